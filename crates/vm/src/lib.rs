@@ -1,1 +1,10 @@
+//! Tidegate's compiler, interpreter, builtins and gate. Internal: depend on `tidegate` instead.
+//!
+//! The crate cannot name the operating system. It computes, and hands every other wish to its host.
+
 #![no_std]
+
+extern crate alloc;
+
+pub mod bytecode;
+pub mod prelude;

@@ -1,0 +1,14 @@
+//! The part of the library that is written in the language itself.
+//!
+//! Each module is compiled on first use, once per process, and run once per machine. It is metered like a
+//! script, and has no authority that a script lacks.
+
+include!(concat!(env!("OUT_DIR"), "/prelude.rs"));
+
+/// The global builtins that the prelude defines, each with its module.
+pub const GLOBALS: &[(&str, &str)] = &[("aiter", "_objects"), ("anext", "_objects"), ("open", "io")];
+
+/// The position of a module in [`MODULES`].
+pub fn find(module: &str) -> Option<usize> {
+    MODULES.binary_search_by_key(&module, |(name, _)| name).ok()
+}
