@@ -1,0 +1,185 @@
+//! The values of number and string literals.
+
+use alloc::{format, string::String, vec::Vec};
+use core::str::Chars;
+
+use crate::{Arena, Span, SyntaxError, ast::ExprKind, error::Result};
+
+/// The most digits in an integer literal, as in CPython: converting more takes quadratic time.
+const MAX_DIGITS: usize = 4300;
+
+pub(crate) fn integer<'a>(text: &str, span: Span, arena: &'a Arena) -> Result<ExprKind<'a>> {
+    let (radix, base, body) = match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, "hexadecimal", &text[2..]),
+        [b'0', b'o' | b'O', ..] => (8, "octal", &text[2..]),
+        [b'0', b'b' | b'B', ..] => (2, "binary", &text[2..]),
+        _ => (10, "decimal", text),
+    };
+    if radix == 10 && text.starts_with('0') && text.contains(|digit| !matches!(digit, '0' | '_')) {
+        let error = SyntaxError::new(span, "leading zeros in decimal integer literals are not permitted");
+        return Err(error.help("drop the zeros, or use an 0o prefix for octal"));
+    }
+    if let Ok(value) = i64::from_str_radix(body, radix) {
+        return Ok(ExprKind::Int(value));
+    }
+    let digits = body.replace('_', "");
+    if body.ends_with('_')
+        || body.contains("__")
+        || digits.is_empty()
+        || !digits.chars().all(|d| d.is_digit(radix))
+    {
+        return Err(SyntaxError::new(span, format!("invalid {base} literal")));
+    }
+    if digits.len() > MAX_DIGITS {
+        return Err(SyntaxError::new(
+            span,
+            format!("an integer literal may have at most {MAX_DIGITS} digits"),
+        ));
+    }
+    Ok(match i64::from_str_radix(&digits, radix) {
+        Ok(value) => ExprKind::Int(value),
+        Err(_) => ExprKind::BigInt { digits: arena.alloc_str(&digits), radix },
+    })
+}
+
+pub(crate) fn float(text: &str, span: Span) -> Result<f64> {
+    let is_digit = |digit: char| digit.is_ascii_digit();
+    let separates_digits =
+        |(index, _)| text[..index].ends_with(is_digit) && text[index + 1..].starts_with(is_digit);
+    let value = text.parse().ok().or_else(|| {
+        text.match_indices('_').all(separates_digits).then(|| text.replace('_', "").parse().ok())?
+    });
+    value.ok_or_else(|| SyntaxError::new(span, "invalid decimal literal"))
+}
+
+/// The value of a whole string token, prefix and quotes included.
+pub(crate) fn string<'a>(text: &'a str, span: Span, arena: &'a Arena) -> Result<ExprKind<'a>> {
+    let (prefix, quoted) = text.split_at(text.find(['"', '\'']).unwrap_or_default());
+    let quotes = if quoted.starts_with("\"\"\"") || quoted.starts_with("'''") { 3 } else { 1 };
+    let body = quoted.get(quotes..quoted.len().saturating_sub(quotes)).unwrap_or_default();
+    let raw = prefix.contains(['r', 'R']);
+    if !prefix.contains(['b', 'B']) {
+        return Ok(ExprKind::Str(if raw { body } else { unescape(body, span, arena)? }));
+    }
+    if !body.is_ascii() {
+        let error = SyntaxError::new(span, "bytes can only contain ASCII literal characters");
+        return Err(error.help("write \"...\".encode()"));
+    }
+    if raw {
+        return Ok(ExprKind::Bytes(body.as_bytes()));
+    }
+    // As in CPython, an octal escape above 0o377 keeps its low byte.
+    let bytes: Vec<u8> = decode(body, span, false)?.chars().map(|byte| byte as u8).collect();
+    Ok(ExprKind::Bytes(arena.alloc_slice_copy(&bytes)))
+}
+
+/// Text with its backslash escapes replaced.
+pub(crate) fn unescape<'a>(body: &'a str, span: Span, arena: &'a Arena) -> Result<&'a str> {
+    Ok(if body.contains('\\') { arena.alloc_str(&decode(body, span, true)?) } else { body })
+}
+
+fn decode(body: &str, span: Span, unicode: bool) -> Result<String> {
+    let mut decoded = String::with_capacity(body.len());
+    let mut rest = body.chars();
+    while let Some(character) = rest.next() {
+        if character != '\\' {
+            decoded.push(character);
+            continue;
+        }
+        let escape = rest.clone();
+        let value = match rest.next() {
+            Some('\n') => continue,
+            Some(same @ ('\\' | '\'' | '"')) => same,
+            Some('a') => '\x07',
+            Some('b') => '\x08',
+            Some('f') => '\x0c',
+            Some('n') => '\n',
+            Some('r') => '\r',
+            Some('t') => '\t',
+            Some('v') => '\x0b',
+            Some('0'..='7') => {
+                rest = escape;
+                char::from_u32(digits(&mut rest, 8, 3).0).unwrap_or_default()
+            }
+            Some('x') => code_point(&mut rest, "\\xXX", span)?,
+            Some('u') if unicode => code_point(&mut rest, "\\uXXXX", span)?,
+            Some('U') if unicode => code_point(&mut rest, "\\UXXXXXXXX", span)?,
+            Some('N') if unicode => named(&mut rest, span)?,
+            _ => {
+                rest = escape;
+                '\\'
+            }
+        };
+        decoded.push(value);
+    }
+    Ok(decoded)
+}
+
+/// Reads up to `most` digits, and gives their value and how many there were.
+fn digits(rest: &mut Chars, radix: u32, most: usize) -> (u32, usize) {
+    let (mut value, mut count) = (0, 0);
+    while let Some(digit) =
+        rest.clone().next().and_then(|digit| digit.to_digit(radix)).filter(|_| count < most)
+    {
+        rest.next();
+        value = value * radix + digit;
+        count += 1;
+    }
+    (value, count)
+}
+
+fn code_point(rest: &mut Chars, form: &str, span: Span) -> Result<char> {
+    let length = form.len() - 2;
+    let (value, count) = digits(rest, 16, length);
+    if count < length {
+        let error = SyntaxError::new(span, format!("truncated {form} escape"));
+        return Err(error.help("for a literal backslash, double it or use a raw string: r\"...\""));
+    }
+    char::from_u32(value).ok_or_else(|| {
+        SyntaxError::new(span, format!("U+{value:04X} is not a character, so a string can't hold it"))
+            .help("write the character itself, or its whole code point, such as \\U0001F600")
+    })
+}
+
+/// The names that `\N{...}` knows. Unicode's whole list would outweigh the rest of this crate.
+const NAMES: &[(&str, char)] = &[
+    ("BLACK STAR", '\u{2605}'),
+    ("BULLET", '\u{2022}'),
+    ("CHECK MARK", '\u{2713}'),
+    ("COPYRIGHT SIGN", '\u{a9}'),
+    ("CROSS MARK", '\u{274c}'),
+    ("DEGREE SIGN", '\u{b0}'),
+    ("EM DASH", '\u{2014}'),
+    ("EN DASH", '\u{2013}'),
+    ("EURO SIGN", '\u{20ac}'),
+    ("FULL BLOCK", '\u{2588}'),
+    ("HORIZONTAL ELLIPSIS", '\u{2026}'),
+    ("LEFTWARDS ARROW", '\u{2190}'),
+    ("MICRO SIGN", '\u{b5}'),
+    ("MIDDLE DOT", '\u{b7}'),
+    ("MINUS SIGN", '\u{2212}'),
+    ("MULTIPLICATION SIGN", '\u{d7}'),
+    ("NO-BREAK SPACE", '\u{a0}'),
+    ("PLUS-MINUS SIGN", '\u{b1}'),
+    ("POUND SIGN", '\u{a3}'),
+    ("RIGHTWARDS ARROW", '\u{2192}'),
+    ("SNOWMAN", '\u{2603}'),
+    ("WARNING SIGN", '\u{26a0}'),
+    ("ZERO WIDTH SPACE", '\u{200b}'),
+];
+
+fn named(rest: &mut Chars, span: Span) -> Result<char> {
+    let found =
+        rest.as_str().strip_prefix('{').and_then(|text| text.split_once('}')).and_then(|(name, after)| {
+            NAMES
+                .iter()
+                .find(|(known, _)| known.eq_ignore_ascii_case(name))
+                .map(|(_, character)| (*character, after))
+        });
+    let (character, after) = found.ok_or_else(|| {
+        SyntaxError::new(span, "\\N{...} knows only a few common character names")
+            .help("write the character itself, or its code point as \\uXXXX")
+    })?;
+    *rest = after.chars();
+    Ok(character)
+}
