@@ -1,1 +1,37 @@
+//! The vocabulary that Tidegate's gate shares with its hosts: requests, decisions, labels and limits.
+//!
+//! Internal: depend on `tidegate` instead. Like the interpreter, this crate cannot name the operating system.
+
 #![no_std]
+#![warn(missing_docs)]
+
+extern crate alloc;
+
+mod capability;
+mod data;
+mod decision;
+mod http_url;
+mod labels;
+mod limits;
+mod operation;
+mod path;
+mod policy;
+mod request;
+mod spec;
+mod terms;
+
+pub use capability::{Capability, UnknownCapability};
+pub use data::{Data, exact};
+pub use decision::{CapabilityDecision, ResultLabels, Verdict};
+pub use http_url::{HttpUrl, UrlError};
+pub use labels::{
+    LabelSet, LabelTable, Labelled, Labels, Mark, Provenance, REDACTED, SECRET, Source, UNTRUSTED,
+    holds_private_key, is_secret_file,
+};
+pub use limits::{Limit, Limits};
+pub use operation::{ClockKind, Command, HttpRequest, Operation, Target, WriteMode};
+pub use path::{NormalPath, PathError};
+pub use policy::{CapabilityPolicy, DenyAll, DenyList, Floor, Guard, GuardMode, Layered};
+pub use request::{Argument, CapabilityRequest, Flow};
+pub use spec::{SyscallSpec, ToolSpec};
+pub use terms::Terms;

@@ -1,0 +1,205 @@
+//! What a policy answers.
+
+use alloc::{string::String, sync::Arc, vec::Vec};
+use core::fmt;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::Terms;
+
+/// The three answers, from the most lenient to the strictest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// Go ahead.
+    Allow,
+    /// Go ahead if a person agrees.
+    Ask,
+    /// Refuse.
+    Deny,
+}
+
+impl Verdict {
+    /// `allow`, `ask` or `deny`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Allow => "allow",
+            Self::Ask => "ask",
+            Self::Deny => "deny",
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The labels that a policy wants on a result.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ResultLabels {
+    /// Whether the capability's own label, such as a tool's `untrusted`, is left off.
+    #[serde(skip_serializing_if = "core::ops::Not::not")]
+    pub replace_defaults: bool,
+    /// The labels to put on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<String>,
+}
+
+/// A policy's answer to one request.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[must_use]
+pub struct CapabilityDecision {
+    verdict: Verdict,
+    reason: Option<String>,
+    rule: Option<Arc<str>>,
+    /// How many policies had a say in the terms. Each must be content, through any one of its terms.
+    layers: u16,
+    terms: SmallVec<[(u16, Terms); 2]>,
+    result: ResultLabels,
+}
+
+impl CapabilityDecision {
+    fn new(verdict: Verdict, reason: Option<String>) -> Self {
+        Self {
+            verdict,
+            reason,
+            rule: None,
+            layers: 1,
+            terms: SmallVec::new(),
+            result: ResultLabels::default(),
+        }
+    }
+
+    /// Allows the request, if the guard agrees.
+    pub fn allow() -> Self {
+        Self::new(Verdict::Allow, None)
+    }
+
+    /// Wants a person to agree first.
+    pub fn ask(reason: impl Into<String>) -> Self {
+        Self::new(Verdict::Ask, Some(reason.into()))
+    }
+
+    /// Refuses. The script is told `reason`, so say what it could do instead.
+    pub fn deny(reason: impl Into<String>) -> Self {
+        Self::new(Verdict::Deny, Some(reason.into()))
+    }
+
+    /// Allows the request, and leaves terms and labels to the other policies of a [`Layered`](crate::Layered).
+    ///
+    /// A plain [`allow`](Self::allow) vouches for nothing, and so overrules another layer's `read_only`.
+    pub fn no_objection() -> Self {
+        Self { layers: 0, ..Self::allow() }
+    }
+
+    /// Adds terms. Given several, the guard is content if any one of them covers the request.
+    pub fn with_terms(mut self, terms: Terms) -> Self {
+        self.layers = self.layers.max(1);
+        self.terms.push((self.layers - 1, terms));
+        self
+    }
+
+    /// Puts `labels` on the result in place of the capability's default. None at all means trusted.
+    pub fn with_labels<S: Into<String>>(mut self, labels: impl IntoIterator<Item = S>) -> Self {
+        self.layers = self.layers.max(1);
+        self.result.replace_defaults = true;
+        self.result.labels.extend(labels.into_iter().map(Into::into));
+        self
+    }
+
+    /// Names the deciding rule, for the journal.
+    pub fn by_rule(mut self, rule: impl Into<Arc<str>>) -> Self {
+        self.rule = Some(rule.into());
+        self
+    }
+
+    /// Both decisions at once: the stricter verdict, only what both vouch for, and the labels of either.
+    pub fn and(mut self, other: Self) -> Self {
+        if other.verdict > self.verdict || (other.verdict == self.verdict && self.layers == 0) {
+            (self.verdict, self.reason, self.rule) = (other.verdict, other.reason, other.rule);
+        }
+        self.result.replace_defaults = match (self.layers, other.layers) {
+            (0, _) => other.result.replace_defaults,
+            (_, 0) => self.result.replace_defaults,
+            _ => self.result.replace_defaults && other.result.replace_defaults,
+        };
+        self.result.labels.extend(other.result.labels);
+        let first = self.layers;
+        self.terms.extend(other.terms.into_iter().map(|(layer, terms)| (first.saturating_add(layer), terms)));
+        self.layers = first.saturating_add(other.layers);
+        self
+    }
+
+    /// Allow, ask or deny.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// Why it asks or denies.
+    pub fn reason(&self) -> Option<&str> {
+        self.reason.as_deref()
+    }
+
+    /// The deciding rule.
+    pub fn rule(&self) -> Option<&str> {
+        self.rule.as_deref()
+    }
+}
+
+/// For the gate and the effects.
+#[doc(hidden)]
+impl CapabilityDecision {
+    /// Whether every policy gave some terms that pass `test`.
+    pub fn vouches(&self, test: impl Fn(&Terms) -> bool) -> bool {
+        let content = |layer| self.terms.iter().any(|(own, terms)| *own == layer && test(terms));
+        self.layers > 0 && (0..self.layers).all(content)
+    }
+
+    /// The terms of every policy.
+    pub fn terms(&self) -> impl Iterator<Item = &Terms> {
+        self.terms.iter().map(|(_, terms)| terms)
+    }
+
+    pub fn shared_rule(&self) -> Option<Arc<str>> {
+        self.rule.clone()
+    }
+
+    pub fn result_labels(&self) -> &ResultLabels {
+        &self.result
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read_only() -> CapabilityDecision {
+        CapabilityDecision::allow().with_terms(Terms::new()).with_terms(Terms::new().read_only())
+    }
+
+    #[test]
+    fn the_stricter_verdict_wins_in_either_order() {
+        let (ask, deny) = (CapabilityDecision::ask("why"), CapabilityDecision::deny("no"));
+        assert_eq!(ask.clone().and(deny.clone()).reason(), Some("no"));
+        assert_eq!(deny.and(ask.clone()).reason(), Some("no"));
+        assert_eq!(read_only().and(ask).verdict(), Verdict::Ask);
+    }
+
+    #[test]
+    fn every_layer_with_a_say_must_vouch() {
+        assert!(read_only().and(read_only()).vouches(Terms::is_read_only));
+        assert!(CapabilityDecision::no_objection().and(read_only()).vouches(Terms::is_read_only));
+        assert!(!CapabilityDecision::allow().and(read_only()).vouches(Terms::is_read_only));
+        assert!(!CapabilityDecision::no_objection().vouches(Terms::is_read_only));
+    }
+
+    #[test]
+    fn one_layer_cannot_trust_a_result_for_all() {
+        let trusting = CapabilityDecision::allow().with_labels([""; 0]);
+        assert!(!trusting.and(CapabilityDecision::allow()).result_labels().replace_defaults);
+    }
+}
