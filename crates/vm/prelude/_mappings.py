@@ -1,0 +1,193 @@
+"""The less common classes of `collections`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, MutableMapping, MutableSequence
+
+from _containers import first_key, move_to_end
+
+__all__ = []
+
+
+class OrderedDict(dict):
+    """A dict whose order can be changed, and counts in comparisons."""
+
+    def move_to_end(self, key: object, last: bool = True) -> None:
+        move_to_end(self, key, last)
+
+    def popitem(self, last: bool = True) -> tuple:
+        if not self:
+            raise KeyError("dictionary is empty")
+        if last:
+            return dict.popitem(self)
+        key = first_key(self)
+        return key, dict.pop(self, key)
+
+    def copy(self) -> OrderedDict:
+        return type(self)(self)
+
+    @classmethod
+    def fromkeys(cls, iterable: Iterable, value: object = None) -> OrderedDict:
+        return cls(dict.fromkeys(iterable, value))
+
+    def __or__(self, other: dict) -> OrderedDict:
+        return type(self)({**self, **other}) if isinstance(other, dict) else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, OrderedDict):
+            return list(self.items()) == list(other.items())
+        return dict.copy(self) == other
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({list(self.items()) or ''})"
+
+
+class ChainMap(MutableMapping):
+    """Several mappings read as one. Changes go to the first."""
+
+    def __init__(self, *maps: dict) -> None:
+        self.maps = list(maps) or [{}]
+
+    def __missing__(self, key: object) -> object:
+        raise KeyError(key)
+
+    def __getitem__(self, key: object) -> object:
+        for layer in self.maps:
+            try:
+                return layer[key]
+            except KeyError:
+                continue
+        return self.__missing__(key)
+
+    def __setitem__(self, key: object, value: object) -> None:
+        self.maps[0][key] = value
+
+    def __delitem__(self, key: object) -> None:
+        self.pop(key)
+
+    def __contains__(self, key: object) -> bool:
+        return any(key in layer for layer in self.maps)
+
+    def __iter__(self) -> Iterator:
+        return iter({key: None for layer in self.maps[::-1] for key in layer})
+
+    def __len__(self) -> int:
+        return len(set(self))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({repr(self.maps)[1:-1]})"
+
+    def __or__(self, other: dict) -> ChainMap:
+        merged = self.copy()
+        merged.update(other)
+        return merged
+
+    def get(self, key: object, default: object = None) -> object:
+        return self[key] if key in self else default
+
+    def pop(self, key: object, *default: object) -> object:
+        if not default and key not in self.maps[0]:
+            raise KeyError(f"Key not found in the first mapping: {key!r}")
+        return self.maps[0].pop(key, *default)
+
+    def popitem(self) -> tuple:
+        return self.maps[0].popitem()
+
+    def clear(self) -> None:
+        self.maps[0].clear()
+
+    def copy(self) -> ChainMap:
+        return self.parents.new_child(self.maps[0].copy()) if self.maps[1:] else type(self)(self.maps[0].copy())
+
+    __copy__ = copy
+
+    def new_child(self, m: dict | None = None, **kwargs: object) -> ChainMap:
+        front = {} if m is None else m
+        if kwargs:
+            front.update(kwargs)
+        return type(self)(front, *self.maps)
+
+    @property
+    def parents(self) -> ChainMap:
+        return type(self)(*self.maps[1:])
+
+
+class _Wrapper:
+    """What `UserDict` and `UserList` share: they pass everything on to `data`."""
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def __iter__(self) -> Iterator:
+        return iter(self.data)
+
+    def __contains__(self, item: object) -> bool:
+        return item in self.data
+
+    def __setitem__(self, key: object, value: object) -> None:
+        self.data[key] = value
+
+    def __delitem__(self, key: object) -> None:
+        del self.data[key]
+
+    def __eq__(self, other: object) -> bool:
+        return self.data == (other.data if isinstance(other, _Wrapper) else other)
+
+    def __repr__(self) -> str:
+        return repr(self.data)
+
+    def copy(self) -> _Wrapper:
+        twin = object.__new__(type(self))
+        for name, value in vars(self).items():
+            setattr(twin, name, value)
+        twin.data = self.data.copy()
+        return twin
+
+    __copy__ = copy
+
+
+class UserDict(_Wrapper, MutableMapping):
+    """A base for mappings that keep their items in `data`."""
+
+    def __init__(self, initial: object = None, /, **kwargs: object) -> None:
+        self.data = {}
+        self.update(() if initial is None else initial, **kwargs)
+
+    def __getitem__(self, key: object) -> object:
+        if key not in self.data and hasattr(self, "__missing__"):
+            return self.__missing__(key)
+        return self.data[key]
+
+    def __or__(self, other: dict) -> UserDict:
+        return type(self)({**self.data, **other})
+
+
+class UserList(_Wrapper, MutableSequence):
+    """A base for sequences that keep their items in `data`."""
+
+    def __init__(self, initlist: Iterable | None = None) -> None:
+        self.data = [] if initlist is None else list(initlist)
+
+    def __getitem__(self, index: int | slice) -> object:
+        return type(self)(self.data[index]) if isinstance(index, slice) else self.data[index]
+
+    def __add__(self, other: Iterable) -> UserList:
+        return type(self)([*self.data, *other])
+
+    def __mul__(self, times: int) -> UserList:
+        return type(self)(self.data * times)
+
+    def __lt__(self, other: Iterable) -> bool:
+        return self.data < list(other)
+
+    def append(self, item: object) -> None:
+        self.data.append(item)
+
+    def extend(self, other: Iterable) -> None:
+        self.data.extend(other)
+
+    def insert(self, index: int, item: object) -> None:
+        self.data.insert(index, item)
+
+    def sort(self, **options: object) -> None:
+        self.data.sort(**options)

@@ -1,0 +1,97 @@
+"""`collections.namedtuple`."""
+
+from __future__ import annotations
+
+from _containers import bind_fields
+
+__all__ = []
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_KEYWORDS = (
+    "False None True and as assert async await break class continue def del elif else except finally for "
+    "from global if import in is lambda nonlocal not or pass raise return try while with yield"
+).split()
+
+
+class NamedTupleBase(tuple):
+    """A tuple whose items also have names. `shape` gives a subclass its fields."""
+
+    def __new__(cls, /, *args: object, **kwargs: object) -> NamedTupleBase:
+        return tuple.__new__(cls, bind_fields(cls._signature, args, kwargs))
+
+    def __init__(self, /, *args: object, **kwargs: object) -> None:
+        pass
+
+    @classmethod
+    def _make(cls, iterable: Iterable) -> NamedTupleBase:
+        values = tuple(iterable)
+        if len(values) != len(cls._fields):
+            raise TypeError(f"Expected {len(cls._fields)} arguments, got {len(values)}")
+        return tuple.__new__(cls, values)
+
+    def _asdict(self) -> dict:
+        return dict(zip(self._fields, self))
+
+    def _replace(self, /, **changes: object) -> NamedTupleBase:
+        values = [changes.pop(name, value) for name, value in zip(self._fields, self)]
+        if changes:
+            raise ValueError(f"Got unexpected field names: {list(changes)}")
+        return self._make(values)
+
+    def __repr__(self) -> str:
+        shown = ", ".join([f"{name}={value!r}" for name, value in zip(self._fields, self)])
+        return f"{type(self).__name__}({shown})"
+
+
+def _item_property(index: int) -> property:
+    def refuse(self: tuple, value: object) -> None:
+        raise AttributeError("can't set attribute")
+
+    return property(lambda self: tuple.__getitem__(self, index), refuse)
+
+
+def shape(cls: type, names: tuple, defaults: dict) -> type:
+    cls._fields = cls.__match_args__ = names
+    cls._field_defaults = defaults
+    cls._signature = (f"{cls.__name__}.__new__", names, len(names), defaults)
+    for index, name in enumerate(names):
+        setattr(cls, name, _item_property(index))
+    return cls
+
+
+def _fault(name: str, earlier: list) -> str | None:
+    if not name.isidentifier():
+        return "Type names and field names must be valid identifiers"
+    if name in _KEYWORDS:
+        return "Type names and field names cannot be a keyword"
+    if name.startswith("_"):
+        return "Field names cannot start with an underscore"
+    return "Encountered duplicate field name" if name in earlier else None
+
+
+def namedtuple(
+    typename: str,
+    field_names: str | Iterable,
+    *,
+    rename: bool = False,
+    defaults: Iterable | None = None,
+    module: str | None = None,
+) -> type:
+    """Makes a tuple class with named fields."""
+    if isinstance(field_names, str):
+        field_names = field_names.replace(",", " ").split()
+    names = []
+    for given in field_names:
+        fault = _fault(str(given), names)
+        if fault and not rename:
+            raise ValueError(f"{fault}: {str(given)!r}")
+        names.append(f"_{len(names)}" if fault else str(given))
+    defaults = [] if defaults is None else list(defaults)
+    if len(defaults) > len(names):
+        raise TypeError("Got more default values than field names")
+    namespace = {"__doc__": f"{typename}({', '.join(names)})", "__module__": module or "__main__"}
+    cls = type(typename, (NamedTupleBase,), namespace)
+    return shape(cls, tuple(names), dict(zip(names[len(names) - len(defaults) :], defaults)))

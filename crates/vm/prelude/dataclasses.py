@@ -1,0 +1,300 @@
+"""Classes whose methods follow from their annotated fields."""
+
+from __future__ import annotations
+
+from _annotations import head, own_annotations
+from _containers import bind_fields, store_fields
+from _objects import set_record
+
+__all__ = [
+    "KW_ONLY",
+    "MISSING",
+    "Field",
+    "FrozenInstanceError",
+    "InitVar",
+    "asdict",
+    "astuple",
+    "dataclass",
+    "field",
+    "fields",
+    "is_dataclass",
+    "make_dataclass",
+    "replace",
+]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+
+class _MISSING_TYPE:
+    """The class of `MISSING`, which stands for a default that was not given."""
+
+
+MISSING = _MISSING_TYPE()
+KW_ONLY = object()
+# The instances whose text is being built, so that one that holds itself is shown as `...`.
+_being_shown = set()
+
+
+class FrozenInstanceError(AttributeError):
+    """A field of a frozen instance was assigned or deleted."""
+
+
+class InitVar:
+    """Marks a parameter of `__init__` that goes to `__post_init__` and is not stored."""
+
+    @classmethod
+    def __class_getitem__(cls, parameter: object) -> type:
+        return cls
+
+
+class Field:
+    """The description of one field."""
+
+    def __init__(
+        self,
+        *,
+        default: object = MISSING,
+        default_factory: Callable = MISSING,
+        init: bool = True,
+        repr: bool = True,
+        hash: bool | None = None,
+        compare: bool = True,
+        metadata: dict | None = None,
+        kw_only: bool = MISSING,
+    ) -> None:
+        if default is not MISSING and default_factory is not MISSING:
+            raise ValueError("cannot specify both default and default_factory")
+        self.name = self.type = None
+        self.default = default
+        self.default_factory = default_factory
+        self.init = init
+        self.repr = repr
+        self.hash = hash
+        self.compare = compare
+        self.metadata = dict(metadata or ())
+        self.kw_only = kw_only
+        self._stored = True
+
+
+field = Field
+
+
+def _declared_fields(cls: type, kw_only: bool) -> dict:
+    declared = {}
+    for name, annotation in own_annotations(cls).items():
+        marker = head(annotation)
+        if marker == "KW_ONLY":
+            kw_only = True
+        if marker in ("KW_ONLY", "ClassVar"):
+            continue
+        entry = getattr(cls, name, MISSING)
+        if not isinstance(entry, Field):
+            entry = Field(default=entry)
+        elif entry.default is MISSING:
+            delattr(cls, name)
+        else:
+            setattr(cls, name, entry.default)
+        entry.name, entry.type, entry._stored = name, annotation, marker != "InitVar"
+        if entry.kw_only is MISSING:
+            entry.kw_only = kw_only
+        if entry._stored and isinstance(entry.default, (list, dict, set)):
+            raise ValueError(
+                f"mutable default {type(entry.default)} for field {name} is not allowed: use default_factory"
+            )
+        declared[name] = entry
+    for name, value in vars(cls).items():
+        if isinstance(value, Field):
+            raise TypeError(f"{name!r} is a field but has no type annotation")
+    return declared
+
+
+def _is_optional(entry: Field) -> bool:
+    return entry.default is not MISSING or entry.default_factory is not MISSING
+
+
+def _initialiser(cls: type, entries: list, frozen: bool) -> Callable:
+    positional = [entry for entry in entries if entry.init and not entry.kw_only]
+    for before, entry in zip(positional, positional[1:]):
+        if _is_optional(before) and not _is_optional(entry):
+            raise TypeError(f"non-default argument {entry.name!r} follows default argument")
+    parameters = positional + [entry for entry in entries if entry.init and entry.kw_only]
+    names = tuple([entry.name for entry in parameters])
+    defaults = {entry.name: entry.default for entry in parameters if _is_optional(entry)}
+    signature = (f"{cls.__qualname__}.__init__", names, len(positional), defaults)
+    finishes = hasattr(cls, "__post_init__")
+
+    # Values are gathered in this order: the parameters, then the fields that only have a default.
+    extras = [entry for entry in entries if not entry.init and _is_optional(entry)]
+    places = {entry.name: place for place, entry in enumerate(parameters + extras)}
+    extra_defaults = [entry.default for entry in extras]
+    made = [(places[e.name], e.default_factory) for e in entries if e.default_factory is not MISSING]
+    stored = tuple([(e.name, places[e.name]) for e in entries if e._stored and e.name in places])
+    passed_on = [places[entry.name] for entry in entries if not entry._stored]
+    watched = not frozen and any(
+        "__setattr__" in vars(base) or any(isinstance(vars(base).get(name), property) for name in places)
+        for base in cls.__mro__[:-1]
+    )
+
+    def __init__(self: object, /, *args: object, **kwargs: object) -> None:
+        values = bind_fields(signature, args, kwargs)
+        if made or extras:
+            values = [*values, *extra_defaults]
+            for place, factory in made:
+                if values[place] is MISSING:
+                    values[place] = factory()
+        if watched:
+            for name, place in stored:
+                setattr(self, name, values[place])
+        else:
+            store_fields(self, stored, values)
+        if finishes:
+            self.__post_init__(*[values[place] for place in passed_on])
+
+    return __init__
+
+
+def _representer(names: list) -> Callable:
+    def __repr__(self: object) -> str:
+        if id(self) in _being_shown:
+            return "..."
+        _being_shown.add(id(self))
+        try:
+            shown = ", ".join([f"{name}={getattr(self, name)!r}" for name in names])
+        finally:
+            _being_shown.discard(id(self))
+        return f"{type(self).__qualname__}({shown})"
+
+    __repr__.shown_fields = names
+    return __repr__
+
+
+def _freeze(cls: type) -> None:
+    def check(self: object, name: str, action: str) -> None:
+        if type(self) is cls or name in cls.__dataclass_fields__:
+            raise FrozenInstanceError(f"cannot {action} field {name!r}")
+
+    def __setattr__(self: object, name: str, value: object) -> None:
+        check(self, name, "assign to")
+        object.__setattr__(self, name, value)
+
+    def __delattr__(self: object, name: str) -> None:
+        check(self, name, "delete")
+        object.__delattr__(self, name)
+
+    cls.__setattr__ = __setattr__
+    cls.__delattr__ = __delattr__
+
+
+def dataclass(
+    cls: type | None = None,
+    /,
+    *,
+    init: bool = True,
+    repr: bool = True,
+    eq: bool = True,
+    order: bool = False,
+    unsafe_hash: bool = False,
+    frozen: bool = False,
+    match_args: bool = True,
+    kw_only: bool = False,
+    slots: bool = False,
+) -> type:
+    """Gives a class `__init__`, `__repr__` and comparisons, from its annotations."""
+    if order and not eq:
+        raise ValueError("eq must be true if order is true")
+
+    def decorate(cls: type) -> type:
+        known = {}
+        for base in cls.__mro__[:0:-1]:
+            known.update(vars(base).get("__dataclass_fields__", ()))
+        known.update(_declared_fields(cls, kw_only))
+        cls.__dataclass_fields__ = known
+        own = set(vars(cls))
+        stored = fields(cls)
+        if init and "__init__" not in own:
+            cls.__init__ = _initialiser(cls, list(known.values()), frozen)
+        if repr and "__repr__" not in own:
+            cls.__repr__ = _representer([entry.name for entry in stored if entry.repr])
+        if match_args and "__match_args__" not in own:
+            cls.__match_args__ = tuple([name for name, e in known.items() if e.init and not e.kw_only])
+        if slots:
+            cls.__slots__ = tuple([entry.name for entry in stored])
+        if frozen:
+            _freeze(cls)
+        compared = tuple([entry.name for entry in stored if entry.compare])
+        hashed = tuple([e.name for e in stored if (e.compare if e.hash is None else e.hash)])
+        hashable = unsafe_hash or (eq and frozen)
+        if eq:
+            set_record(cls, compared, order, hashable)
+        if hashable and vars(cls).get("__hash__") is None and (hashed != compared or not eq or "__eq__" in own):
+            cls.__hash__ = lambda self: hash(tuple([getattr(self, name) for name in hashed]))
+        return cls
+
+    return decorate if cls is None else decorate(cls)
+
+
+def make_dataclass(
+    cls_name: str, fields: Iterable, *, bases: tuple = (), namespace: dict | None = None, **options: bool
+) -> type:
+    """Makes a dataclass from names, `(name, type)` pairs or `(name, type, field)` triples."""
+    entries = [(entry, "typing.Any") if isinstance(entry, str) else entry for entry in fields]
+    body = dict(namespace or (), __annotations__={entry[0]: entry[1] for entry in entries})
+    body.update([(entry[0], entry[2]) for entry in entries if len(entry) > 2])
+    return dataclass(type(cls_name, bases, body), **options)
+
+
+def is_dataclass(obj: object) -> bool:
+    return hasattr(obj if isinstance(obj, type) else type(obj), "__dataclass_fields__")
+
+
+def fields(class_or_instance: object) -> tuple:
+    if not is_dataclass(class_or_instance):
+        raise TypeError("must be called with a dataclass type or instance")
+    return tuple([entry for entry in class_or_instance.__dataclass_fields__.values() if entry._stored])
+
+
+def _require_instance(obj: object, caller: str) -> None:
+    if not hasattr(type(obj), "__dataclass_fields__"):
+        raise TypeError(f"{caller}() should be called on dataclass instances")
+
+
+def _plain(value: object, build: Callable) -> object:
+    kind = type(value)
+    if kind in (str, int, float, bool) or value is None:
+        return value
+    if hasattr(kind, "__dataclass_fields__"):
+        return build([(entry.name, _plain(getattr(value, entry.name), build)) for entry in fields(value)])
+    if isinstance(value, (list, tuple)):
+        items = [_plain(item, build) for item in value]
+        return kind(*items) if hasattr(value, "_fields") else kind(items)
+    if isinstance(value, dict):
+        items = {_plain(key, build): _plain(item, build) for key, item in value.items()}
+        return kind(value.default_factory, items) if hasattr(value, "default_factory") else kind(items)
+    from copy import deepcopy
+
+    return deepcopy(value)
+
+
+def asdict(obj: object, *, dict_factory: Callable = dict) -> dict:
+    _require_instance(obj, "asdict")
+    return _plain(obj, dict_factory)
+
+
+def astuple(obj: object, *, tuple_factory: Callable = tuple) -> tuple:
+    _require_instance(obj, "astuple")
+    return _plain(obj, lambda pairs: tuple_factory([value for _, value in pairs]))
+
+
+def replace(obj: object, /, **changes: object) -> object:
+    _require_instance(obj, "replace")
+    kept = {}
+    for entry in fields(obj):
+        if entry.init:
+            kept[entry.name] = getattr(obj, entry.name)
+        elif entry.name in changes:
+            raise ValueError(
+                f"field {entry.name} is declared with init=False, it cannot be specified with replace()"
+            )
+    return type(obj)(**(kept | changes))

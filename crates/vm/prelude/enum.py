@@ -1,0 +1,298 @@
+"""Enumerations."""
+
+from __future__ import annotations
+
+__all__ = ["Enum", "Flag", "IntEnum", "IntFlag", "StrEnum", "auto", "unique"]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+
+class auto:
+    """A value that is chosen when the class is complete."""
+
+    def __init__(self) -> None:
+        self.parts = ()
+
+    def __or__(self, other: object) -> auto:
+        union = auto()
+        union.parts = (self, other)
+        return union
+
+    __ror__ = __or__
+
+
+def _resolved(cls: type, name: str, value: object, earlier: list) -> object:
+    if not isinstance(value, auto):
+        return value
+    if value.parts:
+        return _resolved(cls, name, value.parts[0], earlier) | _resolved(cls, name, value.parts[1], earlier)
+    if not hasattr(value, "value"):
+        value.value = cls._generate_next_value_(name, 1, len(earlier), earlier)
+    return value.value
+
+
+def _is_member(name: str, value: object) -> bool:
+    if name.startswith("__") or (name.startswith("_") and name.endswith("_")):
+        return False
+    return not isinstance(value, (type(_is_member), property, classmethod, staticmethod))
+
+
+def _data_type(cls: type) -> type:
+    return next((base for base in (str, int, float, tuple, bytes) if base in cls.__mro__), object)
+
+
+def _new_member(cls: type, name: str | None, value: object) -> Enum:
+    arguments = value if isinstance(value, tuple) else (value,)
+    base = _data_type(cls)
+    if cls._make_ is not None:
+        member = cls._make_(cls, *arguments)
+        value = getattr(member, "_value_", value)
+    elif base is object:
+        member = object.__new__(cls)
+    else:
+        value = value if base is tuple else base(*arguments)
+        member = base.__new__(cls, value)
+    member._name_, member._value_ = name, value
+    if cls._prepare_ is not None:
+        cls._prepare_(member, *arguments)
+    object.__setattr__(member, "name", name)
+    object.__setattr__(member, "value", member._value_)
+    return member
+
+
+def _find(cls: type, value: object) -> Enum | None:
+    try:
+        return cls._value2member_map_.get(value)
+    except TypeError:
+        return next((member for member in cls._members_ if member._value_ == value), None)
+
+
+def _add_members(cls: type, pairs: list) -> None:
+    cls.__members__ = cls._member_map_ = {}
+    cls._value2member_map_ = {}
+    cls._members_ = []
+    earlier = []
+    for name, given in pairs:
+        earlier.append(_resolved(cls, name, given, earlier))
+        member = _new_member(cls, name, earlier[-1])
+        first = _find(cls, member._value_)
+        if first is None:
+            first = member
+            if not isinstance(member, Flag) or member._value_.bit_count() == 1:
+                cls._members_.append(member)
+            try:
+                cls._value2member_map_[member._value_] = member
+            except TypeError:
+                pass
+        cls.__members__[name] = first
+        setattr(cls, name, first)
+    cls._member_names_ = [member._name_ for member in cls._members_]
+
+
+def _look_up(cls: type, value: object, names: object = None, *, start: int = 1) -> object:
+    if names is not None:
+        return _define(cls, value, names, start)
+    if type(value) is cls:
+        return value
+    member = _find(cls, value)
+    if member is None:
+        member = cls._missing_(value)
+    if member is None:
+        raise ValueError(f"{value!r} is not a valid {cls.__qualname__}")
+    return member
+
+
+def _define(base: type, name: str, names: object, start: int) -> type:
+    if isinstance(names, str):
+        names = names.replace(",", " ").split()
+    values = {}
+    for entry in names.items() if isinstance(names, dict) else names:
+        if isinstance(entry, str):
+            entry = entry, base._generate_next_value_(entry, start, len(values), list(values.values()))
+        values[entry[0]] = entry[1]
+    cls = type(name, (base,), {"__module__": "__main__"})
+    _add_members(cls, list(values.items()))
+    return cls
+
+
+def _leave_unchanged(self: Enum, *args: object, **kwargs: object) -> None:
+    pass
+
+
+class Enum:
+    """A fixed set of named values."""
+
+    # Calling an enumeration finds a member, so a subclass's own `__new__` and `__init__` are moved here.
+    _make_ = _prepare_ = None
+    __members__ = {}
+    __new__ = _look_up
+
+    def __init_subclass__(cls) -> None:
+        if cls.__members__:
+            raise TypeError(f"<enum {cls.__name__!r}> cannot extend an enumeration that has members")
+        body = dict(vars(cls))
+        if "__new__" in body:
+            cls._make_ = cls.__new__
+        if "__init__" in body:
+            cls._prepare_ = body["__init__"]
+        cls.__new__ = _look_up
+        cls.__init__ = _leave_unchanged
+        # A data type that is listed first, as in `class Color(str, Enum)`, must not decide the text.
+        for method in ("__repr__", "__str__", "__format__"):
+            for base in cls.__mro__:
+                if base not in (str, int, float, tuple, bytes) and method in vars(base):
+                    setattr(cls, method, vars(base)[method])
+                    break
+        _add_members(cls, [(name, value) for name, value in body.items() if _is_member(name, value)])
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list) -> object:
+        return max(last_values) + 1 if last_values else start
+
+    @classmethod
+    def _missing_(cls, value: object) -> Enum | None:
+        return None
+
+    @classmethod
+    def __class_getitem__(cls, name: str) -> Enum:
+        return cls.__members__[name]
+
+    @classmethod
+    def __class_iter__(cls) -> Iterator:
+        return iter(cls._members_)
+
+    @classmethod
+    def __class_len__(cls) -> int:
+        return len(cls._members_)
+
+    @classmethod
+    def __class_contains__(cls, value: object) -> bool:
+        return isinstance(value, cls) or _find(cls, value) is not None
+
+    @classmethod
+    def __class_repr__(cls) -> str:
+        return f"<{'flag' if issubclass(cls, Flag) else 'enum'} {cls.__name__!r}>"
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in ("name", "value"):
+            raise AttributeError(f"<enum 'Enum'> cannot set attribute {name!r}")
+        object.__setattr__(self, name, value)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}.{self._name_}: {self._value_!r}>"
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__}.{self._name_}"
+
+    def __format__(self, spec: str) -> str:
+        return format(str(self), spec)
+
+    def __copy__(self) -> Enum:
+        return self
+
+    def __deepcopy__(self, memo: dict) -> Enum:
+        return self
+
+
+def _value_text(self: Enum) -> str:
+    return str(self._value_)
+
+
+def _value_format(self: Enum, spec: str) -> str:
+    return format(self._value_, spec) if spec else str(self)
+
+
+class Flag(Enum):
+    """Members that are bits, and combine with `|`, `&`, `^` and `~`."""
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list) -> int:
+        return 1 << max(last_values).bit_length() if last_values else start
+
+    @classmethod
+    def _missing_(cls, value: object) -> Flag | None:
+        if not isinstance(value, int):
+            return None
+        known = sum([member._value_ for member in cls._members_])
+        if value < 0:
+            return cls(value & known)
+        unknown = value & ~known
+        if unknown and not issubclass(cls, int):
+            return None
+        names = [member._name_ for member in cls._members_ if member._value_ & value]
+        if names and unknown:
+            names.append(str(unknown))
+        member = cls._value2member_map_[value] = _new_member(cls, "|".join(names) or None, value)
+        return member
+
+    def _bits(self, other: object) -> int | None:
+        if isinstance(other, type(self)):
+            return other._value_
+        return other if isinstance(self, int) and isinstance(other, int) else None
+
+    def __or__(self, other: Flag) -> Flag:
+        bits = self._bits(other)
+        return NotImplemented if bits is None else type(self)(self._value_ | bits)
+
+    def __and__(self, other: Flag) -> Flag:
+        bits = self._bits(other)
+        return NotImplemented if bits is None else type(self)(self._value_ & bits)
+
+    def __xor__(self, other: Flag) -> Flag:
+        bits = self._bits(other)
+        return NotImplemented if bits is None else type(self)(self._value_ ^ bits)
+
+    __ror__, __rand__, __rxor__ = __or__, __and__, __xor__
+
+    def __invert__(self) -> Flag:
+        return type(self)(~self._value_)
+
+    def __contains__(self, other: Flag) -> bool:
+        return other._value_ & self._value_ == other._value_
+
+    def __iter__(self) -> Iterator:
+        return iter([member for member in self._members_ if member._value_ & self._value_])
+
+    def __len__(self) -> int:
+        return self._value_.bit_count()
+
+    def __bool__(self) -> bool:
+        return self._value_ != 0
+
+    def __repr__(self) -> str:
+        return Enum.__repr__(self) if self._name_ else f"<{type(self).__name__}: {self._value_}>"
+
+    def __str__(self) -> str:
+        return Enum.__str__(self) if self._name_ else f"{type(self).__name__}({self._value_})"
+
+
+class IntEnum(int, Enum):
+    """Members that are also integers."""
+
+    __str__, __format__ = _value_text, _value_format
+
+
+class IntFlag(Flag, int):
+    """Flags that are also integers."""
+
+    __str__, __format__ = _value_text, _value_format
+
+
+class StrEnum(str, Enum):
+    """Members that are also strings."""
+
+    __str__, __format__ = _value_text, _value_format
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list) -> str:
+        return name.lower()
+
+
+def unique(enumeration: type) -> type:
+    """Refuses an enumeration in which two names have one value."""
+    aliases = [f"{name} -> {m._name_}" for name, m in enumeration.__members__.items() if name != m._name_]
+    if aliases:
+        raise ValueError(f"duplicate values found in {enumeration.__class_repr__()}: {', '.join(aliases)}")
+    return enumeration

@@ -1,0 +1,229 @@
+"""Functions that work on functions."""
+
+from __future__ import annotations
+
+__all__ = [
+    "cache",
+    "cached_property",
+    "cmp_to_key",
+    "lru_cache",
+    "partial",
+    "partialmethod",
+    "reduce",
+    "singledispatch",
+    "total_ordering",
+    "update_wrapper",
+    "wraps",
+]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+_ABSENT = object()
+_COPIED = ("__module__", "__name__", "__qualname__", "__doc__")
+
+
+def reduce(function: Callable, iterable: Iterable, /, initial: object = _ABSENT) -> object:
+    """Folds the items into one value, from the left."""
+    items = iter(iterable)
+    result = next(items, _ABSENT) if initial is _ABSENT else initial
+    if result is _ABSENT:
+        raise TypeError("reduce() of empty iterable with no initial value")
+    for item in items:
+        result = function(result, item)
+    return result
+
+
+def update_wrapper(
+    wrapper: Callable, wrapped: Callable, assigned: tuple = _COPIED, updated: tuple = ("__dict__",)
+) -> Callable:
+    """Makes a wrapper look like the function that it wraps."""
+    carried = {name: getattr(wrapped, name) for name in assigned if hasattr(wrapped, name)}
+    if updated and not isinstance(wrapped, type):
+        carried.update(getattr(wrapped, "__dict__", ()))
+    carried["__wrapped__"] = wrapped
+    for name, value in carried.items():
+        setattr(wrapper, name, value)
+    return wrapper
+
+
+def wraps(wrapped: Callable, assigned: tuple = _COPIED, updated: tuple = ("__dict__",)) -> Callable:
+    return lambda wrapper: update_wrapper(wrapper, wrapped, assigned, updated)
+
+
+class partial:
+    """A function with some of its arguments already given."""
+
+    def __init__(self, func: Callable, /, *args: object, **keywords: object) -> None:
+        if not callable(func):
+            raise TypeError("the first argument must be callable")
+        if type(func) is partial:
+            func, args, keywords = func.func, func.args + args, func.keywords | keywords
+        self.func = func
+        self.args = args
+        self.keywords = keywords
+
+    def __call__(self, /, *args: object, **keywords: object) -> object:
+        return self.func(*self.args, *args, **(self.keywords | keywords))
+
+    def __repr__(self) -> str:
+        shown = [repr(value) for value in (self.func, *self.args)]
+        shown += [f"{name}={value!r}" for name, value in self.keywords.items()]
+        return f"functools.partial({', '.join(shown)})"
+
+
+def partialmethod(func: Callable, /, *first: object, **preset: object) -> Callable:
+    return lambda self, *args, **keywords: func(self, *first, *args, **(preset | keywords))
+
+
+def lru_cache(maxsize: int | Callable | None = 128, typed: bool = False) -> Callable:
+    """Remembers a function's most recently used results."""
+    if callable(maxsize):
+        return _cached(maxsize, 128, typed)
+    if maxsize is not None and not isinstance(maxsize, int):
+        raise TypeError("Expected first argument to be an integer, a callable, or None")
+    return lambda function: _cached(function, maxsize and max(maxsize, 0), typed)
+
+
+def cache(user_function: Callable, /) -> Callable:
+    """Remembers all of a function's results."""
+    return _cached(user_function, None, False)
+
+
+def _cached(function: Callable, maxsize: int | None, typed: bool) -> Callable:
+    # A hit is taken out and put back, so the first key is the one used longest ago.
+    results = {}
+    hits = misses = 0
+
+    def wrapper(*args: object, **keywords: object) -> object:
+        nonlocal hits, misses
+        key = (_ABSENT, args, tuple(keywords.items())) if keywords else args
+        if typed:
+            key = (key, tuple([type(value) for value in (*args, *keywords.values())]))
+        result = results.get(key, _ABSENT) if maxsize is None else results.pop(key, _ABSENT)
+        if result is _ABSENT:
+            misses += 1
+            result = function(*args, **keywords)
+        else:
+            hits += 1
+            if maxsize is None:
+                return result
+        results[key] = result
+        if maxsize is not None and len(results) > maxsize:
+            del results[next(iter(results))]
+        return result
+
+    def cache_info() -> tuple:
+        from collections import namedtuple
+
+        return namedtuple("CacheInfo", "hits misses maxsize currsize")(hits, misses, maxsize, len(results))
+
+    def cache_clear() -> None:
+        nonlocal hits, misses
+        hits = misses = 0
+        results.clear()
+
+    update_wrapper(wrapper, function)
+    wrapper.cache_info = cache_info
+    wrapper.cache_clear = cache_clear
+    wrapper.cache_parameters = lambda: {"maxsize": maxsize, "typed": typed}
+    return wrapper
+
+
+def cached_property(func: Callable) -> property:
+    """A property that is computed once for each instance."""
+    name = func.__name__
+
+    def read(self: object) -> object:
+        stored = self.__dict__
+        if name not in stored:
+            stored[name] = func(self)
+        return stored[name]
+
+    def write(self: object, value: object) -> None:
+        self.__dict__[name] = value
+
+    def forget(self: object) -> None:
+        if self.__dict__.pop(name, _ABSENT) is _ABSENT:
+            raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
+
+    return property(read, write, forget)
+
+
+class _ComparisonKey:
+    def __init__(self, compare: Callable, obj: object) -> None:
+        self.compare = compare
+        self.obj = obj
+
+    def __lt__(self, other: _ComparisonKey) -> bool:
+        return self.compare(self.obj, other.obj) < 0
+
+    def __le__(self, other: _ComparisonKey) -> bool:
+        return self.compare(self.obj, other.obj) <= 0
+
+    def __gt__(self, other: _ComparisonKey) -> bool:
+        return self.compare(self.obj, other.obj) > 0
+
+    def __eq__(self, other: _ComparisonKey) -> bool:
+        return self.compare(self.obj, other.obj) == 0
+
+
+def cmp_to_key(mycmp: Callable) -> Callable:
+    """Turns a function that compares two values into a sort key."""
+    return lambda obj: _ComparisonKey(mycmp, obj)
+
+
+def total_ordering(cls: type) -> type:
+    """Derives a class's other comparisons from `__eq__` and one that it defines."""
+    names = ("__lt__", "__le__", "__gt__", "__ge__")
+    defined = [name for name in names if any(name in vars(base) for base in cls.__mro__[:-1])]
+    if not defined:
+        raise ValueError("must define at least one ordering operation: < > <= >=")
+    for name in names:
+        if name not in defined:
+            setattr(cls, name, _derived_comparison(defined[0], name))
+    return cls
+
+
+def _derived_comparison(known: str, wanted: str) -> Callable:
+    same_direction = known[2] == wanted[2]
+    holds_when_equal = wanted[3] == "e"
+    complementary = not same_direction and known[3] != wanted[3]
+
+    def compare(self: object, other: object) -> bool:
+        answer = getattr(self, known)(other)
+        if answer is NotImplemented:
+            return answer
+        if not complementary and self == other:
+            return holds_when_equal
+        return bool(answer) == same_direction
+
+    return compare
+
+
+def singledispatch(func: Callable) -> Callable:
+    """A function whose implementation is chosen by the class of its first argument."""
+    registry = {object: func}
+
+    def dispatch(cls: type) -> Callable:
+        for base in cls.__mro__[:-1]:
+            if base in registry:
+                return registry[base]
+        return registry[next((base for base in reversed(registry) if issubclass(cls, base)))]
+
+    def register(cls: type, implementation: Callable | None = None) -> Callable:
+        if not isinstance(cls, type):
+            raise TypeError("annotations are not evaluated: name the class, as in @function.register(int)")
+        if implementation is None:
+            return lambda implementation: register(cls, implementation)
+        registry[cls] = implementation
+        return implementation
+
+    def wrapper(first: object, /, *args: object, **keywords: object) -> object:
+        return dispatch(type(first))(first, *args, **keywords)
+
+    wrapper.register = register
+    wrapper.dispatch = dispatch
+    wrapper.registry = registry
+    return update_wrapper(wrapper, func)
