@@ -1,0 +1,72 @@
+//! Python's classes of characters, in terms of Unicode properties.
+
+use icu_properties::props::{
+    BinaryProperty, EnumeratedProperty, GeneralCategory, GeneralCategoryGroup, NumericType, XidContinue,
+    XidStart,
+};
+
+/// Unicode's white space, and the four ASCII separators that Python adds to it.
+#[inline]
+pub fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\x1c'..='\x1f')
+}
+
+/// White space as bytes and ASCII patterns know it; `u8::is_ascii_whitespace` lacks the vertical tab.
+#[inline]
+pub fn is_ascii_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+pub fn is_line_break(c: char) -> bool {
+    matches!(c, '\n'..='\r' | '\x1c'..='\x1e' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+pub fn is_letter(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_alphabetic();
+    }
+    GeneralCategoryGroup::Letter.contains(GeneralCategory::for_char(c))
+}
+
+pub fn is_decimal(c: char) -> bool {
+    if c.is_ascii() { c.is_ascii_digit() } else { NumericType::for_char(c) == NumericType::Decimal }
+}
+
+pub fn is_digit(c: char) -> bool {
+    is_decimal(c) || (!c.is_ascii() && NumericType::for_char(c) == NumericType::Digit)
+}
+
+pub fn is_numeric(c: char) -> bool {
+    if c.is_ascii() { c.is_ascii_digit() } else { NumericType::for_char(c) != NumericType::None }
+}
+
+pub fn is_alphanumeric(c: char) -> bool {
+    is_letter(c) || is_numeric(c)
+}
+
+pub fn is_titlecase(c: char) -> bool {
+    !c.is_ascii() && GeneralCategory::for_char(c) == GeneralCategory::TitlecaseLetter
+}
+
+pub fn is_cased(c: char) -> bool {
+    c.is_lowercase() || c.is_uppercase() || is_titlecase(c)
+}
+
+pub fn is_printable(c: char) -> bool {
+    if c.is_ascii() {
+        return matches!(c, ' '..='~');
+    }
+    let hidden = GeneralCategoryGroup::Other.union(GeneralCategoryGroup::Separator);
+    !hidden.contains(GeneralCategory::for_char(c))
+}
+
+pub fn is_identifier(text: &str) -> bool {
+    let mut chars = text.chars();
+    chars.next().is_some_and(|c| c == '_' || XidStart::for_char(c)) && chars.all(XidContinue::for_char)
+}
+
+/// The value of a decimal digit of any script. Unicode lays each script's digits out in order from zero.
+pub fn decimal_value(c: char) -> Option<u32> {
+    let run = ('\0'..=c).rev().take_while(|&before| is_decimal(before)).count() as u32;
+    run.checked_sub(1).map(|offset| offset % 10)
+}
