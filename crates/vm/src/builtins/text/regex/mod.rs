@@ -15,6 +15,7 @@ mod tree;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+pub use escapes::control;
 pub use matcher::{Registers, UNSET};
 pub use search::{Anchor, Searcher};
 pub use template::{Piece, Template, TemplateError};

@@ -1,0 +1,269 @@
+//! The text encodings, and what each `errors` setting does with a fault.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt::Write;
+use core::ops::Range;
+
+use super::buffer::{afford, append, append_bytes, map_chars, pieces};
+use super::format::quote::{write_code_escape, write_escaped};
+use super::str_repr;
+use crate::engine::{Heap, Res, Signal, Ty};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Encoding {
+    Utf8,
+    Utf8Sig,
+    Ascii,
+    Latin1,
+    Cp1252,
+    /// UTF-16 or UTF-32, by the bytes in a unit. With no order given, a mark at the start gives it.
+    Wide { unit: usize, big_endian: Option<bool> },
+    UnicodeEscape,
+}
+
+/// What bytes 0x80 to 0x9f stand for in Windows-1252; NUL marks the five that stand for nothing.
+const CP1252: [char; 32] = [
+    '€', '\0', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '\0', 'Ž', '\0', '\0', '‘', '’', '“', '”', '•',
+    '–', '—', '˜', '™', 'š', '›', 'œ', '\0', 'ž', 'Ÿ',
+];
+
+/// Bytes that can't be decoded, and why.
+type Fault = (Range<usize>, &'static str);
+
+impl Encoding {
+    pub fn named(name: &str) -> Res<Encoding> {
+        if name == "utf-8" {
+            return Ok(Encoding::Utf8);
+        }
+        let name = &name[..name.floor_char_boundary(40)];
+        let key: String = name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+        let wide = |unit| {
+            let big_endian = key.ends_with('e').then(|| key.ends_with("be"));
+            Encoding::Wide { unit, big_endian }
+        };
+        Ok(match key.as_str() {
+            "utf8" | "u8" | "utf" => Encoding::Utf8,
+            "utf8sig" => Encoding::Utf8Sig,
+            "ascii" | "usascii" => Encoding::Ascii,
+            "latin1" | "latin" | "l1" | "iso88591" => Encoding::Latin1,
+            "cp1252" | "windows1252" => Encoding::Cp1252,
+            "utf16" | "utf16le" | "utf16be" => wide(2),
+            "utf32" | "utf32le" | "utf32be" => wide(4),
+            "unicodeescape" => Encoding::UnicodeEscape,
+            _ => {
+                let known = "utf-8, utf-8-sig, utf-16, utf-32, ascii, latin-1, cp1252 or unicode_escape";
+                return Err(Signal::error(Ty::LookupError, format!("unknown encoding: {name} (use {known})")));
+            }
+        })
+    }
+
+    /// What error messages call it.
+    fn label(self) -> String {
+        match self {
+            Encoding::Utf8 | Encoding::Utf8Sig => "utf-8".into(),
+            Encoding::Ascii => "ascii".into(),
+            Encoding::Latin1 => "latin-1".into(),
+            Encoding::Cp1252 => "charmap".into(),
+            Encoding::Wide { unit, big_endian } => {
+                format!("utf-{}-{}", unit * 8, if big_endian == Some(true) { "be" } else { "le" })
+            }
+            Encoding::UnicodeEscape => "unicodeescape".into(),
+        }
+    }
+
+    /// Why a character or a byte is outside this one-byte encoding.
+    fn gap(self) -> &'static str {
+        match self {
+            Encoding::Ascii => "ordinal not in range(128)",
+            Encoding::Latin1 => "ordinal not in range(256)",
+            _ => "character maps to <undefined>",
+        }
+    }
+
+    fn byte_for(self, c: char) -> Option<u8> {
+        let same = u8::try_from(c).ok().filter(|&byte| self.char_for(byte) == Some(c));
+        let listed = || CP1252.iter().position(|&known| known == c).filter(|_| self == Encoding::Cp1252);
+        same.or_else(|| listed().map(|index| 0x80 + index as u8))
+    }
+
+    fn char_for(self, byte: u8) -> Option<char> {
+        match (self, byte) {
+            (Encoding::Ascii, 0x80..) => None,
+            (Encoding::Cp1252, 0x80..0xa0) => Some(CP1252[usize::from(byte - 0x80)]).filter(|&c| c != '\0'),
+            _ => Some(char::from(byte)),
+        }
+    }
+
+    pub fn encode(self, cx: &Heap, text: &str, errors: &str) -> Res<Vec<u8>> {
+        let mut out = Vec::new();
+        match self {
+            Encoding::Utf8 | Encoding::Utf8Sig => {
+                out.extend_from_slice(if self == Encoding::Utf8Sig { "\u{feff}".as_bytes() } else { &[] });
+                append_bytes(cx, &mut out, text.as_bytes())?;
+            }
+            Encoding::UnicodeEscape => {
+                out = map_chars(cx, text, |out, _, c| write_escaped(out, c, matches!(c, ' '..='~')))?.into_bytes();
+            }
+            Encoding::Wide { unit, big_endian } => {
+                let mark = big_endian.is_none().then_some("\u{feff}");
+                for piece in mark.into_iter().chain(pieces(text).map(|(_, piece)| piece)) {
+                    afford(cx, out.len(), piece.len() * 4)?;
+                    let push = |code: u32| match big_endian {
+                        Some(true) => out.extend_from_slice(&code.to_be_bytes()[4 - unit..]),
+                        _ => out.extend_from_slice(&code.to_le_bytes()[..unit]),
+                    };
+                    match unit {
+                        2 => piece.encode_utf16().map(u32::from).for_each(push),
+                        _ => piece.chars().map(u32::from).for_each(push),
+                    }
+                }
+            }
+            Encoding::Ascii | Encoding::Latin1 | Encoding::Cp1252 => {
+                for (offset, c) in text.char_indices() {
+                    afford(cx, out.len(), 1)?;
+                    match self.byte_for(c) {
+                        Some(byte) => out.push(byte),
+                        None => out.extend(self.stand_in(text, offset, c, errors)?.bytes()),
+                    }
+                }
+            }
+        }
+        Ok(out)
+    }
+
+    /// What to write for the character `c`, at `offset` in `text`, which the encoding lacks.
+    fn stand_in(self, text: &str, offset: usize, c: char, errors: &str) -> Res<String> {
+        let mut escape = String::new();
+        write_code_escape(&mut escape, c);
+        match errors {
+            "ignore" => Ok(String::new()),
+            "replace" => Ok("?".into()),
+            "backslashreplace" => Ok(escape),
+            "xmlcharrefreplace" => Ok(format!("&#{};", c as u32)),
+            "strict" | "surrogateescape" | "surrogatepass" => {
+                let start = text[..offset].chars().count();
+                let what = match text[offset..].chars().take_while(|&c| self.byte_for(c).is_none()).count() {
+                    1 => format!("character '{escape}' in position {start}"),
+                    count => format!("characters in position {start}-{}", start + count - 1),
+                };
+                let message = format!("'{}' codec can't encode {what}: {}", self.label(), self.gap());
+                Err(Signal::error(Ty::UnicodeEncodeError, message))
+            }
+            _ => Err(unknown_handler(errors)),
+        }
+    }
+
+    pub fn decode(mut self, cx: &Heap, mut bytes: &[u8], errors: &str) -> Res<String> {
+        let mut at = 0;
+        if self == Encoding::Utf8Sig {
+            bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        } else if let Encoding::Wide { unit, big_endian: None } = self
+            && let Some(big) = [false, true].into_iter().find(|&big| read_unit(bytes, 0, unit, big) == Some(0xfeff))
+        {
+            (self, at) = (Encoding::Wide { unit, big_endian: Some(big) }, unit);
+        }
+        let mut out = String::new();
+        while at < bytes.len() {
+            afford(cx, out.len(), 16)?;
+            at = match self.decode_some(cx, bytes, at, &mut out)? {
+                Ok(end) => end,
+                Err(fault) => self.recover(bytes, fault, errors, &mut out)?,
+            };
+        }
+        Ok(out)
+    }
+
+    /// Decodes at least one character from `at`, and gives where it stopped.
+    fn decode_some(self, cx: &Heap, bytes: &[u8], at: usize, out: &mut String) -> Res<Result<usize, Fault>> {
+        let decoded = match self {
+            Encoding::Utf8 | Encoding::Utf8Sig => return decode_utf8(cx, bytes, at, out),
+            Encoding::Wide { unit, big_endian } => decode_wide(bytes, at, unit, big_endian == Some(true)),
+            Encoding::UnicodeEscape if bytes[at..].starts_with(b"\\\n") => return Ok(Ok(at + 2)),
+            Encoding::UnicodeEscape if bytes[at] == b'\\' => decode_escape(bytes, at),
+            _ => self.char_for(bytes[at]).map(|c| (c, at + 1)).ok_or((at..at + 1, self.gap())),
+        };
+        Ok(decoded.inspect(|(c, _)| out.push(*c)).map(|(_, end)| end))
+    }
+
+    /// Deals with a fault as `errors` says, and gives where to go on.
+    fn recover(self, bytes: &[u8], (span, reason): Fault, errors: &str, out: &mut String) -> Res<usize> {
+        match errors {
+            "ignore" => {}
+            "replace" => out.push(char::REPLACEMENT_CHARACTER),
+            "backslashreplace" => bytes[span.clone()].iter().for_each(|byte| _ = write!(out, "\\x{byte:02x}")),
+            "strict" | "surrogateescape" | "surrogatepass" => {
+                let what = match &bytes[span.clone()] {
+                    [byte] => format!("byte {byte:#04x} in position {}", span.start),
+                    _ => format!("bytes in position {}-{}", span.start, span.end - 1),
+                };
+                let advice = if errors == "strict" { "" } else { " (a str can't hold surrogates: use errors='replace')" };
+                let message = format!("'{}' codec can't decode {what}: {reason}{advice}", self.label());
+                return Err(Signal::error(Ty::UnicodeDecodeError, message));
+            }
+            _ => return Err(unknown_handler(errors)),
+        }
+        Ok(span.end)
+    }
+}
+
+fn unknown_handler(name: &str) -> Signal {
+    Signal::error(Ty::LookupError, format!("unknown error handler name {}", str_repr(name)))
+}
+
+fn decode_utf8(cx: &Heap, bytes: &[u8], at: usize, out: &mut String) -> Res<Result<usize, Fault>> {
+    let error = match core::str::from_utf8(&bytes[at..]) {
+        Ok(text) => return append(cx, out, text).map(|()| Ok(bytes.len())),
+        Err(error) => error,
+    };
+    let start = at + error.valid_up_to();
+    append(cx, out, core::str::from_utf8(&bytes[at..start]).unwrap_or_default())?;
+    Ok(Err(match error.error_len() {
+        None => (start..bytes.len(), "unexpected end of data"),
+        Some(length) if matches!(bytes[start], 0xc2..=0xf4) => (start..start + length, "invalid continuation byte"),
+        Some(length) => (start..start + length, "invalid start byte"),
+    }))
+}
+
+fn read_unit(bytes: &[u8], at: usize, unit: usize, big_endian: bool) -> Option<u32> {
+    let push = |code: u32, byte: &u8| code << 8 | u32::from(*byte);
+    let bytes = bytes.get(at..at + unit)?.iter();
+    Some(if big_endian { bytes.fold(0, push) } else { bytes.rfold(0, push) })
+}
+
+fn decode_wide(bytes: &[u8], at: usize, unit: usize, big_endian: bool) -> Result<(char, usize), Fault> {
+    let first = read_unit(bytes, at, unit, big_endian).ok_or((at..bytes.len(), "truncated data"))?;
+    if unit == 4 || !(0xd800..0xdc00).contains(&first) {
+        return char::from_u32(first).map(|c| (c, at + unit)).ok_or((at..at + unit, "illegal encoding"));
+    }
+    let second = read_unit(bytes, at + 2, 2, big_endian).ok_or((at..bytes.len(), "unexpected end of data"))?;
+    let pair = char::decode_utf16([first as u16, second as u16]).next().and_then(Result::ok);
+    pair.map(|c| (c, at + 4)).ok_or((at..at + 2, "illegal UTF-16 surrogate"))
+}
+
+/// Reads the escape of a string literal whose backslash is at `at`.
+fn decode_escape(bytes: &[u8], at: usize) -> Result<(char, usize), Fault> {
+    let digits = |start: usize, radix: u32, most: usize| {
+        let values = bytes[start..].iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix));
+        values.fold((0, start), |(code, end), digit| (code * radix + digit, end + 1))
+    };
+    let letter = *bytes.get(at + 1).ok_or((at..at + 1, "\\ at end of string"))?;
+    let (length, truncated) = match letter {
+        b'x' => (2, "truncated \\xXX escape"),
+        b'u' => (4, "truncated \\uXXXX escape"),
+        b'U' => (8, "truncated \\UXXXXXXXX escape"),
+        b'N' => return Err((at..at + 2, "\\N escapes are not supported")),
+        b'\'' | b'"' => return Ok((char::from(letter), at + 2)),
+        b'0'..=b'7' => {
+            let (code, end) = digits(at + 1, 8, 3);
+            return Ok((char::from_u32(code).unwrap_or_default(), end));
+        }
+        _ => return Ok(super::regex::control(char::from(letter)).map_or(('\\', at + 1), |c| (c, at + 2))),
+    };
+    let (code, end) = digits(at + 2, 16, length);
+    if end != at + 2 + length {
+        return Err((at..end, truncated));
+    }
+    char::from_u32(code).map(|c| (c, end)).ok_or((at..end, "illegal Unicode character"))
+}
