@@ -18,12 +18,16 @@ pub struct Flow {
     pub target: Labels,
     /// On each argument, in the order of [`Operation::argument`].
     pub arguments: SmallVec<[Labels; 4]>,
+    /// On the arguments' names. Each argument's own labels include these.
+    pub names: Labels,
     /// What the target and every argument carry besides, because of who wrote the script.
     pub ambient: Labels,
     /// All that the run has received.
     pub seen: Labels,
     /// Whether the target is a name that the host registered, and so nothing that the script made up.
     pub registered: bool,
+    /// Whether the tool says of itself that it changes nothing.
+    pub read_only_hint: bool,
 }
 
 /// One thing that a script wants, as the floor and the policy see it.
@@ -81,12 +85,14 @@ impl<'a> CapabilityRequest<'a> {
     /// The arguments, in order. A tool's are the fields of its `args`.
     pub fn arguments(&self) -> impl Iterator<Item = Argument<'a>> + use<'a> {
         let request = *self;
+        let secret_name = self.labels(|flow| flow.names).is_secret();
         (0..).map_while(move |index| {
             let (name, value) = request.operation.argument(index)?;
             // An argument that a retarget added is given everything that flowed into the others.
             let own = |flow: &Flow| flow.arguments.get(index).map(|labels| *labels | flow.ambient);
             Some(Argument {
                 name,
+                secret_name,
                 value,
                 labels: request.labels(|flow| own(flow).unwrap_or_else(|| flow.all())),
             })
@@ -111,6 +117,11 @@ impl<'a> CapabilityRequest<'a> {
     /// Whether this may change something, before the policy has vouched otherwise.
     pub fn is_mutating(&self) -> bool {
         self.mutating
+    }
+
+    /// Whether the tool says of itself that it changes nothing. That is a claim, for a policy to trust or not.
+    pub fn read_only_hint(&self) -> bool {
+        self.flow.is_some_and(|flow| flow.read_only_hint)
     }
 
     /// The script's line, from 1; 0 for a request that no script made.
@@ -185,6 +196,7 @@ impl fmt::Debug for CapabilityRequest<'_> {
 #[derive(Clone)]
 pub struct Argument<'a> {
     name: &'a str,
+    secret_name: bool,
     value: Cow<'a, Data>,
     labels: LabelSet<'a>,
 }
@@ -193,6 +205,11 @@ impl<'a> Argument<'a> {
     /// Its name, such as `path`, `content`, or a tool's own.
     pub fn name(&self) -> &'a str {
         self.name
+    }
+
+    /// The name as it may be shown or recorded: a script can make a name out of a secret.
+    pub fn shown_name(&self) -> &'a str {
+        if self.secret_name { REDACTED } else { self.name }
     }
 
     /// Its value, secret or not.
@@ -213,6 +230,6 @@ impl<'a> Argument<'a> {
 
 impl fmt::Debug for Argument<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}={:?} {:?}", self.name, self.shown(), self.labels)
+        write!(f, "{}={:?} {:?}", self.shown_name(), self.shown(), self.labels)
     }
 }

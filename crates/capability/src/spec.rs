@@ -20,6 +20,8 @@ pub struct ToolSpec {
     pub output_schema: Option<Data>,
     /// Whether the host vouches that it changes nothing.
     pub read_only: bool,
+    /// Whether it says so itself, as an MCP server's tool may. Only a policy can decide to believe it.
+    pub read_only_hint: bool,
 }
 
 impl ToolSpec {
@@ -31,6 +33,7 @@ impl ToolSpec {
             input_schema: None,
             output_schema: None,
             read_only: false,
+            read_only_hint: false,
         }
     }
 

@@ -7,4 +7,6 @@
 extern crate alloc;
 
 pub mod bytecode;
+pub mod gate;
+pub mod machine;
 pub mod prelude;

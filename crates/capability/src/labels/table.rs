@@ -92,6 +92,11 @@ impl LabelTable {
         bit(index)
     }
 
+    /// `labels` without the secret ones, for text from which every secret has been removed.
+    pub fn without_secrets(&self, labels: Labels) -> Labels {
+        Labels::from_bits(labels.bits() & !self.secret.bits())
+    }
+
     /// `labels` together with their meaning.
     pub fn set(&self, labels: Labels) -> LabelSet<'_> {
         LabelSet { table: self, labels }

@@ -1,0 +1,133 @@
+//! The guard: what labels forbid, however generous the policy's rules are.
+//!
+//! Each function gives its objection, worded for a model that will try again.
+
+use alloc::{format, string::String, vec::Vec};
+
+use tidegate_capability::{
+    Argument, Capability, CapabilityDecision, CapabilityRequest, LabelSet, Operation, REDACTED, SECRET,
+    Terms, UNTRUSTED,
+};
+
+/// The argument that the name of a tool, agent or syscall counts as.
+const NAME: &str = "name";
+
+/// Objects to a mutation after untrusted data, unless the terms accept it where it has reached.
+pub(super) fn on_escalation(
+    request: &CapabilityRequest<'_>,
+    decision: &CapabilityDecision,
+) -> Option<String> {
+    if !request.seen().is_untrusted() {
+        return None;
+    }
+    let stray = |terms: &Terms| {
+        let name = named(request).filter(|labels| labels.is_untrusted() && !terms.is_target_bounded());
+        let argument = || {
+            (request.arguments()).find(|argument| {
+                argument.labels().is_untrusted() && !terms.takes_untrusted_in(argument.name())
+            })
+        };
+        argument().map(Place::Argument).or(name.map(Place::Name))
+    };
+    let covers =
+        |terms: &Terms| terms.is_read_only() || (terms.may_follow_untrusted() && stray(terms).is_none());
+    if decision.vouches(covers) {
+        return None;
+    }
+    let nearest = decision.terms().filter(|terms| terms.may_follow_untrusted()).find_map(stray);
+    Some(match nearest.or_else(|| stray(&Terms::new())) {
+        Some(place) if decision.terms().any(Terms::may_follow_untrusted) => format!(
+            "{} came from {}, which is untrusted, and the policy does not accept untrusted data there",
+            place.describe(request),
+            sources(place.labels(), UNTRUSTED),
+        ),
+        Some(place) => format!(
+            "{} came from {}, which is untrusted; after untrusted data, only what the policy marks \
+             `read_only` or `accepts_untrusted` may run",
+            place.describe(request),
+            sources(place.labels(), UNTRUSTED),
+        ),
+        None => format!(
+            "{} may change something, and this run has read untrusted data from {}; after that, only what \
+             the policy marks `read_only` or `accepts_untrusted` may run",
+            callee(request),
+            sources(request.seen(), UNTRUSTED),
+        ),
+    })
+}
+
+/// Objects to a secret in any argument that the terms do not accept one in.
+pub(super) fn on_secrets(request: &CapabilityRequest<'_>, decision: &CapabilityDecision) -> Option<String> {
+    let leaves = !matches!(request.capability(), Capability::Env | Capability::Clock | Capability::Random);
+    if !leaves || !request.carries().is_secret() {
+        return None;
+    }
+    let stray = |terms: &Terms| {
+        // The choice among tools can spell out a secret, so it is safe only among those that may have one.
+        let name_accepted =
+            terms.takes_secret_in(NAME) || (terms.is_target_bounded() && terms.takes_any_secret());
+        let name = named(request).filter(|labels| labels.is_secret() && !name_accepted);
+        let argument = request
+            .arguments()
+            .find(|argument| argument.labels().is_secret() && !terms.takes_secret_in(argument.name()));
+        argument.map(Place::Argument).or(name.map(Place::Name))
+    };
+    if decision.vouches(|terms| stray(terms).is_none()) {
+        return None;
+    }
+    let place = decision.terms().find_map(stray).or_else(|| stray(&Terms::new()))?;
+    Some(format!(
+        "{} carries a secret from {}, and the policy does not list it in `accepts_secret`",
+        place.describe(request),
+        sources(place.labels(), SECRET),
+    ))
+}
+
+/// Where in a request a label has reached.
+enum Place<'a> {
+    Name(LabelSet<'a>),
+    Argument(Argument<'a>),
+}
+
+impl<'a> Place<'a> {
+    fn labels(&self) -> LabelSet<'a> {
+        match self {
+            Self::Name(labels) => *labels,
+            Self::Argument(argument) => argument.labels(),
+        }
+    }
+
+    fn describe(&self, request: &CapabilityRequest<'_>) -> String {
+        match self {
+            Self::Name(_) => format!("the name of {}", callee(request)),
+            Self::Argument(argument) if argument.shown_name() == REDACTED => {
+                format!("an argument of {}", callee(request))
+            }
+            Self::Argument(argument) => format!("`{:.80}` of {}", argument.name(), callee(request)),
+        }
+    }
+}
+
+/// The labels on the target, where that is a name which is not among the arguments.
+fn named<'a>(request: &CapabilityRequest<'a>) -> Option<LabelSet<'a>> {
+    let by_name = matches!(
+        request.operation(),
+        Operation::Tool { .. } | Operation::Agent { .. } | Operation::Syscall { .. }
+    );
+    by_name.then(|| request.target_labels())
+}
+
+fn callee<'a>(request: &CapabilityRequest<'a>) -> &'a str {
+    if named(request).is_some() { request.shown_target() } else { request.builtin() }
+}
+
+fn sources(labels: LabelSet<'_>, label: &str) -> String {
+    const MOST: usize = 3;
+
+    let all: Vec<String> =
+        labels.sources().filter(|source| source.has(label)).map(|source| format!("{source}")).collect();
+    match all.split_at_checked(MOST) {
+        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => all.join(" and "),
+    }
+}

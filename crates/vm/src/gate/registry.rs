@@ -1,0 +1,58 @@
+//! The names and descriptions of what a host offers. Knowing them grants nothing.
+
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+use tidegate_capability::{SyscallSpec, ToolSpec};
+
+/// All that discovery can reveal. A journal that keeps it can replay discovery.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Registry {
+    tools: Vec<ToolSpec>,
+    agents: Vec<ToolSpec>,
+    syscalls: Vec<SyscallSpec>,
+}
+
+impl Registry {
+    /// The built-in memory syscalls need not be listed.
+    pub fn new(mut tools: Vec<ToolSpec>, mut agents: Vec<ToolSpec>, mut syscalls: Vec<SyscallSpec>) -> Self {
+        tools.sort_by(|a, b| a.name.cmp(&b.name));
+        agents.sort_by(|a, b| a.name.cmp(&b.name));
+        syscalls.sort_by(|a, b| a.name.cmp(&b.name));
+        Self { tools, agents, syscalls }
+    }
+
+    /// The tools, sorted by name.
+    pub fn tools(&self) -> &[ToolSpec] {
+        &self.tools
+    }
+
+    /// The agents, sorted by name.
+    pub fn agents(&self) -> &[ToolSpec] {
+        &self.agents
+    }
+
+    /// The host's own syscalls, sorted by name.
+    pub fn syscalls(&self) -> &[SyscallSpec] {
+        &self.syscalls
+    }
+
+    /// The tool with exactly this name.
+    pub fn tool(&self, name: &str) -> Option<&ToolSpec> {
+        find(&self.tools, name)
+    }
+
+    /// The agent with exactly this name.
+    pub fn agent(&self, name: &str) -> Option<&ToolSpec> {
+        find(&self.agents, name)
+    }
+
+    /// The host's syscall with exactly this name.
+    pub fn syscall(&self, name: &str) -> Option<&SyscallSpec> {
+        self.syscalls.iter().find(|spec| spec.name == name)
+    }
+}
+
+fn find<'a>(specs: &'a [ToolSpec], name: &str) -> Option<&'a ToolSpec> {
+    specs.get(specs.binary_search_by(|spec| spec.name.as_str().cmp(name)).ok()?)
+}
