@@ -23,8 +23,8 @@ pub enum Operation {
     OpenForWrite { path: NormalPath, mode: WriteMode },
     /// `content` is text or bytes. Answer: null.
     WriteFile { path: NormalPath, content: Data, mode: WriteMode },
-    /// Makes one folder. Answer: null.
-    MakeDir { path: NormalPath, exist_ok: bool },
+    /// With `parents`, also makes the missing folders above it. Answer: null.
+    MakeDir { path: NormalPath, parents: bool, exist_ok: bool },
     /// Removes a file or symlink. Answer: null.
     RemoveFile { path: NormalPath },
     /// Removes an empty folder. Answer: null.
