@@ -17,6 +17,7 @@ mod operation;
 mod path;
 mod policy;
 mod request;
+mod sanitize;
 mod spec;
 mod terms;
 
@@ -33,5 +34,6 @@ pub use operation::{ClockKind, Command, HttpRequest, Operation, Target, WriteMod
 pub use path::{NormalPath, PathError};
 pub use policy::{CapabilityPolicy, DenyAll, DenyList, Floor, Guard, GuardMode, Layered};
 pub use request::{Argument, CapabilityRequest, Flow};
+pub use sanitize::{Sanitizer, fence, sanitize};
 pub use spec::{SyscallSpec, ToolSpec};
 pub use terms::Terms;

@@ -1,5 +1,6 @@
 //! Plain data: all that crosses between a script and its host.
 
+mod display;
 pub mod exact;
 mod natural;
 
