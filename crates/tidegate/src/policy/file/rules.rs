@@ -1,0 +1,266 @@
+//! `[[allow]]`, `[[ask]]`, `[[deny]]` and `[[source]]`.
+
+use tidegate_capability::{Capability, SECRET, UNTRUSTED};
+use toml::de::DeValue;
+
+use super::node::Node;
+use crate::effects::Writes;
+use crate::policy::pattern::{Alternative, ArgumentPattern, Number, Side, TargetPattern, Targets};
+use crate::policy::rule::{Clauses, Rule, Table};
+use crate::policy::{Parts, PolicyError};
+
+const SOURCE_KEYS: &[&str] = &["capability", "target", "labels"];
+
+/// A deny takes the first few of these, an ask some more, and an allow all.
+const RULE_KEYS: &[&str] = &[
+    "capability",
+    "target",
+    "args",
+    "carries",
+    "after",
+    "reason",
+    "accepts_secret",
+    "credential",
+    "env",
+    "read_only",
+    "accepts_untrusted",
+    "other_args",
+    "trust_annotations",
+];
+
+fn keys(table: Table) -> &'static [&'static str] {
+    match table {
+        Table::DENY => &RULE_KEYS[..6],
+        Table::ASK => &RULE_KEYS[..9],
+        Table::ALLOW => RULE_KEYS,
+        Table::Source => SOURCE_KEYS,
+    }
+}
+
+/// One rule for each capability that the table lists.
+pub(super) fn read(table: Table, node: Node<'_>, line: u32, parts: &Parts) -> Result<Vec<Rule>, PolicyError> {
+    let (entries, name) = (node.table()?, table.name());
+    if let Some(entry) = entries.iter().find(|entry| !keys(table).contains(&entry.key)) {
+        return Err(match RULE_KEYS.contains(&entry.key) {
+            true => entry
+                .key_error(format!("`{}` has no meaning in [[{name}]]", entry.key))
+                .with_help("it belongs in an [[allow]]"),
+            false => entry.unknown_key(&format!("in [[{name}]]"), keys(table)),
+        });
+    }
+    let entry = |key: &str| entries.iter().copied().find(|entry| entry.key == key);
+    let required =
+        |key: &str| entry(key).ok_or_else(|| node.error(format!("this [[{name}]] has no `{key}`")));
+    let mut capabilities = Vec::new();
+    for item in required("capability")?.at_least_one()? {
+        let capability = capability_named(item.text()?).map_err(|error| error.spanning(item.span()))?;
+        check_compatible(table, capability, parts).map_err(|error| error.spanning(item.span()))?;
+        if !capabilities.contains(&capability) {
+            capabilities.push(capability);
+        }
+    }
+    // A source that removes labels vouches for data, as an allow does for a request.
+    let trusts = table == Table::Source && required("labels")?.one_or_many().is_empty();
+    let side = if table == Table::ALLOW || trusts { Side::Grants } else { Side::Restricts };
+    let mut clauses = Clauses::default();
+    for entry in &entries {
+        clause(*entry, side, &capabilities, parts, &mut clauses)?;
+    }
+    let targets = targets(entry("target"), &capabilities, side)?;
+    let rule = |(capability, target)| Rule::new(table, capability, target, clauses.clone(), Some(line));
+    Ok(capabilities.into_iter().zip(targets).map(rule).collect())
+}
+
+/// `CAPABILITY` or `CAPABILITY=TARGET`.
+pub(in crate::policy) fn grant(text: &str, parts: &Parts) -> Result<Rule, PolicyError> {
+    let (name, target) = text.split_once('=').map_or((text, None), |(name, target)| (name, Some(target)));
+    let capability = capability_named(name.trim())?;
+    check_compatible(Table::ALLOW, capability, parts)?;
+    let pattern = target.map(|target| pattern(capability, target, Side::Grants)).transpose()?;
+    let targets = Targets { patterns: pattern.into_iter().collect(), side: Side::Grants };
+    Ok(Rule::new(Table::ALLOW, capability, targets, Clauses::default(), None))
+}
+
+pub(in crate::policy) fn capability_named(name: &str) -> Result<Capability, PolicyError> {
+    name.parse().map_err(|_| {
+        let known: Vec<&str> = Capability::ALL.iter().map(|capability| capability.name()).collect();
+        PolicyError::new(format!("unknown capability `{name}`")).suggesting(name, &known)
+    })
+}
+
+fn check_compatible(table: Table, capability: Capability, parts: &Parts) -> Result<(), PolicyError> {
+    let grants = matches!(table, Table::ALLOW | Table::ASK);
+    if grants && capability == Capability::Subprocess && parts.boundary.fs.writes == Writes::Staged {
+        let message =
+            "staged writes can't be combined with child processes, whose writes would not be staged";
+        return Err(
+            PolicyError::new(message).with_help("drop the subprocess grant, or `[fs] writes = \"staged\"`")
+        );
+    }
+    Ok(())
+}
+
+fn pattern(capability: Capability, text: &str, side: Side) -> Result<TargetPattern, PolicyError> {
+    TargetPattern::new(capability, text, side)
+        .map_err(|why| PolicyError::new(format!("{text:?} can't be a target of {capability}: {why}")))
+}
+
+/// In a list of mixed kinds, each pattern must suit some capability, and each capability some pattern.
+fn targets(
+    node: Option<Node<'_>>,
+    capabilities: &[Capability],
+    side: Side,
+) -> Result<Vec<Targets>, PolicyError> {
+    let mut all = vec![Targets { patterns: Vec::new(), side }; capabilities.len()];
+    let mut faults = vec![None; capabilities.len()];
+    for item in node.map(Node::at_least_one).transpose()?.unwrap_or_default() {
+        let mut failures = Vec::new();
+        for (at, capability) in capabilities.iter().enumerate() {
+            match pattern(*capability, item.text()?, side).map_err(|error| error.spanning(item.span())) {
+                Ok(pattern) => all[at].patterns.push(pattern),
+                Err(error) => failures.push(faults[at].insert(error).clone()),
+            }
+        }
+        if failures.len() == capabilities.len() {
+            return Err(failures.swap_remove(0));
+        }
+    }
+    let unserved =
+        all.iter().zip(faults).find_map(|(targets, fault)| fault.filter(|_| targets.patterns.is_empty()));
+    unserved.map_or(Ok(all), Err)
+}
+
+fn clause(
+    node: Node<'_>,
+    side: Side,
+    capabilities: &[Capability],
+    parts: &Parts,
+    clauses: &mut Clauses,
+) -> Result<(), PolicyError> {
+    let only_for = |wanted: &[Capability]| {
+        let names: Vec<&str> = wanted.iter().map(|capability| capability.name()).collect();
+        match wanted.iter().any(|capability| capabilities.contains(capability)) {
+            true => Ok(()),
+            false => Err(node.key_error(format!("`{}` applies only to {}", node.key, names.join(" and ")))),
+        }
+    };
+    match node.key {
+        "args" => {
+            clauses.args =
+                node.table()?.into_iter().map(|node| argument(node, side)).collect::<Result<_, _>>()?;
+            if clauses.args.is_empty() {
+                return Err(node.error("`args` is empty").with_help("name an argument, or leave `args` out"));
+            }
+        }
+        "carries" => clauses.carries = known_labels(node, parts)?,
+        "after" => clauses.after = known_labels(node, parts)?,
+        "reason" => clauses.reason = Some(node.text()?.to_owned()),
+        "read_only" => clauses.read_only = node.flag()?,
+        "accepts_untrusted" => clauses.accepts_untrusted = Some(argument_names(node)?),
+        "accepts_secret" => clauses.accepts_secret = argument_names(node)?,
+        "other_args" => clauses.other_args = argument_names(node)?,
+        "labels" => clauses.labels = node.texts()?,
+        "trust_annotations" => {
+            only_for(&[Capability::ToolInvoke])?;
+            clauses.trust_annotations = node.flag()?;
+        }
+        "env" => {
+            only_for(&[Capability::Subprocess])?;
+            clauses.env = node.texts()?;
+        }
+        "credential" => {
+            only_for(&[Capability::Network, Capability::Subprocess])?;
+            let name = node.text()?;
+            if !parts.boundary.credentials.contains_key(name) {
+                let help = format!("declare it in a [credentials.{name}] table");
+                return Err(node.error(format!("unknown credential `{name}`")).with_help(help));
+            }
+            clauses.credential = Some(name.to_owned());
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn argument_names(node: Node<'_>) -> Result<Vec<String>, PolicyError> {
+    match node.value().is_bool() {
+        true => Err(node.expected("a list of arguments").with_help("name them, as in [\"body\"]")),
+        false => node.texts(),
+    }
+}
+
+fn argument(node: Node<'_>, side: Side) -> Result<ArgumentPattern, PolicyError> {
+    let alternative = |item: Node<'_>| match item.value() {
+        DeValue::String(text) => Alternative::text(text, side).map_err(|why| item.error(why)),
+        DeValue::Boolean(flag) => Ok(Alternative::Flag(*flag)),
+        DeValue::Integer(_) | DeValue::Float(_) => {
+            number(item).map(|exact| Alternative::Range { min: Some(exact), max: Some(exact) })
+        }
+        DeValue::Table(_) => range(item),
+        _ => Err(item.expected("a glob, a value, a list of those, or { min, max }")),
+    };
+    let alternatives = node.at_least_one()?.into_iter().map(alternative).collect::<Result<_, _>>()?;
+    Ok(ArgumentPattern { name: node.key.to_owned(), alternatives })
+}
+
+fn range(node: Node<'_>) -> Result<Alternative, PolicyError> {
+    let bounds = node.table_of(&format!("in the range of `{}`", node.key), &["min", "max"])?;
+    let bound = |key: &str| bounds.iter().find(|bound| bound.key == key).copied().map(number).transpose();
+    match (bound("min")?, bound("max")?) {
+        (None, None) => Err(node.error("a range needs a `min`, a `max` or both")),
+        (Some(min), Some(max)) if min.compare(max).is_some_and(|order| order.is_gt()) => {
+            Err(node.error(format!("no number is from {min} to {max}")))
+        }
+        (min, max) => Ok(Alternative::Range { min, max }),
+    }
+}
+
+fn number(node: Node<'_>) -> Result<Number, PolicyError> {
+    match node.value() {
+        DeValue::Integer(_) => node.integer().map(Number::Whole),
+        DeValue::Float(real) => {
+            let real = real.as_str().parse().ok().filter(|real: &f64| !real.is_nan());
+            real.map(Number::Real).ok_or_else(|| node.error("nothing compares with this number"))
+        }
+        _ => Err(node.expected("a number")),
+    }
+}
+
+fn known_labels(node: Node<'_>, parts: &Parts) -> Result<Vec<String>, PolicyError> {
+    let known = parts.known_labels();
+    let label = |item: Node<'_>| match item.text()? {
+        label if known.contains(&label) => Ok(label.to_owned()),
+        label => Err(item.error(format!("unknown label `{label}`")).suggesting(label, &known)),
+    };
+    node.at_least_one()?.into_iter().map(label).collect()
+}
+
+pub(super) fn label_name<'a>(node: Node<'a>) -> Result<&'a str, PolicyError> {
+    let name = node.text()?;
+    match !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-.:".contains(c)) {
+        true => Ok(name),
+        false => Err(node
+            .error(format!("{name:?} can't be a label"))
+            .with_help("use letters, digits, `_` and `-`")),
+    }
+}
+
+pub(super) fn introduce_labels(source: Node<'_>, parts: &mut Parts) -> Result<(), PolicyError> {
+    for item in source.table()?.into_iter().filter(|entry| entry.key == "labels").flat_map(Node::one_or_many)
+    {
+        let label = label_name(item)?;
+        if [UNTRUSTED, SECRET].contains(&label) || parts.labels.iter().any(|known| known == label) {
+            continue;
+        }
+        // A slip here would not merely add a label: it would take the guard's own off the data.
+        let slip = |builtin: &&str| strsim::osa_distance(&label.to_lowercase(), builtin) <= 1;
+        if let Some(builtin) = [UNTRUSTED, SECRET].into_iter().find(slip) {
+            let help = format!(
+                "did you mean `{builtin}`? If not, declare it with a top-level `labels = [{label:?}]`"
+            );
+            return Err(item.error(format!("unknown label `{label}`")).with_help(help));
+        }
+        parts.labels.push(label.to_owned());
+    }
+    Ok(())
+}

@@ -1,0 +1,122 @@
+//! The policy file, and the tools for writing one.
+
+mod decide;
+mod error;
+mod file;
+mod index;
+mod pattern;
+mod preview;
+mod rule;
+mod units;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use error::PolicyError;
+use sha2::{Digest, Sha256};
+use tidegate_capability::{Capability, Guard, Limits, SECRET, UNTRUSTED};
+pub use units::{parse_count, parse_duration, parse_size};
+
+use self::index::Index;
+use self::rule::Rule;
+use crate::effects::BoundarySettings;
+
+/// A policy written in TOML: its rules, sources, guard, limits and boundary. Cloning is cheap.
+///
+/// The default grants only the clock and entropy.
+///
+/// ```
+/// let policy = tidegate::Policy::from_toml(
+///     r#"
+///     version = 1
+///
+///     [[allow]]
+///     capability = "fs.read"
+///     target = "docs/**"
+///     "#,
+/// )?
+/// .allow("fs.write=out/**")?;
+/// # Ok::<(), tidegate::PolicyError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Policy(Arc<Parts>);
+
+#[derive(Clone, Debug, Default)]
+struct Parts {
+    rules: Vec<Rule>,
+    indexes: [Index; Capability::ALL.len()],
+    /// The host's own labels.
+    labels: Vec<String>,
+    guard: Guard,
+    limits: Limits,
+    boundary: BoundarySettings,
+    path: Option<PathBuf>,
+    /// The file's text and then each added grant, for the digest.
+    written: Vec<String>,
+}
+
+impl Parts {
+    fn add(&mut self, rule: Rule) {
+        self.indexes[rule.capability as usize].insert(self.rules.len() as u32, &rule);
+        self.rules.push(rule);
+    }
+
+    fn known_labels(&self) -> Vec<&str> {
+        [UNTRUSTED, SECRET].into_iter().chain(self.labels.iter().map(String::as_str)).collect()
+    }
+}
+
+impl Policy {
+    /// Reads a policy from its text.
+    pub fn from_toml(text: &str) -> Result<Self, PolicyError> {
+        file::parse(text).map(|parts| Self(Arc::new(parts)))
+    }
+
+    /// Reads a policy from a file, which the floor then keeps scripts from writing.
+    /// A mount's relative `path` starts at the file's folder.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, PolicyError> {
+        let path = path.as_ref();
+        file::load(path).map(|parts| Self(Arc::new(parts))).map_err(|error| error.in_file(path))
+    }
+
+    /// Adds an allow rule, written `CAPABILITY` or `CAPABILITY=TARGET`. A deny or an ask still beats it.
+    pub fn allow(mut self, grant: &str) -> Result<Self, PolicyError> {
+        let parts = Arc::make_mut(&mut self.0);
+        let rule = file::grant(grant, parts)?;
+        parts.add(rule);
+        parts.written.push(grant.to_owned());
+        Ok(self)
+    }
+
+    /// The `[limits]`, with the defaults where it is silent.
+    pub fn limits(&self) -> &Limits {
+        &self.0.limits
+    }
+
+    /// Fails, with a suggestion, unless `label` is built in or this policy introduces it.
+    pub fn check_label(&self, label: &str) -> Result<(), PolicyError> {
+        let known = self.0.known_labels();
+        match known.contains(&label) {
+            true => Ok(()),
+            false => Err(PolicyError::new(format!("unknown label `{label}`")).suggesting(label, &known)),
+        }
+    }
+
+    /// A SHA-256 of the text and the added rules, in hexadecimal. Journals record it.
+    pub fn digest(&self) -> String {
+        let mut hash = Sha256::new();
+        for text in &self.0.written {
+            hash.update((text.len() as u64).to_le_bytes());
+            hash.update(text);
+        }
+        hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    pub(crate) fn boundary(&self) -> &BoundarySettings {
+        &self.0.boundary
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.0.path.as_deref()
+    }
+}

@@ -1,0 +1,18 @@
+//! What rules match: targets, URLs and arguments.
+
+mod argument;
+mod glob;
+mod target;
+mod url;
+
+pub(super) use argument::{Alternative, ArgumentPattern, Number};
+pub(super) use glob::Glob;
+pub(super) use target::{Subject, TargetPattern, Targets};
+
+/// Which way a pattern must err. One that grants matches only what it plainly says; one that
+/// restricts also matches other spellings of it, and whatever it can't evaluate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Grants,
+    Restricts,
+}

@@ -1,0 +1,186 @@
+//! One rule, for one capability. A table that lists several capabilities makes a rule for each.
+
+use std::sync::Arc;
+
+use tidegate_capability::{Capability, CapabilityRequest, Terms, Verdict};
+
+use super::pattern::{ArgumentPattern, Side, Subject, Targets};
+
+/// The table in which a rule was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Table {
+    Decides(Verdict),
+    Source,
+}
+
+impl Table {
+    pub const ALLOW: Self = Self::Decides(Verdict::Allow);
+    pub const ASK: Self = Self::Decides(Verdict::Ask);
+    pub const DENY: Self = Self::Decides(Verdict::Deny);
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Decides(verdict) => verdict.name(),
+            Self::Source => "source",
+        }
+    }
+}
+
+/// All that a table says besides its capabilities and targets.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Clauses {
+    pub args: Vec<ArgumentPattern>,
+    pub other_args: Vec<String>,
+    pub carries: Vec<String>,
+    pub after: Vec<String>,
+    pub reason: Option<String>,
+    pub read_only: bool,
+    pub trust_annotations: bool,
+    pub accepts_untrusted: Option<Vec<String>>,
+    pub accepts_secret: Vec<String>,
+    pub credential: Option<String>,
+    pub env: Vec<String>,
+    pub labels: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rule {
+    pub table: Table,
+    pub capability: Capability,
+    pub target: Targets,
+    pub clauses: Clauses,
+    /// `None` for a rule that was added to the file's.
+    pub line: Option<u32>,
+    /// For reports and journals, such as `[[allow]] at line 3`.
+    pub name: Arc<str>,
+    terms: Terms,
+}
+
+/// The condition on which a rule failed, although its target matched.
+pub(super) enum Miss<'a> {
+    Argument(&'a ArgumentPattern),
+    Unnamed(&'a str),
+    Labels,
+}
+
+impl Rule {
+    pub fn new(
+        table: Table,
+        capability: Capability,
+        target: Targets,
+        clauses: Clauses,
+        line: Option<u32>,
+    ) -> Self {
+        let name = match (line, target.patterns.first()) {
+            (Some(line), _) => format!("[[{}]] at line {line}", table.name()),
+            (None, Some(pattern)) => format!("{} {capability}={}", table.name(), pattern.written),
+            (None, None) => format!("{} {capability}", table.name()),
+        };
+        let terms = terms(table, capability, &target, &clauses);
+        Self { table, capability, target, clauses, line, name: name.into(), terms }
+    }
+
+    /// What this rule vouches for in a request that it matches.
+    pub(super) fn terms(&self, request: &CapabilityRequest<'_>, subject: &Subject<'_>) -> Terms {
+        match subject {
+            Subject::Url(_) if self.target.matches_by_host(subject) => self.terms.clone().names_host(),
+            _ if self.clauses.trust_annotations && request.read_only_hint() => self.terms.clone().read_only(),
+            _ => self.terms.clone(),
+        }
+    }
+
+    pub fn is_conditional(&self) -> bool {
+        !(self.clauses.args.is_empty() && self.clauses.carries.is_empty() && self.clauses.after.is_empty())
+    }
+
+    /// Tests everything but the target.
+    pub(super) fn miss<'a>(&'a self, request: &CapabilityRequest<'a>) -> Option<Miss<'a>> {
+        if !self.is_conditional() {
+            return None;
+        }
+        let Clauses { args, carries, after, .. } = &self.clauses;
+        let carried = carries.is_empty() || carries.iter().any(|label| request.carries().has(label));
+        if !carried || !(after.is_empty() || after.iter().any(|label| request.seen().has(label))) {
+            return Some(Miss::Labels);
+        }
+        for pattern in args {
+            let argument = request.argument(&pattern.name);
+            if !pattern.holds(argument.as_ref().map(|argument| argument.value()), self.target.side) {
+                return Some(Miss::Argument(pattern));
+            }
+        }
+        let unnamed = request.arguments().find(|argument| !self.tolerates(argument.name()));
+        unnamed.map(|argument| Miss::Unnamed(argument.shown_name()))
+    }
+
+    /// Whether a request may have this argument. An allow with `args` must name each one somewhere.
+    pub(super) fn tolerates(&self, argument: &str) -> bool {
+        if self.target.side == Side::Restricts || self.clauses.args.is_empty() {
+            return true;
+        }
+        let is_target = match self.capability {
+            Capability::FsRead | Capability::FsWrite => matches!(argument, "path" | "destination"),
+            Capability::MemoryRead | Capability::MemoryWrite => argument == "key",
+            Capability::Env => argument == "name",
+            Capability::Network => argument == "url",
+            _ => false,
+        };
+        self.named_arguments().any(|name| name == argument || name == "*")
+            || (is_target && !self.target.patterns.is_empty())
+            // Every HTTP request has one, whether or not the script passed it.
+            || (self.capability == Capability::Network && argument == "method")
+    }
+
+    pub fn named_arguments(&self) -> impl Iterator<Item = &str> {
+        let Clauses { args, other_args, accepts_untrusted, accepts_secret, .. } = &self.clauses;
+        let listed = other_args.iter().chain(accepts_untrusted.iter().flatten()).chain(accepts_secret);
+        args.iter().map(|pattern| &pattern.name).chain(listed).map(String::as_str)
+    }
+
+    /// Its conditions in words, such as `` `repo` is "acme/app" ``.
+    pub fn conditions(&self) -> Vec<String> {
+        let Clauses { args, carries, after, .. } = &self.clauses;
+        let mut conditions: Vec<String> = args.iter().map(ToString::to_string).collect();
+        if !carries.is_empty() {
+            conditions.push(format!("an argument carries {} data", carries.join(" or ")));
+        }
+        if !after.is_empty() {
+            conditions.push(format!("the run has seen {} data", after.join(" or ")));
+        }
+        conditions
+    }
+
+    /// Its targets and conditions in words.
+    pub fn scope(&self) -> String {
+        let written: Vec<&str> =
+            self.target.patterns.iter().map(|pattern| pattern.written.as_str()).collect();
+        let targets = if written.is_empty() { "any".to_owned() } else { written.join(", ") };
+        match self.conditions() {
+            conditions if conditions.is_empty() => targets,
+            conditions => format!("{targets} where {}", conditions.join(" and ")),
+        }
+    }
+}
+
+fn terms(table: Table, capability: Capability, target: &Targets, clauses: &Clauses) -> Terms {
+    let mut terms = Terms::new();
+    if clauses.read_only {
+        terms = terms.read_only();
+    }
+    if let Some(accepted) = &clauses.accepts_untrusted {
+        let bounded = clauses.args.iter().filter(|pattern| pattern.bounds()).map(|pattern| &pattern.name);
+        terms = terms.accepts_untrusted(accepted).bounded(bounded);
+        let by_name =
+            matches!(capability, Capability::ToolInvoke | Capability::AgentCall | Capability::Syscall);
+        if table == Table::ALLOW && by_name && !target.patterns.is_empty() {
+            terms = terms.bounded_target();
+        }
+    }
+    if !clauses.accepts_secret.is_empty() {
+        terms = terms.accepts_secret(&clauses.accepts_secret);
+    }
+    if !clauses.env.is_empty() {
+        terms = terms.environment(&clauses.env);
+    }
+    clauses.credential.iter().fold(terms, Terms::credential)
+}
