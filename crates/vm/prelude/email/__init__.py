@@ -1,0 +1,3 @@
+"""Of the email package there is only `email.utils`."""
+
+__all__ = []
