@@ -76,7 +76,7 @@ impl Rule {
             (None, Some(pattern)) => format!("{} {capability}={}", table.name(), pattern.written),
             (None, None) => format!("{} {capability}", table.name()),
         };
-        let terms = terms(table, capability, &target, &clauses);
+        let terms = terms(capability, &target, &clauses);
         Self { table, capability, target, clauses, line, name: name.into(), terms }
     }
 
@@ -162,7 +162,7 @@ impl Rule {
     }
 }
 
-fn terms(table: Table, capability: Capability, target: &Targets, clauses: &Clauses) -> Terms {
+fn terms(capability: Capability, target: &Targets, clauses: &Clauses) -> Terms {
     let mut terms = Terms::new();
     if clauses.read_only {
         terms = terms.read_only();
@@ -170,11 +170,10 @@ fn terms(table: Table, capability: Capability, target: &Targets, clauses: &Claus
     if let Some(accepted) = &clauses.accepts_untrusted {
         let bounded = clauses.args.iter().filter(|pattern| pattern.bounds()).map(|pattern| &pattern.name);
         terms = terms.accepts_untrusted(accepted).bounded(bounded);
-        let by_name =
-            matches!(capability, Capability::ToolInvoke | Capability::AgentCall | Capability::Syscall);
-        if table == Table::ALLOW && by_name && !target.patterns.is_empty() {
-            terms = terms.bounded_target();
-        }
+    }
+    let by_name = matches!(capability, Capability::ToolInvoke | Capability::AgentCall | Capability::Syscall);
+    if by_name && !target.patterns.is_empty() {
+        terms = terms.bounded_target();
     }
     if !clauses.accepts_secret.is_empty() {
         terms = terms.accepts_secret(&clauses.accepts_secret);
