@@ -7,6 +7,7 @@
 extern crate alloc;
 
 pub mod bytecode;
+pub mod compiler;
 pub mod gate;
 pub mod machine;
 pub mod prelude;
