@@ -1,3 +1,4 @@
 //! The integration tests: one binary, with one module for each area.
 
+mod differential;
 pub mod support;
