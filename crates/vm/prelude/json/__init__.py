@@ -1,5 +1,7 @@
 """JSON. `loads` and `dumps` are native, and come here only to call a script's hooks."""
 
+import json
+
 import _json
 
 __all__ = ["JSONDecodeError", "JSONDecoder", "JSONEncoder", "dump", "load"]
@@ -95,7 +97,7 @@ class JSONEncoder:
         return "".join(self.iterencode(o))
 
     def iterencode(self, o: object, _one_shot: bool = False) -> object:
-        yield _json.encode(
+        yield json.dumps(
             self._lower(o, set()),
             skipkeys=self.skipkeys,
             ensure_ascii=self.ensure_ascii,
@@ -124,11 +126,11 @@ class JSONEncoder:
 
 
 def load(fp: object, **options: object) -> object:
-    return _json.loads(fp.read(), **options)
+    return json.loads(fp.read(), **options)
 
 
 def dump(obj: object, fp: object, **options: object) -> None:
-    fp.write(_json.dumps(obj, **options))
+    fp.write(json.dumps(obj, **options))
 
 
 def _loads(text: str, cls: type | None = None, **options: object) -> object:

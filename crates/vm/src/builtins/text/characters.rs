@@ -60,9 +60,12 @@ pub fn is_printable(c: char) -> bool {
     !hidden.contains(GeneralCategory::for_char(c))
 }
 
+pub fn suits_identifier(c: char, is_first: bool) -> bool {
+    if is_first { c == '_' || XidStart::for_char(c) } else { XidContinue::for_char(c) }
+}
+
 pub fn is_identifier(text: &str) -> bool {
-    let mut chars = text.chars();
-    chars.next().is_some_and(|c| c == '_' || XidStart::for_char(c)) && chars.all(XidContinue::for_char)
+    !text.is_empty() && text.char_indices().all(|(at, c)| suits_identifier(c, at == 0))
 }
 
 /// The value of a decimal digit of any script. Unicode lays each script's digits out in order from zero.

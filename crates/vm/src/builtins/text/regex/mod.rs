@@ -18,6 +18,7 @@ use alloc::vec::Vec;
 pub use escapes::control;
 pub use matcher::{Registers, UNSET};
 pub use search::{Anchor, Searcher};
+pub use set::char_at;
 pub use template::{Piece, Template, TemplateError};
 
 /// The values of Python's `re.IGNORECASE` and its siblings.

@@ -8,7 +8,7 @@ use super::escapes::{Cursor, Digits, GroupName, Parsed, control, error};
 use super::set::{Category, Class, case_variants};
 use super::tree::{Assertion, Greed, Node, UNBOUNDED, Width};
 use super::{GroupNames, SyntaxError, flag};
-use crate::builtins::text::{characters, str_repr};
+use crate::builtins::text::{character_named, characters, str_repr};
 
 /// Parsing, compiling and dropping recurse over groups, so their nesting is bounded.
 const MAX_NESTING: usize = 64;
@@ -213,7 +213,7 @@ impl Parser<'_> {
             's' | 'S' => return Ok(Member::Category(Category::Space, c == 's')),
             'w' | 'W' => return Ok(Member::Category(Category::Word, c == 'w')),
             '0'..='7' => return Ok(Member::Code(self.cursor.octal(start)? as u32)),
-            'N' if self.is_text => return error(r"\N{name} is not supported: write \uXXXX", start),
+            'N' if self.is_text => return self.named_character(start),
             'x' => 2,
             'u' if self.is_text => 4,
             'U' if self.is_text => 8,
@@ -230,6 +230,18 @@ impl Parser<'_> {
             return error(format!("bad escape {}", self.cursor.since(start)), start);
         }
         Ok(Member::Code(code as u32))
+    }
+
+    fn named_character(&mut self, start: usize) -> Parsed<Member> {
+        if !self.cursor.eat('{') {
+            return error("missing {", self.cursor.at);
+        }
+        while self.cursor.take_if(|c| c != '}').is_some() {}
+        let name = self.cursor.since(start + 3);
+        match character_named(&name).filter(|_| self.cursor.eat('}')) {
+            Some(c) => Ok(Member::Code(c as u32)),
+            None => error(format!("undefined character name {}", str_repr(&name)), start),
+        }
     }
 
     fn set(&mut self) -> Parsed<Node> {

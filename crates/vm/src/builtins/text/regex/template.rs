@@ -8,12 +8,14 @@ use super::escapes::{Cursor, Digits, GroupName, control, error};
 use super::{Regex, SyntaxError};
 
 pub enum Piece {
-    /// For a bytes pattern, each character stands for one byte.
-    Literal(String),
+    Literal(Vec<u8>),
     Group(usize),
 }
 
-pub struct Template(pub Vec<Piece>);
+pub struct Template {
+    pub pieces: Vec<Piece>,
+    is_text: bool,
+}
 
 pub enum TemplateError {
     Syntax(SyntaxError),
@@ -30,7 +32,7 @@ impl Template {
     pub fn new(source: &str, regex: &Regex) -> Result<Template, TemplateError> {
         let chars: Vec<char> = source.chars().collect();
         let mut cursor = Cursor { chars: &chars, at: 0 };
-        let mut template = Template(Vec::new());
+        let mut template = Template { pieces: Vec::new(), is_text: regex.is_text };
         while let Some(c) = cursor.take() {
             if c == '\\' {
                 template.escape(&mut cursor, regex)?;
@@ -42,9 +44,11 @@ impl Template {
     }
 
     fn push(&mut self, c: char) {
-        match self.0.last_mut() {
-            Some(Piece::Literal(text)) => text.push(c),
-            _ => self.0.push(Piece::Literal(c.into())),
+        let mut buffer = [c as u8; 4];
+        let length = if self.is_text { c.encode_utf8(&mut buffer).len() } else { 1 };
+        match self.pieces.last_mut() {
+            Some(Piece::Literal(bytes)) => bytes.extend_from_slice(&buffer[..length]),
+            _ => self.pieces.push(Piece::Literal(buffer[..length].into())),
         }
     }
 
@@ -52,7 +56,7 @@ impl Template {
         if group > regex.groups {
             return error(format!("invalid group reference {group}"), at);
         }
-        self.0.push(Piece::Group(group));
+        self.pieces.push(Piece::Group(group));
         Ok(())
     }
 

@@ -1,0 +1,100 @@
+//! The constructors of `str`, `bytes` and `bytearray`, and the conversions between text, bytes and numbers.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::arguments::str_or;
+use super::buffer::afford;
+use super::encoding::Encoding;
+use super::format::fields::converted;
+use super::methods::subject::{Kind, Subject};
+use crate::builtins::{Args, Native};
+use crate::engine::{Heap, Res, Signal, Value, View};
+
+pub const NATIVES: &[Native] = &[
+    Native::new("str", "object=, encoding=, errors=", new_str),
+    Native::new("bytes", "source=, encoding=, errors=", |cx, args| new_bytes(cx, args, Kind::Bytes)),
+    Native::new("bytearray", "source=, encoding=, errors=", |cx, args| new_bytes(cx, args, Kind::ByteArray)),
+    Native::new("chr", "i, /", |cx, args| cx.new_char(char_of(cx.int(args[0])?)?)),
+    Native::new("ord", "c, /", ord),
+    Native::new("ascii", "obj, /", |cx, args| cx.new_str(converted(cx, args[0], 'a')?)),
+    Native::new("format", "value, format_spec=, /", format),
+];
+
+pub fn char_of(code: i64) -> Res<char> {
+    u32::try_from(code).ok().and_then(char::from_u32).ok_or_else(|| match code {
+        0xd800..0xe000 => Signal::value_error(format!("{code:#x} is a surrogate, which a str can't hold")),
+        _ => Signal::value_error("chr() arg not in range(0x110000)"),
+    })
+}
+
+fn ord(cx: &mut Heap, args: &Args) -> Res<Value> {
+    let (subject, text) = Subject::of(cx, args[0])
+        .map_err(|_| Signal::type_error(format!("ord() expected string of length 1, but {} found", cx.type_name(args[0]))))?;
+    match subject.kind.char_at(text, 0) {
+        Some((c, length)) if length == text.len() => Ok(Value::count(c as usize)),
+        _ => Err(Signal::type_error(format!("ord() expected a character, but string of length {} found", subject.length(cx)?))),
+    }
+}
+
+pub fn format(cx: &mut Heap, args: &Args) -> Res<Value> {
+    let (spec, mut out) = (compact_str::CompactString::new(str_or(cx, args, 1, "")?), String::new());
+    cx.format(args[0], &spec, &mut out)?;
+    cx.new_str(out)
+}
+
+fn new_str(cx: &mut Heap, args: &Args) -> Res<Value> {
+    let Some(object) = args.get(0) else { return cx.new_str("") };
+    let is_plain = cx.identical(cx.plain(object), object);
+    match cx.view(object) {
+        View::Str(_) if args.get(1).or(args.get(2)).is_some() => Err(Signal::type_error("decoding str is not supported")),
+        _ if args.get(1).or(args.get(2)).is_some() => decode(cx, args),
+        View::Str(_) if is_plain => Ok(object),
+        View::Int(number) if is_plain => cx.new_str(itoa::Buffer::new().format(number)),
+        _ => cx.new_str(converted(cx, object, 's')?),
+    }
+}
+
+fn new_bytes(cx: &mut Heap, args: &Args, kind: Kind) -> Res<Value> {
+    let Some(source) = args.get(0) else { return kind.make(cx, Vec::new()) };
+    let bytes = match (cx.view(source), args.get(1)) {
+        (View::Str(_), Some(_)) => encoded(cx, args)?,
+        (View::Str(_), None) => return Err(Signal::type_error("string argument without an encoding")),
+        _ if args.get(1).or(args.get(2)).is_some() => return Err(Signal::type_error("encoding without a string argument")),
+        (View::Int(_) | View::Bool(_) | View::Big(_), _) => {
+            let count = usize::try_from(cx.int(source)?).map_err(|_| Signal::value_error("negative count"))?;
+            afford(cx, 0, count)?;
+            alloc::vec![0; count]
+        }
+        (View::None | View::Float(_), _) => {
+            return Err(Signal::type_error(format!("cannot convert '{}' object to bytes", cx.type_name(source))));
+        }
+        _ => bytes_in(cx, source, if kind == Kind::Bytes { "bytes" } else { "byte" })?,
+    };
+    kind.make(cx, bytes)
+}
+
+/// A copy of a bytes-like object, or of an iterable of integers, each of which a message calls `noun`.
+pub fn bytes_in(cx: &mut Heap, source: Value, noun: &str) -> Res<Vec<u8>> {
+    if let Ok(bytes) = cx.bytes(source) {
+        return afford(cx, 0, bytes.len()).map(|()| bytes.into());
+    }
+    let items = cx.items(source)?;
+    cx.charge(items.len())?;
+    let out_of_range = |_| Signal::value_error(format!("{noun} must be in range(0, 256)"));
+    items.iter().map(|&item| u8::try_from(cx.clamped_int(item)?).map_err(out_of_range)).collect()
+}
+
+fn encoded(cx: &Heap, args: &Args) -> Res<Vec<u8>> {
+    Encoding::named(str_or(cx, args, 1, "utf-8")?)?.encode(cx, cx.str(args[0])?, str_or(cx, args, 2, "strict")?)
+}
+
+pub fn encode(cx: &mut Heap, args: &Args) -> Res<Value> {
+    cx.new_bytes(encoded(cx, args)?)
+}
+
+pub fn decode(cx: &mut Heap, args: &Args) -> Res<Value> {
+    let encoding = Encoding::named(str_or(cx, args, 1, "utf-8")?)?;
+    cx.new_str(encoding.decode(cx, cx.bytes(args[0])?, str_or(cx, args, 2, "strict")?)?)
+}

@@ -1,0 +1,44 @@
+//! Text and bytes: their methods, formatting, and the modules that parse and write them.
+
+mod arguments;
+mod binascii;
+mod buffer;
+mod bytearray;
+pub mod characters;
+mod convert;
+mod csv;
+mod encoding;
+mod format;
+mod hash;
+mod json;
+mod methods;
+mod re;
+mod regex;
+mod unicodedata;
+
+pub use format::float::write_float;
+pub use format::percent::percent;
+pub use format::quote::{str_repr, write_ascii, write_bytes_repr, write_str_repr};
+pub use format::spec::{Align, Spec};
+pub use format::value::{format_value, parse_spec};
+pub use unicodedata::character_named;
+
+use super::Native;
+
+pub const TABLES: &[&[Native]] = &[
+    convert::NATIVES,
+    methods::SHARED[0],
+    methods::SHARED[1],
+    methods::SHARED[2],
+    methods::BINARY[0],
+    methods::BINARY[1],
+    methods::OWN,
+    bytearray::NATIVES,
+    re::NATIVES,
+    json::NATIVES,
+    csv::NATIVES,
+    hash::CONSTRUCTORS,
+    hash::NATIVES,
+    binascii::NATIVES,
+    unicodedata::NATIVES,
+];
