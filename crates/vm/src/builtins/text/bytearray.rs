@@ -11,7 +11,7 @@ use super::convert::bytes_in;
 use super::methods::search::{contains, locate};
 use super::{percent, write_bytes_repr};
 use crate::builtins::{Args, Native};
-use crate::engine::{Bounds, Comparison, Heap, Object, Res, Signal, Ty, Value, View};
+use crate::engine::{Comparison, Heap, Object, Res, Signal, Ty, Value, View};
 
 pub const NATIVES: &[Native] = &[
     Native::new("bytearray.append", "self, item, /", |cx, args| splice(cx, args[0], usize::MAX..usize::MAX, &[byte(cx, args[1])?])),
