@@ -1,0 +1,83 @@
+//! Path names that the floor treats specially, compared as the most lenient file system would.
+
+use std::borrow::Cow;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use unicode_normalization::UnicodeNormalization;
+
+/// The control plane: what is written here is later run, or obeyed, with more authority than the
+/// script had. Each entry matches at any depth.
+pub(crate) const DEFAULT_PROTECTED: &[&str] =
+    &[".git", ".github/workflows", ".gitlab-ci.yml", ".ci", ".claude", ".codex", ".cursor", ".mcp.json", ".tidegate"];
+
+/// One spelling for all the names that some file system takes to be the same: letter case, Unicode
+/// forms, and the invisible characters that HFS+ ignores.
+pub(crate) fn fold(path: &str) -> Cow<'_, str> {
+    if path.is_ascii() {
+        let has_upper = path.bytes().any(|byte| byte.is_ascii_uppercase());
+        return if has_upper { path.to_ascii_lowercase().into() } else { path.into() };
+    }
+    let ignored = |c: &char| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
+    path.chars().filter(|c| !ignored(c)).nfkc().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
+}
+
+/// Whether `name`, of one or more segments, occurs in `folded` as whole segments.
+pub(super) fn holds_segments(folded: &str, name: &str) -> bool {
+    folded.match_indices(name).any(|(at, _)| {
+        (at == 0 || folded[..at].ends_with('/')) && is_within(&folded[at..], name)
+    })
+}
+
+/// Whether `path` is `folder` or lies below it. `ws-next-door` is not within `ws`.
+pub(crate) fn is_within(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// Whether a file's name says that it holds secrets: `.env` files other than examples, and private keys.
+pub(crate) fn is_secret_file(path: &str) -> bool {
+    const EXAMPLES: &[&str] = &["example", "sample", "template", "dist", "defaults"];
+    const KEYS: &[&str] = &["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk"];
+    const KEY_STORES: &[&str] = &[".p12", ".pfx", ".ppk", ".jks"];
+    let name = fold(path.rsplit('/').next().unwrap_or(path));
+    let is_env = name.starts_with(".env.") || name.ends_with(".env") || name == ".envrc";
+    is_env && !name.split('.').any(|part| EXAMPLES.contains(&part))
+        || KEYS.contains(&&*name)
+        || KEY_STORES.iter().any(|suffix| name.ends_with(suffix))
+}
+
+/// The globs of `[floor] protect`. A glob that matches a folder covers all that is below it.
+#[derive(Debug)]
+pub(crate) struct PathSet {
+    globs: GlobSet,
+    /// What was written for each glob in the set.
+    written: Vec<String>,
+}
+
+impl PathSet {
+    pub fn new(patterns: &[String]) -> Result<Self, String> {
+        let (mut builder, mut written) = (GlobSetBuilder::new(), Vec::new());
+        for pattern in patterns {
+            let folded = fold(pattern);
+            let stem = folded.trim_start_matches("./").trim_end_matches('/');
+            let stem = stem.strip_prefix("/workspace/").unwrap_or(stem);
+            let stem = stem.strip_suffix("/**").unwrap_or(stem);
+            if stem.strip_prefix('/').unwrap_or(stem).split('/').any(|segment| matches!(segment, "" | "." | "..")) {
+                return Err(format!("{pattern:?} can match no path; write it relative to the workspace, like \"src/**\""));
+            }
+            for glob in [stem.to_owned(), format!("{stem}/**")] {
+                let glob = GlobBuilder::new(&glob).literal_separator(true).build();
+                builder.add(glob.map_err(|error| format!("{pattern:?} is not a glob: {}", error.kind()))?);
+                written.push(pattern.clone());
+            }
+        }
+        Ok(Self { globs: builder.build().map_err(|error| error.to_string())?, written })
+    }
+
+    /// The first pattern that covers `folded`.
+    pub fn covering(&self, folded: &str) -> Option<&str> {
+        if self.written.is_empty() {
+            return None;
+        }
+        self.globs.matches(folded).first().and_then(|&index| self.written.get(index)).map(String::as_str)
+    }
+}

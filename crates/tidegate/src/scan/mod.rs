@@ -1,0 +1,108 @@
+//! The threat scan: a deterministic look at what leaves a run.
+//!
+//! It catches accidents and lazy attacks. A script that encodes a secret gets past it; labels are
+//! what stop that.
+
+mod blobs;
+mod credentials;
+mod links;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::ops::Range;
+
+use crate::effects::ScanSettings;
+
+/// How far back from the end of a file a finding can begin that an append completes.
+pub(crate) const OVERLAP: usize = 512;
+
+/// The checks that the settings ask for.
+#[derive(Debug)]
+pub(crate) struct Scanner {
+    /// In lower case. `None` lets links go anywhere.
+    hosts: Option<Vec<String>>,
+    blobs: bool,
+}
+
+/// What was found and where. It never holds the text itself.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Finding {
+    kind: &'static str,
+    line: usize,
+}
+
+struct Match {
+    kind: &'static str,
+    span: Range<usize>,
+}
+
+impl Scanner {
+    pub fn new(settings: &ScanSettings) -> Self {
+        let hosts = settings.urls.as_ref().map(|hosts| hosts.iter().map(|host| host.to_lowercase()).collect());
+        Self { hosts, blobs: settings.blobs }
+    }
+
+    pub fn scan(&self, text: &[u8]) -> Option<Finding> {
+        self.scan_from(text, 0)
+    }
+
+    /// Scans `text[from..]`. What precedes it is already out, and counts only where the new part
+    /// completes it.
+    pub fn scan_from(&self, text: &[u8], from: usize) -> Option<Finding> {
+        let start = from.saturating_sub(OVERLAP);
+        let (text, from) = (text.get(start..)?, from - start);
+        let found = credentials::find(text, from)
+            .or_else(|| links::find(text, from, self.hosts.as_deref()?))
+            .or_else(|| self.blobs.then(|| blobs::find(text, from)).flatten())?;
+        Some(Finding::new(text.get(from..found.span.start).unwrap_or_default(), found.kind))
+    }
+
+    /// Looks for credentials alone, in text that is a destination and not content.
+    pub fn scan_for_credentials(&self, text: &[u8]) -> Option<Finding> {
+        credentials::find(text, 0).map(|found| Finding::new(&text[..found.span.start], found.kind))
+    }
+}
+
+impl Finding {
+    fn new(before: &[u8], kind: &'static str) -> Self {
+        Self { kind, line: memchr::memchr_iter(b'\n', before).count() + 1 }
+    }
+
+    /// The reason for a denial, where `place` names the argument or file.
+    pub fn refusal(&self, place: impl fmt::Display) -> String {
+        format!("the threat scan found {} on line {} of {place}; leave it out", self.kind, self.line)
+    }
+}
+
+/// Whether a file's content is a private key, whatever the file is called.
+pub(crate) fn holds_private_key(content: &[u8]) -> bool {
+    credentials::private_keys(content).next().is_some()
+}
+
+/// `text` with each credential replaced, for reports that quote a refused request.
+pub(crate) fn redact_credentials(text: &str) -> std::borrow::Cow<'_, str> {
+    match credentials::find(text.as_bytes(), 0) {
+        // All that follows goes too: a token may be longer than the part that gave it away.
+        Some(found) => format!("{}[{}]", redact_head(text, found.span.start), found.kind).into(),
+        None => text.into(),
+    }
+}
+
+/// The text before `end`, cut again at any credential of a kind that is looked for later.
+fn redact_head(text: &str, mut end: usize) -> &str {
+    while let Some(found) = credentials::find(&text.as_bytes()[..end], 0) {
+        end = found.span.start;
+    }
+    text.get(..end).unwrap_or_default()
+}
+
+/// The longest stretches of bytes that satisfy `belongs`.
+fn runs(text: &[u8], belongs: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = at + text[at..].iter().position(|&byte| belongs(byte))?;
+        at = start + text[start..].iter().take_while(|&&byte| belongs(byte)).count();
+        Some(start..at)
+    })
+}

@@ -1,0 +1,482 @@
+"""Streams in memory, and the text layer that `open` puts over a file's bytes."""
+
+__all__ = [
+    "DEFAULT_BUFFER_SIZE",
+    "SEEK_CUR",
+    "SEEK_END",
+    "SEEK_SET",
+    "BufferedIOBase",
+    "BytesIO",
+    "IOBase",
+    "StringIO",
+    "TextIOBase",
+    "TextIOWrapper",
+    "UnsupportedOperation",
+    "open",
+]
+
+SEEK_SET = 0
+SEEK_CUR = 1
+SEEK_END = 2
+DEFAULT_BUFFER_SIZE = 8192
+
+_NEWLINES = (None, "", "\n", "\r", "\r\n")
+
+
+class UnsupportedOperation(OSError, ValueError):
+    pass
+
+
+def open(file: object, mode: str = "r", *args: object, **kwargs: object) -> object:
+    import _files
+
+    return _files.open(file, mode, *args, **kwargs)
+
+
+class IOBase:
+    closed = False
+
+    def close(self) -> None:
+        self.closed = True
+
+    def flush(self) -> None:
+        self._check_open()
+
+    def isatty(self) -> bool:
+        return False
+
+    def readable(self) -> bool:
+        return False
+
+    def writable(self) -> bool:
+        return False
+
+    def seekable(self) -> bool:
+        return False
+
+    def fileno(self) -> int:
+        raise UnsupportedOperation("fileno")
+
+    def readlines(self, hint: int | None = -1) -> list:
+        lines = []
+        total = 0
+        while line := self.readline():
+            lines.append(line)
+            total += len(line)
+            if hint is not None and 0 < hint < total:
+                break
+        return lines
+
+    def writelines(self, lines: object) -> None:
+        self._check_open()
+        for line in lines:
+            self.write(line)
+
+    def __enter__(self) -> "IOBase":
+        self._check_open()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __iter__(self) -> "IOBase":
+        self._check_open()
+        return self
+
+    def __next__(self) -> str | bytes:
+        line = self.readline()
+        if not line:
+            raise StopIteration
+        return line
+
+    def _check_open(self) -> None:
+        if self.closed:
+            raise ValueError("I/O operation on closed file.")
+
+
+class TextIOBase(IOBase):
+    encoding = None
+    errors = None
+
+
+class BufferedIOBase(IOBase):
+    pass
+
+
+class _Tape:
+    """A str or bytes with a position.
+
+    Consecutive writes wait in `_run` and are spliced in at `_run_start` only when something
+    reads, so a loop of writes takes linear time.
+    """
+
+    def __init__(self, data: str | bytes, filler: str | bytes) -> None:
+        self._data = data
+        self._filler = filler
+        self._run = []
+        self._run_start = 0
+        self.size = len(data)
+        self.position = 0
+
+    def contents(self) -> str | bytes:
+        if self._run:
+            data, start = self._data, self._run_start
+            run = self._filler[:0].join(self._run)
+            self._data = data[:start] + self._filler * (start - len(data)) + run + data[start + len(run) :]
+            self._run = []
+        return self._data
+
+    def write(self, data: str | bytes) -> None:
+        if not self._run:
+            self._run_start = self.position
+        self._run.append(data)
+        self.position += len(data)
+        self.size = max(self.size, self.position)
+
+    def seek(self, position: int) -> int:
+        if position != self.position:
+            self.contents()
+            self.position = position
+        return position
+
+    def read(self, size: int | None) -> str | bytes:
+        data, start = self.contents(), self.position
+        piece = data[start:] if size is None or size < 0 else data[start : start + size]
+        self.position = start + len(piece)
+        return piece
+
+    def read_line(self, ending: str | bytes | None, limit: int | None) -> str | bytes:
+        """Read through `ending`; None stands for any of the three line endings."""
+        data = self.contents() if self._run else self._data
+        start = self.position
+        stop = self.size if limit is None or limit < 0 else start + limit
+        if ending is None:
+            stop = _any_line_end(data, start, stop)
+        elif (found := data.find(ending, start, stop)) >= 0:
+            stop = found + len(ending)
+        line = data[start:stop]
+        self.position = start + len(line)
+        return line
+
+    def resize(self, size: int) -> None:
+        self._data = self.contents()[:size] + self._filler * (size - self.size)
+        self.size = size
+
+
+def _any_line_end(text: str, start: int, stop: int) -> int:
+    # Searching in windows keeps a text that lacks one of the two characters linear.
+    while start < stop:
+        end = min(start + 512, stop)
+        feed = text.find("\n", start, end)
+        carriage = text.find("\r", start, end if feed < 0 else feed)
+        if carriage >= 0:
+            return min(carriage + 2, stop) if text[carriage + 1 : carriage + 2] == "\n" else carriage + 1
+        if feed >= 0:
+            return feed + 1
+        start = end
+    return stop
+
+
+def _to_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _as_bytes(data: object) -> bytes:
+    if type(data).__name__ not in ("bytearray", "memoryview"):
+        raise TypeError(f"a bytes-like object is required, not '{type(data).__name__}'")
+    return bytes(data)
+
+
+def _check_whence(whence: int) -> None:
+    if whence not in (0, 1, 2):
+        raise ValueError(f"invalid whence ({whence}, should be 0, 1 or 2)")
+
+
+class StringIO(TextIOBase):
+    def __init__(self, initial_value: str | None = "", newline: str | None = "\n") -> None:
+        if newline not in _NEWLINES:
+            raise ValueError(f"illegal newline value: {newline!r}")
+        if initial_value is None:
+            initial_value = ""
+        elif not isinstance(initial_value, str):
+            raise TypeError(f"initial_value must be str or None, not {type(initial_value).__name__}")
+        self._newline = newline
+        self._ending = "\n" if newline is None else newline or None
+        self._tape = _Tape(self._translated(initial_value), "\0")
+
+    def _translated(self, text: str) -> str:
+        if self._newline is None:
+            return _to_line_feeds(text)
+        return text.replace("\n", self._newline) if "\r" in self._newline else text
+
+    def _check_open(self) -> None:
+        if self.closed:
+            raise ValueError("I/O operation on closed file")
+
+    def readable(self) -> bool:
+        return True
+
+    def writable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def getvalue(self) -> str:
+        self._check_open()
+        return self._tape.contents()
+
+    def write(self, text: str) -> int:
+        if not isinstance(text, str):
+            raise TypeError(f"string argument expected, got '{type(text).__name__}'")
+        if self.closed:
+            self._check_open()
+        if text:
+            self._tape.write(text if self._newline == "\n" else self._translated(text))
+        return len(text)
+
+    def read(self, size: int | None = -1) -> str:
+        self._check_open()
+        return self._tape.read(size)
+
+    def readline(self, size: int | None = -1) -> str:
+        if self.closed:
+            self._check_open()
+        return self._tape.read_line(self._ending, size)
+
+    def tell(self) -> int:
+        self._check_open()
+        return self._tape.position
+
+    def seek(self, position: int, whence: int = 0) -> int:
+        self._check_open()
+        _check_whence(whence)
+        if whence == SEEK_SET:
+            if position < 0:
+                raise ValueError(f"Negative seek position {position}")
+            return self._tape.seek(position)
+        if position != 0:
+            raise OSError("Can't do nonzero cur-relative seeks")
+        return self._tape.seek(self._tape.size if whence == SEEK_END else self._tape.position)
+
+    def truncate(self, size: int | None = None) -> int:
+        self._check_open()
+        return _shorten(self._tape, size, "Negative size value")
+
+
+def _shorten(tape: _Tape, size: int | None, complaint: str) -> int:
+    if size is None:
+        size = tape.position
+    if size < 0:
+        raise ValueError(f"{complaint} {size}")
+    if size < tape.size:
+        tape.resize(size)
+    return size
+
+
+class BytesIO(BufferedIOBase):
+    def __init__(self, initial_bytes: bytes | None = b"") -> None:
+        if not isinstance(initial_bytes, bytes):
+            initial_bytes = b"" if initial_bytes is None else _as_bytes(initial_bytes)
+        self._tape = _Tape(initial_bytes, b"\0")
+
+    def readable(self) -> bool:
+        return True
+
+    def writable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def getvalue(self) -> bytes:
+        self._check_open()
+        return self._tape.contents()
+
+    def write(self, data: bytes) -> int:
+        self._check_open()
+        if not isinstance(data, bytes):
+            data = _as_bytes(data)
+        if data:
+            self._tape.write(data)
+        return len(data)
+
+    def read(self, size: int | None = -1) -> bytes:
+        self._check_open()
+        return self._tape.read(size)
+
+    def read1(self, size: int | None = -1) -> bytes:
+        return self.read(size)
+
+    def readline(self, size: int | None = -1) -> bytes:
+        self._check_open()
+        return self._tape.read_line(b"\n", size)
+
+    def readlines(self, hint: int | None = -1) -> list:
+        # Unlike every other stream, this one stops on reaching the hint and not on passing it.
+        if hint == 1:
+            return [line] if (line := self.readline()) else []
+        return IOBase.readlines(self, hint and hint - 1)
+
+    def tell(self) -> int:
+        self._check_open()
+        return self._tape.position
+
+    def seek(self, position: int, whence: int = 0) -> int:
+        self._check_open()
+        _check_whence(whence)
+        if whence == SEEK_SET and position < 0:
+            raise ValueError(f"negative seek value {position}")
+        return self._tape.seek(max(0, (0, self._tape.position, self._tape.size)[whence] + position))
+
+    def truncate(self, size: int | None = None) -> int:
+        self._check_open()
+        return _shorten(self._tape, size, "negative size value")
+
+
+class TextIOWrapper(TextIOBase):
+    """Text over a binary stream.
+
+    Reading decodes a block of whole lines into `_ahead`, so neither a character nor a line
+    ending is ever split.
+    """
+
+    def __init__(
+        self,
+        buffer: IOBase,
+        encoding: str | None = None,
+        errors: str | None = None,
+        newline: str | None = None,
+        line_buffering: bool = False,
+        write_through: bool = False,
+    ) -> None:
+        if newline not in _NEWLINES:
+            raise ValueError(f"illegal newline value: {newline}")
+        self.buffer = buffer
+        self.encoding = "UTF-8" if encoding in (None, "locale") else encoding
+        self.errors = errors or "strict"
+        self.line_buffering = line_buffering
+        self.write_through = write_through
+        self._newline = newline
+        self._mark = "".encode(self.encoding)
+        self._wide = len("\n".encode(self.encoding)) - len(self._mark) > 1
+        self._ahead = None
+        self._ending = None
+
+    @property
+    def closed(self) -> bool:
+        return self.buffer.closed
+
+    @property
+    def name(self) -> object:
+        return self.buffer.name
+
+    def __repr__(self) -> str:
+        name = f" name={self.buffer.name!r}" if hasattr(self.buffer, "name") else ""
+        mode = f" mode={self.mode!r}" if hasattr(self, "mode") else ""
+        return f"<_io.TextIOWrapper{name}{mode} encoding={self.encoding!r}>"
+
+    def close(self) -> None:
+        self._ahead = None
+        self.buffer.close()
+
+    def flush(self) -> None:
+        self._check_open()
+        self.buffer.flush()
+
+    def detach(self) -> IOBase:
+        self.flush()
+        return self.buffer
+
+    def readable(self) -> bool:
+        return self.buffer.readable()
+
+    def writable(self) -> bool:
+        return self.buffer.writable()
+
+    def seekable(self) -> bool:
+        return self.buffer.seekable()
+
+    def write(self, text: str) -> int:
+        if not isinstance(text, str):
+            raise TypeError(f"write() argument must be str, not {type(text).__name__}")
+        buffer = self.buffer
+        if buffer.closed or not buffer.writable():
+            self._check_open()
+            raise UnsupportedOperation("not writable")
+        if self._ahead is not None:
+            self.seek(self.tell())
+        newline = self._newline
+        data = (text.replace("\n", newline) if newline and newline != "\n" else text).encode(
+            self.encoding, self.errors
+        )
+        buffer.write(data[len(self._mark) :] if self._mark and buffer.tell() else data)
+        return len(text)
+
+    def _read_ahead(self, whole: bool) -> _Tape:
+        """The decoded text that is not yet read; empty only at the end of the stream."""
+        ahead = self._ahead
+        self._check_open()
+        if ahead is not None and ahead.position < ahead.size:
+            return ahead
+        buffer = self.buffer
+        if not buffer.readable():
+            raise UnsupportedOperation("not readable")
+        if whole or self._wide or self._newline == "\r":
+            data = buffer.read()
+        else:
+            data = buffer.read(DEFAULT_BUFFER_SIZE) + buffer.readline()
+        if self._newline == "\r\n" and not data.endswith(b"\r\n"):
+            data += buffer.read()
+        text = data.decode(self.encoding, self.errors)
+        self._ending = self._newline or (None if "\r" in text else "\n")
+        self._ahead = _Tape(text, "\0")
+        return self._ahead
+
+    def read(self, size: int | None = -1) -> str:
+        whole = size is None or size < 0
+        pieces = []
+        while (ahead := self._read_ahead(whole)).size and (whole or size > 0):
+            piece = ahead.read(size)
+            if self._newline is None and self._ending is None:
+                if piece.endswith("\r") and ahead.contents().startswith("\n", ahead.position):
+                    ahead.position += 1
+                piece = _to_line_feeds(piece)
+            pieces.append(piece)
+            if not whole:
+                size -= len(piece)
+        return "".join(pieces)
+
+    def readline(self, size: int | None = -1) -> str:
+        ahead = self._ahead
+        if ahead is None or ahead.position >= ahead.size:
+            ahead = self._read_ahead(False)
+        line = ahead.read_line(self._ending, size)
+        if self._ending is None and self._newline is None:
+            if line.endswith("\r") and ahead.contents().startswith("\n", ahead.position):
+                ahead.position += 1
+            return _to_line_feeds(line)
+        return line
+
+    def tell(self) -> int:
+        self._check_open()
+        if self._ahead is None:
+            return self.buffer.tell()
+        unread = self._ahead.contents()[self._ahead.position :]
+        return self.buffer.tell() - len(unread.encode(self.encoding, self.errors)) + len(self._mark)
+
+    def seek(self, position: int, whence: int = 0) -> int:
+        self._check_open()
+        _check_whence(whence)
+        if whence != SEEK_SET and position != 0:
+            raise UnsupportedOperation(f"can't do nonzero {'cur' if whence == SEEK_CUR else 'end'}-relative seeks")
+        if position < 0:
+            raise ValueError(f"negative seek position {position}")
+        if whence == SEEK_CUR:
+            position, whence = self.tell(), SEEK_SET
+        self._ahead = None
+        return self.buffer.seek(position, whence)
+
+    def truncate(self, size: int | None = None) -> int:
+        position = self.seek(0, SEEK_CUR)
+        return self.buffer.truncate(position if size is None else size)
