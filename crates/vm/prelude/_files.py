@@ -6,7 +6,7 @@ flushed or closed, before any other effect, and at the end of the run.
 
 from io import SEEK_SET, BufferedIOBase, TextIOWrapper, UnsupportedOperation, _as_bytes, _check_whence, _Tape
 
-import _fs
+import _host
 
 __all__ = ["open"]
 
@@ -18,7 +18,7 @@ def _flush_all() -> None:
     """Flush every file, even if one is refused; then raise the first failure."""
     files = list(_unflushed)
     _unflushed.clear()
-    _fs.set_unflushed(False)
+    _host.set_unflushed(False)
     failure = None
     for file in files:
         try:
@@ -58,7 +58,7 @@ class _File(BufferedIOBase):
         self._waiting = False
         # The bytes on disk that precede the tape: appending needs no right to read them.
         self._skipped = 0
-        size = _fs.open_write(path, "a" if kind == "r" else kind) if self._writes else 0
+        size = _host.open_write(path, "a" if kind == "r" else kind) if self._writes else 0
         known = kind == "r" or (self._appends and updating and size)
         self._tape = _Tape(read_bytes(path) if known else b"", b"\0")
         if self._appends:
@@ -73,7 +73,7 @@ class _File(BufferedIOBase):
     def _hold(self) -> None:
         self._waiting = True
         _unflushed[self] = None
-        _fs.set_unflushed(True)
+        _host.set_unflushed(True)
 
     def _send(self) -> None:
         tail = self._tail

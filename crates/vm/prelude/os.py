@@ -3,7 +3,7 @@
 import os.path as path
 from os.path import _WORKSPACE, _missing, _status, _text
 
-import _fs
+import _host
 
 __all__ = [
     "F_OK",
@@ -64,7 +64,7 @@ SEEK_SET, SEEK_CUR, SEEK_END = 0, 1, 2
 
 # Most functions here call a parameter `path`, which hides the module.
 _paths = path
-_KIND_BITS = {"file": 0o100000, "dir": 0o040000, "link": 0o120000, "other": 0}
+_KIND_BITS = {"file": 0o100000, "dir": 0o040000, "symlink": 0o120000, "other": 0}
 
 
 class PathLike:
@@ -181,7 +181,7 @@ class ScandirIterator:
 
 def scandir(path: object = None) -> ScandirIterator:
     folder = "." if path is None else _named(path)
-    return ScandirIterator([DirEntry(folder, *entry) for entry in _fs.scan_dir(folder)])
+    return ScandirIterator([DirEntry(folder, *entry) for entry in _host.scan_dir(folder)])
 
 
 def walk(top: object, topdown: bool = True, onerror: object = None, followlinks: bool = False) -> object:
@@ -193,7 +193,7 @@ def walk(top: object, topdown: bool = True, onerror: object = None, followlinks:
             yield folder
             continue
         try:
-            entries = _fs.scan_dir(_named(folder))
+            entries = _host.scan_dir(_named(folder))
         except (FileNotFoundError, NotADirectoryError) as failure:
             if onerror is not None:
                 onerror(failure)

@@ -189,7 +189,7 @@ class Path(PurePath):
         return _kind(self._text) == "dir"
 
     def is_symlink(self) -> bool:
-        return _kind(self._text, False) == "link"
+        return _kind(self._text, False) == "symlink"
 
     def stat(self, *, follow_symlinks: bool = True) -> os.stat_result:
         return os.stat(self._text, follow_symlinks=follow_symlinks)

@@ -3,7 +3,7 @@
 import os
 from os.path import _kind, _text, abspath, basename, join
 
-import _fs
+import _host
 
 __all__ = [
     "Error",
@@ -47,7 +47,7 @@ def copyfile(src: object, dst: object) -> object:
 def _is_folder(target: object) -> bool:
     """Asked as a write, so that a place that may be written and not read can receive a file."""
     try:
-        _fs.open_write(os._named(target), "a")
+        _host.open_write(os._named(target), "a")
     except IsADirectoryError:
         return True
     return False
@@ -72,7 +72,7 @@ def ignore_patterns(*patterns: str) -> object:
 def copytree(
     src: object, dst: object, *, ignore: object = None, copy_function: object = copy2, dirs_exist_ok: bool = False
 ) -> object:
-    entries = _fs.scan_dir(os._named(src))
+    entries = _host.scan_dir(os._named(src))
     skipped = () if ignore is None else ignore(_text(src), [entry[0] for entry in entries])
     os.makedirs(dst, exist_ok=dirs_exist_ok)
     for name, kind, _ in entries:
@@ -114,7 +114,7 @@ def rmtree(path: object, ignore_errors: bool = False, onerror: object = None, *,
                 attempt(os.unlink, entry.path)
         attempt(os.rmdir, folder)
 
-    if _kind(path, False) == "link":
+    if _kind(path, False) == "symlink":
         attempt(_refuse_link, _text(path))
     else:
         remove_tree(_text(path))

@@ -33,18 +33,6 @@ pub(crate) fn is_within(path: &str, folder: &str) -> bool {
     path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-/// Whether a file's name says that it holds secrets: `.env` files other than examples, and private keys.
-pub(crate) fn is_secret_file(path: &str) -> bool {
-    const EXAMPLES: &[&str] = &["example", "sample", "template", "dist", "defaults"];
-    const KEYS: &[&str] = &["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "id_ecdsa_sk", "id_ed25519_sk"];
-    const KEY_STORES: &[&str] = &[".p12", ".pfx", ".ppk", ".jks"];
-    let name = fold(path.rsplit('/').next().unwrap_or(path));
-    let is_env = name.starts_with(".env.") || name.ends_with(".env") || name == ".envrc";
-    is_env && !name.split('.').any(|part| EXAMPLES.contains(&part))
-        || KEYS.contains(&&*name)
-        || KEY_STORES.iter().any(|suffix| name.ends_with(suffix))
-}
-
 /// The globs of `[floor] protect`. A glob that matches a folder covers all that is below it.
 #[derive(Debug)]
 pub(crate) struct PathSet {

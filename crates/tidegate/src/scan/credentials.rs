@@ -152,7 +152,7 @@ fn assigned(text: &[u8], from: usize) -> Option<Match> {
 
 /// The opening lines of PEM, OpenSSH and PGP private keys. One that is merely quoted, as in a
 /// pattern or a manual, opens no key.
-pub(super) fn private_keys(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+fn private_keys(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     const OPENING: &str = "-----BEGIN ";
     memmem::find_iter(text, OPENING).filter_map(|at| {
         let title = at + OPENING.len();

@@ -12,6 +12,8 @@ mod tests;
 use std::fmt;
 use std::ops::Range;
 
+use tidegate_capability::{CapabilityRequest, Data, Floor, Operation, Target};
+
 use crate::effects::ScanSettings;
 
 /// How far back from the end of a file a finding can begin that an append completes.
@@ -58,9 +60,36 @@ impl Scanner {
         Some(Finding::new(text.get(from..found.span.start).unwrap_or_default(), found.kind))
     }
 
-    /// Looks for credentials alone, in text that is a destination and not content.
-    pub fn scan_for_credentials(&self, text: &[u8]) -> Option<Finding> {
-        credentials::find(text, 0).map(|found| Finding::new(&text[..found.span.start], found.kind))
+    /// The boundary has already bounded how deep `data` nests.
+    fn scan_data(&self, data: &Data) -> Option<Finding> {
+        match data {
+            Data::List(items) => items.iter().find_map(|item| self.scan_data(item)),
+            Data::Map(fields) => {
+                fields.iter().find_map(|(name, value)| self.scan(name.as_bytes()).or_else(|| self.scan_data(value)))
+            }
+            _ => self.scan(data.as_bytes()?),
+        }
+    }
+}
+
+impl Floor for Scanner {
+    fn refuses(&self, request: &CapabilityRequest<'_>) -> Option<String> {
+        // Where a request goes is the policy's to judge, so its target is no link.
+        let target = request.target().as_bytes();
+        if let Some(found) = credentials::find(target, 0) {
+            return Some(Finding::new(&[], found.kind).refusal("the target"));
+        }
+        let is_http = matches!(request.operation(), Operation::Http(_));
+        let is_file = matches!(request.operation().subject().1, Target::Path(_));
+        request.arguments().find_map(|argument| {
+            if let Some(finding) = self.scan(argument.name().as_bytes()) {
+                return Some(finding.refusal("an argument's name"));
+            }
+            if is_http && argument.name() == "url" || is_file && argument.name() != "content" {
+                return None;
+            }
+            Some(self.scan_data(argument.value())?.refusal(format_args!("`{}`", argument.shown_name())))
+        })
     }
 }
 
@@ -73,11 +102,6 @@ impl Finding {
     pub fn refusal(&self, place: impl fmt::Display) -> String {
         format!("the threat scan found {} on line {} of {place}; leave it out", self.kind, self.line)
     }
-}
-
-/// Whether a file's content is a private key, whatever the file is called.
-pub(crate) fn holds_private_key(content: &[u8]) -> bool {
-    credentials::private_keys(content).next().is_some()
 }
 
 /// `text` with each credential replaced, for reports that quote a refused request.

@@ -1,6 +1,6 @@
 """Paths as POSIX strings. Only the functions that look at a file ask the policy."""
 
-import _fs
+import _host
 
 __all__ = [
     "abspath",
@@ -79,7 +79,7 @@ def _kind(path: object, follow: bool = True) -> str | None:
 def _entries(folder: str) -> list:
     """Each entry as (name, kind, whether it is a link); none where `folder` is no folder."""
     try:
-        return _fs.scan_dir(folder or ".")
+        return _host.scan_dir(folder or ".")
     except (FileNotFoundError, NotADirectoryError):
         return []
 
@@ -239,7 +239,7 @@ def isdir(s: object) -> bool:
 
 
 def islink(path: object) -> bool:
-    return _kind(path, False) == "link"
+    return _kind(path, False) == "symlink"
 
 
 def getsize(filename: object) -> int:

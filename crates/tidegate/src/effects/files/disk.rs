@@ -1,0 +1,225 @@
+//! The real file system, beneath the roots' handles.
+//!
+//! A path is walked one name at a time with `O_NOFOLLOW`, and the last step is made relative to the
+//! folder so reached. Whatever is swapped in meanwhile, no symlink is ever followed.
+
+#![expect(clippy::disallowed_methods, reason = "this module owns the system calls on scripts' files")]
+
+use std::fs::File;
+use std::io::Write;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rustix::fs::{self, Access, AtFlags, Dir, FileType, Mode, OFlags, Stat};
+use rustix::io::Errno;
+use tidegate_capability::{NormalPath, WriteMode};
+
+use super::tree::{Content, Fault, Kind, Status, Tree};
+use crate::effects::Roots;
+
+/// Non-blocking, so that a FIFO swapped in can't hang the open.
+const GUARDED: OFlags = OFlags::NOFOLLOW.union(OFlags::CLOEXEC).union(OFlags::NONBLOCK).union(OFlags::NOCTTY);
+
+#[derive(Clone, Debug)]
+pub(in crate::effects) struct Disk(pub Arc<Roots>);
+
+/// A name in an open folder.
+struct Place<'a> {
+    root: BorrowedFd<'a>,
+    below_root: Option<OwnedFd>,
+    name: &'a str,
+}
+
+impl Disk {
+    fn place<'a>(&'a self, path: &'a NormalPath) -> Result<Place<'a>, Fault> {
+        let (root, rest) = self.0.locate(path).map_err(Fault::Refused)?;
+        let mut place = Place { root: root.handle.as_fd(), below_root: None, name: "." };
+        for (depth, name) in rest.split_terminator('/').enumerate() {
+            if depth > 0 {
+                place.below_root = Some(place.open(OFlags::RDONLY | OFlags::DIRECTORY)?);
+            }
+            place.name = name;
+        }
+        Ok(place)
+    }
+
+    pub fn read_link(&self, path: &NormalPath) -> Result<String, Fault> {
+        let place = self.place(path)?;
+        fs::readlinkat(place.folder(), place.name, Vec::new())?.into_string().map_err(|_| Errno::ILSEQ.into())
+    }
+
+    /// Replaces a file so that it survives a crash. The temporary name is fixed, so a second attempt
+    /// clears away what a killed one left.
+    pub fn install(&self, path: &NormalPath, content: &[u8], mode: Option<u32>) -> Result<(), Fault> {
+        const TEMPORARY: &str = ".tidegate-apply.tmp";
+        let place = self.place(path)?;
+        match fs::unlinkat(place.folder(), TEMPORARY, AtFlags::empty()) {
+            Ok(()) | Err(Errno::NOENT) => {}
+            Err(errno) => return Err(errno.into()),
+        }
+        place.through(TEMPORARY, mode, |file| file.write_all(content).and_then(|()| file.sync_data()), true)
+    }
+}
+
+impl Place<'_> {
+    fn folder(&self) -> BorrowedFd<'_> {
+        self.below_root.as_ref().map_or(self.root, AsFd::as_fd)
+    }
+
+    fn status(&self) -> Result<Status, Fault> {
+        Ok(status_of(&fs::statat(self.folder(), self.name, AtFlags::SYMLINK_NOFOLLOW)?))
+    }
+
+    fn existing(&self) -> Result<Option<Status>, Fault> {
+        match self.status() {
+            Err(Fault::Os(Errno::NOENT)) => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
+    fn open(&self, flags: OFlags) -> Result<OwnedFd, Fault> {
+        fs::openat(self.folder(), self.name, flags | GUARDED, Mode::empty()).map_err(|errno| match errno {
+            Errno::LOOP => Fault::Link,
+            // Linux says this of a link where a folder is wanted.
+            Errno::NOTDIR if self.status().is_ok_and(|status| status.kind == Kind::Link) => Fault::Link,
+            _ => errno.into(),
+        })
+    }
+
+    /// The first check spares a device from being opened at all. The one on the handle is what counts.
+    fn open_file(&self, flags: OFlags) -> Result<File, Fault> {
+        self.status()?.expect_file()?;
+        let handle = self.open(flags)?;
+        status_of(&fs::fstat(&handle)?).expect_file()?;
+        Ok(handle.into())
+    }
+
+    /// Fills a new file called `temporary`, and then gives it this place's name in one step.
+    fn through(
+        &self,
+        temporary: &str,
+        mode: Option<u32>,
+        fill: impl FnOnce(&mut File) -> std::io::Result<()>,
+        replace: bool,
+    ) -> Result<(), Fault> {
+        let folder = self.folder();
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | GUARDED;
+        let mut file = File::from(fs::openat(folder, temporary, flags, permissions(mode.unwrap_or(0o666)))?);
+        let finish = || {
+            if let Some(mode) = mode {
+                fs::fchmod(&file, permissions(mode))?;
+            }
+            fill(&mut file)?;
+            let flags = if replace { fs::RenameFlags::empty() } else { fs::RenameFlags::NOREPLACE };
+            Ok(fs::renameat_with(folder, temporary, folder, self.name, flags)?)
+        };
+        finish().inspect_err(|_| {
+            // The first failure is the one to report.
+            let _ = fs::unlinkat(folder, temporary, AtFlags::empty());
+        })
+    }
+}
+
+impl Tree for Disk {
+    fn status(&self, path: &NormalPath) -> Result<Status, Fault> {
+        self.place(path)?.status()
+    }
+
+    fn open(&self, path: &NormalPath) -> Result<Box<dyn Content + '_>, Fault> {
+        Ok(Box::new(self.place(path)?.open_file(OFlags::RDONLY)?))
+    }
+
+    fn list(&self, folder: &NormalPath) -> Result<Vec<(String, Kind)>, Fault> {
+        let handle = self.place(folder)?.open(OFlags::RDONLY | OFlags::DIRECTORY)?;
+        let mut entries = Vec::new();
+        for entry in Dir::read_from(&handle)? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy();
+            if name == "." || name == ".." {
+                continue;
+            }
+            let kind = match entry.file_type() {
+                FileType::Unknown => status_of(&fs::statat(&handle, entry.file_name(), AtFlags::SYMLINK_NOFOLLOW)?).kind,
+                known => kind_of(known),
+            };
+            entries.push((name.into_owned(), kind));
+        }
+        Ok(entries)
+    }
+
+    fn write(&mut self, path: &NormalPath, content: &[u8], mode: WriteMode) -> Result<(), Fault> {
+        static WRITES: AtomicU64 = AtomicU64::new(0);
+
+        let place = self.place(path)?;
+        let existing = place.existing()?;
+        match (existing, mode) {
+            (Some(_), WriteMode::CreateNew) => return Err(Errno::EXIST.into()),
+            (Some(_), WriteMode::Append) => {
+                return Ok(place.open_file(OFlags::WRONLY | OFlags::APPEND)?.write_all(content)?);
+            }
+            (Some(status), WriteMode::Replace) => {
+                status.expect_file()?;
+                // A rename would replace a read-only file without complaint.
+                fs::accessat(place.folder(), place.name, Access::WRITE_OK, AtFlags::empty())?;
+            }
+            (None, _) => {}
+        }
+        let temporary = format!(".tidegate-{}-{}.tmp", std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed));
+        let permissions = existing.map(|status| status.mode);
+        match place.through(&temporary, permissions, |file| file.write_all(content), mode == WriteMode::Replace) {
+            // Another writer created the file first.
+            Err(Fault::Os(Errno::EXIST)) if mode == WriteMode::Append => {
+                Ok(place.open_file(OFlags::WRONLY | OFlags::APPEND)?.write_all(content)?)
+            }
+            written => written,
+        }
+    }
+
+    fn make_folder(&mut self, path: &NormalPath) -> Result<(), Fault> {
+        let place = self.place(path)?;
+        Ok(fs::mkdirat(place.folder(), place.name, permissions(0o777))?)
+    }
+
+    fn remove_file(&mut self, path: &NormalPath) -> Result<(), Fault> {
+        let place = self.place(path)?;
+        Ok(fs::unlinkat(place.folder(), place.name, AtFlags::empty())?)
+    }
+
+    fn remove_folder(&mut self, path: &NormalPath) -> Result<(), Fault> {
+        let place = self.place(path)?;
+        Ok(fs::unlinkat(place.folder(), place.name, AtFlags::REMOVEDIR)?)
+    }
+
+    fn rename(&mut self, from: &NormalPath, to: &NormalPath, _: &[String]) -> Result<(), Fault> {
+        let (from, to) = (self.place(from)?, self.place(to)?);
+        Ok(fs::renameat(from.folder(), from.name, to.folder(), to.name)?)
+    }
+}
+
+fn permissions(bits: u32) -> Mode {
+    Mode::from_bits_truncate((bits & 0o777) as _)
+}
+
+fn kind_of(file_type: FileType) -> Kind {
+    match file_type {
+        FileType::RegularFile => Kind::File,
+        FileType::Directory => Kind::Folder,
+        FileType::Symlink => Kind::Link,
+        _ => Kind::Other,
+    }
+}
+
+#[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
+fn status_of(stat: &Stat) -> Status {
+    let time = |seconds, nanoseconds: f64| seconds as f64 + nanoseconds / 1e9;
+    Status {
+        kind: kind_of(FileType::from_raw_mode(stat.st_mode)),
+        size: stat.st_size as u64,
+        mode: stat.st_mode as u32 & 0o777,
+        names: stat.st_nlink as u64,
+        modified: time(stat.st_mtime, stat.st_mtime_nsec as f64),
+        accessed: time(stat.st_atime, stat.st_atime_nsec as f64),
+        changed: time(stat.st_ctime, stat.st_ctime_nsec as f64),
+    }
+}

@@ -1,0 +1,168 @@
+//! Files, the network and child processes: the effects that touch the host's system.
+//!
+//! [`Effects::perform`] is the only way in, and it takes a [`Permit`] by value.
+
+mod files;
+mod outcome;
+mod roots;
+mod settings;
+mod staging;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use files::{Disk, Files, Quota};
+pub(crate) use outcome::{Change, Context, Outcome};
+pub(crate) use roots::{Roots, WORKSPACE};
+pub use settings::BoundarySettings;
+pub(crate) use settings::*;
+use staging::Overlay;
+pub use staging::{StageError, StagedChange, StagedKind};
+use tidegate_capability::{Floor, NormalPath, Operation};
+use tidegate_vm::machine::Permit;
+
+pub(crate) use crate::floor::runs_code;
+use crate::floor::{BuiltInFloor, Role};
+use crate::scan::Scanner;
+
+/// The layers beneath a runtime's policy. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub(crate) struct Boundary(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    settings: BoundarySettings,
+    roots: Arc<Roots>,
+    disk: Disk,
+    floor: BuiltInFloor,
+    scanner: Scanner,
+}
+
+/// Why a boundary could not be set up as asked.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct BoundaryError(String);
+
+/// One run's use of the boundary.
+#[derive(Debug)]
+pub(crate) struct Effects {
+    boundary: Arc<Shared>,
+    quota: Quota,
+    /// Present if writes are staged.
+    overlay: Option<Mutex<Overlay>>,
+}
+
+impl Boundary {
+    /// Opens the workspace and the mounts. Scripts can never write `policy_file` or `state`.
+    pub fn open(
+        workspace: Option<&Path>,
+        settings: &BoundarySettings,
+        policy_file: Option<&Path>,
+        state: Option<&Path>,
+    ) -> Result<Self, BoundaryError> {
+        settings.validate().map_err(|error| BoundaryError(error.to_string()))?;
+        let roots = Arc::new(Roots::open(workspace, &settings.mounts).map_err(BoundaryError)?);
+        let disk = Disk(roots.clone());
+        let staging = settings.fs.writes == Writes::Staged;
+        let mut floor = BuiltInFloor::new(roots.clone(), &settings.floor, staging).map_err(BoundaryError)?;
+        for (path, role) in [(policy_file, Role::PolicyFile), (state, Role::State)] {
+            for spelling in path.map(|path| roots.spellings(path)).unwrap_or_default() {
+                floor.reserve(&spelling, role);
+            }
+        }
+        for root in roots.iter().filter(|root| root.writable) {
+            for name in floor.defaults().to_vec() {
+                if let Ok(path) = root.at.join(name)
+                    && let Ok(real) = files::resolve(&disk, &disk, &path, true)
+                    && real != path
+                {
+                    floor.reserve(&real, Role::Behind(name));
+                }
+            }
+        }
+        let scanner = Scanner::new(&settings.scan);
+        Ok(Self(Arc::new(Shared { settings: settings.clone(), roots, disk, floor, scanner })))
+    }
+
+    /// To be asked before the policy, about every request.
+    pub fn floor(&self) -> &dyn Floor {
+        &self.0.floor
+    }
+
+    /// To be asked last, about every mutating request.
+    pub fn scan(&self) -> &dyn Floor {
+        &self.0.scanner
+    }
+
+    /// The protections that the settings switch off, for warnings and reports.
+    pub fn weakened(&self) -> Vec<String> {
+        let settings = &self.0.settings;
+        let lifted = settings.floor.unprotect.iter().map(|name| format!("the floor does not protect {name}"));
+        let unconfined = settings.sandbox.mode == SandboxMode::Off;
+        lifted.chain(unconfined.then(|| "the sandbox is off: child processes are unconfined".to_owned())).collect()
+    }
+
+    /// Where the script's `path` is on the host.
+    pub fn host_path(&self, path: &str) -> Option<PathBuf> {
+        self.0.roots.host_path(&NormalPath::parse(path).ok()?)
+    }
+
+    pub fn begin(&self) -> Effects {
+        self.effects((self.0.settings.fs.writes == Writes::Staged).then(|| self.overlay()))
+    }
+
+    /// Continues from the records that [`Effects::take_staged`] gave, in order.
+    pub fn resume(&self, records: &[String]) -> Result<Effects, StageError> {
+        if records.is_empty() {
+            return Ok(self.begin());
+        }
+        let mut overlay = self.overlay();
+        overlay.restore(records)?;
+        Ok(self.effects(Some(overlay)))
+    }
+
+    fn overlay(&self) -> Overlay {
+        Overlay::new(self.0.disk.clone(), self.0.settings.fs.quota)
+    }
+
+    fn effects(&self, overlay: Option<Overlay>) -> Effects {
+        Effects { boundary: self.0.clone(), quota: Quota::new(self.0.settings.fs.quota), overlay: overlay.map(Mutex::new) }
+    }
+}
+
+impl Effects {
+    /// Performs a file, network or process operation, and blocks until it is done.
+    pub fn perform(&self, permit: Permit, context: &dyn Context) -> Outcome {
+        let (boundary, quota) = (&*self.boundary, &self.quota);
+        match permit.operation() {
+            //NET
+            operation => match self.staged() {
+                Some(mut overlay) => Files { tree: &mut *overlay, boundary, quota, context }.perform(operation),
+                None => Files { tree: &mut boundary.disk.clone(), boundary, quota, context }.perform(operation),
+            },
+        }
+    }
+
+    fn staged(&self) -> Option<MutexGuard<'_, Overlay>> {
+        self.overlay.as_ref().map(|overlay| overlay.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// The records of what was staged since the last call, to be stored with the run.
+    pub fn take_staged(&self) -> Vec<String> {
+        self.staged().map(|mut overlay| overlay.take_records()).unwrap_or_default()
+    }
+
+    /// The paths that applying would change.
+    pub fn staged_paths(&self) -> Vec<String> {
+        self.staged().map(|overlay| overlay.paths()).unwrap_or_default()
+    }
+
+    pub fn diff(&self) -> Result<Vec<StagedChange>, StageError> {
+        self.staged().map_or(Ok(Vec::new()), |overlay| overlay.diff())
+    }
+
+    /// Puts the staged work on the disk, and gives the paths that it changes.
+    pub fn apply(&self) -> Result<Vec<String>, StageError> {
+        self.staged().map_or(Ok(Vec::new()), |mut overlay| overlay.apply(&self.boundary))
+    }
+}

@@ -1,0 +1,69 @@
+//! What an effect needs from its run, and what it gives back.
+
+use std::time::Duration;
+
+use tidegate_capability::{Capability, Data, Limit, NormalPath};
+use tidegate_vm::machine::{EffectError, Retarget};
+
+/// The run on whose behalf an effect is performed.
+pub(crate) trait Context {
+    /// Whether the floor and the policy would allow this, without asking anyone. Nothing is recorded.
+    fn permits(&self, capability: Capability, path: &NormalPath) -> bool;
+
+    /// Whether they would refuse it outright.
+    fn denies(&self, capability: Capability, path: &NormalPath) -> bool;
+
+    /// The time left to the run.
+    fn remaining(&self) -> Duration;
+
+    fn cancelled(&self) -> bool;
+
+    /// The largest result that the script could take.
+    fn max_bytes(&self) -> usize;
+}
+
+/// What came of a file, network or process effect.
+#[derive(Debug)]
+pub(crate) enum Outcome {
+    Done {
+        value: Data,
+        /// The value is the content of a secret file.
+        secret: bool,
+        changes: Vec<Change>,
+    },
+    Failed(EffectError),
+    /// A denial that only the effect could see, such as of a hard link.
+    Refused(String),
+    Retarget(Retarget),
+    Limit(Limit),
+    /// A child process did what the sandbox could not prevent. The run must fail.
+    Breach(String),
+}
+
+/// What happened to a file, so that its labels can follow.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Change {
+    Wrote(String),
+    Appended(String),
+    Removed(String),
+    Moved { from: String, to: String },
+}
+
+impl Outcome {
+    pub(super) fn value(value: impl Into<Data>) -> Self {
+        Self::Done { value: value.into(), secret: false, changes: Vec::new() }
+    }
+
+    pub(super) fn changed(changes: Vec<Change>) -> Self {
+        Self::Done { value: Data::Null, secret: false, changes }
+    }
+}
+
+pub(super) fn text_or_bytes(bytes: Vec<u8>) -> Data {
+    String::from_utf8(bytes).map_or_else(|error| Data::Bytes(error.into_bytes()), Data::Text)
+}
+
+/// Whether the run is over, so that a long effect should give up.
+pub(super) fn is_over(context: &dyn Context) -> bool {
+    context.cancelled() || context.remaining().is_zero()
+}

@@ -1,0 +1,135 @@
+//! Putting staged work on the disk.
+//!
+//! Everything is checked before anything is changed. Each step is atomic, and a path that is
+//! already as it should be is passed over, so an apply that was killed is finished by another.
+
+use tidegate_capability::NormalPath;
+
+use super::StageError;
+use super::overlay::{After, Entry, Overlay, on_disk};
+use super::record::Before;
+use crate::effects::Shared;
+use crate::effects::files::{Fault, Tree, child, digest, parent};
+
+/// A path that is not yet as the run left it.
+struct Pending<'a> {
+    path: &'a NormalPath,
+    now: Before,
+    after: &'a After,
+}
+
+impl After {
+    fn is(&self, state: &Before) -> bool {
+        match (self, state) {
+            (Self::Absent, Before::Absent) | (Self::Folder, Before::Folder) => true,
+            (Self::File { content, .. }, Before::File { sha256 }) => {
+                digest(&mut content.as_slice(), || false).is_ok_and(|own| own == *sha256)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether `state` must be removed first: only a file can take another's place in one step.
+    fn displaces(&self, state: &Before) -> bool {
+        match self {
+            Self::Absent => false,
+            Self::Folder => matches!(state, Before::File { .. } | Before::Link { .. }),
+            Self::File { .. } => *state == Before::Folder,
+        }
+    }
+}
+
+pub(super) fn disk_error(path: &NormalPath) -> impl Fn(Fault) -> StageError {
+    move |fault| match fault {
+        Fault::Link => StageError::Conflict(path.to_string()),
+        Fault::Refused(reason) => StageError::Refused { path: path.to_string(), reason },
+        other => StageError::Disk { path: path.to_string(), reason: other.to_string() },
+    }
+}
+
+impl Overlay {
+    /// The entries that differ from what the run found, each folder before its contents.
+    pub(super) fn changes(&self) -> impl Iterator<Item = (&NormalPath, &Entry)> {
+        self.entries.iter().filter(|(_, entry)| !entry.after.is(&entry.before))
+    }
+
+    pub fn paths(&self) -> Vec<String> {
+        self.changes().map(|(path, _)| path.to_string()).collect()
+    }
+
+    pub fn apply(&mut self, boundary: &Shared) -> Result<Vec<String>, StageError> {
+        let mut pending = Vec::new();
+        for (path, entry) in self.changes() {
+            pending.extend(self.check(path, entry, boundary)?);
+        }
+        let mut disk = self.disk.clone();
+        // Removals come last unless they make room, so that a failure never loses a moved file.
+        let (early, late): (Vec<_>, Vec<_>) = pending
+            .iter()
+            .rev()
+            .filter(|step| matches!(step.after, After::Absent) || step.after.displaces(&step.now))
+            .partition(|step| self.is_displaced(step.path));
+        early.into_iter().try_for_each(|step| step.remove(&mut disk))?;
+        for Pending { path, after, .. } in &pending {
+            match after {
+                After::Absent => Ok(()),
+                After::Folder => disk.make_folder(path),
+                After::File { content, mode, .. } => disk.install(path, content, *mode),
+            }
+            .map_err(disk_error(path))?;
+        }
+        late.into_iter().try_for_each(|step| step.remove(&mut disk))?;
+        let paths = self.paths();
+        self.clear();
+        Ok(paths)
+    }
+
+    /// Whether `path` is, or is within, something that gives way to another kind of thing.
+    fn is_displaced(&self, path: &NormalPath) -> bool {
+        std::iter::successors(Some(path.clone()), parent)
+            .any(|path| self.entries.get(&path).is_some_and(|entry| entry.after.displaces(&entry.before)))
+    }
+
+    fn check<'a>(&self, path: &'a NormalPath, entry: &'a Entry, boundary: &Shared) -> Result<Option<Pending<'a>>, StageError> {
+        let finding = || match &entry.after {
+            After::File { content, inherited, .. } => boundary.scanner.scan_from(content, *inherited),
+            _ => None,
+        };
+        if let Some(reason) = boundary.floor.refuses_write(path).or_else(|| Some(finding()?.refusal("what the run wrote"))) {
+            return Err(StageError::Refused { path: path.to_string(), reason });
+        }
+        let now = match on_disk(&self.disk, path) {
+            Err(Fault::Link) if self.is_displaced(path) => Before::Absent,
+            now => now.map_err(disk_error(path))?,
+        };
+        if entry.after.is(&now) {
+            return Ok(None);
+        }
+        let half_done = now == Before::Absent && entry.after.displaces(&entry.before);
+        if now != entry.before && !half_done || !self.surroundings_hold(path, &now).map_err(disk_error(path))? {
+            return Err(StageError::Conflict(path.to_string()));
+        }
+        Ok(Some(Pending { path, now, after: &entry.after }))
+    }
+
+    /// Whether a folder that is to go has gained nothing, and what is to come still has its folder.
+    fn surroundings_hold(&self, path: &NormalPath, now: &Before) -> Result<bool, Fault> {
+        match (now, parent(path)) {
+            (Before::Folder, _) => {
+                let is_staged = |name: &str| child(path, name).is_ok_and(|path| self.entries.contains_key(&path));
+                Ok(self.disk.list(path)?.iter().all(|(name, _)| is_staged(name)))
+            }
+            (Before::Absent, Some(folder)) if !self.entries.contains_key(&folder) => {
+                Ok(on_disk(&self.disk, &folder)? == Before::Folder)
+            }
+            _ => Ok(true),
+        }
+    }
+}
+
+impl Pending<'_> {
+    fn remove(&self, disk: &mut impl Tree) -> Result<(), StageError> {
+        if self.now == Before::Folder { disk.remove_folder(self.path) } else { disk.remove_file(self.path) }
+            .map_err(disk_error(self.path))
+    }
+}

@@ -1,0 +1,111 @@
+//! Staged work as a person reviews it.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use similar::TextDiff;
+use tidegate_capability::{NormalPath, holds_private_key, is_secret_file};
+
+use super::StageError;
+use super::apply::disk_error;
+use super::overlay::{After, Entry, Overlay};
+use super::record::Before;
+use crate::effects::files::{Fault, Kind, Tree, read_all};
+
+/// Larger files are not compared line by line.
+const LARGEST: usize = 8 << 20;
+
+/// What a run's staged work would do to one path.
+#[derive(Clone, Debug, Serialize)]
+pub struct StagedChange {
+    path: String,
+    kind: StagedKind,
+    diff: String,
+}
+
+/// How a path changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum StagedKind {
+    /// A new file or folder.
+    Added,
+    /// Other content under the same name.
+    Modified,
+    /// It goes.
+    Removed,
+}
+
+impl std::fmt::Display for StagedKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Added => "added",
+            Self::Modified => "modified",
+            Self::Removed => "removed",
+        })
+    }
+}
+
+impl StagedChange {
+    /// The path, as the script knew it.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// How it changes.
+    pub fn kind(&self) -> StagedKind {
+        self.kind
+    }
+
+    /// A unified diff from what the disk holds now. For a folder, or a secret, binary or very large
+    /// file, one line that says so. A script wrote this text: escape it before it reaches a terminal.
+    pub fn diff(&self) -> &str {
+        &self.diff
+    }
+}
+
+impl Overlay {
+    pub fn diff(&self) -> Result<Vec<StagedChange>, StageError> {
+        let change = |(path, entry): (&NormalPath, &Entry)| {
+            let kind = match (&entry.before, &entry.after) {
+                (Before::Absent, _) => StagedKind::Added,
+                (_, After::Absent) => StagedKind::Removed,
+                _ => StagedKind::Modified,
+            };
+            Ok(StagedChange { path: path.to_string(), kind, diff: self.describe(path, entry, kind).map_err(disk_error(path))? })
+        };
+        self.changes().map(change).collect()
+    }
+
+    fn describe(&self, path: &NormalPath, entry: &Entry, kind: StagedKind) -> Result<String, Fault> {
+        let summary = |what: &str| Ok(format!("{what} {:?} {kind}\n", path.as_str()));
+        let new = match (&entry.before, &entry.after) {
+            (_, After::File { content, .. }) => content.as_slice(),
+            (Before::File { .. }, After::Absent) => &[],
+            (Before::Link { .. }, After::Absent) => return summary("Symlink"),
+            _ => return summary("Folder"),
+        };
+        let old = match self.disk.find(path) {
+            Ok(Some(status)) if status.size > LARGEST as u64 => return summary("Large file"),
+            Ok(Some(status)) if status.kind == Kind::File => read_all(&mut *self.disk.open(path)?, LARGEST)?,
+            Ok(_) | Err(Fault::Link) => Vec::new(),
+            Err(fault) => return Err(fault),
+        };
+        if is_secret_file(path.as_str()) || holds_private_key(&old) || holds_private_key(new) {
+            return summary("Secret file");
+        }
+        let (Ok(old), Ok(new)) = (str::from_utf8(&old), str::from_utf8(new)) else { return summary("Binary file") };
+        if new.len() > LARGEST {
+            return summary("Large file");
+        }
+        if old == new {
+            return summary("File");
+        }
+        // Escaped, so that a name with a line break can't forge a header.
+        let name = |side: &str, present: bool| {
+            if present { format!("{side}/{}", path.as_str().escape_debug()) } else { "/dev/null".to_owned() }
+        };
+        let lines = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(old, new);
+        Ok(lines.unified_diff().header(&name("a", kind != StagedKind::Added), &name("b", kind != StagedKind::Removed)).to_string())
+    }
+}

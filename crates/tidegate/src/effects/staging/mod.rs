@@ -1,0 +1,40 @@
+//! Staged writes: an overlay that the run reads back, and that reaches the disk only when applied.
+
+mod apply;
+mod diff;
+mod overlay;
+mod record;
+
+pub use diff::{StagedChange, StagedKind};
+pub(super) use overlay::Overlay;
+
+/// Why staged work could not be read or applied.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StageError {
+    /// The path is no longer as the run found it. Nothing was applied.
+    #[error("{0:?} has changed since the run staged its work, so nothing was applied; run the script again")]
+    Conflict(String),
+    /// The floor or the threat scan refuses a change. Nothing was applied.
+    #[error("{path:?} is refused, so nothing was applied: {reason}")]
+    Refused {
+        /// The path, as the script knew it.
+        path: String,
+        /// What the floor or the scan said.
+        reason: String,
+    },
+    /// The disk failed. Applying again finishes the work.
+    #[error("{path:?}: {reason}")]
+    Disk {
+        /// The path, as the script knew it.
+        path: String,
+        /// What the system said.
+        reason: String,
+    },
+    /// A record can't be read.
+    #[error("the record of staged work is damaged: {0}")]
+    Damaged(String),
+    /// A record is in a format of this later version.
+    #[error("the staged work is in format {0}, which needs a newer Tidegate")]
+    Newer(u32),
+}

@@ -1,0 +1,110 @@
+//! The floor: what is refused before any policy is asked.
+
+mod commands;
+mod git;
+mod names;
+
+use std::sync::Arc;
+
+use tidegate_capability::{Capability, CapabilityRequest, Floor, NormalPath, Operation};
+
+pub(crate) use commands::runs_code;
+pub(crate) use names::{DEFAULT_PROTECTED, PathSet, fold};
+use names::{holds_segments, is_within};
+
+use crate::effects::{FloorSettings, Roots};
+
+/// The floor that every runtime has.
+#[derive(Debug)]
+pub(crate) struct BuiltInFloor {
+    roots: Arc<Roots>,
+    /// The defaults that were not lifted.
+    defaults: Vec<&'static str>,
+    added: PathSet,
+    reserved: Vec<Reserved>,
+    staging: bool,
+}
+
+/// A particular file or folder, by the folded path that a script would use for it.
+#[derive(Debug)]
+struct Reserved {
+    path: String,
+    role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    PolicyFile,
+    State,
+    /// Where a symlink with this protected name leads.
+    Behind(&'static str),
+}
+
+impl BuiltInFloor {
+    pub fn new(roots: Arc<Roots>, settings: &FloorSettings, staging: bool) -> Result<Self, String> {
+        let kept = |name: &&str| !settings.unprotect.iter().any(|lifted| lifted == name);
+        let defaults = DEFAULT_PROTECTED.iter().copied().filter(kept).collect();
+        Ok(Self { roots, defaults, added: PathSet::new(&settings.protect)?, reserved: Vec::new(), staging })
+    }
+
+    pub fn defaults(&self) -> &[&'static str] {
+        &self.defaults
+    }
+
+    pub fn reserve(&mut self, path: &NormalPath, role: Role) {
+        self.reserved.push(Reserved { path: fold(path.as_str()).into_owned(), role });
+    }
+
+    /// The reason why `path` can't be read under any policy.
+    pub fn refuses_read(&self, path: &NormalPath) -> Option<String> {
+        if let Err(reason) = self.roots.locate(path) {
+            return Some(reason);
+        }
+        // Journals hold other runs' data, and a file read would strip its labels.
+        let is_state = |reserved: &Reserved| reserved.role == Role::State && reserved.covers(&fold(path.as_str()));
+        self.reserved.iter().any(is_state).then(|| "the state folder is closed to scripts".to_owned())
+    }
+
+    /// The reason why `path` can't be written under any policy.
+    pub fn refuses_write(&self, path: &NormalPath) -> Option<String> {
+        match self.roots.locate(path) {
+            Err(reason) => return Some(reason),
+            Ok((root, _)) if !root.writable => return Some(format!("{} is mounted read-only", root.at)),
+            Ok(_) => {}
+        }
+        let folded = fold(path.as_str());
+        if let Some(reserved) = self.reserved.iter().find(|reserved| reserved.covers(&folded)) {
+            return Some(match reserved.role {
+                Role::PolicyFile => "the floor protects the policy file in use".to_owned(),
+                Role::State => "the floor protects the state folder in use".to_owned(),
+                Role::Behind(name) => format!("the floor protects {name}, which is a link to this path"),
+            });
+        }
+        let default = self.defaults.iter().copied().find(|name| holds_segments(&folded, name));
+        let name = default.or_else(|| self.added.covering(&folded))?;
+        Some(format!("the floor protects {name} under every policy; write somewhere else"))
+    }
+}
+
+impl Reserved {
+    fn covers(&self, folded: &str) -> bool {
+        is_within(folded, &self.path) || self.path == "." && !folded.starts_with('/')
+    }
+}
+
+impl Floor for BuiltInFloor {
+    fn refuses(&self, request: &CapabilityRequest<'_>) -> Option<String> {
+        match (request.capability(), request.path(), request.operation()) {
+            (Capability::FsRead, Some(path), _) => self.refuses_read(path),
+            (_, Some(path), _) => self.refuses_write(path),
+            (_, None, Operation::Subprocess(_)) if self.staging => {
+                Some("staged writes can't be combined with child processes, which would not see them".to_owned())
+            }
+            (_, None, Operation::Subprocess(command)) => self
+                .refuses_read(&command.cwd)
+                .map(|reason| format!("the working folder is refused: {reason}"))
+                .or_else(|| commands::refusal(command, &self.roots)),
+            _ => None,
+        }
+    }
+}
