@@ -9,16 +9,17 @@ mod settings;
 mod staging;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use files::{Disk, Files, Quota};
-pub(crate) use outcome::{Change, Context, Outcome};
+use files::{Disk, Files};
+pub(crate) use outcome::{Context, Outcome};
 pub(crate) use roots::{Roots, WORKSPACE};
 pub use settings::BoundarySettings;
 pub(crate) use settings::*;
 use staging::Overlay;
 pub use staging::{StageError, StagedChange, StagedKind};
-use tidegate_capability::{Floor, NormalPath, Operation};
+use tidegate_capability::{Floor, NormalPath};
 use tidegate_vm::machine::Permit;
 
 pub(crate) use crate::floor::runs_code;
@@ -34,8 +35,8 @@ struct Shared {
     settings: BoundarySettings,
     roots: Arc<Roots>,
     disk: Disk,
-    floor: BuiltInFloor,
-    scanner: Scanner,
+    floor: Arc<BuiltInFloor>,
+    scanner: Arc<Scanner>,
 }
 
 /// Why a boundary could not be set up as asked.
@@ -47,17 +48,17 @@ pub(crate) struct BoundaryError(String);
 #[derive(Debug)]
 pub(crate) struct Effects {
     boundary: Arc<Shared>,
-    quota: Quota,
+    written: AtomicUsize,
     /// Present if writes are staged.
     overlay: Option<Mutex<Overlay>>,
 }
 
 impl Boundary {
-    /// Opens the workspace and the mounts. Scripts can never write `policy_file` or `state`.
+    /// Opens the workspace and the mounts. Scripts can never write what is `protected`, nor touch `state`.
     pub fn open(
         workspace: Option<&Path>,
         settings: &BoundarySettings,
-        policy_file: Option<&Path>,
+        protected: &[PathBuf],
         state: Option<&Path>,
     ) -> Result<Self, BoundaryError> {
         settings.validate().map_err(|error| BoundaryError(error.to_string()))?;
@@ -65,8 +66,9 @@ impl Boundary {
         let disk = Disk(roots.clone());
         let staging = settings.fs.writes == Writes::Staged;
         let mut floor = BuiltInFloor::new(roots.clone(), &settings.floor, staging).map_err(BoundaryError)?;
-        for (path, role) in [(policy_file, Role::PolicyFile), (state, Role::State)] {
-            for spelling in path.map(|path| roots.spellings(path)).unwrap_or_default() {
+        let host_files = protected.iter().map(|path| (path.as_path(), Role::HostFile));
+        for (path, role) in state.map(|path| (path, Role::State)).into_iter().chain(host_files) {
+            for spelling in roots.spellings(path) {
                 floor.reserve(&spelling, role);
             }
         }
@@ -80,18 +82,18 @@ impl Boundary {
                 }
             }
         }
-        let scanner = Scanner::new(&settings.scan);
+        let (floor, scanner) = (Arc::new(floor), Arc::new(Scanner::new(&settings.scan)));
         Ok(Self(Arc::new(Shared { settings: settings.clone(), roots, disk, floor, scanner })))
     }
 
     /// To be asked before the policy, about every request.
-    pub fn floor(&self) -> &dyn Floor {
-        &self.0.floor
+    pub fn floor(&self) -> Arc<dyn Floor> {
+        self.0.floor.clone()
     }
 
     /// To be asked last, about every mutating request.
-    pub fn scan(&self) -> &dyn Floor {
-        &self.0.scanner
+    pub fn scan(&self) -> Arc<dyn Floor> {
+        self.0.scanner.clone()
     }
 
     /// The protections that the settings switch off, for warnings and reports.
@@ -99,7 +101,9 @@ impl Boundary {
         let settings = &self.0.settings;
         let lifted = settings.floor.unprotect.iter().map(|name| format!("the floor does not protect {name}"));
         let unconfined = settings.sandbox.mode == SandboxMode::Off;
-        lifted.chain(unconfined.then(|| "the sandbox is off: child processes are unconfined".to_owned())).collect()
+        lifted
+            .chain(unconfined.then(|| "the sandbox is off: child processes are unconfined".to_owned()))
+            .collect()
     }
 
     /// Where the script's `path` is on the host.
@@ -107,8 +111,17 @@ impl Boundary {
         self.0.roots.host_path(&NormalPath::parse(path).ok()?)
     }
 
+    /// The workspace's canonical path.
+    pub fn workspace(&self) -> Option<&Path> {
+        self.0.roots.locate(&NormalPath::workspace()).ok().map(|(root, _)| root.host.as_path())
+    }
+
+    pub fn stages_writes(&self) -> bool {
+        self.0.settings.fs.writes == Writes::Staged
+    }
+
     pub fn begin(&self) -> Effects {
-        self.effects((self.0.settings.fs.writes == Writes::Staged).then(|| self.overlay()))
+        self.effects(self.stages_writes().then(|| self.overlay()))
     }
 
     /// Continues from the records that [`Effects::take_staged`] gave, in order.
@@ -122,24 +135,26 @@ impl Boundary {
     }
 
     fn overlay(&self) -> Overlay {
-        Overlay::new(self.0.disk.clone(), self.0.settings.fs.quota)
+        Overlay::new(self.0.disk.clone())
     }
 
     fn effects(&self, overlay: Option<Overlay>) -> Effects {
-        Effects { boundary: self.0.clone(), quota: Quota::new(self.0.settings.fs.quota), overlay: overlay.map(Mutex::new) }
+        Effects { boundary: self.0.clone(), written: AtomicUsize::new(0), overlay: overlay.map(Mutex::new) }
     }
 }
 
 impl Effects {
     /// Performs a file, network or process operation, and blocks until it is done.
     pub fn perform(&self, permit: Permit, context: &dyn Context) -> Outcome {
-        let (boundary, quota) = (&*self.boundary, &self.quota);
-        match permit.operation() {
-            //NET
-            operation => match self.staged() {
-                Some(mut overlay) => Files { tree: &mut *overlay, boundary, quota, context }.perform(operation),
-                None => Files { tree: &mut boundary.disk.clone(), boundary, quota, context }.perform(operation),
-            },
+        let (boundary, written) = (&*self.boundary, &self.written);
+        match (permit.operation(), self.staged()) {
+            (operation, Some(mut overlay)) => {
+                overlay.most_copied = context.max_written();
+                Files { tree: &mut *overlay, boundary, written, context }.perform(operation)
+            }
+            (operation, None) => {
+                Files { tree: &mut boundary.disk.clone(), boundary, written, context }.perform(operation)
+            }
         }
     }
 

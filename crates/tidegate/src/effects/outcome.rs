@@ -20,17 +20,18 @@ pub(crate) trait Context {
 
     /// The largest result that the script could take.
     fn max_bytes(&self) -> usize;
+
+    /// The bytes that the whole run may write to files.
+    fn max_written(&self) -> usize;
+
+    /// A child process has created or changed these files, which now hold what it was given.
+    fn child_wrote(&self, paths: &[NormalPath]);
 }
 
 /// What came of a file, network or process effect.
 #[derive(Debug)]
 pub(crate) enum Outcome {
-    Done {
-        value: Data,
-        /// The value is the content of a secret file.
-        secret: bool,
-        changes: Vec<Change>,
-    },
+    Done(Data),
     Failed(EffectError),
     /// A denial that only the effect could see, such as of a hard link.
     Refused(String),
@@ -40,22 +41,9 @@ pub(crate) enum Outcome {
     Breach(String),
 }
 
-/// What happened to a file, so that its labels can follow.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Change {
-    Wrote(String),
-    Appended(String),
-    Removed(String),
-    Moved { from: String, to: String },
-}
-
 impl Outcome {
     pub(super) fn value(value: impl Into<Data>) -> Self {
-        Self::Done { value: value.into(), secret: false, changes: Vec::new() }
-    }
-
-    pub(super) fn changed(changes: Vec<Change>) -> Self {
-        Self::Done { value: Data::Null, secret: false, changes }
+        Self::Done(value.into())
     }
 }
 

@@ -38,8 +38,14 @@ impl Roots {
             let at = NormalPath::parse(&mount.at).map_err(|error| error.to_string())?;
             let root = Root::open(&mount.path, at, mount.writable, "the mount")?;
             // Two names for one file would let a rule about one be dodged through the other.
-            if roots.iter().any(|other| other.host.starts_with(&root.host) || root.host.starts_with(&other.host)) {
-                return Err(format!("the mount {} overlaps the workspace or another mount", mount.path.display()));
+            if roots
+                .iter()
+                .any(|other| other.host.starts_with(&root.host) || root.host.starts_with(&other.host))
+            {
+                return Err(format!(
+                    "the mount {} overlaps the workspace or another mount",
+                    mount.path.display()
+                ));
             }
             roots.push(root);
         }
@@ -83,7 +89,9 @@ impl Roots {
     /// path itself, and what it becomes as each symlink in it is followed.
     pub(super) fn spellings(&self, path: &Path) -> Vec<NormalPath> {
         let Ok(path) = std::path::absolute(path) else { return Vec::new() };
-        let resolved = path.ancestors().filter_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)));
+        let resolved = path
+            .ancestors()
+            .filter_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)));
         let mut spellings: Vec<_> = resolved.filter_map(|host| self.script_path(&host)).collect();
         spellings.dedup();
         spellings
@@ -92,7 +100,9 @@ impl Roots {
 
 impl Root {
     fn open(folder: &Path, at: NormalPath, writable: bool, role: &str) -> Result<Self, String> {
-        let describe = |error: std::io::Error| format!("{role} {} can't be opened as a folder: {error}", folder.display());
+        let describe = |error: std::io::Error| {
+            format!("{role} {} can't be opened as a folder: {error}", folder.display())
+        };
         let host = folder.canonicalize().map_err(describe)?;
         let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
         let handle = rustix::fs::open(&host, flags, Mode::empty()).map_err(|errno| describe(errno.into()))?;

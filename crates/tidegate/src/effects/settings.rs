@@ -50,9 +50,6 @@ pub(crate) struct ScanSettings {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct FsSettings {
     pub writes: Writes,
-    /// The bytes that one run may write.
-    #[serde(deserialize_with = "size")]
-    pub quota: u64,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
@@ -130,7 +127,7 @@ pub(crate) struct SettingsError {
 
 impl Default for FsSettings {
     fn default() -> Self {
-        Self { writes: Writes::Direct, quota: 256 << 20 }
+        Self { writes: Writes::Direct }
     }
 }
 
@@ -148,7 +145,10 @@ impl Default for NetworkSettings {
 
 impl fmt::Debug for Credential {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Credential").field("env", &self.env).field("origin", &self.origin).finish_non_exhaustive()
+        f.debug_struct("Credential")
+            .field("env", &self.env)
+            .field("origin", &self.origin)
+            .finish_non_exhaustive()
     }
 }
 
@@ -191,12 +191,6 @@ impl BoundarySettings {
         self
     }
 
-    /// The bytes that one run may write to files. The default is 256 MiB.
-    pub fn write_quota(mut self, bytes: u64) -> Self {
-        self.fs.quota = bytes;
-        self
-    }
-
     /// Shows the host's `folder`, read-only, at the absolute path `at`. The policy still decides.
     pub fn mount(mut self, folder: impl Into<PathBuf>, at: impl Into<String>) -> Self {
         self.mounts.push(Mount { path: folder.into(), at: at.into(), writable: false });
@@ -229,10 +223,16 @@ impl BoundarySettings {
 
     /// Registers a credential that an allow may attach by `name`. It is sent to `origin` alone, as
     /// a bearer token; with no origin it serves only child processes, which read it from a pipe.
-    pub fn credential(mut self, name: impl Into<String>, origin: Option<&str>, value: impl Into<String>) -> Self {
+    pub fn credential(
+        mut self,
+        name: impl Into<String>,
+        origin: Option<&str>,
+        value: impl Into<String>,
+    ) -> Self {
         let name = name.into();
         let origin = origin.map(str::to_owned);
-        let credential = Credential { env: name.clone(), origin, header: None, prefix: None, value: Some(value.into()) };
+        let credential =
+            Credential { env: name.clone(), origin, header: None, prefix: None, value: Some(value.into()) };
         self.credentials.insert(name, credential);
         self
     }
@@ -241,18 +241,25 @@ impl BoundarySettings {
     pub(crate) fn validate(&self) -> Result<(), SettingsError> {
         let error = |key: &str, message: String| SettingsError { key: key.to_owned(), message };
         PathSet::new(&self.floor.protect).map_err(|message| error("floor.protect", message))?;
-        if let Some(name) = self.floor.unprotect.iter().find(|name| !DEFAULT_PROTECTED.contains(&name.as_str())) {
+        if let Some(name) =
+            self.floor.unprotect.iter().find(|name| !DEFAULT_PROTECTED.contains(&name.as_str()))
+        {
             let defaults = DEFAULT_PROTECTED.join(", ");
-            return Err(error("floor.unprotect", format!("{name:?} is not a default; choose from {defaults}")));
+            return Err(error(
+                "floor.unprotect",
+                format!("{name:?} is not a default; choose from {defaults}"),
+            ));
         }
         for host in self.scan.urls.iter().flatten() {
-            check_host(host.strip_prefix("*.").unwrap_or(host)).map_err(|message| error("scan.urls", message))?;
+            check_host(host.strip_prefix("*.").unwrap_or(host))
+                .map_err(|message| error("scan.urls", message))?;
         }
         for host in &self.network.private_hosts {
             check_host(host).map_err(|message| error("network.private_hosts", message))?;
         }
         for (index, mount) in self.mounts.iter().enumerate() {
-            check_mount_point(&mount.at, &self.mounts[..index]).map_err(|message| error("mount.at", message))?;
+            check_mount_point(&mount.at, &self.mounts[..index])
+                .map_err(|message| error("mount.at", message))?;
         }
         if let Some(folder) = self.sandbox.read.iter().find(|folder| !folder.is_absolute()) {
             return Err(error("sandbox.read", format!("{folder:?} must be an absolute path")));
@@ -267,7 +274,9 @@ impl BoundarySettings {
 fn check_host(host: &str) -> Result<(), String> {
     match url::Host::parse(host) {
         Ok(_) if !host.contains('*') => Ok(()),
-        _ => Err(format!("{host:?} is not a host name; write it like \"example.com\", with no scheme or path")),
+        _ => {
+            Err(format!("{host:?} is not a host name; write it like \"example.com\", with no scheme or path"))
+        }
     }
 }
 
@@ -275,6 +284,9 @@ fn check_mount_point(at: &str, earlier: &[Mount]) -> Result<(), String> {
     let plain = |name: &str| !matches!(name, "" | "." | "..");
     if !at.strip_prefix('/').is_some_and(|rest| rest.split('/').all(plain)) {
         return Err(format!("{at:?} must be a plain absolute path, such as \"/data\""));
+    }
+    if std::path::Path::new(at).starts_with(super::WORKSPACE) {
+        return Err(format!("{at:?} is where scripts see the workspace"));
     }
     let nested = |other: &&Mount| {
         std::path::Path::new(at).starts_with(&other.at) || std::path::Path::new(&other.at).starts_with(at)
@@ -287,15 +299,22 @@ fn check_mount_point(at: &str, earlier: &[Mount]) -> Result<(), String> {
 
 fn check_credential(credential: &Credential) -> Result<(), String> {
     if let Some(origin) = &credential.origin {
-        let bare = |url: url::Url| matches!(url.scheme(), "http" | "https") && url.path() == "/" && url.query().is_none();
+        let bare = |url: url::Url| {
+            matches!(url.scheme(), "http" | "https") && url.path() == "/" && url.query().is_none()
+        };
         if origin.contains('*') || !url::Url::parse(origin).is_ok_and(bare) {
             return Err(format!("{origin:?} is not an origin; write it like \"https://api.example.com\""));
         }
     } else if credential.header.is_some() || credential.prefix.is_some() {
-        return Err("a credential with a `header` or `prefix` needs the `origin` to which it is sent".to_owned());
+        return Err(
+            "a credential with a `header` or `prefix` needs the `origin` to which it is sent".to_owned()
+        );
     }
     match &credential.header {
-        Some(name) if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) => {
+        Some(name)
+            if name.is_empty()
+                || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) =>
+        {
             Err(format!("{name:?} is not a header name"))
         }
         _ => Ok(()),
@@ -303,7 +322,7 @@ fn check_credential(credential: &Credential) -> Result<(), String> {
 }
 
 /// Reads a size such as `512`, `64KiB` or `10MB`.
-pub(crate) fn parse_size(text: &str) -> Result<u64, String> {
+fn parse_size(text: &str) -> Result<u64, String> {
     let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
     let unit: Option<u64> = match unit.trim() {
         "" | "B" => Some(1),

@@ -1,7 +1,8 @@
 //! Recognising a `git push` that forces.
 
 /// Options of `git` itself whose value is the next word.
-const TAKE_A_VALUE: &[&str] = &["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source"];
+const TAKE_A_VALUE: &[&str] =
+    &["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source"];
 
 /// Whether `words`, which follow `git`, can overwrite a remote's history.
 pub(super) fn forces_push(words: &[&str]) -> bool {
@@ -20,11 +21,14 @@ pub(super) fn forces_push(words: &[&str]) -> bool {
             if key.starts_with("alias.") && value.contains("push") {
                 return value.split_whitespace().chain(rest.iter().copied()).any(forces);
             }
-            configured_to_force |= key.ends_with(".mirror") || key.ends_with(".push") && value.starts_with('+');
+            configured_to_force |=
+                key.ends_with(".mirror") || key.ends_with(".push") && value.starts_with('+');
         }
     }
     match rest {
-        ["push" | "send-pack", arguments @ ..] => configured_to_force || arguments.iter().copied().any(forces),
+        ["push" | "send-pack", arguments @ ..] => {
+            configured_to_force || arguments.iter().copied().any(forces)
+        }
         _ => false,
     }
 }
@@ -59,7 +63,13 @@ mod tests {
         ] {
             assert!(forces(line), "{line}");
         }
-        for line in ["push", "push --follow-tags -u origin fix", "push -ofast", "add -f push", "-C push fetch --force"] {
+        for line in [
+            "push",
+            "push --follow-tags -u origin fix",
+            "push -ofast",
+            "add -f push",
+            "-C push fetch --force",
+        ] {
             assert!(!forces(line), "{line}");
         }
     }

@@ -34,7 +34,8 @@ struct Reserved {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
-    PolicyFile,
+    /// The policy file, or another that configures the host.
+    HostFile,
     State,
     /// Where a symlink with this protected name leads.
     Behind(&'static str),
@@ -61,7 +62,8 @@ impl BuiltInFloor {
             return Some(reason);
         }
         // Journals hold other runs' data, and a file read would strip its labels.
-        let is_state = |reserved: &Reserved| reserved.role == Role::State && reserved.covers(&fold(path.as_str()));
+        let is_state =
+            |reserved: &Reserved| reserved.role == Role::State && reserved.covers(&fold(path.as_str()));
         self.reserved.iter().any(is_state).then(|| "the state folder is closed to scripts".to_owned())
     }
 
@@ -75,7 +77,9 @@ impl BuiltInFloor {
         let folded = fold(path.as_str());
         if let Some(reserved) = self.reserved.iter().find(|reserved| reserved.covers(&folded)) {
             return Some(match reserved.role {
-                Role::PolicyFile => "the floor protects the policy file in use".to_owned(),
+                Role::HostFile => {
+                    "the floor protects the policy file and the host's other settings".to_owned()
+                }
                 Role::State => "the floor protects the state folder in use".to_owned(),
                 Role::Behind(name) => format!("the floor protects {name}, which is a link to this path"),
             });
@@ -97,9 +101,9 @@ impl Floor for BuiltInFloor {
         match (request.capability(), request.path(), request.operation()) {
             (Capability::FsRead, Some(path), _) => self.refuses_read(path),
             (_, Some(path), _) => self.refuses_write(path),
-            (_, None, Operation::Subprocess(_)) if self.staging => {
-                Some("staged writes can't be combined with child processes, which would not see them".to_owned())
-            }
+            (_, None, Operation::Subprocess(_)) if self.staging => Some(
+                "staged writes can't be combined with child processes, which would not see them".to_owned(),
+            ),
             (_, None, Operation::Subprocess(command)) => self
                 .refuses_read(&command.cwd)
                 .map(|reason| format!("the working folder is refused: {reason}"))

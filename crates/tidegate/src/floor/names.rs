@@ -7,8 +7,17 @@ use unicode_normalization::UnicodeNormalization;
 
 /// The control plane: what is written here is later run, or obeyed, with more authority than the
 /// script had. Each entry matches at any depth.
-pub(crate) const DEFAULT_PROTECTED: &[&str] =
-    &[".git", ".github/workflows", ".gitlab-ci.yml", ".ci", ".claude", ".codex", ".cursor", ".mcp.json", ".tidegate"];
+pub(crate) const DEFAULT_PROTECTED: &[&str] = &[
+    ".git",
+    ".github/workflows",
+    ".gitlab-ci.yml",
+    ".ci",
+    ".claude",
+    ".codex",
+    ".cursor",
+    ".mcp.json",
+    ".tidegate",
+];
 
 /// One spelling for all the names that some file system takes to be the same: letter case, Unicode
 /// forms, and the invisible characters that HFS+ ignores.
@@ -18,14 +27,20 @@ pub(crate) fn fold(path: &str) -> Cow<'_, str> {
         return if has_upper { path.to_ascii_lowercase().into() } else { path.into() };
     }
     let ignored = |c: &char| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
-    path.chars().filter(|c| !ignored(c)).nfkc().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
+    path.chars()
+        .filter(|c| !ignored(c))
+        .nfkc()
+        .flat_map(char::to_uppercase)
+        .flat_map(char::to_lowercase)
+        .nfc()
+        .collect()
 }
 
 /// Whether `name`, of one or more segments, occurs in `folded` as whole segments.
 pub(super) fn holds_segments(folded: &str, name: &str) -> bool {
-    folded.match_indices(name).any(|(at, _)| {
-        (at == 0 || folded[..at].ends_with('/')) && is_within(&folded[at..], name)
-    })
+    folded
+        .match_indices(name)
+        .any(|(at, _)| (at == 0 || folded[..at].ends_with('/')) && is_within(&folded[at..], name))
 }
 
 /// Whether `path` is `folder` or lies below it. `ws-next-door` is not within `ws`.
@@ -49,8 +64,15 @@ impl PathSet {
             let stem = folded.trim_start_matches("./").trim_end_matches('/');
             let stem = stem.strip_prefix("/workspace/").unwrap_or(stem);
             let stem = stem.strip_suffix("/**").unwrap_or(stem);
-            if stem.strip_prefix('/').unwrap_or(stem).split('/').any(|segment| matches!(segment, "" | "." | "..")) {
-                return Err(format!("{pattern:?} can match no path; write it relative to the workspace, like \"src/**\""));
+            if stem
+                .strip_prefix('/')
+                .unwrap_or(stem)
+                .split('/')
+                .any(|segment| matches!(segment, "" | "." | ".."))
+            {
+                return Err(format!(
+                    "{pattern:?} can match no path; write it relative to the workspace, like \"src/**\""
+                ));
             }
             for glob in [stem.to_owned(), format!("{stem}/**")] {
                 let glob = GlobBuilder::new(&glob).literal_separator(true).build();

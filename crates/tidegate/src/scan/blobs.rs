@@ -21,7 +21,8 @@ pub(super) fn find(text: &[u8], from: usize) -> Option<Match> {
         }
         // Digests listed one to a line are not a wrapped blob.
         let continues = |earlier: &Range<usize>| {
-            matches!(&text[earlier.end..run.start], b"\n" | b"\r\n") && !line.iter().all(u8::is_ascii_hexdigit)
+            matches!(&text[earlier.end..run.start], b"\n" | b"\r\n")
+                && !line.iter().all(u8::is_ascii_hexdigit)
         };
         let span = blob.filter(continues).map_or(run.start, |earlier| earlier.start)..run.end;
         if span.len() >= LONG && span.end > from {

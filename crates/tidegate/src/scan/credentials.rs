@@ -31,11 +31,21 @@ struct Shape {
     starts_word: bool,
 }
 
-const fn anywhere(kind: &'static str, prefixes: &'static [&'static str], alphabet: Alphabet, length: usize) -> Shape {
+const fn anywhere(
+    kind: &'static str,
+    prefixes: &'static [&'static str],
+    alphabet: Alphabet,
+    length: usize,
+) -> Shape {
     Shape { kind, prefixes, alphabet, length, starts_word: false }
 }
 
-const fn word(kind: &'static str, prefixes: &'static [&'static str], alphabet: Alphabet, length: usize) -> Shape {
+const fn word(
+    kind: &'static str,
+    prefixes: &'static [&'static str],
+    alphabet: Alphabet,
+    length: usize,
+) -> Shape {
     Shape { kind, prefixes, alphabet, length, starts_word: true }
 }
 
@@ -48,7 +58,12 @@ const SHAPES: &[Shape] = {
         word("an AWS access key", &["AKIA", "ASIA"], UpperAndDigits, 16),
         word("a Google API key", &["AIza"], UrlSafe, 35),
         word("a Google OAuth credential", &["ya29.", "GOCSPX-"], Dotted, 28),
-        anywhere("a Slack token", &["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe-", "xapp-"], UrlSafe, 20),
+        anywhere(
+            "a Slack token",
+            &["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe-", "xapp-"],
+            UrlSafe,
+            20,
+        ),
         word("a Stripe key", &["sk_live_", "rk_live_"], Alphanumeric, 20),
         word("a Stripe webhook secret", &["whsec_"], Alphanumeric, 32),
         anywhere("an Anthropic API key", &["sk-ant-"], UrlSafe, 32),
@@ -95,7 +110,8 @@ pub(super) fn find(text: &[u8], from: usize) -> Option<Match> {
     if text.len() < SHORTEST {
         return None;
     }
-    let key = || private_keys(text).find(|span| span.end > from).map(|span| Match { kind: "a private key", span });
+    let key =
+        || private_keys(text).find(|span| span.end > from).map(|span| Match { kind: "a private key", span });
     token(text, from).or_else(|| assigned(text, from)).or_else(key)
 }
 
@@ -116,7 +132,10 @@ fn token(text: &[u8], from: usize) -> Option<Match> {
 impl Shape {
     fn at(&self, text: &[u8], at: usize) -> Option<Match> {
         let rest = &text[at..];
-        let prefix = self.prefixes.iter().find(|prefix| prefix.as_bytes()[0] == rest[0] && rest.starts_with(prefix.as_bytes()))?;
+        let prefix = self
+            .prefixes
+            .iter()
+            .find(|prefix| prefix.as_bytes()[0] == rest[0] && rest.starts_with(prefix.as_bytes()))?;
         let body = rest.get(prefix.len()..prefix.len() + self.length)?;
         let fits = body.iter().all(|&byte| self.alphabet.holds(byte))
             && !is_placeholder(body)
@@ -142,10 +161,12 @@ fn assigned(text: &[u8], from: usize) -> Option<Match> {
     ASSIGNED.iter().find_map(|&(kind, name, length)| {
         memmem::find_iter(text, name).find_map(|at| {
             let after = at + name.len();
-            let start = after + text[after..].iter().take(8).take_while(|byte| b" \t=:\"'".contains(byte)).count();
+            let start =
+                after + text[after..].iter().take(8).take_while(|byte| b" \t=:\"'".contains(byte)).count();
             let value = text.get(start..start + length)?;
             let fits = value.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte));
-            (fits && !is_placeholder(value) && start + length > from).then(|| Match { kind, span: at..start + length })
+            (fits && !is_placeholder(value) && start + length > from)
+                .then(|| Match { kind, span: at..start + length })
         })
     })
 }

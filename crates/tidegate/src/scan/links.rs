@@ -21,8 +21,13 @@ pub(super) fn find(text: &[u8], from: usize, allowed: &[String]) -> Option<Match
         let length = text[start..].iter().take(LONGEST_AUTHORITY).take_while(|byte| !ends(byte)).count();
         let authority = &text[start..start + length];
         let names_host = authority.iter().any(|byte| !byte.is_ascii_punctuation());
-        if start + length > from && (length == LONGEST_AUTHORITY || names_host && !is_allowed(authority, allowed)) {
-            return Some(Match { kind: "a link to a host that `[scan] urls` does not list", span: at..start + length });
+        if start + length > from
+            && (length == LONGEST_AUTHORITY || names_host && !is_allowed(authority, allowed))
+        {
+            return Some(Match {
+                kind: "a link to a host that `[scan] urls` does not list",
+                span: at..start + length,
+            });
         }
         at = (start + length).max(at + 1);
     }
@@ -34,21 +39,31 @@ fn authority_start(text: &[u8], at: usize) -> Option<usize> {
     let (before, rest) = text.split_at(at);
     let slashes = |from: usize| text[from..].iter().take_while(|byte| matches!(byte, b'/' | b'\\')).count();
     match rest {
-        [b':', ..] if LENIENT_SCHEMES.iter().any(|scheme| ends_with_word(before, scheme)) => Some(at + 1 + slashes(at + 1)),
+        [b':', ..] if LENIENT_SCHEMES.iter().any(|scheme| ends_with_word(before, scheme)) => {
+            Some(at + 1 + slashes(at + 1))
+        }
         [b':', b'/', b'/', ..] => Some(at + 3),
         // With no scheme, in Markdown or an HTML attribute.
-        [b'/', b'/', ..] if matches!(before, [.., b'(' | b'"' | b'\'' | b'=' | b'<'] | [.., b']', b':', b' '] | [.., b']', b':']) => {
+        [b'/', b'/', ..]
+            if matches!(
+                before,
+                [.., b'(' | b'"' | b'\'' | b'=' | b'<'] | [.., b']', b':', b' '] | [.., b']', b':']
+            ) =>
+        {
             Some(at + slashes(at))
         }
-        [b'w' | b'W', b'w' | b'W', b'w' | b'W', b'.', ..] => {
-            before.last().is_none_or(|byte| byte.is_ascii_whitespace() || b"(*_~".contains(byte)).then_some(at)
-        }
+        [b'w' | b'W', b'w' | b'W', b'w' | b'W', b'.', ..] => before
+            .last()
+            .is_none_or(|byte| byte.is_ascii_whitespace() || b"(*_~".contains(byte))
+            .then_some(at),
         _ => None,
     }
 }
 
 fn ends_with_word(text: &[u8], word: &str) -> bool {
-    let Some((before, last)) = text.len().checked_sub(word.len()).map(|at| text.split_at(at)) else { return false };
+    let Some((before, last)) = text.len().checked_sub(word.len()).map(|at| text.split_at(at)) else {
+        return false;
+    };
     last.eq_ignore_ascii_case(word.as_bytes()) && !before.last().is_some_and(u8::is_ascii_alphanumeric)
 }
 

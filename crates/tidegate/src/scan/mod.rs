@@ -41,7 +41,8 @@ struct Match {
 
 impl Scanner {
     pub fn new(settings: &ScanSettings) -> Self {
-        let hosts = settings.urls.as_ref().map(|hosts| hosts.iter().map(|host| host.to_lowercase()).collect());
+        let hosts =
+            settings.urls.as_ref().map(|hosts| hosts.iter().map(|host| host.to_lowercase()).collect());
         Self { hosts, blobs: settings.blobs }
     }
 
@@ -64,9 +65,9 @@ impl Scanner {
     fn scan_data(&self, data: &Data) -> Option<Finding> {
         match data {
             Data::List(items) => items.iter().find_map(|item| self.scan_data(item)),
-            Data::Map(fields) => {
-                fields.iter().find_map(|(name, value)| self.scan(name.as_bytes()).or_else(|| self.scan_data(value)))
-            }
+            Data::Map(fields) => fields
+                .iter()
+                .find_map(|(name, value)| self.scan(name.as_bytes()).or_else(|| self.scan_data(value))),
             _ => self.scan(data.as_bytes()?),
         }
     }

@@ -22,7 +22,11 @@ fn credentials_are_found_wherever_they_stand() {
         (format!("-----BEGIN {} KEY-----\n{BODY}", "OPENSSH PRIVATE"), "a private key"),
     ] {
         for before in ["", "see ", "\"", "key=", "a\\n", "%20", "é"] {
-            assert_eq!(kind(&ScanSettings::default(), &format!("{before}{token}.")), Some(expected), "{before}{token}");
+            assert_eq!(
+                kind(&ScanSettings::default(), &format!("{before}{token}.")),
+                Some(expected),
+                "{before}{token}"
+            );
         }
     }
 }
@@ -46,8 +50,14 @@ fn ordinary_text_passes_with_every_check_on() {
 
 #[test]
 fn a_link_is_judged_by_the_host_that_a_browser_would_reach() {
-    let settings = ScanSettings { urls: Some(vec!["GitHub.com".into(), "*.acme.example".into()]), blobs: false };
-    for text in ["(https://github.com).", "HTTPS://GITHUB.COM:443/a", "<https://docs.acme.example>", "[a](//github.com/x)"] {
+    let settings =
+        ScanSettings { urls: Some(vec!["GitHub.com".into(), "*.acme.example".into()]), blobs: false };
+    for text in [
+        "(https://github.com).",
+        "HTTPS://GITHUB.COM:443/a",
+        "<https://docs.acme.example>",
+        "[a](//github.com/x)",
+    ] {
         assert_eq!(kind(&settings, text), None, "{text}");
     }
     for text in [

@@ -140,7 +140,9 @@ impl Tree for Disk {
                 continue;
             }
             let kind = match entry.file_type() {
-                FileType::Unknown => status_of(&fs::statat(&handle, entry.file_name(), AtFlags::SYMLINK_NOFOLLOW)?).kind,
+                FileType::Unknown => {
+                    status_of(&fs::statat(&handle, entry.file_name(), AtFlags::SYMLINK_NOFOLLOW)?).kind
+                }
                 known => kind_of(known),
             };
             entries.push((name.into_owned(), kind));
@@ -165,9 +167,15 @@ impl Tree for Disk {
             }
             (None, _) => {}
         }
-        let temporary = format!(".tidegate-{}-{}.tmp", std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed));
+        let temporary =
+            format!(".tidegate-{}-{}.tmp", std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed));
         let permissions = existing.map(|status| status.mode);
-        match place.through(&temporary, permissions, |file| file.write_all(content), mode == WriteMode::Replace) {
+        match place.through(
+            &temporary,
+            permissions,
+            |file| file.write_all(content),
+            mode == WriteMode::Replace,
+        ) {
             // Another writer created the file first.
             Err(Fault::Os(Errno::EXIST)) if mode == WriteMode::Append => {
                 Ok(place.open_file(OFlags::WRONLY | OFlags::APPEND)?.write_all(content)?)

@@ -28,7 +28,12 @@ pub(in crate::effects) fn resolve(
     Err(Errno::LOOP.into())
 }
 
-fn follow_first(tree: &dyn Tree, disk: &Disk, path: &NormalPath, follow_last: bool) -> Result<Option<NormalPath>, Fault> {
+fn follow_first(
+    tree: &dyn Tree,
+    disk: &Disk,
+    path: &NormalPath,
+    follow_last: bool,
+) -> Result<Option<NormalPath>, Fault> {
     let (root, mut rest) = disk.0.locate(path).map_err(Fault::Refused)?;
     let mut folder = root.at.clone();
     while !rest.is_empty() {
@@ -40,11 +45,14 @@ fn follow_first(tree: &dyn Tree, disk: &Disk, path: &NormalPath, follow_last: bo
             Ok(Some(status)) if status.kind == Kind::Link && (follow_last || !rest.is_empty()) => {
                 let target = match disk.read_link(&here) {
                     // It is a link no longer: look again.
-                    Err(Fault::Os(Errno::INVAL | Errno::NOENT) | Fault::Link) => return Ok(Some(path.clone())),
+                    Err(Fault::Os(Errno::INVAL | Errno::NOENT) | Fault::Link) => {
+                        return Ok(Some(path.clone()));
+                    }
                     target => target?,
                 };
                 let host = disk.0.host_path(&folder).unwrap_or_default().join(target).join(Path::new(rest));
-                let outside = || Fault::Refused("the path leads through a symlink to outside the workspace".to_owned());
+                let outside =
+                    || Fault::Refused("the path leads through a symlink to outside the workspace".to_owned());
                 return disk.0.script_path(&host).map(Some).ok_or_else(outside);
             }
             Ok(_) => break,

@@ -6,7 +6,7 @@ mod reading;
 mod tree;
 mod writing;
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::AtomicUsize;
 
 pub(super) use disk::Disk;
 pub(super) use links::resolve;
@@ -22,15 +22,9 @@ use super::{Context, Outcome, Shared};
 pub(super) struct Files<'a> {
     pub tree: &'a mut dyn Tree,
     pub boundary: &'a Shared,
-    pub quota: &'a Quota,
+    /// The bytes that the run has written so far.
+    pub written: &'a AtomicUsize,
     pub context: &'a dyn Context,
-}
-
-/// The bytes that a run has written, against the most that it may.
-#[derive(Debug)]
-pub(super) struct Quota {
-    most: u64,
-    spent: AtomicU64,
 }
 
 impl Files<'_> {
@@ -53,7 +47,9 @@ impl Files<'_> {
             Operation::PathExists { .. } => Ok(Outcome::value(self.status(path, true)?.is_some())),
             Operation::Stat { follow_symlinks, .. } => self.stat(path, *follow_symlinks),
             Operation::OpenForWrite { mode, .. } => self.check_writable(path, *mode),
-            Operation::WriteFile { content, mode, .. } => self.write(path, content.as_bytes().unwrap_or_default(), *mode),
+            Operation::WriteFile { content, mode, .. } => {
+                self.write(path, content.as_bytes().unwrap_or_default(), *mode)
+            }
             Operation::MakeDir { parents, exist_ok, .. } => self.make_folder(path, *parents, *exist_ok),
             Operation::RemoveFile { .. } => self.remove(path, false),
             Operation::RemoveDir { .. } => self.remove(path, true),
@@ -93,22 +89,5 @@ impl Fault {
             Self::Refused(reason) => Outcome::Refused(reason),
             Self::Limit(limit) => Outcome::Limit(limit),
         }
-    }
-}
-
-impl Quota {
-    pub fn new(most: u64) -> Self {
-        Self { most, spent: AtomicU64::new(0) }
-    }
-
-    pub fn check(&self, bytes: usize) -> Result<(), Fault> {
-        if self.spent.load(Ordering::Relaxed).saturating_add(bytes as u64) > self.most {
-            return Err(Fault::Refused(format!("the write would pass the run's quota of {} bytes", self.most)));
-        }
-        Ok(())
-    }
-
-    pub fn spend(&self, bytes: usize) {
-        self.spent.fetch_add(bytes as u64, Ordering::Relaxed);
     }
 }

@@ -1,9 +1,9 @@
 //! The effects of `fs.read`.
 
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Read, SeekFrom};
 
 use sha2::{Digest, Sha256};
-use tidegate_capability::{Capability, Data, Limit, NormalPath, holds_private_key, is_secret_file};
+use tidegate_capability::{Capability, Data, Limit, NormalPath};
 
 use super::Files;
 use super::tree::{Content, Fault, Kind, Status, child};
@@ -12,8 +12,7 @@ use crate::effects::outcome::{Outcome, is_over, text_or_bytes};
 impl Files<'_> {
     pub(super) fn read(&self, path: &NormalPath) -> Result<Outcome, Fault> {
         let content = read_all(&mut *self.tree.open(path)?, self.context.max_bytes())?;
-        let secret = is_secret_file(path.as_str()) || holds_private_key(&content);
-        Ok(Outcome::Done { value: text_or_bytes(content), secret, changes: Vec::new() })
+        Ok(Outcome::Done(text_or_bytes(content)))
     }
 
     pub(super) fn hash(&self, path: &NormalPath) -> Result<Outcome, Fault> {
@@ -54,7 +53,9 @@ impl Files<'_> {
             if self.is_hidden(&path) {
                 continue;
             }
-            let Some(target) = (if kind == Kind::Link { self.kind_behind(&path) } else { Some(kind) }) else { continue };
+            let Some(target) = (if kind == Kind::Link { self.kind_behind(&path) } else { Some(kind) }) else {
+                continue;
+            };
             shown.push(if with_kinds {
                 Data::List(vec![name.into(), target.name().into(), Data::Bool(kind == Kind::Link)])
             } else {
@@ -82,7 +83,10 @@ impl Files<'_> {
 /// A file that is too large is refused before any of it is read.
 pub(in crate::effects) fn read_all(content: &mut dyn Content, most: usize) -> Result<Vec<u8>, Fault> {
     let too_large = || Fault::Limit(Limit::ValueSize);
-    let size = usize::try_from(content.seek(SeekFrom::End(0))?).ok().filter(|&size| size <= most).ok_or_else(too_large)?;
+    let size = usize::try_from(content.seek(SeekFrom::End(0))?)
+        .ok()
+        .filter(|&size| size <= most)
+        .ok_or_else(too_large)?;
     content.rewind()?;
     let mut bytes = Vec::with_capacity(size);
     content.take((most as u64).saturating_add(1)).read_to_end(&mut bytes)?;
@@ -90,7 +94,10 @@ pub(in crate::effects) fn read_all(content: &mut dyn Content, most: usize) -> Re
 }
 
 /// SHA-256, in hexadecimal.
-pub(in crate::effects) fn digest(content: &mut dyn Read, give_up: impl Fn() -> bool) -> Result<String, Fault> {
+pub(in crate::effects) fn digest(
+    content: &mut dyn Read,
+    give_up: impl Fn() -> bool,
+) -> Result<String, Fault> {
     let (mut hasher, mut block) = (Sha256::new(), vec![0; 1 << 16]);
     loop {
         match content.read(&mut block)? {

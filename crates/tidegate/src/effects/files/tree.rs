@@ -79,13 +79,15 @@ impl Status {
     /// Passes only a file whose content belongs to this one path.
     pub fn expect_file(&self) -> Result<(), Fault> {
         match self.kind {
-            Kind::File if self.names > 1 => {
-                Err(Fault::Refused("the file is a hard link, and its other names may be out of bounds".to_owned()))
-            }
+            Kind::File if self.names > 1 => Err(Fault::Refused(
+                "the file is a hard link, and its other names may be out of bounds".to_owned(),
+            )),
             Kind::File => Ok(()),
             Kind::Folder => Err(Errno::ISDIR.into()),
             Kind::Link => Err(Fault::Link),
-            Kind::Other => Err(Fault::Refused("FIFOs, sockets and devices can't be read or written".to_owned())),
+            Kind::Other => {
+                Err(Fault::Refused("FIFOs, sockets and devices can't be read or written".to_owned()))
+            }
         }
     }
 }
@@ -125,7 +127,11 @@ pub(in crate::effects) fn os_error(errno: Errno, filename: &str) -> EffectError 
     };
     let described = io::Error::from(errno).to_string();
     let message = described.split(" (os error").next().unwrap_or_default();
-    EffectError { errno: Some(errno.raw_os_error()), filename: Some(filename.to_owned()), ..EffectError::new(class, message) }
+    EffectError {
+        errno: Some(errno.raw_os_error()),
+        filename: Some(filename.to_owned()),
+        ..EffectError::new(class, message)
+    }
 }
 
 /// The folder that holds `path`; none for the workspace.

@@ -1,6 +1,7 @@
 //! The effects of `fs.write`.
 
 use std::io::{Read, Seek, SeekFrom};
+use std::sync::atomic::Ordering;
 
 use rustix::io::Errno;
 use tidegate_capability::{Limit, NormalPath, WriteMode};
@@ -8,7 +9,7 @@ use tidegate_vm::machine::Retarget;
 
 use super::Files;
 use super::tree::{Fault, Kind, child, parent};
-use crate::effects::outcome::{Change, Outcome, is_over};
+use crate::effects::outcome::{Outcome, is_over};
 use crate::scan::OVERLAP;
 
 /// The gate judges each path below a renamed folder, and the report may list each.
@@ -20,18 +21,27 @@ impl Files<'_> {
         let size = match self.tree.status(path) {
             Ok(_) if mode == WriteMode::CreateNew => return Err(Errno::EXIST.into()),
             Ok(status) => status.expect_file().map(|()| status.size)?,
-            Err(Fault::Os(Errno::NOENT)) => parent(path).map_or(Ok(0), |folder| self.tree.status(&folder).map(|_| 0))?,
+            Err(Fault::Os(Errno::NOENT)) => {
+                parent(path).map_or(Ok(0), |folder| self.tree.status(&folder).map(|_| 0))?
+            }
             Err(fault) => return Err(fault),
         };
         Ok(Outcome::value(if mode == WriteMode::Append { size } else { 0 }))
     }
 
     /// Makes the folders above the file if they are missing.
-    pub(super) fn write(&mut self, path: &NormalPath, content: &[u8], mode: WriteMode) -> Result<Outcome, Fault> {
+    pub(super) fn write(
+        &mut self,
+        path: &NormalPath,
+        content: &[u8],
+        mode: WriteMode,
+    ) -> Result<Outcome, Fault> {
         if mode == WriteMode::Append {
             self.scan_seam(path, content)?;
         }
-        self.quota.check(content.len())?;
+        if self.written.load(Ordering::Relaxed).saturating_add(content.len()) > self.context.max_written() {
+            return Err(Fault::Limit(Limit::Written));
+        }
         match self.tree.write(path, content, mode) {
             Err(Fault::Os(Errno::NOENT)) => {
                 self.make_folders_above(path)?;
@@ -39,9 +49,8 @@ impl Files<'_> {
             }
             written => written?,
         }
-        self.quota.spend(content.len());
-        let path = path.as_str().to_owned();
-        Ok(Outcome::changed(vec![if mode == WriteMode::Append { Change::Appended(path) } else { Change::Wrote(path) }]))
+        self.written.fetch_add(content.len(), Ordering::Relaxed);
+        Ok(Outcome::value(()))
     }
 
     /// The gate has scanned `content`, but a credential could be appended in halves.
@@ -57,7 +66,9 @@ impl Files<'_> {
         seam.extend_from_slice(&content[..content.len().min(OVERLAP)]);
         // A link cut short would look like one to another host.
         if content.len() > OVERLAP {
-            seam.extend(content[OVERLAP..].iter().take(OVERLAP).take_while(|byte| !byte.is_ascii_whitespace()));
+            seam.extend(
+                content[OVERLAP..].iter().take(OVERLAP).take_while(|byte| !byte.is_ascii_whitespace()),
+            );
         }
         match self.boundary.scanner.scan_from(&seam, old) {
             Some(finding) => Err(Fault::Refused(finding.refusal("`content`, joined to the end of the file"))),
@@ -81,7 +92,12 @@ impl Files<'_> {
         })
     }
 
-    pub(super) fn make_folder(&mut self, path: &NormalPath, parents: bool, exist_ok: bool) -> Result<Outcome, Fault> {
+    pub(super) fn make_folder(
+        &mut self,
+        path: &NormalPath,
+        parents: bool,
+        exist_ok: bool,
+    ) -> Result<Outcome, Fault> {
         match self.tree.make_folder(path) {
             Err(Fault::Os(Errno::NOENT)) if parents => {
                 self.make_folders_above(path)?;
@@ -94,24 +110,31 @@ impl Files<'_> {
             },
             made => made?,
         }
-        Ok(Outcome::changed(Vec::new()))
+        Ok(Outcome::value(()))
     }
 
     pub(super) fn remove(&mut self, path: &NormalPath, folder: bool) -> Result<Outcome, Fault> {
         self.refuse_root(path)?;
         if folder { self.tree.remove_folder(path) } else { self.tree.remove_file(path) }?;
-        Ok(Outcome::changed(vec![Change::Removed(path.as_str().to_owned())]))
+        Ok(Outcome::value(()))
     }
 
     fn refuse_root(&self, path: &NormalPath) -> Result<(), Fault> {
         match self.boundary.roots.locate(path).map_err(Fault::Refused)? {
-            (_, "") => Err(Fault::Refused("the workspace and mounts can't themselves be moved or removed".to_owned())),
+            (_, "") => Err(Fault::Refused(
+                "the workspace and mounts can't themselves be moved or removed".to_owned(),
+            )),
             _ => Ok(()),
         }
     }
 
     /// Goes ahead only when the gate has judged the real ends and exactly what lies below the source.
-    pub(super) fn rename(&mut self, from: &NormalPath, to: &NormalPath, judged: &[String]) -> Result<Outcome, Fault> {
+    pub(super) fn rename(
+        &mut self,
+        from: &NormalPath,
+        to: &NormalPath,
+        judged: &[String],
+    ) -> Result<Outcome, Fault> {
         let (path, destination) = (self.resolve(from, false)?, self.resolve(to, false)?);
         if (&path, &destination) != (from, to) {
             return Ok(Outcome::Retarget(Retarget::Rename { path, destination, below: Vec::new() }));
@@ -121,22 +144,18 @@ impl Files<'_> {
         let below = match self.tree.status(from)?.kind {
             Kind::Folder => self.all_below(from)?,
             // A link named `.github` would put any folder's `workflows` in the control plane.
-            Kind::Link => return Err(Fault::Refused("a symlink can't be moved; copy what it leads to".to_owned())),
+            Kind::Link => {
+                return Err(Fault::Refused("a symlink can't be moved; copy what it leads to".to_owned()));
+            }
             _ => Vec::new(),
         };
         if below != judged {
             return Ok(Outcome::Retarget(Retarget::Rename { path, destination, below }));
         }
-        let moved = |from: NormalPath, to: NormalPath| Change::Moved { from: from.to_string(), to: to.to_string() };
-        let mut changes = vec![moved(path, destination)];
-        for name in &below {
-            changes.push(moved(child(from, name)?, child(to, name)?));
+        if from != to {
+            self.tree.rename(from, to, &below)?;
         }
-        if from == to {
-            return Ok(Outcome::changed(Vec::new()));
-        }
-        self.tree.rename(from, to, &below)?;
-        Ok(Outcome::changed(changes))
+        Ok(Outcome::value(()))
     }
 
     /// Sorted, so that each folder precedes its contents.
@@ -154,7 +173,9 @@ impl Files<'_> {
                 }
             }
             if below.len() > MOST_RENAMED {
-                return Err(Fault::Refused(format!("the folder holds over {MOST_RENAMED} paths; move it in parts")));
+                return Err(Fault::Refused(format!(
+                    "the folder holds over {MOST_RENAMED} paths; move it in parts"
+                )));
             }
         }
         below.sort_unstable();

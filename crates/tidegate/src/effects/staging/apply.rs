@@ -90,12 +90,19 @@ impl Overlay {
             .any(|path| self.entries.get(&path).is_some_and(|entry| entry.after.displaces(&entry.before)))
     }
 
-    fn check<'a>(&self, path: &'a NormalPath, entry: &'a Entry, boundary: &Shared) -> Result<Option<Pending<'a>>, StageError> {
+    fn check<'a>(
+        &self,
+        path: &'a NormalPath,
+        entry: &'a Entry,
+        boundary: &Shared,
+    ) -> Result<Option<Pending<'a>>, StageError> {
         let finding = || match &entry.after {
             After::File { content, inherited, .. } => boundary.scanner.scan_from(content, *inherited),
             _ => None,
         };
-        if let Some(reason) = boundary.floor.refuses_write(path).or_else(|| Some(finding()?.refusal("what the run wrote"))) {
+        if let Some(reason) =
+            boundary.floor.refuses_write(path).or_else(|| Some(finding()?.refusal("what the run wrote")))
+        {
             return Err(StageError::Refused { path: path.to_string(), reason });
         }
         let now = match on_disk(&self.disk, path) {
@@ -106,7 +113,9 @@ impl Overlay {
             return Ok(None);
         }
         let half_done = now == Before::Absent && entry.after.displaces(&entry.before);
-        if now != entry.before && !half_done || !self.surroundings_hold(path, &now).map_err(disk_error(path))? {
+        if now != entry.before && !half_done
+            || !self.surroundings_hold(path, &now).map_err(disk_error(path))?
+        {
             return Err(StageError::Conflict(path.to_string()));
         }
         Ok(Some(Pending { path, now, after: &entry.after }))
@@ -116,7 +125,8 @@ impl Overlay {
     fn surroundings_hold(&self, path: &NormalPath, now: &Before) -> Result<bool, Fault> {
         match (now, parent(path)) {
             (Before::Folder, _) => {
-                let is_staged = |name: &str| child(path, name).is_ok_and(|path| self.entries.contains_key(&path));
+                let is_staged =
+                    |name: &str| child(path, name).is_ok_and(|path| self.entries.contains_key(&path));
                 Ok(self.disk.list(path)?.iter().all(|(name, _)| is_staged(name)))
             }
             (Before::Absent, Some(folder)) if !self.entries.contains_key(&folder) => {

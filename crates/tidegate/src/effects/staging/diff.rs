@@ -72,7 +72,11 @@ impl Overlay {
                 (_, After::Absent) => StagedKind::Removed,
                 _ => StagedKind::Modified,
             };
-            Ok(StagedChange { path: path.to_string(), kind, diff: self.describe(path, entry, kind).map_err(disk_error(path))? })
+            Ok(StagedChange {
+                path: path.to_string(),
+                kind,
+                diff: self.describe(path, entry, kind).map_err(disk_error(path))?,
+            })
         };
         self.changes().map(change).collect()
     }
@@ -94,7 +98,9 @@ impl Overlay {
         if is_secret_file(path.as_str()) || holds_private_key(&old) || holds_private_key(new) {
             return summary("Secret file");
         }
-        let (Ok(old), Ok(new)) = (str::from_utf8(&old), str::from_utf8(new)) else { return summary("Binary file") };
+        let (Ok(old), Ok(new)) = (str::from_utf8(&old), str::from_utf8(new)) else {
+            return summary("Binary file");
+        };
         if new.len() > LARGEST {
             return summary("Large file");
         }
@@ -106,6 +112,9 @@ impl Overlay {
             if present { format!("{side}/{}", path.as_str().escape_debug()) } else { "/dev/null".to_owned() }
         };
         let lines = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(old, new);
-        Ok(lines.unified_diff().header(&name("a", kind != StagedKind::Added), &name("b", kind != StagedKind::Removed)).to_string())
+        Ok(lines
+            .unified_diff()
+            .header(&name("a", kind != StagedKind::Added), &name("b", kind != StagedKind::Removed))
+            .to_string())
     }
 }

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rustix::io::Errno;
-use tidegate_capability::{NormalPath, WriteMode};
+use tidegate_capability::{Limit, NormalPath, WriteMode};
 
 use super::StageError;
 use super::record::{Before, Record, Step};
@@ -20,8 +20,9 @@ pub(in crate::effects) struct Overlay {
     names: BTreeMap<NormalPath, Vec<String>>,
     /// Records that the journal has not taken yet.
     unsaved: Vec<Record>,
-    /// How many more bytes may be copied from the disk, or from one staged file to another.
-    room: usize,
+    /// The bytes that appends and renames have copied into the overlay, and the most that they may.
+    copied: usize,
+    pub most_copied: usize,
 }
 
 #[derive(Debug)]
@@ -39,13 +40,21 @@ pub(super) enum After {
 }
 
 impl Overlay {
-    pub fn new(disk: Disk, quota: u64) -> Self {
-        let room = usize::try_from(quota).unwrap_or(usize::MAX);
-        Self { disk, entries: BTreeMap::new(), names: BTreeMap::new(), unsaved: Vec::new(), room }
+    pub fn new(disk: Disk) -> Self {
+        Self {
+            disk,
+            entries: BTreeMap::new(),
+            names: BTreeMap::new(),
+            unsaved: Vec::new(),
+            copied: 0,
+            most_copied: 0,
+        }
     }
 
     pub fn restore(&mut self, records: &[String]) -> Result<(), StageError> {
-        records.iter().try_for_each(|text| self.enter(&Record::parse(text)?).map_err(|fault| StageError::Damaged(fault.to_string())))
+        records.iter().try_for_each(|text| {
+            self.enter(&Record::parse(text)?).map_err(|fault| StageError::Damaged(fault.to_string()))
+        })
     }
 
     pub fn take_records(&mut self) -> Vec<String> {
@@ -104,18 +113,21 @@ impl Overlay {
     /// What is at `path`, whose folder must exist.
     fn occupant(&self, path: &NormalPath) -> Result<Option<Status>, Fault> {
         match self.status(path) {
-            Err(Fault::Os(Errno::NOENT)) => parent(path).map_or(Ok(None), |folder| self.status(&folder).map(|_| None)),
+            Err(Fault::Os(Errno::NOENT)) => {
+                parent(path).map_or(Ok(None), |folder| self.status(&folder).map(|_| None))
+            }
             found => found.map(Some),
         }
     }
 
     /// A step that writes what `path` now holds.
     fn copy_of(&mut self, path: &NormalPath) -> Result<Step, Fault> {
-        let content = read_all(&mut *self.open(path)?, self.room).map_err(|fault| match fault {
-            Fault::Limit(_) => Fault::Refused("staging a copy of the file would pass the run's quota".to_owned()),
-            other => other,
-        })?;
-        self.room -= content.len();
+        let content = read_all(&mut *self.open(path)?, self.most_copied.saturating_sub(self.copied))
+            .map_err(|fault| match fault {
+                Fault::Limit(_) => Fault::Limit(Limit::Written),
+                other => other,
+            })?;
+        self.copied += content.len();
         let (mode, inherited) = match self.entries.get(path) {
             Some(Entry { after: After::File { mode, inherited, .. }, .. }) => (*mode, *inherited),
             _ => (Some(self.status(path)?.mode), content.len()),
@@ -173,7 +185,8 @@ impl Tree for Overlay {
             _ => return Err(Errno::NOTDIR.into()),
         }
         let is_on_disk = self.entries.get(folder).is_none_or(|entry| entry.before == Before::Folder);
-        let mut listed: BTreeMap<_, _> = if is_on_disk { self.disk.list(folder)? } else { Vec::new() }.into_iter().collect();
+        let mut listed: BTreeMap<_, _> =
+            if is_on_disk { self.disk.list(folder)? } else { Vec::new() }.into_iter().collect();
         for name in self.names.get(folder).into_iter().flatten() {
             match self.find(&child(folder, name)?)? {
                 Some(status) => listed.insert(name.clone(), status.kind),
@@ -197,7 +210,10 @@ impl Tree for Overlay {
             _ => None,
         };
         if mode == WriteMode::Replace {
-            return self.stage(path, Step::Write { content, mode: staged_mode.unwrap_or(Some(status.mode)), inherited: 0 });
+            return self.stage(
+                path,
+                Step::Write { content, mode: staged_mode.unwrap_or(Some(status.mode)), inherited: 0 },
+            );
         }
         if staged_mode.is_none() {
             let copy = self.copy_of(path)?;
@@ -236,7 +252,11 @@ impl Tree for Overlay {
             let source = child(from, name)?;
             let step = match self.status(&source)?.kind {
                 Kind::Folder => Step::MakeFolder,
-                Kind::Link => return Err(Fault::Refused("a folder with a symlink can't be moved while writes are staged".to_owned())),
+                Kind::Link => {
+                    return Err(Fault::Refused(
+                        "a folder with a symlink can't be moved while writes are staged".to_owned(),
+                    ));
+                }
                 _ => self.copy_of(&source)?,
             };
             moves.push((source, child(to, name)?, step));
