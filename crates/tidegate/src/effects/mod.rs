@@ -2,8 +2,12 @@
 //!
 //! [`Effects::perform`] is the only way in, and it takes a [`Permit`] by value.
 
+mod credential;
 mod files;
+#[cfg(feature = "network")]
+mod network;
 mod outcome;
+mod process;
 mod roots;
 mod settings;
 mod staging;
@@ -19,7 +23,7 @@ pub use settings::BoundarySettings;
 pub(crate) use settings::*;
 use staging::Overlay;
 pub use staging::{StageError, StagedChange, StagedKind};
-use tidegate_capability::{Floor, NormalPath};
+use tidegate_capability::{Floor, NormalPath, Operation};
 use tidegate_vm::machine::Permit;
 
 pub(crate) use crate::floor::runs_code;
@@ -35,6 +39,8 @@ struct Shared {
     settings: BoundarySettings,
     roots: Arc<Roots>,
     disk: Disk,
+    /// The state folder's absolute path.
+    state: Option<PathBuf>,
     floor: Arc<BuiltInFloor>,
     scanner: Arc<Scanner>,
 }
@@ -83,7 +89,8 @@ impl Boundary {
             }
         }
         let (floor, scanner) = (Arc::new(floor), Arc::new(Scanner::new(&settings.scan)));
-        Ok(Self(Arc::new(Shared { settings: settings.clone(), roots, disk, floor, scanner })))
+        let state = state.map(roots::real_path);
+        Ok(Self(Arc::new(Shared { state, settings: settings.clone(), roots, disk, floor, scanner })))
     }
 
     /// To be asked before the policy, about every request.
@@ -148,6 +155,16 @@ impl Effects {
     pub fn perform(&self, permit: Permit, context: &dyn Context) -> Outcome {
         let (boundary, written) = (&*self.boundary, &self.written);
         match (permit.operation(), self.staged()) {
+            #[cfg(feature = "network")]
+            (Operation::Http(request), overlay) => {
+                drop(overlay);
+                network::perform(request, &permit, &boundary.settings, context)
+            }
+            #[cfg(not(feature = "network"))]
+            (Operation::Http(_), _) => {
+                Outcome::Refused("this host was built without the `network` feature".to_owned())
+            }
+            (Operation::Subprocess(command), None) => process::perform(command, &permit, self, context),
             (operation, Some(mut overlay)) => {
                 overlay.most_copied = context.max_written();
                 Files { tree: &mut *overlay, boundary, written, context }.perform(operation)

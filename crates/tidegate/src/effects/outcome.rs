@@ -13,6 +13,9 @@ pub(crate) trait Context {
     /// Whether they would refuse it outright.
     fn denies(&self, capability: Capability, path: &NormalPath) -> bool;
 
+    /// Whether reading the file would give data labelled `secret`, by a rule or by what was written to it.
+    fn holds_secret(&self, path: &NormalPath) -> bool;
+
     /// The time left to the run.
     fn remaining(&self) -> Duration;
 
@@ -51,7 +54,11 @@ pub(super) fn text_or_bytes(bytes: Vec<u8>) -> Data {
     String::from_utf8(bytes).map_or_else(|error| Data::Bytes(error.into_bytes()), Data::Text)
 }
 
-/// Whether the run is over, so that a long effect should give up.
-pub(super) fn is_over(context: &dyn Context) -> bool {
-    context.cancelled() || context.remaining().is_zero()
+/// Why a long effect should give up, if it should.
+pub(super) fn interruption(context: &dyn Context) -> Option<Limit> {
+    if context.remaining().is_zero() {
+        Some(Limit::Time)
+    } else {
+        context.cancelled().then_some(Limit::Cancelled)
+    }
 }

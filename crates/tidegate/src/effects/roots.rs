@@ -98,6 +98,11 @@ impl Roots {
     }
 }
 
+/// `path` with its symlinks resolved, or as it is if it does not exist.
+pub(super) fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
 impl Root {
     fn open(folder: &Path, at: NormalPath, writable: bool, role: &str) -> Result<Self, String> {
         let describe = |error: std::io::Error| {

@@ -56,6 +56,12 @@ impl BuiltInFloor {
         self.reserved.push(Reserved { path: fold(path.as_str()).into_owned(), role });
     }
 
+    /// Whether a symlink at `path` would give some other folder's contents a protected name.
+    pub fn guards_below(&self, path: &NormalPath) -> bool {
+        let last_names = self.defaults.iter().filter_map(|name| Some(name.split_once('/')?.1));
+        last_names.filter_map(|name| path.join(name).ok()).any(|below| self.refuses_write(&below).is_some())
+    }
+
     /// The reason why `path` can't be read under any policy.
     pub fn refuses_read(&self, path: &NormalPath) -> Option<String> {
         if let Err(reason) = self.roots.locate(path) {

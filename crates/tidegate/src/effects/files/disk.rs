@@ -49,6 +49,17 @@ impl Disk {
         fs::readlinkat(place.folder(), place.name, Vec::new())?.into_string().map_err(|_| Errno::ILSEQ.into())
     }
 
+    /// A handle on `path`, provided that it is still the file or folder that `expected` describes.
+    #[cfg(target_os = "linux")]
+    pub fn handle(&self, path: &NormalPath, expected: &Status) -> Result<OwnedFd, Fault> {
+        let handle = self.place(path)?.open(OFlags::PATH)?;
+        let found = status_of(&fs::fstat(&handle)?);
+        if (found.identity, found.kind) != (expected.identity, expected.kind) {
+            return Err(Fault::Refused(format!("{:?} was replaced meanwhile; try again", path.as_str())));
+        }
+        Ok(handle)
+    }
+
     /// Replaces a file so that it survives a crash. The temporary name is fixed, so a second attempt
     /// clears away what a killed one left.
     pub fn install(&self, path: &NormalPath, content: &[u8], mode: Option<u32>) -> Result<(), Fault> {
@@ -225,6 +236,7 @@ fn status_of(stat: &Stat) -> Status {
         kind: kind_of(FileType::from_raw_mode(stat.st_mode)),
         size: stat.st_size as u64,
         mode: stat.st_mode as u32 & 0o777,
+        identity: (stat.st_dev as u64, stat.st_ino as u64),
         names: stat.st_nlink as u64,
         modified: time(stat.st_mtime, stat.st_mtime_nsec as f64),
         accessed: time(stat.st_atime, stat.st_atime_nsec as f64),

@@ -7,7 +7,7 @@ use tidegate_capability::{Capability, Data, Limit, NormalPath};
 
 use super::Files;
 use super::tree::{Content, Fault, Kind, Status, child};
-use crate::effects::outcome::{Outcome, is_over, text_or_bytes};
+use crate::effects::outcome::{Outcome, interruption, text_or_bytes};
 
 impl Files<'_> {
     pub(super) fn read(&self, path: &NormalPath) -> Result<Outcome, Fault> {
@@ -16,7 +16,7 @@ impl Files<'_> {
     }
 
     pub(super) fn hash(&self, path: &NormalPath) -> Result<Outcome, Fault> {
-        Ok(Outcome::value(digest(&mut *self.tree.open(path)?, || is_over(self.context))?))
+        Ok(Outcome::value(digest(&mut *self.tree.open(path)?, || interruption(self.context))?))
     }
 
     pub(super) fn status(&self, path: &NormalPath, follow: bool) -> Result<Option<Status>, Fault> {
@@ -46,8 +46,8 @@ impl Files<'_> {
         entries.sort_unstable();
         let mut shown = Vec::with_capacity(entries.len());
         for (name, kind) in entries {
-            if is_over(self.context) {
-                return Err(Fault::Limit(Limit::Time));
+            if let Some(limit) = interruption(self.context) {
+                return Err(Fault::Limit(limit));
             }
             let path = child(folder, &name)?;
             if self.is_hidden(&path) {
@@ -96,14 +96,16 @@ pub(in crate::effects) fn read_all(content: &mut dyn Content, most: usize) -> Re
 /// SHA-256, in hexadecimal.
 pub(in crate::effects) fn digest(
     content: &mut dyn Read,
-    give_up: impl Fn() -> bool,
+    interrupted: impl Fn() -> Option<Limit>,
 ) -> Result<String, Fault> {
     let (mut hasher, mut block) = (Sha256::new(), vec![0; 1 << 16]);
     loop {
         match content.read(&mut block)? {
             0 => return Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()),
-            _ if give_up() => return Err(Fault::Limit(Limit::Time)),
             length => hasher.update(&block[..length]),
+        }
+        if let Some(limit) = interrupted() {
+            return Err(Fault::Limit(limit));
         }
     }
 }

@@ -48,6 +48,8 @@ pub(in crate::effects) struct Status {
     pub size: u64,
     /// The permission bits.
     pub mode: u32,
+    /// The device and inode.
+    pub identity: (u64, u64),
     /// How many names the file has.
     pub names: u64,
     /// Seconds since the epoch.

@@ -9,7 +9,7 @@ use tidegate_vm::machine::Retarget;
 
 use super::Files;
 use super::tree::{Fault, Kind, child, parent};
-use crate::effects::outcome::{Outcome, is_over};
+use crate::effects::outcome::{Outcome, interruption};
 use crate::scan::OVERLAP;
 
 /// The gate judges each path below a renamed folder, and the report may list each.
@@ -162,8 +162,8 @@ impl Files<'_> {
     fn all_below(&self, top: &NormalPath) -> Result<Vec<String>, Fault> {
         let (mut below, mut pending) = (Vec::new(), vec![top.clone()]);
         while let Some(folder) = pending.pop() {
-            if is_over(self.context) {
-                return Err(Fault::Limit(Limit::Time));
+            if let Some(limit) = interruption(self.context) {
+                return Err(Fault::Limit(limit));
             }
             for (name, kind) in self.tree.list(&folder)? {
                 let path = child(&folder, &name)?;

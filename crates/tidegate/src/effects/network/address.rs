@@ -17,7 +17,9 @@ pub(super) enum Reach {
 impl Reach {
     /// Naming `api.example.com` is not naming whatever its owner makes it resolve to.
     pub fn of(url: &HttpUrl, host_is_named: bool, private_hosts: &[String]) -> Self {
-        if host_is_named && url.address().is_some() || private_hosts.iter().any(|host| host.eq_ignore_ascii_case(url.host())) {
+        if host_is_named && url.address().is_some()
+            || private_hosts.iter().any(|host| host.eq_ignore_ascii_case(url.host()))
+        {
             Self::Any
         } else if host_is_named && url.host() == "localhost" {
             Self::Loopback
@@ -38,15 +40,24 @@ impl Reach {
 
 fn is_public_v4(address: Ipv4Addr) -> bool {
     // "This network", carrier-grade NAT, protocol assignments, benchmarking, multicast and reserved.
-    let special = matches!(address.octets(), [0 | 224.., ..] | [100, 64..=127, ..] | [192, 0, 0, _] | [198, 18 | 19, ..]);
-    !(special || address.is_private() || address.is_loopback() || address.is_link_local() || address.is_documentation())
+    let special = matches!(
+        address.octets(),
+        [0 | 224.., ..] | [100, 64..=127, ..] | [192, 0, 0, _] | [198, 18 | 19, ..]
+    );
+    !(special
+        || address.is_private()
+        || address.is_loopback()
+        || address.is_link_local()
+        || address.is_documentation())
 }
 
 fn is_public_v6(address: Ipv6Addr) -> bool {
     let embedded = |high: u16, low: u16| is_public_v4(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)));
     match address.segments() {
         // IPv4 in disguise: mapped, NAT64 and 6to4.
-        [0, 0, 0, 0, 0, 0xffff, high, low] | [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => embedded(high, low),
+        [0, 0, 0, 0, 0, 0xffff, high, low]
+        | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
+        | [0x2002, high, low, ..] => embedded(high, low),
         // Teredo and other protocol assignments, and documentation.
         [0x2001, 0..=0x1ff | 0xdb8, ..] => false,
         [first, ..] => (0x2000..0x3fff).contains(&first),
@@ -72,7 +83,8 @@ mod tests {
 
     #[test]
     fn a_private_address_must_itself_be_named() {
-        let reach = |url: &str, named| Reach::of(&HttpUrl::parse(url).unwrap(), named, &["Wiki.corp".to_owned()]);
+        let reach =
+            |url: &str, named| Reach::of(&HttpUrl::parse(url).unwrap(), named, &["Wiki.corp".to_owned()]);
         assert_eq!(reach("http://10.0.0.1/", true), Reach::Any);
         assert_eq!(reach("http://10.0.0.1/", false), Reach::Public);
         assert_eq!(reach("http://localhost/", true), Reach::Loopback);

@@ -28,7 +28,12 @@ const CLIENT_HEADERS: &[&str] = &["host", "transfer-encoding", "upgrade", "te", 
 /// For a run with no deadline.
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 
-pub(super) fn perform(request: &HttpRequest, permit: &Permit, settings: &BoundarySettings, context: &dyn Context) -> Outcome {
+pub(super) fn perform(
+    request: &HttpRequest,
+    permit: &Permit,
+    settings: &BoundarySettings,
+    context: &dyn Context,
+) -> Outcome {
     exchange(request, permit, settings, context).unwrap_or_else(|outcome| outcome)
 }
 
@@ -42,24 +47,30 @@ fn exchange(
         return Err(Outcome::Refused(format!("scripts can't make {} requests", request.method)));
     }
     let mut headers = script_headers(request)?;
-    let secrets = attach_credentials(&mut headers, &request.url, permit, settings).map_err(Outcome::Refused)?;
+    let secrets =
+        attach_credentials(&mut headers, &request.url, permit, settings).map_err(Outcome::Refused)?;
     let reach = Reach::of(&request.url, permit.names_host(), &settings.network.private_hosts);
     let time = context.remaining().min(request.timeout.unwrap_or(LONGEST_WAIT)).min(LONGEST_WAIT);
     let mut response = send(request, headers, reach, time).map_err(|error| failure(error, context))?;
 
     let status = response.status();
-    let shown = |bytes: &[u8]| String::from_utf8_lossy(&credential::redact(bytes.to_vec(), &secrets)).into_owned();
+    let shown =
+        |bytes: &[u8]| String::from_utf8_lossy(&credential::redact(bytes.to_vec(), &secrets)).into_owned();
     if request.follow_redirects
         && matches!(status.as_u16(), 301..=303 | 307 | 308)
         && let Some(location) = response.headers().get(LOCATION)
     {
-        let url = request.url.join(&shown(location.as_bytes())).map_err(|error| connection_error(format!("bad redirect: {error}")))?;
+        let url = request
+            .url
+            .join(&shown(location.as_bytes()))
+            .map_err(|error| connection_error(format!("bad redirect: {error}")))?;
         return Ok(Outcome::Retarget(Retarget::Redirect { url, status: status.as_u16() }));
     }
     let most = usize::try_from(settings.network.max_body).unwrap_or(usize::MAX).min(context.max_bytes());
     let body = read_body(response.body_mut(), most, context)?;
     let field = |name: &HeaderName| {
-        let values: Vec<_> = response.headers().get_all(name).iter().map(|value| shown(value.as_bytes())).collect();
+        let values: Vec<_> =
+            response.headers().get_all(name).iter().map(|value| shown(value.as_bytes())).collect();
         (name.to_string(), Data::from(values.join(", ")))
     };
     Ok(Outcome::Done(Data::map([
@@ -81,7 +92,9 @@ fn script_headers(request: &HttpRequest) -> Result<HeaderMap, Outcome> {
         }
         // The client states the true length, and offers only encodings that it can undo.
         if name != "content-length" && name != ACCEPT_ENCODING {
-            headers.try_append(name, HeaderValue::try_from(value).map_err(|_| invalid())?).map_err(|_| invalid())?;
+            headers
+                .try_append(name, HeaderValue::try_from(value).map_err(|_| invalid())?)
+                .map_err(|_| invalid())?;
         }
     }
     Ok(headers)
@@ -101,9 +114,11 @@ fn attach_credentials(
             continue;
         }
         let secret = credential.reveal()?;
-        let prefix = credential.prefix.as_deref().unwrap_or(if credential.header.is_none() { "Bearer " } else { "" });
+        let prefix =
+            credential.prefix.as_deref().unwrap_or(if credential.header.is_none() { "Bearer " } else { "" });
         let unfit = || format!("the credential {name:?} does not fit in a header");
-        let header = HeaderName::try_from(credential.header.as_deref().unwrap_or("authorization")).map_err(|_| unfit())?;
+        let header = HeaderName::try_from(credential.header.as_deref().unwrap_or("authorization"))
+            .map_err(|_| unfit())?;
         let mut value = HeaderValue::try_from(format!("{prefix}{secret}")).map_err(|_| unfit())?;
         value.set_sensitive(true);
         headers.try_insert(header, value).map_err(|_| unfit())?;
@@ -113,7 +128,12 @@ fn attach_credentials(
 }
 
 /// A client of its own for each request, so that no connection made for one rule serves another.
-fn send(request: &HttpRequest, headers: HeaderMap, reach: Reach, time: Duration) -> Result<Response<Body>, ureq::Error> {
+fn send(
+    request: &HttpRequest,
+    headers: HeaderMap,
+    reach: Reach,
+    time: Duration,
+) -> Result<Response<Body>, ureq::Error> {
     let config = Agent::config_builder()
         // A proxy would resolve the name itself, unchecked.
         .proxy(None)
@@ -123,7 +143,11 @@ fn send(request: &HttpRequest, headers: HeaderMap, reach: Reach, time: Duration)
         .timeout_global(Some(time))
         .user_agent(concat!("tidegate/", env!("CARGO_PKG_VERSION")))
         .build();
-    let agent = Agent::with_parts(config, DefaultConnector::new(), Checked { resolver: DefaultResolver::default(), reach });
+    let agent = Agent::with_parts(
+        config,
+        DefaultConnector::new(),
+        Checked { resolver: DefaultResolver::default(), reach },
+    );
     let mut message = Request::builder().method(request.method.as_str()).uri(request.url.as_str()).body(())?;
     *message.headers_mut() = headers;
     let expects_body = matches!(request.method.as_str(), "POST" | "PUT" | "PATCH");
@@ -137,7 +161,10 @@ fn send(request: &HttpRequest, headers: HeaderMap, reach: Reach, time: Duration)
 fn read_body(body: &mut Body, most: usize, context: &dyn Context) -> Result<Vec<u8>, Outcome> {
     let (mut reader, mut bytes) = (body.as_reader(), Vec::new());
     loop {
-        let length = (&mut reader).take(1 << 16).read_to_end(&mut bytes).map_err(|error| failure(error.into(), context))?;
+        let length = (&mut reader)
+            .take(1 << 16)
+            .read_to_end(&mut bytes)
+            .map_err(|error| failure(error.into(), context))?;
         if bytes.len() > most {
             return Err(connection_error(format!("the response is larger than {most} bytes; ask for less")));
         }

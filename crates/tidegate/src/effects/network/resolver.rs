@@ -21,7 +21,12 @@ pub(super) struct Checked<R> {
 pub(super) struct OutOfReach;
 
 impl<R: Resolver> Resolver for Checked<R> {
-    fn resolve(&self, uri: &Uri, config: &Config, timeout: NextTimeout) -> Result<ResolvedSocketAddrs, ureq::Error> {
+    fn resolve(
+        &self,
+        uri: &Uri,
+        config: &Config,
+        timeout: NextTimeout,
+    ) -> Result<ResolvedSocketAddrs, ureq::Error> {
         let addresses = self.resolver.resolve(uri, config, timeout)?;
         if addresses.iter().all(|address| self.reach.covers(address.ip())) {
             Ok(addresses)

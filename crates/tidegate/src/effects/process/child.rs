@@ -44,7 +44,11 @@ pub(super) struct Child {
 
 /// How a child ended.
 pub(super) enum End {
-    Exited { code: i32, stdout: Vec<u8>, stderr: Vec<u8> },
+    Exited {
+        code: i32,
+        stdout: Vec<u8>,
+        stderr: Vec<u8>,
+    },
     /// By the script's own `timeout`.
     TimedOut,
     Limit(Limit),
@@ -72,7 +76,12 @@ impl Child {
         for descriptor in &descriptors {
             fcntl_setfd(descriptor, FdFlags::empty())?;
         }
-        Ok(Self { process: command.spawn()?, reaped: false, stdin: Some(stdin), outputs: [Some(stdout), Some(stderr)] })
+        Ok(Self {
+            process: command.spawn()?,
+            reaped: false,
+            stdin: Some(stdin),
+            outputs: [Some(stdout), Some(stderr)],
+        })
     }
 
     /// Gives the child its input and gathers its output until it ends or must be stopped.
@@ -143,7 +152,8 @@ impl Child {
 
     fn wait_for_pipes(&self) {
         let readable = self.outputs.iter().flatten().map(|pipe| PollFd::new(pipe, PollFlags::IN));
-        let mut pipes: Vec<_> = readable.chain(self.stdin.iter().map(|pipe| PollFd::new(pipe, PollFlags::OUT))).collect();
+        let mut pipes: Vec<_> =
+            readable.chain(self.stdin.iter().map(|pipe| PollFd::new(pipe, PollFlags::OUT))).collect();
         // With every pipe closed, the exit is imminent.
         let time = if pipes.is_empty() { TICK / 10 } else { TICK };
         wait(&mut pipes, time);

@@ -11,23 +11,55 @@ const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 /// Variables that choose what code a program loads or runs. A rule may pass on the host's value of
 /// one; a script never sets it.
-const STEERING_NAMES: &[&str] =
-    &["PATH", "HOME", "ENV", "IFS", "SHELL", "SHELLOPTS", "PS4", "CDPATH", "PAGER", "EDITOR", "VISUAL", "CLASSPATH", "GCONV_PATH"];
-const STEERING_PREFIXES: &[&str] = &["LD_", "DYLD_", "BASH_", "GIT_", "PYTHON", "PERL", "RUBY", "NODE_OPTIONS", "NODE_PATH", "JAVA_", "XDG_"];
+const STEERING_NAMES: &[&str] = &[
+    "PATH",
+    "HOME",
+    "ENV",
+    "IFS",
+    "SHELL",
+    "SHELLOPTS",
+    "PS4",
+    "CDPATH",
+    "PAGER",
+    "EDITOR",
+    "VISUAL",
+    "CLASSPATH",
+    "GCONV_PATH",
+];
+const STEERING_PREFIXES: &[&str] = &[
+    "LD_",
+    "DYLD_",
+    "BASH_",
+    "GIT_",
+    "PYTHON",
+    "PERL",
+    "RUBY",
+    "NODE_OPTIONS",
+    "NODE_PATH",
+    "JAVA_",
+    "XDG_",
+];
 
 pub(super) type Environment = BTreeMap<String, String>;
 
-pub(super) fn build(command: &Command, permit: &Permit, settings: &SandboxSettings) -> Result<Environment, String> {
+pub(super) fn build(
+    command: &Command,
+    permit: &Permit,
+    settings: &SandboxSettings,
+) -> Result<Environment, String> {
     let toolchains = settings.read.iter().map(|folder| format!("{}:", folder.join("bin").display()));
     let path = toolchains.chain([SYSTEM_PATH.to_owned()]).collect();
-    let mut environment = Environment::from([("PATH".to_owned(), path), ("LANG".to_owned(), "C.UTF-8".to_owned())]);
+    let mut environment =
+        Environment::from([("PATH".to_owned(), path), ("LANG".to_owned(), "C.UTF-8".to_owned())]);
     if settings.mode == SandboxMode::On {
         environment.insert("HOME".to_owned(), "/tmp".to_owned());
     }
     let named: Vec<_> = permit.decision().terms().flat_map(Terms::environment_names).collect();
     environment.extend(named.iter().filter_map(|&name| Some((name.clone(), std::env::var(name).ok()?))));
     for (name, value) in &command.env {
-        if STEERING_NAMES.contains(&name.as_str()) || STEERING_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+        if STEERING_NAMES.contains(&name.as_str())
+            || STEERING_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        {
             return Err(format!("a script can't set {name} for a child: it steers what the program runs"));
         }
         if !named.contains(&name) {

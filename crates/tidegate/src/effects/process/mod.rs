@@ -31,11 +31,21 @@ struct Job<'a> {
     context: &'a dyn Context,
 }
 
-pub(super) fn perform(command: &Command, permit: &Permit, effects: &Effects, context: &dyn Context) -> Outcome {
+pub(super) fn perform(
+    command: &Command,
+    permit: &Permit,
+    effects: &Effects,
+    context: &dyn Context,
+) -> Outcome {
     run(command, permit, effects, context).unwrap_or_else(|outcome| outcome)
 }
 
-fn run(command: &Command, permit: &Permit, effects: &Effects, context: &dyn Context) -> Result<Outcome, Outcome> {
+fn run(
+    command: &Command,
+    permit: &Permit,
+    effects: &Effects,
+    context: &dyn Context,
+) -> Result<Outcome, Outcome> {
     let (disk, settings) = (&effects.boundary.disk, &effects.boundary.settings);
     let in_folder = |fault: Fault| fault.into_outcome(command.cwd.as_str());
     let folder = resolve(disk, disk, &command.cwd, true).map_err(in_folder)?;
@@ -73,9 +83,12 @@ impl Job<'_> {
     /// By pipe, since the environment is inherited by, and visible to, all that the child starts.
     fn hand_over(&mut self, name: &str, secret: &str) -> Result<(), Outcome> {
         if secret.len() > LONGEST_CREDENTIAL {
-            return Err(Outcome::Refused(format!("the credential {name:?} is longer than {LONGEST_CREDENTIAL} bytes")));
+            return Err(Outcome::Refused(format!(
+                "the credential {name:?} is longer than {LONGEST_CREDENTIAL} bytes"
+            )));
         }
-        let filled = io::pipe().and_then(|(reader, mut writer)| writer.write_all(secret.as_bytes()).map(|()| reader));
+        let filled =
+            io::pipe().and_then(|(reader, mut writer)| writer.write_all(secret.as_bytes()).map(|()| reader));
         let reader = filled.map_err(|error| failed(self.command, &error))?;
         self.environment.insert(environment::descriptor_variable(name), reader.as_raw_fd().to_string());
         self.descriptors.push(reader.into());
@@ -98,7 +111,8 @@ fn confined(_: Job<'_>) -> Result<End, Outcome> {
 fn unconfined(job: Job<'_>) -> Result<End, Outcome> {
     let Job { command, environment, descriptors, effects, context } = job;
     let folder = effects.boundary.roots.host_path(&command.cwd).unwrap_or_default();
-    let (program, arguments) = command.argv.split_first().map_or(("", &[][..]), |(first, rest)| (first, rest));
+    let (program, arguments) =
+        command.argv.split_first().map_or(("", &[][..]), |(first, rest)| (first, rest));
     let launch = Launch {
         program: program.as_ref(),
         arguments,
@@ -107,7 +121,9 @@ fn unconfined(job: Job<'_>) -> Result<End, Outcome> {
         descriptors,
         merge_stderr: command.merge_stderr,
     };
-    Child::spawn(launch).and_then(|child| child.finish(command, context)).map_err(|error| failed(command, &error))
+    Child::spawn(launch)
+        .and_then(|child| child.finish(command, context))
+        .map_err(|error| failed(command, &error))
 }
 
 fn failed(command: &Command, error: &io::Error) -> Outcome {

@@ -23,7 +23,7 @@ impl After {
         match (self, state) {
             (Self::Absent, Before::Absent) | (Self::Folder, Before::Folder) => true,
             (Self::File { content, .. }, Before::File { sha256 }) => {
-                digest(&mut content.as_slice(), || false).is_ok_and(|own| own == *sha256)
+                digest(&mut content.as_slice(), || None).is_ok_and(|own| own == *sha256)
             }
             _ => false,
         }

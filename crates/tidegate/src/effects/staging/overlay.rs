@@ -153,7 +153,7 @@ pub(super) fn on_disk(disk: &Disk, path: &NormalPath) -> Result<Before, Fault> {
         None => Before::Absent,
         Some(Kind::Folder) => Before::Folder,
         Some(Kind::Link) => Before::Link { target: disk.read_link(path)? },
-        Some(Kind::File | Kind::Other) => Before::File { sha256: digest(&mut *disk.open(path)?, || false)? },
+        Some(Kind::File | Kind::Other) => Before::File { sha256: digest(&mut *disk.open(path)?, || None)? },
     })
 }
 
@@ -167,7 +167,16 @@ impl Tree for Overlay {
             After::Folder => (Kind::Folder, 0, 0o755),
             After::File { content, mode, .. } => (Kind::File, content.len() as u64, mode.unwrap_or(0o644)),
         };
-        Ok(Status { kind, size, mode, names: 1, modified: *time, accessed: *time, changed: *time })
+        Ok(Status {
+            kind,
+            size,
+            mode,
+            names: 1,
+            identity: (0, 0),
+            modified: *time,
+            accessed: *time,
+            changed: *time,
+        })
     }
 
     fn open(&self, path: &NormalPath) -> Result<Box<dyn Content + '_>, Fault> {

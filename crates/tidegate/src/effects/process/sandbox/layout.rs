@@ -15,8 +15,17 @@ use crate::effects::files::{Fault, Kind, parent};
 use crate::effects::{Shared, WORKSPACE};
 
 /// What programs need in order to start. The rest of `/etc` describes the host, and stays out.
-const SYSTEM: &[&str] =
-    &["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime"];
+const SYSTEM: &[&str] = &[
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/etc/alternatives",
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+];
 
 /// The size of `/tmp` and of `/dev/shm`, which live in memory and go with the sandbox.
 const SCRATCH_BYTES: &str = "536870912";
@@ -49,8 +58,18 @@ impl Options {
 
     pub fn add_system(&mut self, boundary: &Shared) {
         self.add(["--proc", "/proc", "--dev", "/dev"]);
-        self.add(["--size", SCRATCH_BYTES, "--tmpfs", "/tmp", "--size", SCRATCH_BYTES, "--tmpfs", "/dev/shm"]);
-        let folders = SYSTEM.iter().map(Path::new).chain(boundary.settings.sandbox.read.iter().map(AsRef::as_ref));
+        self.add([
+            "--size",
+            SCRATCH_BYTES,
+            "--tmpfs",
+            "/tmp",
+            "--size",
+            SCRATCH_BYTES,
+            "--tmpfs",
+            "/dev/shm",
+        ]);
+        let folders =
+            SYSTEM.iter().map(Path::new).chain(boundary.settings.sandbox.read.iter().map(AsRef::as_ref));
         for folder in folders {
             self.add([OsStr::new("--ro-bind-try"), folder.as_ref(), folder.as_ref()]);
             let Ok(real) = folder.canonicalize() else { continue };
@@ -86,7 +105,11 @@ impl Options {
                 (Access::Hidden, _) => self.add(["--ro-bind", "/dev/null", &inside]),
                 (access, _) => {
                     let handle = self.pass(boundary.disk.handle(path, &entry.status)?);
-                    self.add([if access == Access::Write { "--bind-fd" } else { "--ro-bind-fd" }, &handle, &inside]);
+                    self.add([
+                        if access == Access::Write { "--bind-fd" } else { "--ro-bind-fd" },
+                        &handle,
+                        &inside,
+                    ]);
                 }
             }
         }
@@ -113,7 +136,9 @@ fn mount_points(survey: &Survey) -> BTreeSet<(String, &NormalPath)> {
     let mut mounts = BTreeSet::new();
     for (path, entry) in survey {
         // A symlink can't be mounted on. It leads only to what the sandbox shows anyway.
-        if entry.status.kind == Kind::Link || above(path).is_some_and(|(_, folder)| folder.access == entry.access) {
+        if entry.status.kind == Kind::Link
+            || above(path).is_some_and(|(_, folder)| folder.access == entry.access)
+        {
             continue;
         }
         mounts.insert((inside(path), path));

@@ -18,7 +18,9 @@ use layout::{Options, inside};
 use rustix::event::{PollFd, PollFlags};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::Errno;
-use rustix::process::{Pid, PidfdFlags, Resource, Rlimit, Signal, getrlimit, pidfd_open, pidfd_send_signal, prlimit};
+use rustix::process::{
+    Pid, PidfdFlags, Resource, Rlimit, Signal, getrlimit, pidfd_open, pidfd_send_signal, prlimit,
+};
 use tidegate_capability::Limit;
 
 use super::Job;
@@ -47,7 +49,8 @@ struct Init(OwnedFd);
 
 pub(super) fn run(job: Job<'_>) -> Result<End, Outcome> {
     let (effects, context, boundary) = (job.effects, job.context, &*job.effects.boundary);
-    let bubblewrap = find_bubblewrap(boundary).ok_or_else(|| unavailable("`bwrap` is not on the host's PATH"))?;
+    let bubblewrap =
+        find_bubblewrap(boundary).ok_or_else(|| unavailable("`bwrap` is not on the host's PATH"))?;
     let unplanned = |fault| match fault {
         Fault::Limit(limit) => Outcome::Limit(limit),
         other => Outcome::Refused(format!("the sandbox can't be laid out: {other}")),
@@ -63,8 +66,14 @@ pub(super) fn run(job: Job<'_>) -> Result<End, Outcome> {
     let audit = audit::audit(&before, boundary, context);
     context.child_wrote(&audit.written);
     if let Some(first) = audit.breaches.first() {
-        let more = if audit.breaches.len() > 1 { format!(", and {} more", audit.breaches.len() - 1) } else { String::new() };
-        return Err(Outcome::Breach(format!("a child process wrote where the run may not: it {first}{more}")));
+        let more = if audit.breaches.len() > 1 {
+            format!(", and {} more", audit.breaches.len() - 1)
+        } else {
+            String::new()
+        };
+        return Err(Outcome::Breach(format!(
+            "a child process wrote where the run may not: it {first}{more}"
+        )));
     }
     let bytes = usize::try_from(audit.bytes).unwrap_or(usize::MAX).min(usize::MAX / 2);
     if effects.written.fetch_add(bytes, Ordering::Relaxed).saturating_add(bytes) > context.max_written() {
@@ -77,7 +86,8 @@ pub(super) fn run(job: Job<'_>) -> Result<End, Outcome> {
 fn find_bubblewrap(boundary: &Shared) -> Option<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
     let is_beyond_scripts = |program: &PathBuf| boundary.roots.spellings(program).is_empty();
-    let candidates = std::env::split_paths(&path).filter(|folder| folder.is_absolute()).map(|folder| folder.join("bwrap"));
+    let candidates =
+        std::env::split_paths(&path).filter(|folder| folder.is_absolute()).map(|folder| folder.join("bwrap"));
     candidates.filter(|program| program.is_file()).find(is_beyond_scripts)
 }
 
@@ -94,8 +104,18 @@ fn supervise(bubblewrap: &Path, mut options: Options, job: Job<'_>) -> Result<En
     let attempt = || -> io::Result<(End, String)> {
         let ((status, report), (hold, mut release)) = (io::pipe()?, io::pipe()?);
         let filter = in_memory(&seccomp::program().map_err(io::Error::other)?)?;
-        let [report, hold, filter] = [OwnedFd::from(report), hold.into(), filter].map(|descriptor| options.pass(descriptor));
-        options.add(["--json-status-fd", &report, "--block-fd", &hold, "--seccomp", &filter, "--chdir", &inside(&command.cwd)]);
+        let [report, hold, filter] =
+            [OwnedFd::from(report), hold.into(), filter].map(|descriptor| options.pass(descriptor));
+        options.add([
+            "--json-status-fd",
+            &report,
+            "--block-fd",
+            &hold,
+            "--seccomp",
+            &filter,
+            "--chdir",
+            &inside(&command.cwd),
+        ]);
         for (name, value) in &environment {
             options.add(["--setenv", name, value]);
         }
@@ -130,7 +150,11 @@ fn supervise(bubblewrap: &Path, mut options: Options, job: Job<'_>) -> Result<En
         (End::Exited { stdout, stderr, .. }, status) if !status.contains("exit-code") => {
             let complaint = String::from_utf8_lossy(if stderr.is_empty() { &stdout } else { &stderr });
             let errno = if complaint.contains("Permission denied") { Errno::ACCESS } else { Errno::NOENT };
-            Err(if complaint.starts_with("bwrap: execvp") { super::failed(command, &errno.into()) } else { unavailable(complaint.trim()) })
+            Err(if complaint.starts_with("bwrap: execvp") {
+                super::failed(command, &errno.into())
+            } else {
+                unavailable(complaint.trim())
+            })
         }
         (end, _) => Ok(end),
     }
@@ -146,7 +170,11 @@ fn in_memory(bytes: &[u8]) -> io::Result<OwnedFd> {
 impl Init {
     /// Takes hold of the first process while it waits for leave to go on, and sets the limits that all
     /// the others inherit. There is none if bubblewrap failed.
-    fn hold(status: &mut BufReader<PipeReader>, boundary: &Shared, largest_file: usize) -> io::Result<Option<Self>> {
+    fn hold(
+        status: &mut BufReader<PipeReader>,
+        boundary: &Shared,
+        largest_file: usize,
+    ) -> io::Result<Option<Self>> {
         if !wait(&mut [PollFd::new(status.get_ref(), PollFlags::IN)], PATIENCE) {
             return Err(io::Error::other("bubblewrap did not start"));
         }
@@ -155,7 +183,9 @@ impl Init {
             return Ok(None);
         }
         let id = serde_json::from_str::<serde_json::Value>(&line)?["child-pid"].as_i64();
-        let id = id.and_then(|id| Pid::from_raw(id.try_into().ok()?)).ok_or_else(|| io::Error::other("bubblewrap named no process"))?;
+        let id = id
+            .and_then(|id| Pid::from_raw(id.try_into().ok()?))
+            .ok_or_else(|| io::Error::other("bubblewrap named no process"))?;
         let settings = &boundary.settings.sandbox;
         let limits = [
             (Resource::Data, settings.memory),

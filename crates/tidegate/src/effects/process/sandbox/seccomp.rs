@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use seccompiler::{
-    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule,
 };
 
 /// The host's key rings are inherited, io_uring would go around this filter, and the rest open large
@@ -27,7 +28,8 @@ const X32: i64 = 0x4000_0000;
 pub(super) fn program() -> Result<Vec<u8>, BackendError> {
     let mut rules: BTreeMap<i64, _> = REFUSED.iter().map(|&call| (call.into(), Vec::new())).collect();
     // A virtual machine's sockets to its host belong to no network namespace.
-    let is_vsock = SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, libc::AF_VSOCK as u64)?;
+    let is_vsock =
+        SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, libc::AF_VSOCK as u64)?;
     rules.insert(libc::SYS_socket.into(), vec![SeccompRule::new(vec![is_vsock])?]);
     if cfg!(target_arch = "x86_64") {
         rules.extend(rules.clone().into_iter().map(|(call, rule)| (call | X32, rule)));

@@ -64,7 +64,10 @@ pub(super) fn contents(disk: &Disk, folder: &NormalPath) -> Result<Vec<(NormalPa
         match disk.find(&path)? {
             Some(status) => contents.push((path, status)),
             None if name.contains(char::REPLACEMENT_CHARACTER) => {
-                return Err(Fault::Refused(format!("no rule can judge {:?}, whose name is not UTF-8", path.as_str())));
+                return Err(Fault::Refused(format!(
+                    "no rule can judge {:?}, whose name is not UTF-8",
+                    path.as_str()
+                )));
             }
             None => {}
         }
@@ -78,9 +81,13 @@ pub(super) fn may_write(path: &NormalPath, boundary: &Shared, context: &dyn Cont
 
 /// A mount can't allow writing without reading, so a file that may only be written is hidden.
 fn access(path: &NormalPath, status: &Status, boundary: &Shared, context: &dyn Context) -> Access {
-    let readable = || boundary.floor.refuses_read(path).is_none() && context.permits(Capability::FsRead, path);
+    let readable =
+        || boundary.floor.refuses_read(path).is_none() && context.permits(Capability::FsRead, path);
     match status.kind {
-        Kind::Folder if path.join(ANY_NAME).is_ok_and(|new| may_write(&new, boundary, context)) && !is_closed(path, context) => {
+        Kind::Folder
+            if path.join(ANY_NAME).is_ok_and(|new| may_write(&new, boundary, context))
+                && !is_closed(path, context) =>
+        {
             Access::Write
         }
         Kind::Folder if readable() => Access::Read,
@@ -96,7 +103,8 @@ fn access(path: &NormalPath, status: &Status, boundary: &Shared, context: &dyn C
 /// there must not show its names.
 fn is_closed(folder: &NormalPath, context: &dyn Context) -> bool {
     let above = crate::effects::files::parent(folder);
-    context.denies(Capability::FsRead, folder) && above.is_some_and(|above| context.permits(Capability::FsRead, &above))
+    context.denies(Capability::FsRead, folder)
+        && above.is_some_and(|above| context.permits(Capability::FsRead, &above))
 }
 
 fn is_secret(path: &NormalPath, status: &Status, disk: &Disk, context: &dyn Context) -> bool {
@@ -104,7 +112,11 @@ fn is_secret(path: &NormalPath, status: &Status, disk: &Disk, context: &dyn Cont
     let could_be_key = status.size <= LARGEST_KEY as u64
         && name.rsplit_once('.').is_none_or(|(_, ending)| KEY_ENDINGS.contains(&ending))
         && !path.as_str().contains(".git/objects/");
-    let is_key = || disk.open(path).and_then(|mut file| read_all(&mut *file, LARGEST_KEY)).is_ok_and(|content| holds_private_key(&content));
+    let is_key = || {
+        disk.open(path)
+            .and_then(|mut file| read_all(&mut *file, LARGEST_KEY))
+            .is_ok_and(|content| holds_private_key(&content))
+    };
     is_secret_file(path.as_str()) || context.holds_secret(path) || could_be_key && is_key()
 }
 
