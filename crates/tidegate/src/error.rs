@@ -1,0 +1,50 @@
+//! The host's mistakes and mishaps. What a script does wrong is in its [`Report`](crate::Report).
+
+use crate::StoreError;
+
+/// Why a runtime could not be built, or a stored run could not be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting can't be used.
+    #[error("{0}")]
+    Configuration(String),
+    /// The store failed.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// The tenant has no run with this id.
+    #[error("there is no run {0:?}")]
+    UnknownRun(String),
+    /// The run has ended, is being driven by somebody else, or waits on another question.
+    #[error("run {run} is not waiting for this answer: {why}")]
+    NotWaiting {
+        /// The run's id.
+        run: String,
+        /// What it is doing instead.
+        why: String,
+    },
+    /// The journal doesn't match its hash chain.
+    #[error(
+        "the journal of run {run} has been edited, or was written under another key ({place} fails its check)"
+    )]
+    Tampered {
+        /// The run's id.
+        run: String,
+        /// The first part that doesn't match.
+        place: String,
+    },
+    /// Run again, the script did not do what its journal says. Nothing was changed.
+    #[error("run {run} can't be replayed: {why}")]
+    Diverged {
+        /// The run's id.
+        run: String,
+        /// What differed.
+        why: String,
+    },
+    /// Staged writes could not be read or applied.
+    #[error("{0}")]
+    Staging(String),
+    /// A fault in Tidegate itself, or a thread that could not be started.
+    #[error("internal error: {0}")]
+    Internal(String),
+}

@@ -1,0 +1,78 @@
+//! What a replay needs and nobody is shown: all that reached the script from outside.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tidegate_capability::{Labelled, Limits, Provenance};
+use tidegate_vm::machine::{Judgement, Outcome, Registry, Ticket};
+
+use super::EventKind;
+use crate::report::Ending;
+
+/// One link of a journal's chain.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub(crate) time_ms: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) event: Option<EventKind>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) cue: Option<Cue>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Cue {
+    Opening(Box<Opening>),
+    /// The digest ties the judgement to one request, arguments and all.
+    Judgement {
+        digest: String,
+        judgement: Judgement,
+    },
+    Ruling(Ruling),
+    /// Outcomes are recorded in the order in which the script is given them.
+    Outcome {
+        ticket: Ticket,
+        kept: Kept,
+    },
+    /// Additions to the staged work, in the effects' own format.
+    Staged(Vec<String>),
+    /// With the fuel, a replay can stop where a deadline did.
+    Ending {
+        ending: Box<Ending>,
+        fuel: u64,
+    },
+}
+
+/// How a run began, apart from what its first event shows.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Opening {
+    /// Exactly as it ran. The event's copy has credentials taken out.
+    pub(crate) source: String,
+    pub(crate) inputs: Vec<(String, Labelled)>,
+    pub(crate) limits: Limits,
+    pub(crate) registry: Arc<Registry>,
+    pub(crate) shown_to_author: bool,
+    pub(crate) wants_repr: bool,
+}
+
+/// What came of a question.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Ruling {
+    /// Why the request was refused. `None` approves it.
+    pub(crate) refusal: Option<String>,
+    pub(crate) approver: Option<String>,
+    /// Whether the approval extends to the run's later requests of the same kind.
+    pub(crate) alike: bool,
+}
+
+/// An outcome as the journal keeps it.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Kept {
+    Whole(Outcome),
+    /// A secret from a file or the environment, which a replay reads again.
+    Withheld {
+        digest: String,
+        stored_labels: Provenance,
+    },
+}

@@ -1,0 +1,81 @@
+//! The signed summary that stands for a whole journal.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{RequestRecord, Status};
+
+/// A stored run, in brief.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunSummary {
+    pub(crate) run_id: String,
+    pub(crate) name: String,
+    pub(crate) status: Option<Status>,
+    pub(crate) started_ms: u64,
+    pub(crate) updated_ms: u64,
+    pub(crate) requests: u64,
+    pub(crate) waiting_on: Option<RequestRecord>,
+    pub(crate) staged: bool,
+}
+
+impl RunSummary {
+    /// The run's id.
+    pub fn run_id(&self) -> &str {
+        &self.run_id
+    }
+
+    /// The script's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How it ended, or `None` if it is still running or its process died.
+    pub fn status(&self) -> Option<Status> {
+        self.status
+    }
+
+    /// When it began.
+    pub fn started(&self) -> SystemTime {
+        UNIX_EPOCH + Duration::from_millis(self.started_ms)
+    }
+
+    /// When its journal last grew.
+    pub fn updated(&self) -> SystemTime {
+        UNIX_EPOCH + Duration::from_millis(self.updated_ms)
+    }
+
+    /// How many decisions its journal holds.
+    pub fn requests(&self) -> u64 {
+        self.requests
+    }
+
+    /// The request that a suspended run waits on.
+    pub fn waiting_on(&self) -> Option<&RequestRecord> {
+        self.waiting_on.as_ref()
+    }
+
+    /// Whether it has staged writes that were never applied.
+    pub fn has_staged_writes(&self) -> bool {
+        self.staged
+    }
+}
+
+/// The chain alone can't show that its end was cut off. The head can: it signs the length and the
+/// last link.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Head {
+    pub(crate) format: u32,
+    pub(crate) length: u64,
+    pub(crate) last: String,
+    /// The session's previous entry, which a replay must go through first.
+    pub(crate) follows: Option<Position>,
+    pub(crate) summary: RunSummary,
+}
+
+/// A run's journal up to some length.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Position {
+    pub(crate) run_id: String,
+    pub(crate) length: u64,
+}

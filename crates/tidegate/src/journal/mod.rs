@@ -1,0 +1,32 @@
+//! The record of a run: events for people, cues for replay, and a hash chain over both.
+//!
+//! A stored record is `LINK JSON`, where the link is a keyed digest of the link before it and the
+//! JSON. The chain starts from the tenant and the run's id, so a journal can't be moved either.
+
+mod archive;
+mod cue;
+mod event;
+mod head;
+mod seal;
+mod writer;
+
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+pub(crate) use archive::{Archive, Stored};
+pub(crate) use cue::{Cue, Kept, Opening, Record, Ruling};
+pub use event::{Event, EventKind};
+pub(crate) use event::{abridge, clip, quote};
+pub(crate) use head::Position;
+pub use head::RunSummary;
+pub(crate) use seal::{Key, hex};
+pub(crate) use writer::Writer;
+
+/// The version of the records' format.
+const FORMAT: u32 = 1;
+
+pub(crate) type Subscriber = Arc<dyn Fn(&Event) + Send + Sync>;
+
+pub(crate) fn now_ms() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_millis() as u64)
+}

@@ -1,0 +1,131 @@
+//! Adding to one run's journal.
+
+use std::sync::Arc;
+
+use super::head::Head;
+use super::{Archive, Cue, EventKind, FORMAT, Position, Record, RunSummary};
+use crate::run::RunKey;
+use crate::{Batch, Claim, Error, Status, StoreError};
+
+/// Chains records and writes them in batches. After one failure it writes nothing more: a journal
+/// with a gap would be worse than one that stops.
+pub(crate) struct Writer {
+    archive: Archive,
+    run: Arc<RunKey>,
+    head: Head,
+    unwritten: Vec<String>,
+    failure: Option<StoreError>,
+    claim: Option<Claim>,
+}
+
+impl Writer {
+    /// For a new run.
+    pub(crate) fn create(
+        archive: &Archive,
+        run: &Arc<RunKey>,
+        follows: Option<Position>,
+    ) -> Result<Self, Error> {
+        let summary = RunSummary {
+            run_id: run.id.clone(),
+            name: String::new(),
+            status: None,
+            started_ms: 0,
+            updated_ms: 0,
+            requests: 0,
+            waiting_on: None,
+            staged: false,
+        };
+        let last = archive.first_link(&run.tenant, &run.id);
+        let head = Head { format: FORMAT, length: 0, last, follows, summary };
+        Ok(Self::continuing(archive, run, head, Self::claim(archive, run)?))
+    }
+
+    /// Takes the right to drive a run. It comes before loading the journal, which is then final.
+    pub(crate) fn claim(archive: &Archive, run: &RunKey) -> Result<Claim, Error> {
+        let busy = || Error::NotWaiting { run: run.id.clone(), why: "it is running".into() };
+        archive.store.claim(&run.tenant, &run.id)?.ok_or_else(busy)
+    }
+
+    /// For a stored run.
+    pub(crate) fn continuing(archive: &Archive, run: &Arc<RunKey>, head: Head, claim: Claim) -> Self {
+        let (archive, run) = (archive.clone(), Arc::clone(run));
+        Self { archive, run, head, unwritten: Vec::new(), failure: None, claim: Some(claim) }
+    }
+
+    /// Lets others resume the run.
+    pub(crate) fn release(&mut self) {
+        self.claim = None;
+    }
+
+    /// Takes the run back after [`release`](Self::release), unless somebody else has moved it on.
+    pub(crate) fn reclaim(&mut self) -> Result<(), Error> {
+        let claim = Self::claim(&self.archive, &self.run)?;
+        if self.archive.load(&self.run.tenant, &self.run.id)?.head.length != self.head.length {
+            return Err(Error::NotWaiting {
+                run: self.run.id.clone(),
+                why: "it was resumed elsewhere".into(),
+            });
+        }
+        self.claim = Some(claim);
+        Ok(())
+    }
+
+    pub(crate) fn position(&self) -> Position {
+        Position { run_id: self.run.id.clone(), length: self.head.length }
+    }
+
+    pub(crate) fn push(&mut self, record: &Record) {
+        if self.failure.is_some() {
+            return;
+        }
+        match serde_json::to_string(record) {
+            Ok(text) => {
+                self.head.last = self.archive.key.sign(&[&self.head.last, &text]);
+                self.head.length += 1;
+                self.unwritten.push(format!("{} {text}", self.head.last));
+                summarise(&mut self.head.summary, record);
+            }
+            Err(error) => self.failure = Some(StoreError::Unavailable(error.to_string())),
+        }
+    }
+
+    /// Writes all that was pushed. If `durable`, it is on the disk when this returns.
+    pub(crate) fn flush(&mut self, durable: bool) -> Result<(), StoreError> {
+        if self.failure.is_none() && !self.unwritten.is_empty() {
+            self.failure = self.append(durable).err();
+            self.unwritten.clear();
+        }
+        self.health()
+    }
+
+    pub(crate) fn health(&self) -> Result<(), StoreError> {
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    fn append(&self, durable: bool) -> Result<(), StoreError> {
+        let RunKey { id, tenant } = &*self.run;
+        let head =
+            serde_json::to_string(&self.head).map_err(|error| StoreError::Unavailable(error.to_string()))?;
+        let head = format!("{} {head}", self.archive.sign_head(tenant, id, &head));
+        let at = self.head.length - self.unwritten.len() as u64;
+        self.archive.store.append(tenant, id, &Batch { at, records: &self.unwritten, head: &head, durable })
+    }
+}
+
+fn summarise(summary: &mut RunSummary, record: &Record) {
+    summary.updated_ms = record.time_ms;
+    summary.staged |= matches!(record.cue, Some(Cue::Staged(_)));
+    match &record.event {
+        Some(EventKind::Started { name, .. }) => {
+            (summary.name, summary.started_ms) = (name.clone(), record.time_ms)
+        }
+        Some(EventKind::Requested { .. }) => summary.requests += 1,
+        Some(EventKind::Suspended { question }) => {
+            (summary.status, summary.waiting_on) = (Some(Status::Suspended), Some(question.request.clone()));
+        }
+        Some(EventKind::Resumed { .. }) => (summary.status, summary.waiting_on) = (None, None),
+        Some(EventKind::Ended { status, .. }) => summary.status = Some(*status),
+        Some(EventKind::Applied { .. }) => summary.staged = false,
+        _ => {}
+    }
+}

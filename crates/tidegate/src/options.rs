@@ -1,0 +1,150 @@
+//! What can differ from one run to the next.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Serialize;
+use tidegate_capability::{Labelled, Limits};
+
+use crate::approval::Asker;
+use crate::convert::to_data;
+use crate::journal::Subscriber;
+use crate::{Answer, Approver, Cancel, Event, Question};
+
+/// Settings for one run. Those left alone are the runtime's.
+///
+/// ```
+/// use tidegate::{RunOptions, Runtime};
+///
+/// let report = Runtime::builder().build()?.run_with("n * 2", RunOptions::new().input("n", 21));
+/// assert_eq!(report.value().as_i64(), Some(42));
+/// # Ok::<(), tidegate::Error>(())
+/// ```
+#[derive(Clone, Default)]
+#[must_use]
+pub struct RunOptions {
+    pub(crate) name: Option<String>,
+    pub(crate) inputs: Vec<(String, Labelled)>,
+    pub(crate) author: Vec<String>,
+    pub(crate) limits: Option<Limits>,
+    pub(crate) cancel: Option<Cancel>,
+    pub(crate) on_output: Option<Arc<OnOutput>>,
+    pub(crate) on_stderr: Option<Arc<OnOutput>>,
+    pub(crate) on_event: Option<Subscriber>,
+    pub(crate) asker: Option<Asker>,
+    pub(crate) suspend: bool,
+    pub(crate) answering: Option<String>,
+    pub(crate) answered_by: Option<String>,
+    /// What was wrong with an input, for the run to report.
+    pub(crate) fault: Option<String>,
+}
+
+pub(crate) type OnOutput = dyn Fn(&str) + Send + Sync;
+
+impl RunOptions {
+    /// No inputs, and everything else as the runtime has it.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names the script, for tracebacks and the list of runs.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Gives the script a global, with no labels.
+    pub fn input(mut self, name: impl Into<String>, value: impl Serialize) -> Self {
+        let name = name.into();
+        match to_data(&value) {
+            Ok(data) => self.inputs.push((name, data.into())),
+            Err(error) => self.fault = Some(format!("the input {name:?} is not plain data: {error}")),
+        }
+        self
+    }
+
+    /// Gives the script a global, with labels on the whole or on single fields.
+    pub fn labelled_input(mut self, name: impl Into<String>, value: Labelled) -> Self {
+        self.inputs.push((name.into(), value));
+        self
+    }
+
+    /// Says that the script's author had read data with this label. Every argument then carries it.
+    pub fn author(mut self, label: impl Into<String>) -> Self {
+        self.author.push(label.into());
+        self
+    }
+
+    /// Replaces the runtime's limits. Without it, a resumed run keeps those that it began with.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = Some(limits);
+        self
+    }
+
+    /// Lets another thread stop the run.
+    pub fn cancel(mut self, cancel: Cancel) -> Self {
+        self.cancel = Some(cancel);
+        self
+    }
+
+    /// Passes on what the script prints as it prints it, with secrets hidden. The report has it too.
+    /// A resumed run doesn't pass on again what it printed before it stopped.
+    pub fn on_output(mut self, on_output: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.on_output = Some(Arc::new(on_output));
+        self
+    }
+
+    /// Likewise for what it prints to `sys.stderr`, or logs.
+    pub fn on_stderr(mut self, on_stderr: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.on_stderr = Some(Arc::new(on_stderr));
+        self
+    }
+
+    /// Passes on each of the run's events, whether or not a journal is kept.
+    pub fn on_event(mut self, on_event: impl Fn(&Event) + Send + Sync + 'static) -> Self {
+        self.on_event = Some(Arc::new(on_event));
+        self
+    }
+
+    /// Replaces the runtime's approver.
+    pub fn approver(mut self, approver: impl Approver + 'static) -> Self {
+        self.asker = Some(Asker::Blocking(Arc::new(approver)));
+        self
+    }
+
+    /// Replaces the runtime's approver with an async function.
+    pub fn async_approver<F: Future<Output = Answer> + Send + 'static>(
+        mut self,
+        approver: impl Fn(Question) -> F + Send + Sync + 'static,
+    ) -> Self {
+        self.asker = Some(Asker::from_async(approver));
+        self
+    }
+
+    /// Where there is no approver, suspends the run at a question. The default is to deny.
+    pub fn suspend_on_ask(mut self, suspend: bool) -> Self {
+        self.suspend = suspend;
+        self
+    }
+
+    /// For a resume: fails unless the run waits on the question with this [`id`](Question::id).
+    pub fn answering(mut self, question: impl Into<String>) -> Self {
+        self.answering = Some(question.into());
+        self
+    }
+
+    /// For a resume: who gave the answer, for the journal.
+    pub fn answered_by(mut self, name: impl Into<String>) -> Self {
+        self.answered_by = Some(name.into());
+        self
+    }
+}
+
+impl fmt::Debug for RunOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RunOptions")
+            .field("name", &self.name)
+            .field("author", &self.author)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,100 @@
+//! Why a run did not complete.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use tidegate_capability::{Limit, Limits};
+use tidegate_vm::compiler::CompileError;
+use tidegate_vm::machine::{Failure, FailureKind};
+
+const LIMIT_EXCEEDED: &str = "LimitExceeded";
+
+/// A syntax error, an uncaught exception, a limit, or a fault of the host's that ended the run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RunError {
+    #[serde(rename = "type")]
+    pub(crate) kind: String,
+    pub(crate) message: String,
+    pub(crate) line: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) limit: Option<Limit>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) traceback: String,
+}
+
+impl RunError {
+    pub(crate) fn new(kind: &str, message: impl Into<String>) -> Self {
+        Self {
+            kind: kind.to_owned(),
+            message: message.into(),
+            line: None,
+            limit: None,
+            traceback: String::new(),
+        }
+    }
+
+    pub(crate) fn of(failure: Failure) -> Self {
+        let limit = if let FailureKind::Limit(limit) = failure.kind { Some(limit) } else { None };
+        Self {
+            kind: failure.class,
+            message: failure.message,
+            line: failure.line,
+            limit,
+            traceback: failure.rendered,
+        }
+    }
+
+    pub(crate) fn uncompiled(error: &CompileError) -> Self {
+        let kind = if error.limit().is_some() { LIMIT_EXCEEDED } else { error.type_name() };
+        let (line, limit, traceback) = (Some(error.line()), error.limit(), error.to_string());
+        Self { kind: kind.to_owned(), message: error.message(), line, limit, traceback }
+    }
+
+    pub(crate) fn internal(what: &str) -> Self {
+        Self::new("InternalError", format!("{what}; the script is not to blame"))
+    }
+
+    pub(crate) fn unrecorded(error: &crate::Error) -> Self {
+        Self::new("JournalError", format!("the run could not be journalled: {error}"))
+    }
+
+    pub(crate) fn exceeded(limit: Limit, limits: &Limits) -> Self {
+        Self { limit: Some(limit), ..Self::new(LIMIT_EXCEEDED, limits.explain(limit)) }
+    }
+
+    /// The exception's class, such as `PermissionError`. In JSON it is `type`.
+    ///
+    /// The runtime's own are `LimitExceeded`, `JournalError`, `OutcomeUnknown`, `StagingError`,
+    /// `SandboxError`, `InputError`, `Interrupted` and `InternalError`. No script can catch those.
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
+
+    /// What happened, with secrets hidden.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The script's line, if one is to blame.
+    pub fn line(&self) -> Option<u32> {
+        self.line
+    }
+
+    /// The limit that was exceeded, if that was it.
+    pub fn limit(&self) -> Option<Limit> {
+        self.limit
+    }
+}
+
+/// The traceback with its source lines, where there is one, and then the type and message.
+impl fmt::Display for RunError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.traceback.is_empty() {
+            write!(f, "{}: {}", self.kind, self.message)
+        } else {
+            f.write_str(self.traceback.trim_end())
+        }
+    }
+}
+
+impl std::error::Error for RunError {}

@@ -1,0 +1,145 @@
+//! A report as text for a model, with what outsiders wrote set apart.
+
+use serde::{Deserialize, Serialize};
+use tidegate_capability::{LabelSet, Provenance, UNTRUSTED, Verdict, fence};
+
+use super::{Report, Status};
+
+/// Past this many, a script that alternates its sources has all the rest fenced together.
+const MAX_STRETCHES: usize = 32;
+
+/// What a script printed, and which stretches of it are untrusted.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Output {
+    text: String,
+    untrusted: Vec<Stretch>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Stretch {
+    start: usize,
+    end: usize,
+    sources: Provenance,
+}
+
+impl Output {
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(crate) fn push(&mut self, text: &str, labels: LabelSet<'_>) {
+        let start = self.text.len();
+        self.text.push_str(text);
+        if !labels.is_untrusted() {
+            return;
+        }
+        let (end, full) = (self.text.len(), self.untrusted.len() >= MAX_STRETCHES);
+        let all = &self.text;
+        match self.untrusted.last_mut().filter(|last| full || all[last.end..start].trim().is_empty()) {
+            Some(last) => {
+                last.end = end;
+                join(&mut last.sources, labels);
+            }
+            None => self.untrusted.push(Stretch { start, end, sources: labels.to_provenance() }),
+        }
+    }
+
+    fn render(&self, page: &mut String, max_bytes: usize) {
+        let (text, mut at) = (cut(&self.text, max_bytes), 0);
+        for stretch in self.untrusted.iter().take_while(|stretch| stretch.start < text.len()) {
+            let end = stretch.end.min(text.len());
+            add(page, &text[at..stretch.start], &Provenance::new());
+            add(page, &text[stretch.start..end], &stretch.sources);
+            at = end;
+        }
+        add(page, &text[at..], &Provenance::new());
+        note_cut(page, self.text.len() - text.len());
+    }
+}
+
+/// Adds the sources of `labels`, copying only those that are new.
+pub(crate) fn join(sources: &mut Provenance, labels: LabelSet<'_>) {
+    if labels.is_empty() {
+        return;
+    }
+    for source in labels.sources() {
+        if !sources.sources().contains(source) {
+            sources.add(source.clone());
+        }
+    }
+}
+
+impl Report {
+    /// The result as text for the model that wrote the script: output, value or error, and caught
+    /// denials. Only the untrusted parts are fenced. Each part is cut to `max_bytes`.
+    pub fn render(&self, max_bytes: usize) -> String {
+        let (mut page, ending) = (String::new(), &self.ending);
+        ending.output.render(&mut page, max_bytes);
+        ending.stderr.render(&mut page, max_bytes);
+        if let Some(error) = &ending.error {
+            add_cut(&mut page, &error.to_string(), &ending.sources, max_bytes);
+        } else if !self.value().is_null() {
+            match ending.value.fenced() {
+                whole if whole.len() <= max_bytes => add(&mut page, &whole, &Provenance::new()),
+                // A cut could fall inside a fence, so what is kept gets one fence around it all.
+                _ => {
+                    let text = serde_json::to_string(self.value()).unwrap_or_default();
+                    add_cut(&mut page, &text, &ending.sources, max_bytes);
+                }
+            }
+        }
+        self.add_notes(&mut page);
+        if page.is_empty() { "(no output)\n".to_owned() } else { page }
+    }
+
+    fn add_notes(&self, page: &mut String) {
+        let denials = self.requests.iter().filter(|request| request.decision == Verdict::Deny).count();
+        let caught = denials.saturating_sub(usize::from(self.status() == Status::Denied));
+        if caught > 0 {
+            page.push_str(&format!("[the script went on after {caught} of its requests were denied]\n"));
+        }
+        if let Some(question) = self.question() {
+            let (capability, line) = (question.request.capability, question.request.line);
+            page.push_str(&format!(
+                "[run {} waits for approval of {capability} at line {line}]\n",
+                self.run_id()
+            ));
+        }
+        if self.staged().is_some_and(|staged| !staged.applied) {
+            page.push_str("[its writes were staged, and have not been applied]\n");
+        }
+    }
+}
+
+fn cut(text: &str, max_bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(max_bytes)]
+}
+
+fn add_cut(page: &mut String, text: &str, sources: &Provenance, max_bytes: usize) {
+    let kept = cut(text, max_bytes);
+    add(page, kept, sources);
+    note_cut(page, text.len() - kept.len());
+}
+
+fn note_cut(page: &mut String, bytes: usize) {
+    if bytes > 0 {
+        page.push_str(&format!("[{bytes} more bytes were left out]\n"));
+    }
+}
+
+/// Adds `text` as whole lines, fenced if any of `sources` is untrusted.
+fn add(page: &mut String, text: &str, sources: &Provenance) {
+    if text.trim().is_empty() {
+        return;
+    }
+    if sources.has(UNTRUSTED) {
+        let untrusted = sources.sources().iter().filter(|source| source.has(UNTRUSTED));
+        let origins: Vec<_> = untrusted.map(|source| source.origin()).collect();
+        page.push_str(&fence(text.trim_end_matches('\n'), &origins.join(", ")));
+    } else {
+        page.push_str(text);
+    }
+    if !page.ends_with('\n') {
+        page.push('\n');
+    }
+}

@@ -1,0 +1,161 @@
+//! From the loop's stop to a report.
+
+use std::sync::Arc;
+
+use tidegate_vm::machine::{self, FailureKind};
+
+use super::ledger::Phase;
+use super::{Run, Stop};
+use crate::journal::Cue;
+use crate::report::Ending;
+use crate::threads::contain;
+use crate::{Error, EventKind, Report, RunError, Staged, Status};
+
+impl Run {
+    /// Ends a live run: stops what is in flight, applies staged writes, and closes the journal.
+    pub(super) fn conclude(&mut self, stop: Stop) -> Report {
+        let mut ending = ending_of(stop);
+        let suspended = ending.status == Status::Suspended;
+        if !suspended {
+            if !self.poisoned {
+                self.land_flights();
+            }
+            self.flights.ground().into_iter().for_each(|ticket| self.note_abandoned(ticket));
+        }
+        ending.staged = self.settle_staged(&mut ending);
+        (ending.output, ending.stderr) = match suspended {
+            true => (self.ledger.output.clone(), self.ledger.stderr.clone()),
+            false => (std::mem::take(&mut self.ledger.output), std::mem::take(&mut self.ledger.stderr)),
+        };
+        if self.ledger.recorder.is_watched() {
+            self.close_journal(&mut ending);
+        }
+        self.report(ending)
+    }
+
+    /// Ends a resumed run, unless it never caught up with its journal.
+    pub(super) fn conclude_resumed(&mut self, stop: Stop) -> Result<Report, Error> {
+        if let Stop::Aborted(error) = stop {
+            self.ledger.recorder.writer.iter_mut().for_each(|writer| writer.release());
+            return Err(error);
+        }
+        // An answer that was never used means that the replay stopped before its question.
+        if self.ledger.phase != Phase::Live && self.reply.is_some() {
+            let why = ending_of(stop).error.map_or_else(|| "it completed".to_owned(), |error| error.message);
+            let why = format!("it ended before it came to its question: {why}");
+            return Err(Error::Diverged { run: self.ledger.run.id.clone(), why });
+        }
+        match self.ledger.go_live() {
+            Err(Stop::Aborted(error)) => Err(error),
+            _ => Ok(self.conclude(stop)),
+        }
+    }
+
+    /// Holds a dry replay against what was recorded, and gives the ending to report.
+    pub(super) fn compare(
+        &mut self,
+        stop: Stop,
+        recorded: Option<Ending>,
+        cut_short: bool,
+    ) -> Result<Ending, Error> {
+        let (finished, run) = (matches!(stop, Stop::Finished(_)), self.ledger.run.id.clone());
+        for stop in [Some(stop), self.ledger.go_live().err()] {
+            if let Some(Stop::Aborted(error)) = stop {
+                return Err(error);
+            }
+        }
+        let Some(recorded) = recorded else {
+            let error =
+                RunError::new("Interrupted", "its journal stops here: it is still running, or it was killed");
+            let (output, stderr) = (self.ledger.output.clone(), self.ledger.stderr.clone());
+            return Ok(Ending { output, stderr, ..Ending::failed(error) });
+        };
+        let comparable = !cut_short && (finished || recorded.status == Status::Suspended);
+        if comparable && recorded.output.text() != self.ledger.output.text() {
+            return Err(Error::Diverged { run, why: "it printed something else".into() });
+        }
+        Ok(recorded)
+    }
+
+    fn settle_staged(&mut self, ending: &mut Ending) -> Option<Staged> {
+        let effects = self.effects.clone().filter(|_| self.ledger.shared.stages_writes)?;
+        let paths = Some(effects.staged_paths()).filter(|paths| !paths.is_empty())?;
+        let mut reason = format!("the run ended as {}", ending.status);
+        if ending.status == Status::Completed {
+            let applied =
+                self.ledger.recorder.flush(true).map_err(|error| error.to_string()).and_then(|()| {
+                    contain(|| effects.apply().map_err(|error| error.to_string())).and_then(|applied| applied)
+                });
+            match applied {
+                Ok(changed) => {
+                    self.ledger.recorder.emit(EventKind::Applied { paths: changed }, || None);
+                    return Some(Staged { paths, applied: true, reason: None });
+                }
+                Err(problem) => {
+                    (ending.status, ending.error) =
+                        (Status::Failed, Some(RunError::new("StagingError", &problem)));
+                    reason = problem;
+                }
+            }
+        }
+        if !self.ledger.shared.keeps_journals && ending.status != Status::Suspended {
+            reason += "; with no state folder or store to keep them in, they are lost";
+        }
+        Some(Staged { paths, applied: false, reason: Some(reason) })
+    }
+
+    fn close_journal(&mut self, ending: &mut Ending) {
+        let event = match &ending.question {
+            Some(question) => EventKind::Suspended { question: Box::new(question.clone()) },
+            None => EventKind::Ended { status: ending.status, error: ending.error.clone() },
+        };
+        let fuel = contain(|| self.machine.fuel_used()).unwrap_or_default();
+        let recorder = &mut self.ledger.recorder;
+        recorder.emit(event, || Some(Cue::Ending { ending: Box::new(ending.clone()), fuel }));
+        let written = recorder.flush(ending.question.is_some() || ending.staged.is_some());
+        recorder.writer.iter_mut().for_each(|writer| writer.release());
+        // A run that failed anyway keeps its own error, which is often the denial that this caused.
+        if let (Err(error), None) = (written, &ending.error) {
+            (ending.status, ending.question) = (Status::Failed, None);
+            ending.error = Some(RunError::unrecorded(&error.into()));
+        }
+    }
+
+    pub(super) fn report(&mut self, ending: Ending) -> Report {
+        let ledger = &mut self.ledger;
+        let (requests, mut shown) = match ending.status {
+            Status::Suspended => (ledger.requests.clone(), ledger.shown.clone()),
+            _ => (std::mem::take(&mut ledger.requests), std::mem::take(&mut ledger.shown)),
+        };
+        shown.join(&ending.sources);
+        let arguments = ending.question.iter().flat_map(|question| &question.arguments);
+        arguments.for_each(|argument| shown.join(&argument.sources));
+        Report {
+            run: Arc::clone(&ledger.run),
+            ending,
+            requests,
+            shown,
+            unprotected: ledger.shared.unprotected.clone(),
+        }
+    }
+}
+
+fn ending_of(stop: Stop) -> Ending {
+    match stop {
+        Stop::Finished(Ok(machine::Completion { value, repr })) => {
+            Ending { sources: value.provenance(), value, repr, ..Ending::default() }
+        }
+        Stop::Finished(Err(mut failure)) => {
+            let (denied, sources) =
+                (matches!(failure.kind, FailureKind::Denied(_)), std::mem::take(&mut failure.labels));
+            let ending = Ending { sources, ..Ending::failed(RunError::of(*failure)) };
+            if denied { Ending { status: Status::Denied, ..ending } } else { ending }
+        }
+        Stop::Suspended(question) => {
+            Ending { status: Status::Suspended, question: Some(*question), ..Ending::default() }
+        }
+        Stop::Fatal(error) => Ending::failed(error),
+        Stop::Aborted(error) => Ending::failed(RunError::unrecorded(&error)),
+        Stop::OutOfRecords => Ending::failed(RunError::internal("a live run ran out of records")),
+    }
+}

@@ -1,0 +1,164 @@
+//! Effects that are under way: on other threads, in futures, or asleep.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::task::Waker;
+use std::time::{Duration, Instant};
+
+use tidegate_vm::machine::{EffectError, Outcome, Ticket};
+
+use crate::cancel::earliest;
+use crate::threads::{lock, park_until, thread_waker};
+use crate::{Cancel, Cancellation};
+
+/// How long the end of a run waits for a child process to be killed and cleared away.
+const GRACE: Duration = Duration::from_millis(50);
+
+#[derive(Default)]
+pub(super) struct Flights {
+    mailbox: OnceLock<Arc<Mutex<Mailbox>>>,
+    awaited: BTreeMap<Ticket, Flight>,
+    timers: BTreeSet<(Instant, Ticket)>,
+    /// Jobs that have not returned, even if nobody waits for them. Counting those too keeps a
+    /// script from tying up the host's threads by giving up on one call after another.
+    busy: usize,
+}
+
+#[derive(Default)]
+struct Mailbox {
+    arrivals: Vec<(Ticket, Option<Outcome>)>,
+    waker: Option<Waker>,
+}
+
+struct Flight {
+    cancel: Cancel,
+    timeout: Option<(Instant, Duration)>,
+    /// Whether it has something to clear away when it is cancelled.
+    needs_grace: bool,
+    /// Lasts as long as the flight.
+    _span: tracing::Span,
+}
+
+/// A job's way of reporting back. Dropped unused, it says that the job is over and has no outcome.
+pub(super) struct Landing {
+    ticket: Ticket,
+    mailbox: Arc<Mutex<Mailbox>>,
+    outcome: Option<Outcome>,
+}
+
+impl Landing {
+    pub(super) fn report(mut self, outcome: Outcome) {
+        self.outcome = Some(outcome);
+    }
+}
+
+impl Drop for Landing {
+    fn drop(&mut self) {
+        let mut mailbox = lock(&self.mailbox);
+        mailbox.arrivals.push((self.ticket, self.outcome.take()));
+        let waker = mailbox.waker.take();
+        drop(mailbox);
+        waker.into_iter().for_each(Waker::wake);
+    }
+}
+
+impl Flights {
+    /// Registers a job. Gives it the signal to watch, and its way back.
+    pub(super) fn take_off(
+        &mut self,
+        ticket: Ticket,
+        run: Cancellation,
+        timeout: Option<Duration>,
+        needs_grace: bool,
+        span: tracing::Span,
+    ) -> (Cancellation, Landing) {
+        let cancel = Cancel::new();
+        let due = timeout.and_then(|timeout| Some((Instant::now().checked_add(timeout)?, timeout)));
+        self.awaited
+            .insert(ticket, Flight { cancel: cancel.clone(), timeout: due, needs_grace, _span: span });
+        self.busy += 1;
+        let mailbox = Arc::clone(self.mailbox.get_or_init(Arc::default));
+        (run.or(cancel).within(timeout), Landing { ticket, mailbox, outcome: None })
+    }
+
+    /// A sleep too long to represent never ends.
+    pub(super) fn sleep(&mut self, ticket: Ticket, duration: Duration) {
+        self.timers.extend(Instant::now().checked_add(duration).map(|end| (end, ticket)));
+    }
+
+    pub(super) fn busy(&self) -> usize {
+        self.busy
+    }
+
+    pub(super) fn is_awaiting(&self) -> bool {
+        !self.awaited.is_empty()
+    }
+
+    /// Stops waiting for a ticket. Returns whether a job had it.
+    pub(super) fn abandon(&mut self, ticket: Ticket) -> bool {
+        self.timers.retain(|(_, own)| *own != ticket);
+        self.awaited.remove(&ticket).map(|flight| flight.cancel.cancel()).is_some()
+    }
+
+    /// All that has come to an end since the last call.
+    pub(super) fn collect(&mut self) -> Vec<(Ticket, Outcome)> {
+        let mut ended = Vec::new();
+        if self.busy == 0 && self.awaited.is_empty() && self.timers.is_empty() {
+            return ended;
+        }
+        for (ticket, outcome) in
+            self.mailbox.get().map(|m| std::mem::take(&mut lock(m).arrivals)).unwrap_or_default()
+        {
+            self.busy -= 1;
+            ended.extend(outcome.and_then(|outcome| self.awaited.remove(&ticket).map(|_| (ticket, outcome))));
+        }
+        let now = Instant::now();
+        self.awaited.retain(|ticket, flight| {
+            let Some((_, timeout)) = flight.timeout.filter(|(due, _)| *due <= now) else { return true };
+            flight.cancel.cancel();
+            let message =
+                format!("the call timed out after {timeout:?}, and may or may not have taken effect");
+            ended.push((*ticket, Outcome::Failed(EffectError::new("ToolError", message))));
+            false
+        });
+        while let Some((_, ticket)) = self.timers.first().copied().filter(|(end, _)| *end <= now) {
+            self.timers.pop_first();
+            ended.push((ticket, Outcome::done(())));
+        }
+        ended
+    }
+
+    /// Sleeps until there may be something to collect, `signal` is raised, or this thread is woken.
+    pub(super) fn wait(&self, signal: &Cancellation) {
+        let waker = thread_waker();
+        let _watches = signal.watch(&waker);
+        if let Some(mailbox) = self.mailbox.get() {
+            let mut mailbox = lock(mailbox);
+            if !mailbox.arrivals.is_empty() {
+                return;
+            }
+            mailbox.waker = Some(waker);
+        }
+        if !signal.is_cancelled() {
+            let timeout = self.awaited.values().filter_map(|flight| flight.timeout).map(|(due, _)| due).min();
+            park_until(earliest(
+                earliest(timeout, self.timers.first().map(|(end, _)| *end)),
+                signal.deadline(),
+            ));
+        }
+    }
+
+    /// Cancels every job, and gives their tickets.
+    pub(super) fn ground(&mut self) -> Vec<Ticket> {
+        self.timers.clear();
+        let flights = std::mem::take(&mut self.awaited);
+        flights.values().for_each(|flight| flight.cancel.cancel());
+        if flights.values().any(|flight| flight.needs_grace) {
+            let grace = Cancellation::default().within(Some(GRACE));
+            while self.collect().is_empty() && self.busy > 0 && !grace.is_cancelled() {
+                self.wait(&grace);
+            }
+        }
+        flights.into_keys().collect()
+    }
+}

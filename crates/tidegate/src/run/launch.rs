@@ -1,0 +1,238 @@
+//! From a permit to its effect: the intent, and then the right place to perform it.
+
+use std::sync::Arc;
+
+use tidegate_capability::{Capability, Data, Operation, Verdict};
+use tidegate_vm::machine::{EffectError, Outcome, Permit};
+
+use super::ledger::{Phase, describe, unrecorded};
+use super::outcomes::Secrets;
+use super::{Run, RunKey, Stop};
+use crate::effects::Effects;
+use crate::services::{self, Surroundings};
+use crate::threads::{BoxFuture, block_on, contain, supervise};
+use crate::tools::{Handler, Reply};
+use crate::{Cancellation, EventKind, RunError, Tool, ToolCall};
+
+/// Where an effect is performed.
+enum Place {
+    /// On the run's thread: files, memory, the environment, the clock and entropy.
+    Here,
+    /// On a pooled thread: the network and child processes.
+    Away,
+    Host(Arc<Tool>),
+}
+
+impl Run {
+    /// Takes a permit from the machine. Nothing is begun until the script is blocked.
+    pub(super) fn accept(&mut self, permit: Permit) {
+        let ticket = permit.ticket();
+        if !self.ledger.cues.outcomes.is_empty() && self.ledger.cues.claim_outcome(ticket) {
+            self.spent.insert(ticket, permit);
+        } else if let Operation::Sleep(duration) = permit.operation() {
+            self.flights.sleep(ticket, *duration);
+        } else {
+            if self.ledger.phase != Phase::Live {
+                self.stale.push(ticket);
+            }
+            self.queued.push_back(permit);
+        }
+    }
+
+    /// Begins queued effects in order. Results that the script hasn't taken count against the
+    /// overlap too, so that they can't pile up.
+    pub(super) fn launch_queued(&mut self) -> Result<(), Stop> {
+        self.check_for_unknown_outcomes()?;
+        while self.flights.busy() + self.ready.len() < self.limits.concurrency.max(1)
+            && let Some(permit) = self.queued.pop_front()
+        {
+            let (ticket, secrets) = (permit.ticket(), Secrets::of(permit.operation()));
+            if let Some(outcome) = self.launch(permit) {
+                self.settle(ticket, outcome, secrets);
+                // The deadline is looked at between one inline effect and the next.
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_for_unknown_outcomes(&mut self) -> Result<(), Stop> {
+        if self.ledger.cues.unknown.is_empty() {
+            return Ok(());
+        }
+        let unknown = self.queued.iter().filter(|permit| self.ledger.cues.unknown.contains(&permit.ticket()));
+        let requests: Vec<_> = unknown.map(|permit| permit.request(self.machine.labels())).collect();
+        let Some(first) = requests.first() else { return Ok(()) };
+        let all: Vec<_> = requests.iter().map(describe).collect();
+        let message = format!(
+            "the outcome of {} is unknown: the run was interrupted after it began, and it is never \
+             tried again. Check whether it took effect, and start a new run",
+            all.join(" and of ")
+        );
+        Err(Stop::Fatal(RunError { line: Some(first.line()), ..RunError::new("OutcomeUnknown", message) }))
+    }
+
+    /// Gives the outcome, unless the effect is now in flight.
+    fn launch(&mut self, permit: Permit) -> Option<Outcome> {
+        let place = match (self.ledger.shared.toolbox.find(permit.operation()), permit.operation()) {
+            (Some(tool), _) => Place::Host(Arc::clone(tool)),
+            (None, Operation::Http(_) | Operation::Subprocess(_)) => Place::Away,
+            (None, _) => Place::Here,
+        };
+        if let Err(outcome) = self.clear_for_launch(&permit, &place) {
+            return Some(*outcome);
+        }
+        let span = tracing::info_span!(target: "tidegate", "effect", call = permit.ticket().0, builtin = permit.builtin());
+        match place {
+            Place::Here => Some(span.in_scope(|| self.perform_here(permit))),
+            Place::Away => self.perform_away(permit, span),
+            Place::Host(tool) => self.call(tool, permit, span),
+        }
+    }
+
+    /// The last checks, and the intent, which is on the disk before anything changes.
+    fn clear_for_launch(&mut self, permit: &Permit, place: &Place) -> Result<(), Box<Outcome>> {
+        if self.stale.contains(&permit.ticket()) {
+            let (now, _) = self.ledger.shared.judges.layers().judge(&permit.request(self.machine.labels()));
+            if now.verdict == Verdict::Deny
+                || now.verdict == Verdict::Ask && !self.approved.contains(&permit.ticket())
+            {
+                let why = now.reason.unwrap_or_default();
+                return Err(Box::new(Outcome::Refused(format!("the policy no longer allows it: {why}"))));
+            }
+        }
+        if let (Place::Host(tool), Some(arguments)) = (place, arguments_of(permit.operation())) {
+            tool.admit(arguments)
+                .map_err(|mismatch| Outcome::Failed(EffectError::new("TypeError", mismatch)))?;
+        }
+        if !self.ledger.recorder.is_watched() {
+            return Ok(());
+        }
+        let mutating = self.changes_the_world(permit);
+        if mutating || !matches!(place, Place::Here) {
+            let what = describe(&permit.request(self.machine.labels()));
+            self.ledger
+                .recorder
+                .emit(EventKind::Attempted { call: permit.ticket().0, what, mutating }, || None);
+        }
+        Ok(self.ledger.recorder.flush(mutating).map_err(|error| Outcome::Refused(unrecorded(&error)))?)
+    }
+
+    /// A staged write exists only once its outcome is recorded, so it can safely be tried again.
+    fn changes_the_world(&self, permit: &Permit) -> bool {
+        let operation = permit.operation();
+        let staged = self.ledger.shared.stages_writes && operation.subject().0 == Capability::FsWrite;
+        permit.is_mutating() && !staged && !matches!(operation, Operation::OpenForWrite { .. })
+    }
+
+    pub(super) fn effects(&mut self) -> Arc<Effects> {
+        Arc::clone(self.effects.get_or_insert_with(|| Arc::new(self.ledger.shared.boundary.begin())))
+    }
+
+    fn surroundings(&mut self, permit: &Permit, cancellation: Cancellation) -> Surroundings {
+        Surroundings::new(
+            &self.ledger.shared,
+            &self.ledger.run,
+            permit,
+            self.machine.labels(),
+            &self.limits,
+            cancellation,
+        )
+    }
+
+    pub(super) fn perform_here(&mut self, permit: Permit) -> Outcome {
+        if let Some(outcome) = services::ambient(&self.ledger.shared, permit.operation()) {
+            return outcome;
+        }
+        let surroundings = self.surroundings(&permit, self.ledger.signal.current());
+        services::perform(permit, &self.effects(), &surroundings)
+    }
+
+    fn perform_away(&mut self, permit: Permit, span: tracing::Span) -> Option<Outcome> {
+        let ticket = permit.ticket();
+        let has_child = matches!(permit.operation(), Operation::Subprocess(_));
+        let (signal, landing) =
+            self.flights.take_off(ticket, self.ledger.signal.current(), None, has_child, span);
+        let (surroundings, effects) = (self.surroundings(&permit, signal.clone()), self.effects());
+        let spawned = self.ledger.shared.pool.spawn(move || {
+            let outcome = contain(|| services::perform(permit, &effects, &surroundings));
+            if !signal.is_cancelled() {
+                landing.report(outcome.unwrap_or_else(|_| failure("OSError", "the effect panicked".into())));
+            }
+        });
+        let problem = spawned.err()?;
+        self.flights.abandon(ticket);
+        Some(failure("OSError", problem))
+    }
+
+    fn call(&mut self, tool: Arc<Tool>, permit: Permit, span: tracing::Span) -> Option<Outcome> {
+        let (ticket, run) = (permit.ticket(), self.ledger.signal.current());
+        let timeout = tool.timeout.into_iter().chain(self.limits.tool_time).min();
+        if let (Handler::Blocking(function), true) = (&tool.handler, tool.inline) {
+            let (call, wanted) = tool_call(permit, run.within(timeout), &self.ledger.run);
+            return Some(outcome_of(&tool, span.in_scope(|| contain(|| function(call))), wanted.as_ref()));
+        }
+        let (signal, landing) = self.flights.take_off(ticket, run, timeout, false, span.clone());
+        let (call, wanted) = tool_call(permit, signal.clone(), &self.ledger.run);
+        let spawned = match tool.handler.clone() {
+            Handler::Blocking(function) => self.ledger.shared.pool.spawn(move || {
+                let reply = span.in_scope(|| contain(|| function(call)));
+                // What a tool returns once it has been told to stop is not its result.
+                if !signal.is_cancelled() {
+                    landing.report(outcome_of(&tool, reply, wanted.as_ref()));
+                }
+            }),
+            Handler::Async(function) => self.spawn_future(Box::pin(async move {
+                let calling = tracing::Instrument::instrument(async move { function(call).await }, span);
+                if let Some(reply) = supervise(Box::pin(calling), signal).await {
+                    landing.report(outcome_of(&tool, reply, wanted.as_ref()));
+                }
+            })),
+        };
+        let problem = spawned.err()?;
+        self.flights.abandon(ticket);
+        Some(failure("ToolError", problem))
+    }
+
+    pub(super) fn spawn_future(&self, future: BoxFuture<()>) -> Result<(), String> {
+        match &self.bridge {
+            Some(bridge) => bridge.spawn(future),
+            None => self.ledger.shared.pool.spawn(move || block_on(future))?,
+        }
+        Ok(())
+    }
+}
+
+fn arguments_of(operation: &Operation) -> Option<&Data> {
+    match operation {
+        Operation::Tool { arguments: data, .. }
+        | Operation::Agent { payload: data, .. }
+        | Operation::Syscall { payload: data, .. } => Some(data),
+        _ => None,
+    }
+}
+
+/// The call, and the schema that the script wants its answer to fit.
+fn tool_call(permit: Permit, cancellation: Cancellation, run: &Arc<RunKey>) -> (ToolCall, Option<Data>) {
+    let (name, arguments, schema) = match permit.into_operation() {
+        Operation::Agent { name, payload, schema } => (name, payload, schema),
+        Operation::Tool { name, arguments } | Operation::Syscall { name, payload: arguments } => {
+            (name, arguments, None)
+        }
+        _ => Default::default(),
+    };
+    (ToolCall { name, arguments, answer_schema: schema.clone(), cancellation, run: Arc::clone(run) }, schema)
+}
+
+fn outcome_of(tool: &Tool, reply: Result<Reply, String>, wanted: Option<&Data>) -> Outcome {
+    match reply.map(|reply| tool.conclude(reply?, wanted)) {
+        Ok(Ok(result)) => Outcome::Done(result),
+        Ok(Err(error)) => failure("ToolError", error.to_string()),
+        // A panic's message is for the host's developers, and could hold anything.
+        Err(_) => failure("ToolError", format!("{} failed unexpectedly: it panicked", tool.spec.name)),
+    }
+}
+
+fn failure(class: &str, message: String) -> Outcome {
+    Outcome::Failed(EffectError::new(class, message))
+}

@@ -1,0 +1,261 @@
+//! The machine's host: it supplies the judges, and takes down requests and output.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tidegate_capability::exact::Exact;
+use tidegate_capability::{Capability, CapabilityRequest, LabelSet, Provenance, ResultLabels, Verdict};
+use tidegate_vm::machine::{Host, Judge, Judgement, Layers, Stream, Ticket};
+
+use super::recorder::Recorder;
+use super::recording::Cues;
+use super::signal::Signal;
+use super::{RunKey, Stop};
+use crate::journal::{Cue, abridge, clip, quote};
+use crate::options::OnOutput;
+use crate::report::{Output, join};
+use crate::runtime::Shared;
+use crate::threads::contain;
+use crate::{ArgumentRecord, Error, EventKind, RequestRecord, StoreError};
+
+// A script can be refused as often as the calls limit allows, and each refusal is remembered.
+const TARGET_BYTES: usize = 512;
+const REASON_BYTES: usize = 1024;
+const MOST_ARGUMENTS: usize = 64;
+
+/// Whether a run is touching the world.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Phase {
+    Live,
+    /// It follows its journal, and where that ends it goes live with this much time.
+    CatchingUp(Duration),
+    /// It follows its journal, and stops where that ends.
+    Dry,
+}
+
+pub(super) struct Ledger {
+    pub(super) shared: Arc<Shared>,
+    pub(super) run: Arc<RunKey>,
+    pub(super) signal: Arc<Signal>,
+    pub(super) recorder: Recorder,
+    pub(super) phase: Phase,
+    pub(super) cues: Cues,
+    /// Why the run can't go on, found while the machine was running.
+    pub(super) halt: Option<Stop>,
+    pub(super) requests: Vec<RequestRecord>,
+    /// The ticket of each of `requests`.
+    tickets: Vec<Ticket>,
+    pub(super) output: Output,
+    pub(super) stderr: Output,
+    pub(super) shown: Provenance,
+    pub(super) on_output: Option<Arc<OnOutput>>,
+    pub(super) on_stderr: Option<Arc<OnOutput>>,
+}
+
+impl Ledger {
+    pub(super) fn new(shared: Arc<Shared>, run: Arc<RunKey>) -> Self {
+        Self {
+            recorder: Recorder::new(&run),
+            shared,
+            run,
+            signal: Arc::default(),
+            phase: Phase::Live,
+            cues: Cues::default(),
+            halt: None,
+            requests: Vec::new(),
+            tickets: Vec::new(),
+            output: Output::default(),
+            stderr: Output::default(),
+            shown: Provenance::new(),
+            on_output: None,
+            on_stderr: None,
+        }
+    }
+
+    /// Called before anything new is decided, asked or done. Until then a resume has written nothing.
+    pub(super) fn go_live(&mut self) -> Result<(), Stop> {
+        if self.phase == Phase::Live {
+            return Ok(());
+        }
+        if !self.cues.judgements.is_empty() || !self.cues.rulings.is_empty() {
+            return Err(self.diverged("it stopped short of the requests in its journal"));
+        }
+        let Phase::CatchingUp(time) = self.phase else { return Err(Stop::OutOfRecords) };
+        let (policy, unprotected) = (self.shared.policy_digest.clone(), self.shared.unprotected.clone());
+        self.recorder.emit(EventKind::Resumed { policy, unprotected }, || None);
+        self.recorder.flush(false).map_err(|error| {
+            Stop::Aborted(match error {
+                StoreError::Conflict => {
+                    Error::NotWaiting { run: self.run.id.clone(), why: error.to_string() }
+                }
+                error => error.into(),
+            })
+        })?;
+        self.phase = Phase::Live;
+        self.signal.rewind(time);
+        Ok(())
+    }
+
+    pub(super) fn diverged(&self, why: impl Into<String>) -> Stop {
+        Stop::Aborted(Error::Diverged { run: self.run.id.clone(), why: why.into() })
+    }
+
+    /// Identifies a request by its place in the run and its exact arguments, without revealing them.
+    pub(super) fn digest(&self, ticket: Ticket, request: &CapabilityRequest<'_>) -> String {
+        let arguments: Vec<_> = request.arguments().collect();
+        let exact: Vec<_> =
+            arguments.iter().map(|argument| (argument.name(), Exact(argument.value()))).collect();
+        let parts =
+            ["request", &self.run.id, request.builtin(), request.capability().name(), request.target()];
+        self.shared.archive.key.sign_value(&parts, &(ticket, exact))
+    }
+
+    /// The latest request under `ticket`, or the latest with the given decision.
+    pub(super) fn request_of(
+        &mut self,
+        ticket: Ticket,
+        decision: Option<Verdict>,
+    ) -> Option<&mut RequestRecord> {
+        let mut latest = self.requests.iter_mut().zip(&self.tickets).rev();
+        let found =
+            latest.find(|(request, own)| **own == ticket && decision.is_none_or(|d| d == request.decision));
+        found.map(|(request, _)| request)
+    }
+
+    fn recorded_judgement(
+        &mut self,
+        ticket: Ticket,
+        request: &CapabilityRequest<'_>,
+    ) -> Result<Option<Judgement>, Stop> {
+        match self.cues.judgements.pop_front() {
+            None => self.go_live().map(|()| None),
+            Some((digest, judgement)) if digest == self.digest(ticket, request) => Ok(Some(judgement)),
+            Some(_) => Err(self.diverged(format!("{} is not the request in its journal", describe(request)))),
+        }
+    }
+
+    fn announce(
+        &mut self,
+        ticket: Ticket,
+        request: &CapabilityRequest<'_>,
+        judgement: &Judgement,
+        record: &RequestRecord,
+    ) {
+        let argument = |argument: tidegate_capability::Argument<'_>| ArgumentRecord {
+            name: quote(argument.shown_name(), &mut { TARGET_BYTES }),
+            value: abridge(&argument.shown()),
+            sources: argument.labels().to_provenance(),
+        };
+        let event = EventKind::Requested {
+            call: ticket.0,
+            request: record.clone(),
+            arguments: request.arguments().take(MOST_ARGUMENTS).map(argument).collect(),
+            seen: request.seen().labels().into_iter().map(str::to_owned).collect(),
+        };
+        let digest = self.recorder.writer.is_some().then(|| self.digest(ticket, request));
+        self.recorder.emit(event, || Some(Cue::Judgement { digest: digest?, judgement: judgement.clone() }));
+    }
+}
+
+impl Host for Ledger {
+    fn layers(&self) -> Layers<'_> {
+        self.shared.judges.layers()
+    }
+
+    fn replayed(&mut self, ticket: Ticket, request: &CapabilityRequest<'_>) -> Option<Judgement> {
+        if self.phase == Phase::Live {
+            return None;
+        }
+        if self.halt.is_none() {
+            match self.recorded_judgement(ticket, request) {
+                Ok(judgement) => return judgement,
+                Err(stop) => self.halt = Some(stop),
+            }
+        }
+        let result = ResultLabels::default();
+        Some(Judgement {
+            verdict: Verdict::Deny,
+            by: Judge::Floor,
+            reason: None,
+            rule: None,
+            mutating: false,
+            result,
+        })
+    }
+
+    fn record(
+        &mut self,
+        ticket: Ticket,
+        request: &CapabilityRequest<'_>,
+        judgement: &Judgement,
+    ) -> Result<(), String> {
+        if self.halt.is_some() {
+            return Ok(());
+        }
+        let mut record = summarise(request, judgement.verdict, judgement.reason.as_deref());
+        (record.rule, record.by) = (judgement.rule.clone(), Some(judgement.by));
+        if record.target == request.target() {
+            join(&mut self.shown, request.target_labels());
+        }
+        let mut written = Ok(());
+        if self.phase == Phase::Live && self.recorder.is_watched() {
+            self.announce(ticket, request, judgement, &record);
+            // Reading the clock touches nothing, so its record can wait for the next one.
+            if !matches!(request.capability(), Capability::Clock | Capability::Random) {
+                written = self.recorder.flush(false).map_err(|error| unrecorded(&error));
+            }
+        }
+        if let Err(reason) = &written {
+            (record.decision, record.reason, record.by) = (Verdict::Deny, Some(reason.clone()), None);
+        }
+        self.requests.push(record);
+        self.tickets.push(ticket);
+        written
+    }
+
+    fn output(&mut self, stream: Stream, text: &str, labels: LabelSet<'_>) {
+        if self.halt.is_some() {
+            return;
+        }
+        let (kept, listener) = match stream {
+            Stream::Out => (&mut self.output, &self.on_output),
+            Stream::Err => (&mut self.stderr, &self.on_stderr),
+        };
+        kept.push(text, labels);
+        join(&mut self.shown, labels);
+        if let Some(listener) = listener.as_ref().filter(|_| self.phase == Phase::Live) {
+            let _ = contain(|| listener(text));
+        }
+    }
+}
+
+/// The reason for denying a request whose record could not be written.
+pub(super) fn unrecorded(error: &StoreError) -> String {
+    format!("it could not be journalled: {error}")
+}
+
+pub(super) fn summarise(
+    request: &CapabilityRequest<'_>,
+    decision: Verdict,
+    reason: Option<&str>,
+) -> RequestRecord {
+    // The scan's refusal must not show the credential that it found.
+    let shorten = if decision == Verdict::Deny { quote } else { clip };
+    RequestRecord {
+        builtin: request.builtin().to_owned(),
+        capability: request.capability(),
+        target: shorten(request.shown_target(), &mut { TARGET_BYTES }),
+        decision,
+        reason: reason.map(|reason| shorten(reason, &mut { REASON_BYTES })),
+        line: request.line(),
+        rule: None,
+        approver: None,
+        by: None,
+    }
+}
+
+/// A request in a few words, such as `tool.invoke send (line 3)`.
+pub(super) fn describe(request: &CapabilityRequest<'_>) -> String {
+    let target = quote(request.shown_target(), &mut { TARGET_BYTES });
+    format!("{} {target} (line {})", request.capability(), request.line())
+}

@@ -1,0 +1,140 @@
+//! The loop that drives a machine. Blocking runs, async runs, resumes and replays all use it.
+//!
+//! The script is given one outcome each time that it is blocked, in the order in which the
+//! outcomes were recorded. Nothing else about timing reaches it, which is why it can be replayed.
+
+mod ending;
+mod flights;
+mod launch;
+mod ledger;
+mod opening;
+mod outcomes;
+mod questions;
+mod recorder;
+mod recording;
+mod signal;
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+pub(crate) use opening::{Audience, Leg, Start};
+pub(crate) use questions::Reply;
+pub(crate) use recording::Recording;
+use tidegate_capability::Limits;
+use tidegate_vm::machine::{self, Interrupt, Machine, Outcome, Permit, Step, Ticket};
+
+use self::flights::Flights;
+use self::ledger::Ledger;
+use crate::approval::Asker;
+use crate::effects::Effects;
+use crate::journal::Ruling;
+use crate::threads::{Bridge, contain};
+use crate::{Error, Question, RunError};
+
+/// What names a run in a store.
+#[derive(Debug)]
+pub(crate) struct RunKey {
+    pub(crate) id: String,
+    pub(crate) tenant: Arc<str>,
+}
+
+/// One script, or one entry of a session, from its start to its end.
+pub(crate) struct Run {
+    machine: Machine,
+    ledger: Ledger,
+    limits: Limits,
+    source: Arc<str>,
+    effects: Option<Arc<Effects>>,
+    /// Permitted, and not begun.
+    queued: VecDeque<Permit>,
+    flights: Flights,
+    /// Recorded, and not yet given to the script.
+    ready: VecDeque<(Ticket, Outcome)>,
+    /// Permits whose outcome is in the journal.
+    spent: HashMap<Ticket, Permit>,
+    /// Permits that an earlier policy gave, and that are still to be used.
+    stale: Vec<Ticket>,
+
+    asker: Option<Asker>,
+    suspends: bool,
+    reply: Option<Reply>,
+    /// The question at which the run was suspended.
+    waiting: Option<Ticket>,
+    approved: Vec<Ticket>,
+    /// Approvals that extend to a kind of request.
+    standing: Vec<(String, Ruling)>,
+
+    bridge: Option<Bridge>,
+    /// Whether the interpreter panicked, after which its state can't be trusted.
+    poisoned: bool,
+}
+
+/// Why the loop stopped.
+enum Stop {
+    Finished(machine::Ending),
+    Suspended(Box<Question>),
+    /// The runtime ends the run, and the script has no say.
+    Fatal(RunError),
+    /// A dry replay came to the end of its journal.
+    OutOfRecords,
+    /// A resume or a replay gave up before it wrote anything.
+    Aborted(Error),
+}
+
+impl Run {
+    /// The backstop: a panic anywhere below fails this run and no other.
+    fn drive(&mut self) -> Stop {
+        let stopped = contain(|| {
+            loop {
+                if let Err(stop) = self.step() {
+                    return stop;
+                }
+            }
+        });
+        stopped.unwrap_or_else(|_| {
+            // The message could quote a secret, so it goes only where the host's panic hook sent it.
+            self.poisoned = true;
+            Stop::Fatal(RunError::internal("the interpreter panicked"))
+        })
+    }
+
+    fn step(&mut self) -> Result<(), Stop> {
+        if let Some(ticket) = self.waiting.take() {
+            return self.ask(ticket);
+        }
+        let step = self.machine.run(&mut self.ledger);
+        if let Some(stop) = self.ledger.halt.take() {
+            return Err(stop);
+        }
+        match step {
+            Step::Effect(permit) => self.accept(permit),
+            Step::Question(ticket) => self.ask(ticket)?,
+            Step::Abandoned(ticket) => self.abandon(ticket),
+            Step::Blocked => self.unblock()?,
+            Step::Slice => self.land_flights(),
+            Step::Finished(ending) => return Err(Stop::Finished(ending)),
+        }
+        Ok(())
+    }
+
+    /// Gives the script one outcome, or ends it if its time runs out first.
+    fn unblock(&mut self) -> Result<(), Stop> {
+        if let Some((ticket, kept)) = self.ledger.cues.outcomes.pop_front() {
+            let outcome = self.recall(ticket, kept)?;
+            return self.deliver(ticket, outcome);
+        }
+        self.ledger.go_live()?;
+        loop {
+            if let Some(limit) = self.ledger.signal.poll() {
+                self.machine.stop(limit);
+                return Ok(());
+            }
+            self.land_flights();
+            self.launch_queued()?;
+            if let Some((ticket, outcome)) = self.ready.pop_front() {
+                return self.deliver(ticket, outcome);
+            }
+            self.flights.wait(&self.ledger.signal.current());
+        }
+    }
+}

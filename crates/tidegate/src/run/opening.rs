@@ -1,0 +1,274 @@
+//! The three ways into the loop: a new run, a run picked up in this process, and a replay.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+use tidegate_capability::{Data, Limit, Provenance, REDACTED, SECRET, Source};
+use tidegate_vm::machine::{Entry, Machine};
+
+use super::flights::Flights;
+use super::ledger::{Ledger, Phase};
+use super::{Recording, Reply, Run, RunKey, Stop};
+use crate::journal::{Cue, Opening, Position, Writer, abridge};
+use crate::runtime::Shared;
+use crate::scan::redact_credentials;
+use crate::threads::{Bridge, contain};
+use crate::{ArgumentRecord, Error, EventKind, Report, RunError, RunOptions, Script};
+
+const UNNAMED: &str = "<script>";
+
+/// Who reads a run's result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Audience {
+    /// A host, which runs nothing further on this machine.
+    Host,
+    /// A model, whose next script may be steered by it.
+    Model,
+    Person,
+}
+
+/// What the host gave for one stretch of a run: from its start, or from a resume.
+pub(crate) struct Leg {
+    pub(crate) options: RunOptions,
+    pub(crate) bridge: Option<Bridge>,
+}
+
+/// What a new run begins with, besides its leg.
+pub(crate) struct Start {
+    pub(crate) script: Script,
+    pub(crate) audience: Audience,
+    pub(crate) follows: Option<Position>,
+}
+
+impl Run {
+    pub(crate) fn new(shared: &Arc<Shared>, run: RunKey, machine: Machine) -> Self {
+        Self {
+            machine,
+            ledger: Ledger::new(Arc::clone(shared), Arc::new(run)),
+            limits: shared.limits.clone(),
+            source: Arc::default(),
+            effects: None,
+            queued: VecDeque::new(),
+            flights: Flights::default(),
+            ready: VecDeque::new(),
+            spent: HashMap::new(),
+            stale: Vec::new(),
+            asker: None,
+            suspends: false,
+            reply: None,
+            waiting: None,
+            approved: Vec::new(),
+            standing: Vec::new(),
+            bridge: None,
+            poisoned: false,
+        }
+    }
+
+    pub(crate) fn key(&self) -> &Arc<RunKey> {
+        &self.ledger.run
+    }
+
+    pub(crate) fn machine(&mut self) -> &mut Machine {
+        &mut self.machine
+    }
+
+    /// The machine, unless it panicked.
+    pub(crate) fn into_machine(self) -> Option<Machine> {
+        (!self.poisoned).then_some(self.machine)
+    }
+
+    /// Where its journal stands.
+    pub(crate) fn position(&self) -> Option<Position> {
+        self.ledger.recorder.writer.as_ref().map(Writer::position)
+    }
+
+    /// Runs a script from its beginning.
+    pub(crate) fn start(&mut self, start: Start, mut leg: Leg) -> Report {
+        let span = self.span().entered();
+        self.source = Arc::clone(start.script.text());
+        self.take_leg(&mut leg);
+        let options = leg.options;
+        let entry = Entry {
+            limits: self.limits.clone(),
+            interrupt: Some(self.ledger.signal.clone()),
+            registry: Arc::clone(&self.ledger.shared.toolbox.registry),
+            inputs: options.inputs,
+            author: [Source::new("the script's author", options.author)].into_iter().collect(),
+            shown_to_author: start.audience == Audience::Model,
+            wants_repr: start.audience == Audience::Person,
+            script_name: options.name.unwrap_or_default(),
+        };
+        let begun = self.announce(&entry, start.follows).and_then(|()| match options.fault {
+            Some(fault) => Err(RunError::new("InputError", fault)),
+            None => self.load(&start.script, entry),
+        });
+        let stop = begun.map_or_else(Stop::Fatal, |()| self.drive());
+        let report = self.conclude(stop);
+        drop(span);
+        report
+    }
+
+    /// Goes on from the question at which this run was suspended.
+    pub(crate) fn pick_up(&mut self, reply: Reply, mut leg: Leg) -> Result<Report, Error> {
+        self.ledger.recorder.writer.iter_mut().try_for_each(Writer::reclaim)?;
+        let _span = self.span().entered();
+        // The machine has its limits already; only those that the loop enforces can change.
+        self.take_leg(&mut leg);
+        self.ledger.phase = Phase::CatchingUp(self.limits.time);
+        self.stale.extend(self.queued.iter().map(|permit| permit.ticket()));
+        self.reply = Some(reply);
+        let stop = self.drive();
+        self.conclude_resumed(stop)
+    }
+
+    /// Runs a stored script against its journal, and goes on where that ends.
+    pub(crate) fn resume(
+        &mut self,
+        mut recording: Recording,
+        writer: Writer,
+        reply: Option<Reply>,
+        mut leg: Leg,
+    ) -> Result<Report, Error> {
+        let _span = self.span().entered();
+        self.limits = recording.opening.limits.clone();
+        self.take_leg(&mut leg);
+        self.ledger.recorder.writer = Some(writer);
+        self.ledger.phase = Phase::CatchingUp(self.limits.time);
+        self.reply = reply;
+        let unprotected = std::mem::take(&mut recording.unprotected);
+        let stop = self.follow(recording)?;
+        let mut report = self.conclude_resumed(stop)?;
+        report
+            .unprotected
+            .extend(unprotected.into_iter().filter(|old| !self.ledger.shared.unprotected.contains(old)));
+        Ok(report)
+    }
+
+    /// Runs a stored script against its journal, and no further. Gives the report that was recorded.
+    pub(crate) fn replay(&mut self, mut recording: Recording, leg: Option<&Leg>) -> Result<Report, Error> {
+        self.limits = recording.opening.limits.clone();
+        // Where the deadline fell can't be known by time, but it can by the work done.
+        let cut_short = recording.cut_short_at();
+        self.limits.fuel = cut_short.or(self.limits.fuel);
+        self.ledger.phase = Phase::Dry;
+        self.ledger.signal.arm(leg.into_iter().flat_map(Leg::handles), self.limits.time);
+        let (recorded, unprotected) = (recording.ending.take(), std::mem::take(&mut recording.unprotected));
+        let stop = self.follow(recording)?;
+        let ending = self.compare(stop, recorded.map(|(ending, _)| ending), cut_short.is_some())?;
+        Ok(Report { unprotected, ..self.report(ending) })
+    }
+
+    fn follow(&mut self, recording: Recording) -> Result<Stop, Error> {
+        let Recording { name, author, opening, cues, staged, legs, .. } = recording;
+        if !staged.is_empty() {
+            let effects = self.ledger.shared.boundary.resume(&staged);
+            self.effects = Some(Arc::new(effects.map_err(|error| Error::Staging(error.to_string()))?));
+        }
+        self.ledger.cues = cues;
+        // It had the limit once for each leg, and this machine may be slower or busier.
+        self.ledger
+            .signal
+            .rewind(self.limits.time.max(opening.limits.time).saturating_mul(legs.saturating_add(2)));
+        let script = Script::from(opening.source);
+        self.source = Arc::clone(script.text());
+        let entry = Entry {
+            limits: self.limits.clone(),
+            interrupt: Some(self.ledger.signal.clone()),
+            registry: opening.registry,
+            inputs: opening.inputs,
+            author,
+            shown_to_author: opening.shown_to_author,
+            wants_repr: opening.wants_repr,
+            script_name: if name == UNNAMED { String::new() } else { name },
+        };
+        Ok(self.load(&script, entry).map_or_else(Stop::Fatal, |()| self.drive()))
+    }
+
+    fn load(&mut self, script: &Script, entry: Entry) -> Result<(), RunError> {
+        let program = script.program(&entry.limits)?;
+        contain(|| self.machine.start(&program, entry)).map_err(|_| {
+            self.poisoned = true;
+            RunError::internal("the interpreter panicked")
+        })
+    }
+
+    fn span(&self) -> tracing::Span {
+        let run = &self.ledger.run;
+        tracing::info_span!(target: "tidegate", "run", id = run.id.as_str(), tenant = &*run.tenant)
+    }
+
+    fn take_leg(&mut self, leg: &mut Leg) {
+        if let Some(limits) = leg.options.limits.take() {
+            self.limits = limits;
+        }
+        self.ledger.signal.arm(leg.handles(), self.limits.time);
+        let (options, shared) = (&mut leg.options, &self.ledger.shared);
+        self.asker = options.asker.take().or_else(|| shared.asker.clone());
+        self.suspends = options.suspend;
+        self.bridge = leg.bridge.take();
+        let subscribers = shared.subscribers.iter().cloned().chain(options.on_event.take()).collect();
+        self.ledger.recorder.subscribe(subscribers);
+        (self.ledger.on_output, self.ledger.on_stderr) = (options.on_output.take(), options.on_stderr.take());
+    }
+
+    /// Opens the journal. A run that can't be recorded doesn't begin.
+    fn announce(&mut self, entry: &Entry, follows: Option<Position>) -> Result<(), RunError> {
+        let (shared, recorder) = (&self.ledger.shared, &mut self.ledger.recorder);
+        if shared.keeps_journals {
+            let writer = Writer::create(&shared.archive, &self.ledger.run, follows);
+            recorder.writer = Some(writer.map_err(|error| RunError::unrecorded(&error))?);
+        }
+        if !recorder.is_watched() {
+            return Ok(());
+        }
+        if self.source.len() > entry.limits.source_size {
+            recorder.writer = None;
+            return Err(RunError::exceeded(Limit::SourceSize, &entry.limits));
+        }
+        let event = EventKind::Started {
+            name: if entry.script_name.is_empty() { UNNAMED.to_owned() } else { entry.script_name.clone() },
+            source: redact_credentials(&self.source).to_string(),
+            inputs: entry
+                .inputs
+                .iter()
+                .map(|(name, input)| shown_input(name, input.data(), input.provenance()))
+                .collect(),
+            author: entry.author.clone(),
+            workspace: shared.workspace.clone(),
+            policy: shared.policy_digest.clone(),
+            unprotected: shared.unprotected.clone(),
+        };
+        recorder.emit(event, || Some(Cue::Opening(Box::new(opening_of(entry, &self.source)))));
+        recorder.flush(false).map_err(|error| RunError::unrecorded(&error.into()))
+    }
+}
+
+impl Leg {
+    fn handles(&self) -> impl Iterator<Item = crate::Cancel> + use<> {
+        self.options
+            .cancel
+            .clone()
+            .into_iter()
+            .chain(self.bridge.as_ref().map(|bridge| bridge.dropped.clone()))
+    }
+}
+
+fn shown_input(name: &str, data: &Data, sources: Provenance) -> ArgumentRecord {
+    let value = if sources.has(SECRET) { REDACTED.into() } else { abridge(data) };
+    let named = |source: &Source| match source.origin() {
+        "" => Source::new(format!("input {name}"), source.labels()),
+        _ => source.clone(),
+    };
+    ArgumentRecord { name: name.to_owned(), value, sources: sources.sources().iter().map(named).collect() }
+}
+
+fn opening_of(entry: &Entry, source: &str) -> Opening {
+    Opening {
+        source: source.to_owned(),
+        inputs: entry.inputs.clone(),
+        limits: entry.limits.clone(),
+        registry: Arc::clone(&entry.registry),
+        shown_to_author: entry.shown_to_author,
+        wants_repr: entry.wants_repr,
+    }
+}

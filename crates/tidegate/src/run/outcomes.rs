@@ -1,0 +1,158 @@
+//! From an effect's end to the script: through the journal, or out of it.
+
+use tidegate_capability::exact::Exact;
+use tidegate_capability::{Labelled, Operation, Provenance, Verdict};
+use tidegate_vm::machine::{Outcome, Ticket};
+
+use super::ledger::{Phase, describe};
+use super::{Run, Stop};
+use crate::journal::{Cue, Kept};
+use crate::services::BREACH;
+use crate::{EventKind, RunError};
+
+/// What the journal does with a secret outcome.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Secrets {
+    /// Nothing could produce it again, so it is stored, and never shown.
+    Store,
+    /// It is not stored, since a replay can read it again.
+    Withhold,
+}
+
+impl Secrets {
+    pub(super) fn of(operation: &Operation) -> Self {
+        use Operation::{EnvGet, HashFile, ListDir, PathExists, ReadFile, Stat};
+        match operation {
+            ReadFile { .. }
+            | HashFile { .. }
+            | ListDir { .. }
+            | PathExists { .. }
+            | Stat { .. }
+            | EnvGet { .. } => Self::Withhold,
+            _ => Self::Store,
+        }
+    }
+}
+
+impl Run {
+    pub(super) fn land_flights(&mut self) {
+        if self.ledger.phase == Phase::Live {
+            for (ticket, outcome) in self.flights.collect() {
+                self.settle(ticket, outcome, Secrets::Store);
+            }
+        }
+    }
+
+    /// Records an outcome, and lines it up for the script.
+    pub(super) fn settle(&mut self, ticket: Ticket, outcome: Outcome, secrets: Secrets) {
+        let outcome = if self.ledger.recorder.is_watched() {
+            self.record(ticket, outcome, secrets)
+        } else {
+            Some(outcome)
+        };
+        self.ready.extend(outcome.map(|outcome| (ticket, outcome)));
+    }
+
+    fn record(&mut self, ticket: Ticket, outcome: Outcome, secrets: Secrets) -> Option<Outcome> {
+        let labels = self.machine.seen();
+        let withheld = secrets == Secrets::Withhold && self.machine.is_secret(ticket, &outcome);
+        let labels = labels.labels().into_iter().map(str::to_owned).collect();
+        let event = EventKind::Finished { call: ticket.0, outcome: name_of(&outcome).to_owned(), labels };
+
+        // Staged work and the outcome that reports it go into the store together, or not at all.
+        let staged = self.effects.as_ref().map(|effects| effects.take_staged()).unwrap_or_default();
+        if !staged.is_empty() {
+            self.ledger.recorder.keep(Cue::Staged(staged));
+        }
+        let outcome = if withheld {
+            let stored_labels =
+                if let Outcome::Done(result) = &outcome { result.provenance() } else { Provenance::new() };
+            let kept = Kept::Withheld { digest: self.digest_of(ticket, &outcome), stored_labels };
+            self.ledger.recorder.emit(event, || Some(Cue::Outcome { ticket, kept }));
+            outcome
+        } else {
+            match self
+                .ledger
+                .recorder
+                .emit_lending(event, Some(Cue::Outcome { ticket, kept: Kept::Whole(outcome) }))
+            {
+                Some(Cue::Outcome { kept: Kept::Whole(outcome), .. }) => outcome,
+                _ => return None,
+            }
+        };
+        // A failure here is remembered: it denies the next request, and fails the run at its end.
+        let _ = self.ledger.recorder.flush(false);
+        Some(outcome)
+    }
+
+    /// The outcome that the journal holds, or for a secret, the same one read afresh.
+    pub(super) fn recall(&mut self, ticket: Ticket, kept: Kept) -> Result<Outcome, Stop> {
+        let Some(permit) = self.spent.remove(&ticket) else {
+            return Err(self.ledger.diverged("its journal has the result of a call that it did not make"));
+        };
+        let (digest, stored_labels) = match kept {
+            Kept::Whole(outcome) => return Ok(outcome),
+            Kept::Withheld { digest, stored_labels } => (digest, stored_labels),
+        };
+        let what = describe(&permit.request(self.machine.labels()));
+        let outcome = match Secrets::of(permit.operation()) {
+            Secrets::Withhold => Some(self.perform_here(permit)),
+            Secrets::Store => None,
+        };
+        match outcome.filter(|outcome| self.digest_of(ticket, outcome) == digest) {
+            Some(Outcome::Done(result)) => {
+                Ok(Outcome::Done(Labelled::new(result.into_data()).with_provenance(&stored_labels)))
+            }
+            Some(outcome) => Ok(outcome),
+            None => Err(self.ledger.diverged(format!("the secret that it got from {what} has changed"))),
+        }
+    }
+
+    fn digest_of(&self, ticket: Ticket, outcome: &Outcome) -> String {
+        let (key, parts) = (&self.ledger.shared.archive.key, ["secret", &self.ledger.run.id]);
+        match outcome {
+            Outcome::Done(result) => key.sign_value(&parts, &(ticket, Exact(result.data()))),
+            other => key.sign_value(&parts, &(ticket, (), other)),
+        }
+    }
+
+    pub(super) fn deliver(&mut self, ticket: Ticket, outcome: Outcome) -> Result<(), Stop> {
+        if let Outcome::Failed(error) = &outcome
+            && error.class == BREACH
+        {
+            return Err(Stop::Fatal(RunError::new(BREACH, &error.message)));
+        }
+        if let Outcome::Refused(reason) = &outcome
+            && let Some(request) = self.ledger.request_of(ticket, None)
+        {
+            (request.decision, request.reason, request.by) = (Verdict::Deny, Some(reason.clone()), None);
+        }
+        self.machine.complete(ticket, outcome);
+        Ok(())
+    }
+
+    pub(super) fn abandon(&mut self, ticket: Ticket) {
+        self.queued.retain(|permit| permit.ticket() != ticket);
+        if self.flights.abandon(ticket) {
+            self.note_abandoned(ticket);
+        }
+    }
+
+    pub(super) fn note_abandoned(&mut self, ticket: Ticket) {
+        if self.ledger.recorder.is_watched() {
+            let event =
+                EventKind::Finished { call: ticket.0, outcome: "abandoned".into(), labels: Vec::new() };
+            self.ledger.recorder.emit(event, || None);
+        }
+    }
+}
+
+fn name_of(outcome: &Outcome) -> &str {
+    match outcome {
+        Outcome::Done(_) => "ok",
+        Outcome::Failed(error) => &error.class,
+        Outcome::Refused(_) => "refused",
+        Outcome::Retarget(_) => "retarget",
+        Outcome::Limit(_) => "limit",
+    }
+}

@@ -1,0 +1,190 @@
+//! From an `ask` to its answer, or to a suspended run.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tidegate_capability::{CapabilityRequest, Limit, Verdict};
+use tidegate_vm::machine::{Interrupt, Ticket};
+
+use super::ledger::{Phase, summarise, unrecorded};
+use super::{Run, Stop};
+use crate::approval::Asker;
+use crate::journal::{Cue, Ruling, clip};
+use crate::threads::{contain, lock, supervise, thread_waker};
+use crate::{Answer, ArgumentRecord, Cancel, EventKind, Question, RunError};
+
+/// An approver's silence is a denial this long before the deadline, so the script can still hear of it.
+const LAST_WORD: Duration = Duration::from_millis(100);
+const CODE_BYTES: usize = 400;
+
+/// An answer that came with a resume.
+pub(crate) struct Reply {
+    pub(crate) question: String,
+    pub(crate) answer: Answer,
+    pub(crate) approver: String,
+    pub(crate) expired: bool,
+}
+
+fn refusal(reason: impl Into<String>, approver: Option<String>) -> Ruling {
+    Ruling { refusal: Some(reason.into()), approver, alike: false }
+}
+
+/// `None` suspends.
+fn ruling_for(answer: Answer, approver: String) -> Option<Ruling> {
+    let alike = answer == Answer::ApproveAlike;
+    match answer {
+        Answer::Approve | Answer::ApproveAlike => {
+            Some(Ruling { refusal: None, approver: Some(approver), alike })
+        }
+        Answer::Deny => Some(refusal("the approver said no", Some(approver))),
+        Answer::Suspend => None,
+    }
+}
+
+impl Run {
+    /// Settles the question under `ticket`. The script stands still meanwhile.
+    pub(super) fn ask(&mut self, ticket: Ticket) -> Result<(), Stop> {
+        let Some((question, kind)) = self.question(ticket) else {
+            return Err(Stop::Fatal(RunError::internal("a question has no request")));
+        };
+        let ruling = match self.ledger.cues.rulings.pop_front() {
+            Some(recorded) => recorded,
+            None => self.rule_on(ticket, question, &kind)?,
+        };
+        if let Some(request) = self.ledger.request_of(ticket, Some(Verdict::Ask)) {
+            request.decision = if ruling.refusal.is_some() { Verdict::Deny } else { Verdict::Allow };
+            request.reason = ruling.refusal.clone().or(request.reason.take());
+            request.approver.clone_from(&ruling.approver);
+        }
+        if ruling.refusal.is_none() {
+            self.approved.push(ticket);
+        }
+        if ruling.alike && !self.standing.iter().any(|(own, _)| *own == kind) {
+            self.standing.push((kind, ruling.clone()));
+        }
+        self.machine.answer(ticket, ruling.refusal.map_or(Ok(()), Err));
+        Ok(())
+    }
+
+    /// The question, and a digest that it shares with requests that are like it.
+    fn question(&self, ticket: Ticket) -> Option<(Question, String)> {
+        let asked = self.machine.question(ticket)?;
+        let request = &asked.request;
+        let mut record = summarise(request, Verdict::Ask, Some(asked.reason));
+        let latest = self.ledger.requests.iter().rev().find(|record| record.decision == Verdict::Ask);
+        (record.rule, record.by) = latest.map(|record| (record.rule.clone(), record.by)).unwrap_or_default();
+        let kind = self.kind_of(request, record.rule.as_deref());
+        let code = self.source.lines().nth((request.line() as usize).saturating_sub(1)).unwrap_or_default();
+        let question = Question {
+            id: self.ledger.digest(ticket, request),
+            request: record,
+            arguments: request.arguments().map(|argument| ArgumentRecord::of(&argument)).collect(),
+            seen: request.seen().to_provenance(),
+            code: clip(code.trim(), &mut { CODE_BYTES }),
+        };
+        Some((question, kind))
+    }
+
+    fn kind_of(&self, request: &CapabilityRequest<'_>, rule: Option<&str>) -> String {
+        let labelled = request.arguments().filter(|argument| !argument.labels().is_empty());
+        let labels: Vec<_> = labelled.map(|argument| (argument.name(), argument.labels().labels())).collect();
+        let parts = ["kind", request.builtin(), request.capability().name(), request.target()];
+        self.ledger.shared.archive.key.sign_value(&parts, &(rule, labels, request.seen().labels()))
+    }
+
+    fn rule_on(&mut self, ticket: Ticket, question: Question, kind: &str) -> Result<Ruling, Stop> {
+        let reply = self.reply.take();
+        if self.ledger.phase != Phase::Dry
+            && reply.as_ref().is_some_and(|reply| reply.question != question.id)
+        {
+            return Err(self.ledger.diverged("it came to another question than the one that was answered"));
+        }
+        self.ledger.go_live()?;
+        let standing = self.standing.iter().find(|(own, _)| own == kind).map(|(_, ruling)| ruling.clone());
+        let ruling = match (reply, standing, self.asker.clone()) {
+            (Some(Reply { expired: true, .. }), ..) => Some(refusal("the question has expired", None)),
+            (Some(reply), ..) => ruling_for(reply.answer, reply.approver),
+            (None, Some(ruling), _) => Some(ruling),
+            (None, None, Some(asker)) => self.consult(asker, &question),
+            (None, None, None) if self.suspends => None,
+            (None, None, None) => Some(refusal("it needs approval, and there is nobody to ask", None)),
+        };
+        let Some(mut ruling) = ruling else { return Err(self.suspend(ticket, question)) };
+
+        // An approval is not a grant: the policy may have been tightened while it was awaited.
+        if ruling.refusal.is_none()
+            && let Some(asked) = self.machine.question(ticket)
+            && let (judgement, _) = self.ledger.shared.judges.layers().judge(&asked.request)
+            && judgement.verdict == Verdict::Deny
+        {
+            let why = judgement.reason.unwrap_or_default();
+            ruling =
+                refusal(format!("it was approved, but the policy now refuses it: {why}"), ruling.approver);
+        }
+        let (approved, approver) = (ruling.refusal.is_none(), ruling.approver.clone());
+        let event = EventKind::Answered { question: question.id, approved, approver };
+        self.ledger.recorder.emit(event, || Some(Cue::Ruling(ruling.clone())));
+        Ok(self
+            .ledger
+            .recorder
+            .flush(false)
+            .map_or_else(|error| refusal(unrecorded(&error), None), |()| ruling))
+    }
+
+    /// Puts the question to the approver, and waits as long as the run's time allows.
+    fn consult(&mut self, asker: Asker, question: &Question) -> Option<Ruling> {
+        let (run, done) = (self.ledger.signal.current(), Cancel::new());
+        let patience = run.remaining().map(|left| left - LAST_WORD.min(left / 2));
+        let signal = run.or(done.clone()).within(patience);
+        let (name, slot) =
+            (contain(|| asker.name().to_owned()).unwrap_or_default(), Arc::new(Mutex::new(None)));
+        let (far_slot, waker) = (Arc::clone(&slot), thread_waker());
+        let deliver = move |answer: Result<Answer, String>| {
+            *lock(&far_slot) = Some(answer);
+            waker.wake();
+        };
+        let (question, far_signal) = (question.clone(), signal.clone());
+        let started = match asker {
+            Asker::Blocking(approver) => self
+                .ledger
+                .shared
+                .pool
+                .spawn(move || deliver(contain(|| approver.approve(&question, &far_signal)))),
+            Asker::Async(approver) => self.spawn_future(Box::pin(async move {
+                let asking = Box::pin(async move { approver(question).await });
+                if let Some(answer) = supervise(asking, far_signal).await {
+                    deliver(answer);
+                }
+            })),
+        };
+        let mut answer = started.err().map(Err);
+        while answer.is_none() && !signal.is_cancelled() {
+            self.flights.wait(&signal);
+            self.land_flights();
+            answer = lock(&slot).take().filter(|_| !signal.is_cancelled());
+        }
+        done.cancel();
+        if self.ledger.signal.current().was_withdrawn() {
+            self.machine.stop(Limit::Cancelled);
+        }
+        match answer {
+            Some(Ok(answer)) => ruling_for(answer, name),
+            Some(Err(_)) => Some(refusal("the approver failed", None)),
+            None => Some(refusal("it needs approval, and nobody answered in time", None)),
+        }
+    }
+
+    /// Lets the effects in flight finish, so that none is left with an unknown outcome.
+    fn suspend(&mut self, ticket: Ticket, question: Question) -> Stop {
+        self.land_flights();
+        while self.flights.is_awaiting() {
+            if let Some(limit) = self.ledger.signal.poll() {
+                return Stop::Fatal(RunError::exceeded(limit, &self.limits));
+            }
+            self.flights.wait(&self.ledger.signal.current());
+            self.land_flights();
+        }
+        self.waiting = Some(ticket);
+        Stop::Suspended(Box::new(question))
+    }
+}

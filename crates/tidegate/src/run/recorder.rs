@@ -1,0 +1,63 @@
+//! Where a run's events go: its journal, the host's subscribers, and `tracing`.
+
+use std::sync::Arc;
+
+use super::RunKey;
+use crate::journal::{Cue, Record, Subscriber, Writer, now_ms};
+use crate::threads::contain;
+use crate::{Event, EventKind, StoreError};
+
+pub(super) struct Recorder {
+    run: Arc<RunKey>,
+    pub(super) writer: Option<Writer>,
+    subscribers: Vec<Subscriber>,
+    traced: bool,
+}
+
+impl Recorder {
+    pub(super) fn new(run: &Arc<RunKey>) -> Self {
+        Self { run: Arc::clone(run), writer: None, subscribers: Vec::new(), traced: false }
+    }
+
+    pub(super) fn subscribe(&mut self, subscribers: Vec<Subscriber>) {
+        self.subscribers = subscribers;
+        self.traced = tracing::enabled!(target: "tidegate", tracing::Level::INFO);
+    }
+
+    /// Whether anybody would see an event. If not, building one is a waste.
+    pub(super) fn is_watched(&self) -> bool {
+        self.traced || self.writer.is_some() || !self.subscribers.is_empty()
+    }
+
+    /// Announces an event. The cue is built only for a journal.
+    pub(super) fn emit(&mut self, kind: EventKind, cue: impl FnOnce() -> Option<Cue>) {
+        let cue = self.writer.as_ref().and_then(|_| cue());
+        self.emit_lending(kind, cue);
+    }
+
+    /// Announces an event, and gives the cue back, so that a large one need not be copied.
+    pub(super) fn emit_lending(&mut self, kind: EventKind, cue: Option<Cue>) -> Option<Cue> {
+        let event = Event { run_id: self.run.id.clone(), time_ms: now_ms(), kind };
+        if self.traced {
+            tracing::info!(target: "tidegate", "{event}");
+        }
+        for subscriber in &self.subscribers {
+            // A subscriber only watches: its panic is no concern of the run's.
+            let _ = contain(|| subscriber(&event));
+        }
+        let record = Record { time_ms: event.time_ms, event: Some(event.kind), cue };
+        self.writer.iter_mut().for_each(|writer| writer.push(&record));
+        record.cue
+    }
+
+    /// Journals something that has no event.
+    pub(super) fn keep(&mut self, cue: Cue) {
+        if let Some(writer) = &mut self.writer {
+            writer.push(&Record { time_ms: now_ms(), event: None, cue: Some(cue) });
+        }
+    }
+
+    pub(super) fn flush(&mut self, durable: bool) -> Result<(), StoreError> {
+        self.writer.as_mut().map_or(Ok(()), |writer| writer.flush(durable))
+    }
+}

@@ -1,0 +1,113 @@
+//! A stored journal, sorted into what a replay will ask for.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use tidegate_capability::{Limit, Provenance};
+use tidegate_vm::machine::{Judgement, Ticket};
+
+use crate::journal::{Cue, Kept, Opening, Record, Ruling};
+use crate::report::Ending;
+use crate::{EventKind, Question, StoreError};
+
+/// All that a journal says about its run.
+pub(crate) struct Recording {
+    pub(crate) name: String,
+    pub(crate) author: Provenance,
+    pub(crate) workspace: Option<String>,
+    pub(crate) unprotected: Vec<String>,
+    pub(crate) opening: Opening,
+    pub(crate) cues: Cues,
+    pub(crate) staged: Vec<String>,
+    /// How it last stopped, and the fuel used by then, unless it has gone on since.
+    pub(crate) ending: Option<(Ending, u64)>,
+    /// The question that was put and not answered, and when it was put.
+    pub(crate) waiting: Option<(Question, u64)>,
+    /// How many times it has been given the time limit.
+    pub(crate) legs: u32,
+}
+
+/// What the outside world said, each kind in its own order. The script is deterministic, so it
+/// interleaves the kinds as it did the first time.
+#[derive(Default)]
+pub(crate) struct Cues {
+    pub(super) judgements: VecDeque<(String, Judgement)>,
+    pub(super) rulings: VecDeque<Ruling>,
+    pub(super) outcomes: VecDeque<(Ticket, Kept)>,
+    /// How many of `outcomes` each ticket has that no permit has claimed yet.
+    pub(super) unclaimed: HashMap<Ticket, usize>,
+    /// Mutations that were begun and have no outcome.
+    pub(super) unknown: HashSet<Ticket>,
+}
+
+impl Cues {
+    /// Whether the next permit of `ticket` was carried out before.
+    pub(super) fn claim_outcome(&mut self, ticket: Ticket) -> bool {
+        self.unclaimed.get_mut(&ticket).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+    }
+}
+
+impl Recording {
+    pub(crate) fn read(records: Vec<Record>) -> Result<Self, StoreError> {
+        let mut records = records.into_iter();
+        let Some(Record {
+            event: Some(EventKind::Started { name, author, workspace, unprotected, .. }),
+            cue: Some(Cue::Opening(opening)),
+            ..
+        }) = records.next()
+        else {
+            return Err(StoreError::Damaged("a journal doesn't begin with its script".into()));
+        };
+        let mut recording = Self {
+            name,
+            author,
+            workspace,
+            unprotected,
+            opening: *opening,
+            cues: Cues::default(),
+            staged: Vec::new(),
+            ending: None,
+            waiting: None,
+            legs: 1,
+        };
+        for record in records {
+            record.event.into_iter().for_each(|event| recording.add_event(event, record.time_ms));
+            record.cue.into_iter().for_each(|cue| recording.add_cue(cue));
+        }
+        Ok(recording)
+    }
+
+    fn add_event(&mut self, event: EventKind, time_ms: u64) {
+        match event {
+            EventKind::Attempted { call, mutating: true, .. } => drop(self.cues.unknown.insert(Ticket(call))),
+            EventKind::Suspended { question } => drop(self.waiting.get_or_insert((*question, time_ms))),
+            EventKind::Answered { .. } | EventKind::Ended { .. } => self.waiting = None,
+            EventKind::Resumed { mut unprotected, .. } => {
+                unprotected.retain(|protection| !self.unprotected.contains(protection));
+                self.unprotected.append(&mut unprotected);
+                (self.ending, self.legs) = (None, self.legs + 1);
+            }
+            _ => {}
+        }
+    }
+
+    fn add_cue(&mut self, cue: Cue) {
+        match cue {
+            Cue::Opening(_) => {}
+            Cue::Judgement { digest, judgement } => self.cues.judgements.push_back((digest, judgement)),
+            Cue::Ruling(ruling) => self.cues.rulings.push_back(ruling),
+            Cue::Outcome { ticket, kept } => {
+                self.cues.unknown.remove(&ticket);
+                *self.cues.unclaimed.entry(ticket).or_default() += 1;
+                self.cues.outcomes.push_back((ticket, kept));
+            }
+            Cue::Staged(records) => self.staged.extend(records),
+            Cue::Ending { ending, fuel } => self.ending = Some((*ending, fuel)),
+        }
+    }
+
+    /// The fuel used when a deadline or a cancel cut the run short, if one did.
+    pub(crate) fn cut_short_at(&self) -> Option<u64> {
+        let (ending, fuel) = self.ending.as_ref()?;
+        matches!(ending.error.as_ref()?.limit, Some(Limit::Time | Limit::Cancelled)).then_some(*fuel)
+    }
+}

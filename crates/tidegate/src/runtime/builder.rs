@@ -1,0 +1,307 @@
+//! Putting a runtime together.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tidegate_capability::{Capability, CapabilityPolicy, Floor, GuardMode, Layered, Limits};
+
+use super::judges::Judges;
+use super::{Randomness, Runtime, Shared};
+use crate::approval::Asker;
+use crate::effects::{Boundary, BoundarySettings};
+use crate::journal::{Archive, Key, Subscriber};
+use crate::services::Environment;
+use crate::threads::Pool;
+use crate::tools::{Toolbox, mock};
+use crate::{Answer, Approver, Error, Event, InMemoryStore, Policy, Question, Store, Tool};
+
+/// The settings of a [`Runtime`]. Mistakes are reported by [`build`](Self::build).
+#[derive(Clone, Default)]
+#[must_use]
+pub struct RuntimeBuilder {
+    policies: Vec<Arc<dyn CapabilityPolicy>>,
+    pub(super) policy_file: Option<Policy>,
+    floors: Vec<Arc<dyn Floor>>,
+    boundary: Option<BoundarySettings>,
+    protected: Vec<PathBuf>,
+    limits: Option<Limits>,
+    workspace: Option<PathBuf>,
+    environment: Environment,
+    tools: Vec<Tool>,
+    agents: Vec<Tool>,
+    syscalls: Vec<(Tool, Capability)>,
+    storage: Storage,
+    journal_key: Option<Key>,
+    state_folder: Option<PathBuf>,
+    tenant: String,
+    memory_quota: Option<u64>,
+    asker: Option<Asker>,
+    approval_ttl: Option<Duration>,
+    subscribers: Vec<Subscriber>,
+    fault: Option<String>,
+}
+
+#[derive(Clone, Default)]
+enum Storage {
+    #[default]
+    None,
+    /// Opened by an earlier build, and whether it keeps journals.
+    Open(Box<Archive>, bool),
+    Host(Arc<dyn Store>),
+    #[cfg(feature = "sqlite")]
+    Folder(PathBuf),
+}
+
+impl RuntimeBuilder {
+    /// How long a suspended run's question can be approved for, unless [set](Self::approval_ttl).
+    pub const DEFAULT_APPROVAL_TTL: Duration = Duration::from_secs(24 * 60 * 60);
+
+    /// The bytes that one tenant may keep in memory keys, unless [set](Self::memory_quota).
+    pub const DEFAULT_MEMORY_QUOTA: u64 = 64 << 20;
+
+    /// Adds a policy. Given several, the strictest wins.
+    ///
+    /// A [`Policy`] brings its limits and its settings for files, the scan and the sandbox, so
+    /// there can be only one of those.
+    pub fn policy(mut self, policy: impl CapabilityPolicy + 'static) -> Self {
+        match (&policy as &dyn std::any::Any).downcast_ref::<Policy>() {
+            Some(_) if self.policy_file.is_some() => {
+                self.fault = Some(
+                    "a runtime takes one Policy; to layer another's rules alone, wrap it in an Arc".into(),
+                );
+            }
+            Some(file) => self.policy_file = Some(file.clone()),
+            None => self.policies.push(Arc::new(policy)),
+        }
+        self
+    }
+
+    /// Adds a floor, which is asked before any policy and can only refuse.
+    pub fn floor(mut self, floor: impl Floor + 'static) -> Self {
+        self.floors.push(Arc::new(floor));
+        self
+    }
+
+    /// Sets mounts, staging, the scan and the sandbox, in place of a [`Policy`]'s.
+    pub fn boundary(mut self, settings: BoundarySettings) -> Self {
+        self.boundary = Some(settings);
+        self
+    }
+
+    /// Keeps scripts from writing to one of the host's own files, whatever the policy says.
+    pub fn protect(mut self, path: impl Into<PathBuf>) -> Self {
+        self.protected.push(path.into());
+        self
+    }
+
+    /// Sets the limits of each run, in place of a [`Policy`]'s.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = Some(limits);
+        self
+    }
+
+    /// Sets the folder that scripts' paths are relative to. Without one there are no files.
+    pub fn workspace(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.workspace = Some(folder.into());
+        self
+    }
+
+    /// Sets the variables that `env` requests read, in place of the process's.
+    pub fn environment<K: Into<String>, V: Into<String>>(
+        mut self,
+        variables: impl IntoIterator<Item = (K, V)>,
+    ) -> Self {
+        let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
+        self.environment = Environment::Given(variables.collect());
+        self
+    }
+
+    /// Adds a tool.
+    pub fn tool(mut self, tool: Tool) -> Self {
+        self.tools.push(tool);
+        self
+    }
+
+    /// Adds an agent.
+    pub fn agent(mut self, agent: Tool) -> Self {
+        self.agents.push(agent);
+        self
+    }
+
+    /// Adds a versioned service, such as `sys.v1.mail.send`. A script needs both `syscall` and
+    /// `capability` to call it.
+    pub fn syscall(mut self, service: Tool, capability: Capability) -> Self {
+        self.syscalls.push((service, capability));
+        self
+    }
+
+    /// Adds recorded tools, for a dry run.
+    ///
+    /// `json` is `{name: [{"args"?, "result" or "error", "delay_ms"?}]}`. The first entry whose
+    /// `args` equal the call's, or that has none, answers. `agent:NAME` is an agent.
+    pub fn mock_tools(mut self, json: &str) -> Result<Self, Error> {
+        let mocks = mock::parse(json).map_err(Error::Configuration)?;
+        self.tools.extend(mocks.tools);
+        self.agents.extend(mocks.agents);
+        Ok(self)
+    }
+
+    /// Keeps journals, memory and the labels of files in this folder, in SQLite.
+    #[cfg(feature = "sqlite")]
+    pub fn state(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.storage = Storage::Folder(folder.into());
+        self
+    }
+
+    /// Keeps journals, memory and the labels of files in the host's own store.
+    pub fn store(mut self, store: impl Store + 'static) -> Self {
+        self.storage = Storage::Host(Arc::new(store));
+        self
+    }
+
+    /// Signs journals with this key, so that nobody without it can edit one unnoticed.
+    ///
+    /// Without it, a state folder makes a key and keeps it beside its database, and the chain in a
+    /// host's store shows only accidental damage.
+    pub fn journal_key(mut self, key: impl AsRef<[u8]>) -> Self {
+        self.journal_key = Some(Key::new(key.as_ref()));
+        self
+    }
+
+    /// Sets whose memory and runs these are. See also [`Runtime::for_tenant`].
+    pub fn tenant(mut self, tenant: impl Into<String>) -> Self {
+        self.tenant = tenant.into();
+        self
+    }
+
+    /// Sets the bytes that one tenant may keep in memory keys.
+    pub fn memory_quota(mut self, bytes: u64) -> Self {
+        self.memory_quota = Some(bytes);
+        self
+    }
+
+    /// Sets who answers when a policy asks. With nobody, an ask denies.
+    pub fn approver(mut self, approver: impl Approver + 'static) -> Self {
+        self.asker = Some(Asker::Blocking(Arc::new(approver)));
+        self
+    }
+
+    /// Sets an async function to answer when a policy asks.
+    pub fn async_approver<F: Future<Output = Answer> + Send + 'static>(
+        mut self,
+        approver: impl Fn(Question) -> F + Send + Sync + 'static,
+    ) -> Self {
+        self.asker = Some(Asker::from_async(approver));
+        self
+    }
+
+    /// Sets how long a suspended run's question can be approved for. A later answer denies.
+    pub fn approval_ttl(mut self, ttl: Duration) -> Self {
+        self.approval_ttl = Some(ttl);
+        self
+    }
+
+    /// Passes on every event of every run as it happens, whether or not a journal is kept.
+    pub fn on_event(mut self, on_event: impl Fn(&Event) + Send + Sync + 'static) -> Self {
+        self.subscribers.push(Arc::new(on_event));
+        self
+    }
+
+    /// Opens the workspace and the store, and checks the settings.
+    pub fn build(mut self) -> Result<Runtime, Error> {
+        if let Some(fault) = self.fault {
+            return Err(Error::Configuration(fault));
+        }
+        if self.policies.is_empty() {
+            self.policy_file.get_or_insert_default();
+        }
+        let (archive, keeps_journals) = self.open_archive()?;
+        self.storage = Storage::Open(Box::new(archive.clone()), keeps_journals);
+        let (recipe, file) = (Box::new(self.clone()), self.policy_file);
+        if let Some(file) = &file {
+            self.policies.insert(0, Arc::new(file.clone()));
+        }
+        let toolbox = Toolbox::new(self.tools, self.agents, self.syscalls)?;
+
+        self.protected.extend(file.as_ref().and_then(Policy::path).map(PathBuf::from));
+        let settings =
+            self.boundary.or_else(|| file.as_ref().map(|file| file.boundary().clone())).unwrap_or_default();
+        let boundary = Boundary::open(
+            self.workspace.as_deref(),
+            &settings,
+            &self.protected,
+            self.state_folder.as_deref(),
+        )
+        .map_err(|error| Error::Configuration(error.to_string()))?;
+        self.floors.insert(0, boundary.floor());
+        let judges = Judges::new(self.floors, layered(self.policies), boundary.scan());
+
+        let shared = Shared {
+            unprotected: switched_off(&judges).chain(boundary.weakened()).collect(),
+            judges,
+            policy_digest: file.as_ref().map(Policy::digest),
+            limits: self
+                .limits
+                .or_else(|| file.as_ref().map(|file| file.limits().clone()))
+                .unwrap_or_default(),
+            policy_file: file,
+            toolbox,
+            workspace: boundary.workspace().map(|path| path.to_string_lossy().into_owned()),
+            stages_writes: boundary.stages_writes(),
+            boundary,
+            environment: self.environment,
+            archive,
+            keeps_journals,
+            memory_quota: self.memory_quota.unwrap_or(Self::DEFAULT_MEMORY_QUOTA),
+            asker: self.asker,
+            approval_ttl: self.approval_ttl.unwrap_or(Self::DEFAULT_APPROVAL_TTL),
+            subscribers: self.subscribers,
+            pool: Pool::default(),
+            randomness: Randomness::default(),
+            recipe,
+        };
+        Ok(Runtime { shared: Arc::new(shared), tenant: self.tenant.into(), parked: Arc::default() })
+    }
+
+    fn open_archive(&mut self) -> Result<(Archive, bool), Error> {
+        let keeps_journals = !matches!(self.storage, Storage::None);
+        let (store, key): (Arc<dyn Store>, _) = match std::mem::take(&mut self.storage) {
+            // Questions' ids are digests of secrets among other things, so they need a key too.
+            Storage::None => {
+                (Arc::new(InMemoryStore::new()), Key::new(&Randomness::default().draw().to_le_bytes()))
+            }
+            Storage::Open(archive, keeps_journals) => return Ok((*archive, keeps_journals)),
+            Storage::Host(store) => (store, Key::new(&[])),
+            #[cfg(feature = "sqlite")]
+            Storage::Folder(folder) => {
+                let store = crate::store::SqliteStore::open(folder)?;
+                self.state_folder = Some(store.folder().to_owned());
+                let key = Key::new(store.key());
+                (Arc::new(store), key)
+            }
+        };
+        Ok((Archive { store, key: self.journal_key.take().unwrap_or(key) }, keeps_journals))
+    }
+}
+
+fn layered(policies: Vec<Arc<dyn CapabilityPolicy>>) -> Arc<dyn CapabilityPolicy> {
+    let stricter = |all, next| -> Arc<dyn CapabilityPolicy> { Arc::new(Layered::new(all).and(next)) };
+    policies.into_iter().reduce(stricter).unwrap_or_else(|| Arc::new(tidegate_capability::DenyAll))
+}
+
+fn switched_off(judges: &Judges) -> impl Iterator<Item = String> + use<> {
+    let guard = judges.layers().policy.guard();
+    let modes = [(guard.escalation, "escalation"), (guard.secrets, "secrets")];
+    modes
+        .into_iter()
+        .filter(|(mode, _)| *mode == GuardMode::Off)
+        .map(|(_, name)| format!("the {name} guard is off"))
+}
+
+impl fmt::Debug for RuntimeBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RuntimeBuilder").field("tools", &self.tools).finish_non_exhaustive()
+    }
+}

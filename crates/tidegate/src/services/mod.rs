@@ -1,0 +1,120 @@
+//! The effects that need no host function: routing them, and the small ones themselves.
+
+mod file_labels;
+mod memory;
+mod surroundings;
+
+use std::sync::LazyLock;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+pub(crate) use surroundings::Surroundings;
+use tidegate_capability::{Capability, ClockKind, Data, Operation};
+use tidegate_vm::machine::{EffectError, Outcome, Permit};
+
+use crate::StoreError;
+use crate::effects::{self, Effects};
+use crate::runtime::Shared;
+
+/// The class of the failure that says that the sandbox did not hold. It ends the run.
+pub(crate) const BREACH: &str = "SandboxError";
+
+/// The clock, entropy and one variable: all that needs to know nothing about the run.
+pub(crate) fn ambient(shared: &Shared, operation: &Operation) -> Option<Outcome> {
+    Some(match operation {
+        Operation::Clock(ClockKind::Wall) => Outcome::done(wall().as_nanos() as i64),
+        Operation::Clock(ClockKind::Monotonic) => Outcome::done(monotonic().as_nanos() as i64),
+        Operation::Entropy { length } => entropy(*length),
+        Operation::EnvGet { name } => Outcome::done(shared.environment.get(name)),
+        _ => return None,
+    })
+}
+
+/// Any other effect but a host function's.
+pub(crate) fn perform(permit: Permit, effects: &Effects, surroundings: &Surroundings) -> Outcome {
+    let outcome = match permit.operation().subject().0 {
+        Capability::MemoryRead | Capability::MemoryWrite => memory::perform(permit, surroundings),
+        Capability::FsRead | Capability::FsWrite => file_labels::perform(permit, effects, surroundings),
+        Capability::Network | Capability::Subprocess => Ok(cross_boundary(permit, effects, surroundings)),
+        Capability::Env => {
+            let mut names = surroundings.shared.environment.names();
+            names.retain(|name| surroundings.allows("env_get", &Operation::EnvGet { name: name.clone() }));
+            Ok(Outcome::done(Data::list(names)))
+        }
+        // A resumed run knows the tools that it began with, and this runtime may lack one.
+        capability => {
+            let (noun, name) = (capability.noun(), permit.operation().subject().1.as_str());
+            Ok(Outcome::Failed(EffectError::new(
+                "ToolError",
+                format!("the host no longer has the {noun} {name}"),
+            )))
+        }
+    };
+    outcome.unwrap_or_else(|error: StoreError| Outcome::Refused(error.to_string()))
+}
+
+fn cross_boundary(permit: Permit, effects: &Effects, surroundings: &Surroundings) -> Outcome {
+    let outcome = effects.perform(permit, surroundings);
+    if let Some(error) = surroundings.unlabelled.get() {
+        return Outcome::Failed(EffectError::new(
+            BREACH,
+            format!("a child's files could not be labelled: {error}"),
+        ));
+    }
+    match outcome {
+        effects::Outcome::Done(value) => Outcome::done(value),
+        effects::Outcome::Failed(error) => Outcome::Failed(error),
+        effects::Outcome::Refused(reason) => Outcome::Refused(reason),
+        effects::Outcome::Retarget(target) => Outcome::Retarget(target),
+        effects::Outcome::Limit(limit) => Outcome::Limit(limit),
+        effects::Outcome::Breach(message) => Outcome::Failed(EffectError::new(BREACH, message)),
+    }
+}
+
+fn wall() -> Duration {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
+}
+
+/// It starts from the wall clock, so that it goes on rising when another process resumes the run.
+fn monotonic() -> Duration {
+    /// Taken off so that a float still tells nanoseconds apart, nearly.
+    const OFFSET: Duration = Duration::from_secs(1_700_000_000);
+    static ORIGIN: LazyLock<(Duration, Instant)> =
+        LazyLock::new(|| (wall().saturating_sub(OFFSET), Instant::now()));
+    ORIGIN.0 + ORIGIN.1.elapsed()
+}
+
+fn entropy(length: usize) -> Outcome {
+    let mut bytes = vec![0; length];
+    match getrandom::fill(&mut bytes) {
+        Ok(()) => Outcome::done(bytes),
+        Err(error) => Outcome::Failed(EffectError::new("OSError", error.to_string())),
+    }
+}
+
+/// The variables that `env` requests read.
+#[derive(Clone, Default)]
+pub(crate) enum Environment {
+    #[default]
+    Process,
+    Given(std::collections::BTreeMap<String, String>),
+}
+
+impl Environment {
+    fn get(&self, name: &str) -> Option<String> {
+        match self {
+            // With an `=` in it, a name would match part of another variable's value.
+            Self::Process if name.is_empty() || name.contains(['=', '\0']) => None,
+            Self::Process => std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()),
+            Self::Given(variables) => variables.get(name).cloned(),
+        }
+    }
+
+    fn names(&self) -> Vec<String> {
+        let mut names: Vec<_> = match self {
+            Self::Process => std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect(),
+            Self::Given(variables) => variables.keys().cloned().collect(),
+        };
+        names.sort();
+        names
+    }
+}

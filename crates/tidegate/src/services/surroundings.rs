@@ -1,0 +1,136 @@
+//! What an effect may know about the run that it belongs to.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use tidegate_capability::{
+    Capability, CapabilityRequest, Data, Flow, LabelTable, Limits, NormalPath, Operation, Provenance, SECRET,
+    Verdict, WriteMode,
+};
+use tidegate_vm::machine::Permit;
+
+use super::file_labels::{labels_of, note_child_writes};
+use crate::effects::Context;
+use crate::run::RunKey;
+use crate::runtime::Shared;
+use crate::{Cancellation, StoreError};
+
+/// It owns all that it holds, so that it can go with the effect to another thread.
+pub(crate) struct Surroundings {
+    pub(super) shared: Arc<Shared>,
+    pub(super) run: Arc<RunKey>,
+    /// The sources of the request's target.
+    pub(super) target: Provenance,
+    /// The sources of its target and all its arguments.
+    pub(super) arguments: Provenance,
+    /// What the run has seen, in the terms of `table`, for rules that depend on it.
+    flow: Flow,
+    table: LabelTable,
+    cancellation: Cancellation,
+    max_bytes: usize,
+    max_written: usize,
+    /// Why the labels of a child's files could not be stored.
+    pub(super) unlabelled: OnceLock<StoreError>,
+}
+
+impl Surroundings {
+    pub(crate) fn new(
+        shared: &Arc<Shared>,
+        run: &Arc<RunKey>,
+        permit: &Permit,
+        table: &LabelTable,
+        limits: &Limits,
+        cancellation: Cancellation,
+    ) -> Self {
+        let request = permit.request(table);
+        let probes = matches!(
+            permit.operation(),
+            Operation::ListDir { .. }
+                | Operation::Subprocess(_)
+                | Operation::MemoryKeys
+                | Operation::EnvNames
+        );
+        let (flow, table) = match probes {
+            true => (Flow { seen: request.seen().bits(), ..Flow::default() }, table.clone()),
+            false => Default::default(),
+        };
+        Self {
+            shared: Arc::clone(shared),
+            run: Arc::clone(run),
+            target: request.target_labels().to_provenance(),
+            arguments: request.carries().to_provenance(),
+            flow,
+            table,
+            cancellation,
+            max_bytes: limits.value_size.min(limits.memory),
+            max_written: limits.written,
+            unlabelled: OnceLock::new(),
+        }
+    }
+
+    /// Whether a listing may show what `operation` would read.
+    pub(super) fn allows(&self, builtin: &str, operation: &Operation) -> bool {
+        self.probe(builtin, operation) != Verdict::Deny
+    }
+
+    /// What the floor and the policy would say. Nothing is recorded, and nobody is asked.
+    fn probe(&self, builtin: &str, operation: &Operation) -> Verdict {
+        let request = CapabilityRequest::new(builtin, operation).with_flow(&self.flow, &self.table);
+        let layers = self.shared.judges.layers();
+        if layers.floor.refuses(&request).is_some() {
+            Verdict::Deny
+        } else {
+            layers.policy.decide(&request).verdict()
+        }
+    }
+
+    fn probe_path(&self, capability: Capability, path: &NormalPath) -> Verdict {
+        let path = path.clone();
+        if capability == Capability::FsWrite {
+            let write = Operation::WriteFile { path, content: Data::from(""), mode: WriteMode::Replace };
+            self.probe("write_file", &write)
+        } else {
+            self.probe("read_file", &Operation::ReadFile { path })
+        }
+    }
+}
+
+impl Context for Surroundings {
+    fn permits(&self, capability: Capability, path: &NormalPath) -> bool {
+        self.probe_path(capability, path) == Verdict::Allow
+    }
+
+    fn denies(&self, capability: Capability, path: &NormalPath) -> bool {
+        self.probe_path(capability, path) == Verdict::Deny
+    }
+
+    fn holds_secret(&self, path: &NormalPath) -> bool {
+        let read = Operation::ReadFile { path: path.clone() };
+        let request = CapabilityRequest::new("read_file", &read).with_flow(&self.flow, &self.table);
+        let decision = self.shared.judges.layers().policy.decide(&request);
+        decision.result_labels().labels.iter().any(|label| label == SECRET)
+            || labels_of(path, self).map_or(true, |labels| labels.has(SECRET))
+    }
+
+    fn remaining(&self) -> Duration {
+        self.cancellation.remaining().unwrap_or(Duration::MAX)
+    }
+
+    fn cancelled(&self) -> bool {
+        self.cancellation.is_cancelled()
+    }
+
+    fn max_bytes(&self) -> usize {
+        self.max_bytes
+    }
+
+    fn max_written(&self) -> usize {
+        self.max_written
+    }
+
+    fn child_wrote(&self, paths: &[NormalPath]) {
+        if let Err(error) = note_child_writes(paths, self) {
+            self.unlabelled.get_or_init(|| error);
+        }
+    }
+}

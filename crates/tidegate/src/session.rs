@@ -1,0 +1,163 @@
+//! Runs that share their variables.
+
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use tidegate_capability::Provenance;
+
+use crate::journal::{Position, now_ms};
+use crate::run::{Audience, Leg, Run, Start};
+use crate::threads::{lock, offload};
+use crate::{Answer, Error, Question, Report, RunOptions, Runtime, Script};
+
+/// A series of runs with one set of globals. Limits apply to each run apart.
+///
+/// Whatever a run shows (output, value, error) joins the labels of the author, since a model that
+/// has read untrusted text may write its next script to order. Nothing that a script does resets
+/// them: only the host can, by starting another session.
+///
+/// ```
+/// let mut session = tidegate::Runtime::builder().build()?.session();
+/// let _ = session.run("total = 40");
+/// assert_eq!(session.run("total + 2").value().as_i64(), Some(42));
+/// # Ok::<(), tidegate::Error>(())
+/// ```
+pub struct Session {
+    runtime: Runtime,
+    /// Shared with the thread of an async run, which may outlive a dropped future for a moment.
+    state: Arc<Mutex<State>>,
+}
+
+struct State {
+    audience: Audience,
+    /// The latest run, which holds the machine.
+    latest: Option<Run>,
+    /// What that run waits on, and since when.
+    waiting: Option<(Question, u64)>,
+    /// The labels of all that a model has been told of or shown, should the machine be lost.
+    author: Vec<String>,
+}
+
+impl Session {
+    pub(crate) fn new(runtime: Runtime) -> Self {
+        let state = State { audience: Audience::Model, latest: None, waiting: None, author: Vec::new() };
+        Self { runtime, state: Arc::new(Mutex::new(state)) }
+    }
+
+    /// Says that a person writes the scripts, as in a REPL. What they are shown then labels
+    /// nothing, and reports have a [`repr`](Report::repr).
+    #[must_use]
+    pub fn for_person(self) -> Self {
+        lock(&self.state).audience = Audience::Person;
+        self
+    }
+
+    /// Goes on under another runtime's policy, tools and limits, with the same variables and labels.
+    pub fn move_to(&mut self, runtime: &Runtime) {
+        lock(&self.state).waiting = None;
+        self.runtime = runtime.clone();
+    }
+
+    /// Runs the next entry. If the last one was suspended, this session no longer waits for it.
+    pub fn run(&mut self, script: impl Into<Script>) -> Report {
+        self.run_with(script, RunOptions::new())
+    }
+
+    /// Runs the next entry with inputs, or other settings of its own.
+    pub fn run_with(&mut self, script: impl Into<Script>, options: RunOptions) -> Report {
+        lock(&self.state).run(&self.runtime, script.into(), Leg { options, bridge: None })
+    }
+
+    /// Runs the next entry in the manner of [`Runtime::run_async`].
+    pub async fn run_async(&mut self, script: impl Into<Script>, options: RunOptions) -> Report {
+        let (runtime, state, script) = (self.runtime.clone(), Arc::clone(&self.state), script.into());
+        let work = move |bridge| lock(&state).run(&runtime, script, Leg { options, bridge: Some(bridge) });
+        offload(&self.runtime.shared.pool, work)
+            .await
+            .unwrap_or_else(|problem| self.runtime.stillborn(&problem))
+    }
+
+    /// Answers the question at which the last entry was suspended, and goes on with that entry.
+    ///
+    /// It needs no store. With one, [`Runtime::resume`] can finish the entry in another process
+    /// instead, and only one of the two succeeds.
+    pub fn resume(&mut self, answer: Answer, options: RunOptions) -> Result<Report, Error> {
+        lock(&self.state).resume(&self.runtime, answer, Leg { options, bridge: None })
+    }
+
+    /// [`resume`](Self::resume), in the manner of [`Runtime::run_async`].
+    pub async fn resume_async(&mut self, answer: Answer, options: RunOptions) -> Result<Report, Error> {
+        let (runtime, state) = (self.runtime.clone(), Arc::clone(&self.state));
+        let work = move |bridge| lock(&state).resume(&runtime, answer, Leg { options, bridge: Some(bridge) });
+        offload(&self.runtime.shared.pool, work).await.map_err(Error::Internal)?
+    }
+
+    /// The labels that the next script's literals will carry, sorted.
+    pub fn author_labels(&self) -> Vec<String> {
+        lock(&self.state).author.clone()
+    }
+
+    /// The sources of all that its runs have received.
+    pub fn seen(&self) -> Provenance {
+        lock(&self.state).latest.as_mut().map(|run| run.machine().seen().to_provenance()).unwrap_or_default()
+    }
+
+    /// The names of its globals.
+    pub fn names(&self) -> Vec<String> {
+        lock(&self.state).latest.as_mut().map(|run| run.machine().global_names()).unwrap_or_default()
+    }
+
+    /// The names that could follow `path` and a dot; for an empty path, those that could stand
+    /// alone. No script code runs.
+    pub fn completions(&self, path: &[&str]) -> Vec<String> {
+        match &mut lock(&self.state).latest {
+            Some(run) => run.machine().completions(path),
+            None => self.runtime.new_machine().completions(path),
+        }
+    }
+}
+
+impl State {
+    fn run(&mut self, runtime: &Runtime, script: Script, mut leg: Leg) -> Report {
+        let follows: Option<Position> = self.latest.as_ref().and_then(Run::position);
+        let (machine, follows) = match self.latest.take().and_then(Run::into_machine) {
+            Some(machine) => (machine, follows),
+            None => {
+                leg.options.author.extend(self.author.iter().cloned());
+                (runtime.new_machine(), None)
+            }
+        };
+        let run = self.latest.insert(Run::new(&runtime.shared, runtime.new_key(), machine));
+        let report = run.start(Start { script, audience: self.audience, follows }, leg);
+        self.note(&report);
+        report
+    }
+
+    fn resume(&mut self, runtime: &Runtime, answer: Answer, mut leg: Leg) -> Result<Report, Error> {
+        let (Some(run), Some((question, asked_ms))) = (&mut self.latest, &self.waiting) else {
+            let run = self.latest.as_ref().map(|run| run.key().id.clone()).unwrap_or_default();
+            return Err(Error::NotWaiting { run, why: "the session's last entry is not suspended".into() });
+        };
+        let reply = runtime.reply(&run.key().id, question, *asked_ms, answer, &leg.options)?;
+        leg.options.suspend = true;
+        self.waiting = None;
+        let report = run.pick_up(reply, leg)?;
+        self.note(&report);
+        Ok(report)
+    }
+
+    fn note(&mut self, report: &Report) {
+        self.waiting = report.question().map(|question| (question.clone(), now_ms()));
+        if let Some(run) = &mut self.latest {
+            self.author.extend(run.machine().author().labels().into_iter().map(str::to_owned));
+            self.author.sort();
+            self.author.dedup();
+        }
+    }
+}
+
+impl fmt::Debug for Session {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session").finish_non_exhaustive()
+    }
+}

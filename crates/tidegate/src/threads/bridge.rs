@@ -1,0 +1,76 @@
+//! Awaiting a run: its loop takes a pooled thread, and its async tools come back to the caller.
+//!
+//! A script that computes, or a journal that syncs, therefore never stalls the executor, while a
+//! tool's future is polled where its reactor and its task-local state are. No executor is assumed.
+
+use std::future::poll_fn;
+use std::sync::{Arc, Mutex};
+use std::task::{Poll, Waker};
+
+use super::{BoxFuture, Pool, contain, lock};
+use crate::Cancel;
+
+/// The run's end of the link to the task that awaits it.
+#[derive(Clone, Default)]
+pub(crate) struct Bridge {
+    inbox: Arc<Mutex<Inbox>>,
+    /// Raised when the awaiting task drops the run's future.
+    pub(crate) dropped: Cancel,
+}
+
+#[derive(Default)]
+struct Inbox {
+    futures: Vec<BoxFuture<()>>,
+    waker: Option<Waker>,
+}
+
+impl Bridge {
+    /// Has the awaiting task poll `future`.
+    pub(crate) fn spawn(&self, future: BoxFuture<()>) {
+        lock(&self.inbox).futures.push(future);
+        self.wake();
+    }
+
+    fn wake(&self) {
+        let waker = lock(&self.inbox).waker.take();
+        waker.into_iter().for_each(Waker::wake);
+    }
+}
+
+struct CancelOnDrop(Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
+/// Runs `work` on a pooled thread, and polls the futures that it sends back until it returns.
+pub(crate) async fn offload<T: Send + 'static>(
+    pool: &Pool,
+    work: impl FnOnce(Bridge) -> T + Send + 'static,
+) -> Result<T, String> {
+    let bridge = Bridge::default();
+    let _guard = CancelOnDrop(bridge.dropped.clone());
+    let result = Arc::new(Mutex::new(None));
+    let (far_end, far_result) = (bridge.clone(), Arc::clone(&result));
+    let (dispatch, span) = (tracing::dispatcher::get_default(Clone::clone), tracing::Span::current());
+    pool.spawn(move || {
+        let traced =
+            || tracing::dispatcher::with_default(&dispatch, || span.in_scope(|| work(far_end.clone())));
+        let value = contain(traced);
+        *lock(&far_result) = Some(value);
+        far_end.wake();
+    })?;
+
+    let mut futures = Vec::new();
+    poll_fn(|context| {
+        let mut inbox = lock(&bridge.inbox);
+        inbox.waker = Some(context.waker().clone());
+        futures.append(&mut inbox.futures);
+        drop(inbox);
+        futures.retain_mut(|future| future.as_mut().poll(context).is_pending());
+        lock(&result).take().map_or(Poll::Pending, Poll::Ready)
+    })
+    .await
+}

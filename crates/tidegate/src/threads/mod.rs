@@ -1,0 +1,86 @@
+//! Where host code runs, so that it can neither hang a run nor take it down.
+//!
+//! A run is one blocking loop. Blocking tools go to the [`Pool`]. Futures go to the task that
+//! awaits the run, through the [`Bridge`], or to the pool when the run was started without one.
+
+mod bridge;
+mod pool;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll, Wake, Waker};
+use std::thread::{self, Thread};
+use std::time::Instant;
+
+pub(crate) use bridge::{Bridge, offload};
+pub(crate) use pool::Pool;
+
+use crate::Cancellation;
+
+pub(crate) type BoxFuture<T> = Pin<Box<dyn Future<Output = T> + Send>>;
+
+/// Locks a mutex, whether or not a thread panicked while holding it: one run's panic must not
+/// spread to the others.
+pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `work`, and turns a panic into its message.
+pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
+    })
+}
+
+/// Awaits `future` with panics contained. Gives `None`, and drops it, once `signal` is raised.
+pub(crate) async fn supervise<T>(
+    mut future: BoxFuture<T>,
+    signal: Cancellation,
+) -> Option<Result<T, String>> {
+    let mut cancelled = std::pin::pin!(signal.cancelled());
+    let result = std::future::poll_fn(|context| {
+        if cancelled.as_mut().poll(context).is_ready() {
+            return Poll::Ready(None);
+        }
+        match contain(|| future.as_mut().poll(context)) {
+            Ok(poll) => poll.map(|value| Some(Ok(value))),
+            Err(message) => Poll::Ready(Some(Err(message))),
+        }
+    })
+    .await;
+    // A destructor is host code too.
+    let _ = contain(|| drop(future));
+    result
+}
+
+/// Polls `future` to its end on this thread.
+pub(crate) fn block_on<T>(mut future: BoxFuture<T>) -> T {
+    let waker = thread_waker();
+    loop {
+        match future.as_mut().poll(&mut Context::from_waker(&waker)) {
+            Poll::Ready(value) => return value,
+            Poll::Pending => thread::park(),
+        }
+    }
+}
+
+/// A waker that unparks the calling thread.
+pub(crate) fn thread_waker() -> Waker {
+    struct Unpark(Thread);
+    impl Wake for Unpark {
+        fn wake(self: Arc<Self>) {
+            self.0.unpark();
+        }
+    }
+    Waker::from(Arc::new(Unpark(thread::current())))
+}
+
+/// Parks this thread until it is woken or `moment` comes. It may return early.
+pub(crate) fn park_until(moment: Option<Instant>) {
+    match moment {
+        Some(moment) => thread::park_timeout(moment.saturating_duration_since(Instant::now())),
+        None => thread::park(),
+    }
+}

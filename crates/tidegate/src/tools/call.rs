@@ -1,0 +1,104 @@
+//! What a tool is given, and how it fails.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use tidegate_capability::Data;
+
+use crate::Cancellation;
+use crate::convert::from_data;
+use crate::run::RunKey;
+
+/// One call of a tool, an agent or a syscall. The policy has allowed it, and its arguments fit
+/// the schema.
+pub struct ToolCall {
+    pub(crate) name: String,
+    pub(crate) arguments: Data,
+    pub(crate) answer_schema: Option<Data>,
+    pub(crate) cancellation: Cancellation,
+    pub(crate) run: Arc<RunKey>,
+}
+
+impl ToolCall {
+    /// The name that was called.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The arguments: a map for a tool, and any payload for an agent or a syscall.
+    pub fn arguments(&self) -> &Data {
+        &self.arguments
+    }
+
+    /// All the arguments, as one of the host's types.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, ToolError> {
+        from_data(&self.arguments).map_err(|error| ToolError::new(format!("{}(): {error}", self.name)))
+    }
+
+    /// One argument, as one of the host's types. Ask for an `Option` if it may be left out.
+    pub fn argument<T: DeserializeOwned>(&self, name: &str) -> Result<T, ToolError> {
+        let given = self.arguments.get(name);
+        from_data(given.unwrap_or(&Data::Null)).map_err(|error| {
+            let problem =
+                if given.is_some() { format!("is wrong: {error}") } else { "is required".to_owned() };
+            ToolError::new(format!("{}(): `{name}` {problem}", self.name))
+        })
+    }
+
+    /// The JSON Schema that the script wants an agent's answer to fit. The runtime checks that it does.
+    pub fn answer_schema(&self) -> Option<&Data> {
+        self.answer_schema.as_ref()
+    }
+
+    /// Raised once nobody is waiting for the result.
+    pub fn cancellation(&self) -> &Cancellation {
+        &self.cancellation
+    }
+
+    /// The run that made the call.
+    pub fn run_id(&self) -> &str {
+        &self.run.id
+    }
+
+    /// The tenant that the run belongs to.
+    pub fn tenant(&self) -> &str {
+        &self.run.tenant
+    }
+}
+
+/// Shows no argument, since one may be a secret.
+impl fmt::Debug for ToolCall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ToolCall").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// A tool's failure, which the script gets as `ToolError(message)`. Any error or string converts
+/// to one, so `?` works in a tool.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ToolError(String);
+
+impl ToolError {
+    /// A failure with this message.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
+
+    /// What the script is told.
+    pub fn message(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<E: Into<Box<dyn std::error::Error + Send + Sync>>> From<E> for ToolError {
+    fn from(error: E) -> Self {
+        Self(error.into().to_string())
+    }
+}
+
+impl fmt::Display for ToolError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

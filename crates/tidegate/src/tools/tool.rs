@@ -1,0 +1,212 @@
+//! A function that the host offers to scripts.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+use tidegate_capability::{Data, Labelled, ToolSpec};
+
+use super::{ToolCall, ToolError};
+use crate::Schema;
+use crate::convert::{to_data, to_json, to_labelled};
+use crate::threads::BoxFuture;
+
+pub(crate) type Reply = Result<Labelled, ToolError>;
+
+#[derive(Clone)]
+pub(crate) enum Handler {
+    Blocking(Arc<dyn Fn(ToolCall) -> Reply + Send + Sync>),
+    Async(Arc<dyn Fn(ToolCall) -> BoxFuture<Reply> + Send + Sync>),
+}
+
+/// A function for scripts to call, registered as a tool, an agent or a syscall.
+///
+/// It returns anything that serde can write, or a [`Labelled`] to label single fields. If it fails
+/// or panics, the script gets a `ToolError`.
+///
+/// ```
+/// use serde_json::json;
+/// use tidegate::Tool;
+///
+/// let double = Tool::new("math.double", |call| Ok(2 * call.argument::<i64>("n")?))
+///     .description("Twice the number.")
+///     .input_schema(json!({"properties": {"n": {"type": "integer"}}, "required": ["n"]}))
+///     .read_only();
+/// assert_eq!(double.spec().parameters().collect::<Vec<_>>(), ["n"]);
+/// ```
+#[derive(Clone)]
+pub struct Tool {
+    pub(crate) spec: ToolSpec,
+    pub(crate) handler: Handler,
+    pub(crate) inline: bool,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) input: Option<Schema>,
+    pub(crate) output: Option<Schema>,
+    /// What was wrong with a setting, for the builder to report.
+    pub(crate) fault: Option<String>,
+    labels: Vec<(Vec<String>, String)>,
+    pub(crate) vouched: bool,
+}
+
+impl Tool {
+    /// A blocking function. It runs on a pooled thread, so that a run can stop waiting for it.
+    ///
+    /// A name with a dot, such as `github.search`, is called as `tools.github.search(...)`.
+    pub fn new<T: Serialize + 'static>(
+        name: impl Into<String>,
+        function: impl Fn(ToolCall) -> Result<T, ToolError> + Send + Sync + 'static,
+    ) -> Self {
+        Self::with(name.into(), Handler::Blocking(Arc::new(move |call| Ok(to_labelled(function(call)?)?))))
+    }
+
+    /// An async function. Under [`run_async`](crate::Runtime::run_async) it is polled by the task
+    /// that awaits the run; otherwise on a pooled thread, with no reactor. It is dropped when
+    /// nobody waits for it any more.
+    pub fn new_async<T: Serialize + 'static, F: Future<Output = Result<T, ToolError>> + Send + 'static>(
+        name: impl Into<String>,
+        function: impl Fn(ToolCall) -> F + Send + Sync + 'static,
+    ) -> Self {
+        let start = move |call| -> BoxFuture<Reply> {
+            let future = function(call);
+            Box::pin(async move { Ok(to_labelled(future.await?)?) })
+        };
+        Self::with(name.into(), Handler::Async(Arc::new(start)))
+    }
+
+    fn with(name: String, handler: Handler) -> Self {
+        Self {
+            spec: ToolSpec::new(name),
+            handler,
+            inline: false,
+            timeout: None,
+            input: None,
+            output: None,
+            fault: None,
+            labels: Vec::new(),
+            vouched: false,
+        }
+    }
+
+    /// Says what it does, for a model to read.
+    #[must_use]
+    pub fn description(mut self, description: impl Into<String>) -> Self {
+        self.spec.description = description.into();
+        self
+    }
+
+    /// The JSON Schema of its arguments. A call that doesn't fit raises `TypeError`, and the
+    /// function is not called.
+    ///
+    /// Positional arguments follow the order of `properties`. Where those are sorted, as
+    /// `serde_json::json!` leaves them, the ones in `required` go first, in that list's order.
+    #[must_use]
+    pub fn input_schema(mut self, schema: impl Serialize) -> Self {
+        self.spec.input_schema = self.read_schema(&schema).map(required_first);
+        self.input = self.spec.input_schema.as_ref().map(|schema| Schema::new(to_json(schema)));
+        self
+    }
+
+    /// The JSON Schema of its result. A result that doesn't fit raises `ToolError`.
+    #[must_use]
+    pub fn output_schema(mut self, schema: impl Serialize) -> Self {
+        self.spec.output_schema = self.read_schema(&schema);
+        self.output = self.spec.output_schema.as_ref().map(|schema| Schema::new(to_json(schema)));
+        self
+    }
+
+    fn read_schema(&mut self, schema: &impl Serialize) -> Option<Data> {
+        let schema = to_data(schema).ok().filter(|schema| schema.as_map().is_some());
+        if schema.is_none() {
+            self.fault = Some("its schema must be a JSON object".to_owned());
+        }
+        schema
+    }
+
+    /// Vouches that it changes nothing, so that it may be called after untrusted data.
+    #[must_use]
+    pub fn read_only(mut self) -> Self {
+        self.spec.read_only = true;
+        self
+    }
+
+    /// Passes on somebody else's claim that it changes nothing, such as an MCP server's. That
+    /// counts only under a policy file that opts to trust it.
+    #[must_use]
+    pub fn read_only_hint(mut self) -> Self {
+        self.spec.read_only_hint = true;
+        self
+    }
+
+    /// Raises `ToolError` in the script if a call takes longer.
+    #[must_use]
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
+    }
+
+    /// Calls a blocking function on the run's own thread, which is far cheaper. It then overlaps
+    /// with no other call, and no deadline can interrupt it: use this only if it can't hang.
+    #[must_use]
+    pub fn inline(mut self) -> Self {
+        self.inline = true;
+        self
+    }
+
+    /// Puts `label` on the part of each result that `path` leads to, such as
+    /// `["mails", "*", "body"]`. An empty path is the whole.
+    #[must_use]
+    pub fn label_at<S: Into<String>>(mut self, path: impl IntoIterator<Item = S>, label: &str) -> Self {
+        self.labels.push((path.into_iter().map(Into::into).collect(), label.to_owned()));
+        self
+    }
+
+    /// Leaves the default `untrusted` off its results: they carry only the labels that the host gives.
+    #[must_use]
+    pub fn vouched(mut self) -> Self {
+        self.vouched = true;
+        self
+    }
+
+    /// Its name, description and schemas.
+    pub fn spec(&self) -> &ToolSpec {
+        &self.spec
+    }
+
+    /// Checks a call's arguments against the schema.
+    pub(crate) fn admit(&self, arguments: &Data) -> Result<(), String> {
+        let Some(schema) = &self.input else { return Ok(()) };
+        let checked = schema.validate(&to_json(arguments));
+        checked.map_err(|mismatch| format!("{}(): {mismatch}", self.spec.name))
+    }
+
+    /// Checks a result against the tool's schema and the script's, and labels it.
+    pub(crate) fn conclude(&self, result: Labelled, wanted: Option<&Data>) -> Reply {
+        let wanted = wanted.map(|schema| Schema::new(to_json(schema)));
+        for schema in self.output.iter().chain(&wanted) {
+            schema.validate(&to_json(result.data())).map_err(|mismatch| {
+                ToolError::new(format!("the result of {} doesn't fit its schema: {mismatch}", self.spec.name))
+            })?;
+        }
+        let result = self.labels.iter().fold(result, |result, (path, label)| result.label_at(path, label));
+        Ok(if self.vouched { result.vouched() } else { result })
+    }
+}
+
+fn required_first(mut schema: Data) -> Data {
+    let required = schema.get("required").and_then(Data::as_list).unwrap_or_default().to_vec();
+    if let Data::Map(keywords) = &mut schema
+        && let Some((_, Data::Map(properties))) = keywords.iter_mut().find(|(name, _)| name == "properties")
+        && properties.is_sorted_by_key(|(name, _)| name.clone())
+    {
+        let rank = |name: &str| required.iter().position(|item| item.as_str() == Some(name));
+        properties.sort_by_cached_key(|(name, _)| rank(name).unwrap_or(usize::MAX));
+    }
+    schema
+}
+
+impl fmt::Debug for Tool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tool").field("spec", &self.spec).finish_non_exhaustive()
+    }
+}
