@@ -1,6 +1,7 @@
 //! Runs the real `tidegate` binary in a temporary workspace.
 
 mod binary;
+mod terminal;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use std::process::{Command, Stdio};
 pub use binary::{binary, repository};
 use serde_json::Value;
 use tempfile::TempDir;
+pub use terminal::Terminal;
 
 /// A workspace, with its policy, mock tools and state folder beside it and not in it.
 ///

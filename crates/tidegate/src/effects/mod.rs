@@ -105,12 +105,7 @@ impl Boundary {
 
     /// The protections that the settings switch off, for warnings and reports.
     pub fn weakened(&self) -> Vec<String> {
-        let settings = &self.0.settings;
-        let lifted = settings.floor.unprotect.iter().map(|name| format!("the floor does not protect {name}"));
-        let unconfined = settings.sandbox.mode == SandboxMode::Off;
-        lifted
-            .chain(unconfined.then(|| "the sandbox is off: child processes are unconfined".to_owned()))
-            .collect()
+        self.0.settings.weakened()
     }
 
     /// Where the script's `path` is on the host.

@@ -237,6 +237,15 @@ impl BoundarySettings {
         self
     }
 
+    /// The protections that these settings switch off.
+    pub(crate) fn weakened(&self) -> Vec<String> {
+        let lifted = self.floor.unprotect.iter().map(|name| format!("the floor does not protect {name}"));
+        let unconfined = self.sandbox.mode == SandboxMode::Off;
+        lifted
+            .chain(unconfined.then(|| "the sandbox is off: child processes are unconfined".to_owned()))
+            .collect()
+    }
+
     /// Checks everything that can be checked without touching the disk.
     pub(crate) fn validate(&self) -> Result<(), SettingsError> {
         let error = |key: &str, message: String| SettingsError { key: key.to_owned(), message };

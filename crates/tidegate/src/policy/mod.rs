@@ -1,24 +1,35 @@
 //! The policy file, and the tools for writing one.
 
 mod decide;
+mod draft;
 mod error;
+mod explain;
 mod file;
 mod index;
+mod lint;
 mod pattern;
 mod preview;
+mod remedy;
 mod rule;
 mod units;
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use draft::Draft;
 pub use error::PolicyError;
+pub use explain::{Explanation, Probe};
+pub use lint::Finding;
+#[doc(hidden)]
+pub use remedy::Remedy;
+pub(crate) use rule::{Rule, Table};
 use sha2::{Digest, Sha256};
 use tidegate_capability::{Capability, Guard, Limits, SECRET, UNTRUSTED};
+pub(crate) use units::show_size;
 pub use units::{parse_count, parse_duration, parse_size};
 
 use self::index::Index;
-use self::rule::Rule;
 use crate::effects::BoundarySettings;
 
 /// A policy written in TOML: its rules, sources, guard, limits and boundary. Cloning is cheap.
@@ -118,5 +129,15 @@ impl Policy {
 
     pub(crate) fn path(&self) -> Option<&Path> {
         self.0.path.as_deref()
+    }
+}
+
+/// The rules, one a line, for a person.
+impl fmt::Display for Policy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for rule in Capability::ALL.iter().flat_map(|capability| self.rules_of(*capability)) {
+            writeln!(f, "{:6} {:12} {}{}", rule.table.name(), rule.capability, rule.scope(), rule.remarks())?;
+        }
+        f.write_str("The clock and entropy are granted unless a rule says otherwise. All else is denied.")
     }
 }

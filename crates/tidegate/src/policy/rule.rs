@@ -93,6 +93,17 @@ impl Rule {
         !(self.clauses.args.is_empty() && self.clauses.carries.is_empty() && self.clauses.after.is_empty())
     }
 
+    /// Whether it vouches for anything, beyond allowing a request.
+    pub(super) fn sets_terms(&self) -> bool {
+        let clauses = &self.clauses;
+        clauses.read_only
+            || clauses.trust_annotations
+            || clauses.accepts_untrusted.is_some()
+            || clauses.credential.is_some()
+            || !(clauses.accepts_secret.is_empty() && clauses.env.is_empty())
+            || self.target.patterns.iter().any(|pattern| pattern.names_host())
+    }
+
     /// Tests everything but the target.
     pub(super) fn miss<'a>(&'a self, request: &CapabilityRequest<'a>) -> Option<Miss<'a>> {
         if !self.is_conditional() {
@@ -148,6 +159,38 @@ impl Rule {
             conditions.push(format!("the run has seen {} data", after.join(" or ")));
         }
         conditions
+    }
+
+    /// What it vouches for or labels, in parentheses after a space; nothing if there is nothing to say.
+    pub fn remarks(&self) -> String {
+        let clauses = &self.clauses;
+        let mut notes = Vec::new();
+        if clauses.read_only {
+            notes.push("read-only".to_owned());
+        }
+        if !clauses.args.is_empty() && !clauses.other_args.is_empty() {
+            notes.push(format!("may also pass {}", clauses.other_args.join(", ")));
+        }
+        if let Some(accepted) = &clauses.accepts_untrusted {
+            let bounded =
+                clauses.args.iter().filter(|pattern| pattern.bounds()).map(|pattern| pattern.name.as_str());
+            let names: Vec<&str> = accepted.iter().map(String::as_str).chain(bounded).collect();
+            notes.push(format!(
+                "after untrusted data: {}",
+                if names.is_empty() { "none".to_owned() } else { names.join(", ") }
+            ));
+        }
+        if !clauses.accepts_secret.is_empty() {
+            notes.push(format!("secrets may go in {}", clauses.accepts_secret.join(", ")));
+        }
+        if self.table == Table::Source {
+            notes.push(if clauses.labels.is_empty() {
+                "trusted".to_owned()
+            } else {
+                format!("labelled {}", clauses.labels.join(", "))
+            });
+        }
+        if notes.is_empty() { String::new() } else { format!(" ({})", notes.join("; ")) }
     }
 
     /// Its targets and conditions in words.

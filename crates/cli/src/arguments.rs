@@ -1,0 +1,248 @@
+//! The command line's grammar, and its help.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueHint};
+use tidegate::policy::{parse_count, parse_duration, parse_size};
+
+/// Run scripts written by AI agents without trusting them
+#[derive(Parser)]
+#[command(name = "tidegate", bin_name = "tidegate", version)]
+#[command(after_help = "\
+With no command, starts the REPL. Nothing is allowed until --policy or --allow grants it.
+
+Examples:
+  tidegate run -c 'print(len(list_dir(\".\")))' --allow fs.read
+  tidegate check triage.py --policy policy.toml
+
+Exit status: 0 completed, 1 failed, 2 bad usage or configuration, 3 denied, 4 limit, 5 suspended.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+/// The options that every command accepts.
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Shared {
+    /// The policy file
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub policy: Option<PathBuf>,
+    /// A further allow rule, such as 'fs.write=out/**' (repeatable)
+    #[arg(long, global = true, value_name = "CAP[=TARGET]")]
+    pub allow: Vec<String>,
+    /// The root for paths [default: the current folder]
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub workspace: Option<PathBuf>,
+    /// Keep journals and memory here; without it nothing is stored
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub state: Option<PathBuf>,
+    /// Recorded tools and agents, for dry runs
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub mock_tools: Option<PathBuf>,
+    /// Print JSON in place of the usual output
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a script
+    #[command(after_help = "\
+Examples:
+  tidegate run report.py --allow fs.read --allow 'fs.write=out/**'
+  tidegate run -c 'print(n * 2)' --input n=21")]
+    Run(Run),
+    /// Try code interactively (the default)
+    #[command(after_help = "Example:\n  tidegate repl --policy policy.toml --mock-tools tools.json")]
+    Repl(Repl),
+    /// List what a script may ask for, and the policy's answers, without running it
+    #[command(after_help = "\
+Exits 1 for a syntax error or an unknown name or tool, and 3 for a call that is sure to be denied.
+
+Example:
+  tidegate check triage.py --policy policy.toml --mock-tools tools.json")]
+    Check(Run),
+    /// List every builtin, with its capability or its reason to have none
+    #[command(after_help = "Example:\n  tidegate builtins file")]
+    Builtins {
+        /// List only those whose name or capability holds this text
+        filter: Option<String>,
+    },
+    /// List the stored runs, newest first
+    #[command(after_help = "Example:\n  tidegate runs --state .tidegate")]
+    Runs {
+        /// Print one JSON object a line
+        #[arg(long, conflicts_with = "json")]
+        jsonl: bool,
+    },
+    /// Show a stored run's journal
+    #[command(after_help = "Example:\n  tidegate show 4f2a --state .tidegate")]
+    Show {
+        #[command(flatten)]
+        run: StoredRun,
+        /// Print one JSON object a line
+        #[arg(long, conflicts_with = "json")]
+        jsonl: bool,
+    },
+    /// Run a stored run again from its journal, changing nothing and calling no tool
+    #[command(after_help = "Example:\n  tidegate replay 4f2a --state .tidegate")]
+    Replay(StoredRun),
+    /// Answer the request on which a run is suspended, and carry on
+    #[command(after_help = "\
+Give the same policy and tools as the run had: every request is judged by the policy given now.
+
+Example:
+  tidegate resume 4f2a --approve --state .tidegate --policy policy.toml")]
+    Resume(Resume),
+    /// Show the staged writes that a run left unapplied
+    #[command(after_help = "Example:\n  tidegate diff 4f2a --state .tidegate")]
+    Diff(StoredRun),
+    /// Apply a run's staged writes to the workspace
+    #[command(after_help = "Example:\n  tidegate apply 4f2a --state .tidegate --policy policy.toml")]
+    Apply(StoredRun),
+    /// Delete old runs from the state folder
+    #[command(after_help = "Example:\n  tidegate prune --older-than 30d --state .tidegate")]
+    Prune {
+        /// The age of the runs to delete, such as 12h or 30d
+        #[arg(long, value_name = "AGE", value_parser = parse_duration)]
+        older_than: Duration,
+    },
+    /// Write, examine or question a policy file
+    #[command(subcommand, after_help = "Example:\n  tidegate policy init > policy.toml")]
+    Policy(PolicyCommand),
+    /// Print the text that teaches a model this language, these tools and this policy
+    #[command(after_help = "Example:\n  tidegate prompt --policy policy.toml --mock-tools tools.json")]
+    Prompt(LimitOptions),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(tidegate completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum PolicyCommand {
+    /// Print a commented starter, or the least policy for a script or a stored run
+    #[command(after_help = "\
+Examples:
+  tidegate policy init > policy.toml
+  tidegate policy init triage.py --mock-tools tools.json
+  tidegate policy init --run 4f2a --state .tidegate")]
+    Init {
+        /// Grant what this script may ask for
+        #[arg(value_hint = ValueHint::FilePath)]
+        script: Option<PathBuf>,
+        /// Grant what this stored run was granted
+        #[arg(long, conflicts_with = "script")]
+        run: Option<String>,
+    },
+    /// Find rules that never apply, broad grants and dangerous combinations
+    #[command(after_help = "Exits 1 if it finds anything.\n\nExample:\n  tidegate policy lint policy.toml")]
+    Lint {
+        /// The policy file, in place of --policy
+        #[arg(value_hint = ValueHint::FilePath)]
+        file: Option<PathBuf>,
+    },
+    /// Say which rule decides a request
+    #[command(after_help = "\
+Exits 3 if the request is denied.
+
+Examples:
+  tidegate policy explain fs.write out/report.md --policy policy.toml
+  tidegate policy explain tool.invoke send_email --arg to=ada@acme.example \\
+      --arg body=hi --carries body=untrusted --policy policy.toml")]
+    Explain(Explain),
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// Such as fs.read or tool.invoke
+    pub capability: String,
+    /// The path, tool, key, URL, program or variable
+    pub target: Option<String>,
+    /// An argument, as JSON or plain text (repeatable)
+    #[arg(long = "arg", value_name = "NAME=VALUE")]
+    pub args: Vec<String>,
+    /// A label on an argument (repeatable)
+    #[arg(long, value_name = "NAME=LABEL")]
+    pub carries: Vec<String>,
+    /// A label that the run has seen (repeatable)
+    #[arg(long, value_name = "LABEL")]
+    pub after: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("source").required(true).args(["file", "code"])))]
+pub struct Run {
+    /// The script, or - for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub file: Option<PathBuf>,
+    /// The script's text, in place of a file
+    #[arg(short = 'c', value_name = "CODE", allow_hyphen_values = true)]
+    pub code: Option<String>,
+    /// A global for the script (repeatable)
+    #[arg(long, value_name = "NAME=JSON")]
+    pub input: Vec<String>,
+    /// The script's author had read data with this label, such as untrusted (repeatable)
+    #[arg(long, value_name = "LABEL")]
+    pub author: Vec<String>,
+    #[command(flatten)]
+    pub limits: LimitOptions,
+}
+
+#[derive(Args, Default)]
+pub struct Repl {
+    /// A global for the session (repeatable)
+    #[arg(long, value_name = "NAME=JSON")]
+    pub input: Vec<String>,
+    #[command(flatten)]
+    pub limits: LimitOptions,
+}
+
+#[derive(Args)]
+pub struct StoredRun {
+    /// The run's id, or the start of it
+    #[arg(value_name = "RUN")]
+    pub id: String,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("answer").required(true).args(["approve", "deny"])))]
+pub struct Resume {
+    #[command(flatten)]
+    pub run: StoredRun,
+    /// Let the one waiting request go ahead
+    #[arg(long)]
+    pub approve: bool,
+    /// Refuse it: the script gets a PermissionError
+    #[arg(long)]
+    pub deny: bool,
+    #[command(flatten)]
+    pub limits: LimitOptions,
+}
+
+/// Each of these overrides the policy file's `[limits]`.
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Limits")]
+pub struct LimitOptions {
+    /// Wall time [default: 30s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    pub max_time: Option<Duration>,
+    /// The script's heap [default: 256MiB]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    pub max_memory: Option<u64>,
+    /// Units of work, the same on every machine [default: none]
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    pub max_fuel: Option<u64>,
+    /// Governed calls, refused ones included [default: 10000]
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    pub max_calls: Option<u64>,
+    /// Printed text [default: 1MiB]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    pub max_output: Option<u64>,
+}

@@ -1,0 +1,99 @@
+//! What the operator is told after a run: its error, and what they can do about it.
+
+use tidegate::policy::Remedy;
+use tidegate::{Limit, Policy, Report, RequestRecord, Status, Verdict};
+
+use crate::arguments::Shared;
+use crate::terminal::{self, quoted};
+
+/// Caught denials beyond these are counted and not listed.
+const CAUGHT_SHOWN: usize = 3;
+
+/// Where the operator is, which decides how they would grant something.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Command,
+    Repl,
+}
+
+pub fn say(report: &Report, policy: &Policy, shared: &Shared, place: Place) {
+    let mut denied: Vec<_> =
+        report.requests().iter().filter(|request| request.decision() == Verdict::Deny).collect();
+    let fatal = if report.status() == Status::Denied { denied.pop() } else { None };
+    for request in denied.iter().take(CAUGHT_SHOWN) {
+        terminal::note(format!(
+            "the script went on after: {}",
+            request.to_string().replacen("deny  ", "denied ", 1)
+        ));
+    }
+    if denied.len() > CAUGHT_SHOWN {
+        terminal::note(format!("{} more requests were denied", denied.len() - CAUGHT_SHOWN));
+    }
+    if let Some(error) = report.error() {
+        terminal::say(error);
+    }
+    if let Some(remedy) = fatal.and_then(|request| remedy(request, policy, shared, place)) {
+        terminal::help(remedy);
+    }
+    if let Some(limit) =
+        report.error().and_then(|error| error.limit()).filter(|limit| *limit != Limit::Cancelled)
+    {
+        let name = limit.name();
+        match limit {
+            Limit::Time | Limit::Memory | Limit::Fuel | Limit::Calls | Limit::Output => {
+                terminal::help(format!(
+                    "to raise it, pass --max-{name}, or set `{name}` under [limits] in the policy"
+                ));
+            }
+            _ => terminal::help(format!("to raise it, set `{name}` under [limits] in the policy")),
+        }
+    }
+    let id = report.run_id();
+    if let Some(question) = report.question() {
+        terminal::note(format!("run {id} is suspended: {question}"));
+        terminal::help(format!(
+            "answer with --approve or --deny: tidegate resume {id}{}",
+            same_options(shared)
+        ));
+    }
+    if let Some(staged) = report.staged().filter(|staged| !staged.applied() && report.question().is_none()) {
+        let why = staged.reason().unwrap_or("the run did not end cleanly");
+        terminal::note(format!("staged writes to {} paths were not applied: {why}", staged.paths().len()));
+        match shared.state {
+            Some(_) => terminal::help(format!(
+                "see them, then `apply` them: tidegate diff {id}{}",
+                same_options(shared)
+            )),
+            None => terminal::help("with --state, they would have been kept for `tidegate apply`"),
+        }
+    }
+}
+
+/// The flag or the rule that would have let `request` through.
+fn remedy(request: &RequestRecord, policy: &Policy, shared: &Shared, place: Place) -> Option<String> {
+    Some(match policy.remedy(request)? {
+        Remedy::Grant(grant) if place == Place::Repl => {
+            format!("to grant it, enter :allow {}", terminal::one_line(&grant))
+        }
+        Remedy::Grant(grant) => format!("to grant it, pass --allow {}", quoted(&grant)),
+        Remedy::Answer if shared.state.is_none() => {
+            "the policy wants an approval: run this on a terminal, or pass --state DIR to suspend the run"
+                .to_owned()
+        }
+        Remedy::Edit(advice) => advice,
+        Remedy::Answer => return None,
+    })
+}
+
+/// The options that a later command needs in order to act as this one did.
+fn same_options(shared: &Shared) -> String {
+    let paths = [
+        ("state", &shared.state),
+        ("policy", &shared.policy),
+        ("workspace", &shared.workspace),
+        ("mock-tools", &shared.mock_tools),
+    ];
+    let paths = paths.into_iter().filter_map(|(name, path)| Some((name, path.as_ref()?.to_string_lossy())));
+    let grants = shared.allow.iter().map(|grant| ("allow", grant.into()));
+    paths.chain(grants).map(|(name, value)| format!(" --{name} {}", quoted(&value))).collect()
+}

@@ -1,0 +1,82 @@
+//! `tidegate policy init`, `lint` and `explain`.
+
+use std::path::Path;
+
+use serde_json::json;
+use tidegate::policy::{Draft, Probe};
+use tidegate::{Data, Status, Verdict};
+
+use super::stored;
+use crate::arguments::{Explain, LimitOptions, PolicyCommand, Shared, StoredRun};
+use crate::failure::{Exit, Failure};
+use crate::input::{Source, assignment};
+use crate::setup::{self, Setup};
+use crate::terminal;
+
+pub fn dispatch(shared: &Shared, command: &PolicyCommand) -> Exit {
+    match command {
+        PolicyCommand::Init { script, run } => init(shared, script.as_deref(), run.as_deref()),
+        PolicyCommand::Lint { file } => lint(shared, file.as_deref()),
+        PolicyCommand::Explain(options) => explain(shared, options),
+    }
+}
+
+fn init(shared: &Shared, script: Option<&Path>, run: Option<&str>) -> Exit {
+    let text = match (script, run) {
+        (Some(script), _) => {
+            let setup = Setup::new(shared, &LimitOptions::default())?;
+            let source = Source::read(script, &setup.limits)?;
+            return Err(Failure::usage(format!("this build cannot analyse {}", source.name)));
+        }
+        (_, Some(id)) => {
+            let (setup, id) = stored::open(shared, &StoredRun { id: id.to_owned() })?;
+            Draft::for_run(&setup.runtime.journal(&id)?).to_string()
+        }
+        (None, None) => Draft::STARTER.to_owned(),
+    };
+    match shared.json {
+        true => terminal::print_json(&json!({ "policy": text }))?,
+        false => terminal::print(&text)?,
+    }
+    Ok(0)
+}
+
+fn lint(shared: &Shared, file: Option<&Path>) -> Exit {
+    let file = file.or(shared.policy.as_deref());
+    if file.is_none() && shared.allow.is_empty() {
+        return Err(Failure::usage("name the policy, as in `tidegate policy lint policy.toml`"));
+    }
+    let findings = setup::policy(file, &shared.allow)?.lint();
+    if shared.json {
+        terminal::print_json(&json!({ "findings": findings }))?;
+    } else if findings.is_empty() {
+        terminal::print("no findings\n")?;
+    } else {
+        terminal::print(&findings.iter().map(|finding| format!("{finding}\n")).collect::<String>())?;
+    }
+    Ok(u8::from(!findings.is_empty()))
+}
+
+fn explain(shared: &Shared, options: &Explain) -> Exit {
+    let setup = Setup::new(shared, &LimitOptions::default())?;
+    let mut probe = Probe::new(&options.capability, options.target.as_deref().unwrap_or(""))?;
+    for argument in &options.args {
+        let (name, value) = assignment("--arg", argument)?;
+        probe = probe.argument(name, serde_json::from_str::<Data>(value).unwrap_or_else(|_| value.into()));
+    }
+    for carried in &options.carries {
+        let (name, label) = assignment("--carries", carried)?;
+        setup.policy.check_label(label)?;
+        probe = probe.carries(name, label);
+    }
+    for label in &options.after {
+        setup.policy.check_label(label)?;
+        probe = probe.after(label);
+    }
+    let explanation = setup.runtime.explain(&probe)?;
+    match shared.json {
+        true => terminal::print_json(&explanation)?,
+        false => terminal::print(&format!("{explanation}\n"))?,
+    }
+    Ok(if explanation.decision() == Verdict::Deny { Status::Denied.exit_code() } else { 0 })
+}

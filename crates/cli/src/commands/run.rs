@@ -1,0 +1,72 @@
+//! `tidegate run`, `resume` and `replay`.
+
+use std::io;
+
+use tidegate::{Answer, Cancel, Report, RunOptions};
+
+use super::epilogue::{self, Place};
+use super::stored;
+use crate::arguments::{LimitOptions, Resume, Run, Shared, StoredRun};
+use crate::failure::Exit;
+use crate::input::{self, Source};
+use crate::setup::Setup;
+use crate::terminal::{self, Console, TerminalApprover};
+
+pub fn run(shared: &Shared, run: &Run) -> Exit {
+    let setup = Setup::new(shared, &run.limits)?;
+    let source = Source::of(run, &setup.limits)?;
+    let options = input::with_inputs(RunOptions::new().name(source.name), &run.input)?;
+    let options = input::with_author(options, &run.author, &setup.policy)?;
+    setup.warn();
+    let (console, options) = attended(shared, options);
+    let report = setup.runtime.run_with(source.text.as_str(), options);
+    conclude(shared, &setup, &report, console.finish())
+}
+
+pub fn resume(shared: &Shared, resume: &Resume) -> Exit {
+    stored::require_state(shared)?;
+    let setup = Setup::new(shared, &resume.limits)?;
+    let id = stored::find(&setup.runtime, &resume.run)?;
+    let mut options =
+        RunOptions::new().answered_by(std::env::var("USER").unwrap_or_else(|_| "command line".to_owned()));
+    if resume.limits != LimitOptions::default() {
+        options = options.limits(setup.limits.clone());
+    }
+    setup.warn();
+    let (console, options) = attended(shared, options);
+    let report =
+        setup.runtime.resume(&id, if resume.approve { Answer::Approve } else { Answer::Deny }, options);
+    let written = console.finish();
+    conclude(shared, &setup, &report?, written)
+}
+
+pub fn replay(shared: &Shared, run: &StoredRun) -> Exit {
+    let (setup, id) = stored::open(shared, run)?;
+    let report = setup.runtime.replay(&id)?;
+    let written = if shared.json { Ok(()) } else { terminal::print(report.output()) };
+    conclude(shared, &setup, &report, written)
+}
+
+/// Connects a run to standard output, and its questions to whoever can answer them.
+fn attended(shared: &Shared, options: RunOptions) -> (Console, RunOptions) {
+    let console = Console::new(Cancel::new());
+    let options = console.attach(options, !shared.json);
+    let options = match TerminalApprover::new(&console, shared.state.is_some()) {
+        Some(approver) => options.approver(approver),
+        None => options.suspend_on_ask(shared.state.is_some()),
+    };
+    (console, options)
+}
+
+fn conclude(shared: &Shared, setup: &Setup, report: &Report, written: io::Result<()>) -> Exit {
+    match written {
+        // The reader has all that it wanted, as with `| head`.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(report.status().exit_code()),
+        other => other?,
+    }
+    match shared.json {
+        true => terminal::print_json(report)?,
+        false => epilogue::say(report, &setup.policy, shared, Place::Command),
+    }
+    Ok(report.status().exit_code())
+}

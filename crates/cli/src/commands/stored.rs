@@ -1,0 +1,147 @@
+//! `tidegate runs`, `show`, `diff`, `apply` and `prune`.
+
+use std::time::{Duration, SystemTime};
+
+use serde_json::json;
+use tidegate::{RunSummary, Runtime};
+
+use crate::arguments::{Shared, StoredRun};
+use crate::failure::{Exit, Failure};
+use crate::setup::Setup;
+use crate::terminal::{self, one_line};
+
+pub fn list(shared: &Shared, lines: bool) -> Exit {
+    require_state(shared)?;
+    let mut runs = Setup::without_tools(shared)?.runtime.runs()?;
+    runs.sort_by_key(|run| std::cmp::Reverse(run.started()));
+    if lines {
+        terminal::print_json_lines(&runs)?;
+    } else if shared.json {
+        terminal::print_json(&runs)?;
+    } else if runs.is_empty() {
+        terminal::note("no runs are stored");
+    } else {
+        let heading = ["RUN", "STARTED (UTC)", "STATUS", "REQUESTS", "SCRIPT", ""].map(str::to_owned);
+        terminal::print(&terminal::table(
+            &[heading].into_iter().chain(runs.iter().map(row)).collect::<Vec<_>>(),
+        ))?;
+    }
+    Ok(0)
+}
+
+fn row(run: &RunSummary) -> [String; 6] {
+    let pending = match run.waiting_on() {
+        Some(request) => format!("waits on {} {}", request.capability(), request.target()),
+        None if run.has_staged_writes() => "has staged writes".to_owned(),
+        None => String::new(),
+    };
+    [
+        run.run_id().to_owned(),
+        utc(run.started(), "%Y-%m-%d %H:%M:%S"),
+        run.status().map_or("unfinished", |status| status.name()).to_owned(),
+        run.requests().to_string(),
+        run.name().to_owned(),
+        pending,
+    ]
+}
+
+pub fn show(shared: &Shared, run: &StoredRun, lines: bool) -> Exit {
+    let (setup, id) = open(shared, run)?;
+    let events = setup.runtime.journal(&id)?;
+    if lines {
+        terminal::print_json_lines(&events)?;
+    } else if shared.json {
+        terminal::print_json(&json!({ "run_id": id, "events": events }))?;
+    } else {
+        let day = events.first().map_or(String::new(), |first| utc(first.time(), ", %Y-%m-%d (UTC)"));
+        let each = events.iter().map(|event| format!("{} {event}\n", utc(event.time(), "%H:%M:%S%.3f")));
+        terminal::print(&format!("run {id}{day}\n{}", each.collect::<String>()))?;
+    }
+    Ok(0)
+}
+
+pub fn diff(shared: &Shared, run: &StoredRun) -> Exit {
+    let (setup, id) = open(shared, run)?;
+    let changes = setup.runtime.diff(&id)?;
+    if shared.json {
+        terminal::print_json(&json!({ "run_id": id, "changes": changes }))?;
+    } else if changes.is_empty() {
+        terminal::note(format!("run {id} has no staged writes"));
+    } else {
+        changes.iter().try_for_each(|change| terminal::print(change.diff()))?;
+    }
+    Ok(0)
+}
+
+pub fn apply(shared: &Shared, run: &StoredRun) -> Exit {
+    let (setup, id) = open(shared, run)?;
+    match (setup.runtime.apply(&id), shared.json) {
+        (Ok(paths), true) => {
+            terminal::print_json(&json!({ "status": "completed", "run_id": id, "paths": paths }))?
+        }
+        (Ok(paths), false) if paths.is_empty() => terminal::note(format!("run {id} has no staged writes")),
+        (Ok(paths), false) => {
+            terminal::print(
+                &paths.iter().map(|path| format!("applied {}\n", one_line(path))).collect::<String>(),
+            )?;
+        }
+        (Err(tidegate::Error::Staging(message)), true) => {
+            let error = json!({ "type": "StagingError", "message": message, "line": null });
+            terminal::print_json(&json!({ "status": "failed", "run_id": id, "error": error }))?;
+            return Ok(1);
+        }
+        (Err(error), _) => return Err(error.into()),
+    }
+    Ok(0)
+}
+
+pub fn prune(shared: &Shared, older_than: Duration) -> Exit {
+    require_state(shared)?;
+    let deleted = Setup::without_tools(shared)?.runtime.prune(older_than)?;
+    match shared.json {
+        true => terminal::print_json(&json!({ "deleted": deleted }))?,
+        false => terminal::print(&format!("deleted {deleted} run{}\n", if deleted == 1 { "" } else { "s" }))?,
+    }
+    Ok(0)
+}
+
+/// A mistyped folder must not be created, and then reported as empty.
+pub fn require_state(shared: &Shared) -> Result<(), Failure> {
+    match &shared.state {
+        None => Err(Failure::usage(
+            "runs are kept in a state folder: pass the --state DIR that they were run with",
+        )),
+        Some(folder) if !folder.is_dir() => {
+            Err(Failure::usage(format!("there is no state folder {}", folder.display())))
+        }
+        Some(_) => Ok(()),
+    }
+}
+
+pub fn open(shared: &Shared, run: &StoredRun) -> Result<(Setup, String), Failure> {
+    require_state(shared)?;
+    let setup = Setup::without_tools(shared)?;
+    let id = find(&setup.runtime, run)?;
+    Ok((setup, id))
+}
+
+/// The whole id, from the start of one.
+pub fn find(runtime: &Runtime, StoredRun { id }: &StoredRun) -> Result<String, Failure> {
+    // If the list can't be read, a whole id may still be good, or will get the precise error.
+    let Ok(runs) = runtime.runs() else { return Ok(id.clone()) };
+    let matching: Vec<&str> = runs.iter().map(RunSummary::run_id).filter(|run| run.starts_with(id)).collect();
+    match matching.as_slice() {
+        _ if id.is_empty() => Err(Failure::usage("the run's id is empty")),
+        [] => Ok(id.clone()),
+        [only] => Ok((*only).to_owned()),
+        several => {
+            Err(Failure::usage(format!("{} runs start with {id:?}; give more of the id", several.len())))
+        }
+    }
+}
+
+fn utc(time: SystemTime, format: &str) -> String {
+    let milliseconds =
+        time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64);
+    jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default().strftime(format).to_string()
+}

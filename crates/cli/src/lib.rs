@@ -1,0 +1,65 @@
+//! The `tidegate` command, as a function, so that the binary and the Python package ship the same one.
+
+#![warn(missing_docs)]
+
+mod arguments;
+mod commands;
+mod failure;
+mod input;
+mod repl;
+mod setup;
+mod terminal;
+
+use std::ffi::OsString;
+
+use clap::Parser;
+
+use crate::arguments::{Arguments, Command, Repl};
+use crate::commands::{completions, policy, prompt, run, stored};
+use crate::failure::{Exit, Failure, USAGE};
+
+/// Runs the command line `arguments`, whose first is the program's name, and gives the exit status.
+pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    let words: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    let outcome = match Arguments::try_parse_from(&words) {
+        Ok(arguments) => nothing_dropped(&words, &arguments).and_then(|()| dispatch(arguments)),
+        Err(error) => {
+            // The only way for this to fail is that nobody is listening.
+            let _ = error.print();
+            return if error.use_stderr() { USAGE } else { 0 };
+        }
+    };
+    outcome.unwrap_or_else(Failure::report)
+}
+
+fn dispatch(Arguments { command, shared }: Arguments) -> Exit {
+    match command.unwrap_or_else(|| Command::Repl(Repl::default())) {
+        Command::Run(options) => run::run(&shared, &options),
+        Command::Repl(options) => repl::start(&shared, &options),
+        Command::Check(_) | Command::Builtins { .. } => Err(Failure::usage("this build lacks that command")),
+        Command::Runs { jsonl } => stored::list(&shared, jsonl),
+        Command::Show { run, jsonl } => stored::show(&shared, &run, jsonl),
+        Command::Replay(stored) => run::replay(&shared, &stored),
+        Command::Resume(options) => run::resume(&shared, &options),
+        Command::Diff(run) => stored::diff(&shared, &run),
+        Command::Apply(run) => stored::apply(&shared, &run),
+        Command::Prune { older_than } => stored::prune(&shared, older_than),
+        Command::Policy(command) => policy::dispatch(&shared, &command),
+        Command::Prompt(limits) => prompt::print(&shared, &limits),
+        Command::Completions { shell } => completions::print(shell),
+    }
+}
+
+/// Given an option both before and after the command's name, clap keeps the later and says nothing.
+/// An operator would then believe in a policy that isn't in force.
+fn nothing_dropped(words: &[OsString], arguments: &Arguments) -> Result<(), Failure> {
+    for (option, kept) in [("--policy", 1), ("--workspace", 1), ("--allow", arguments.shared.allow.len())] {
+        let options = words.iter().filter_map(|word| word.to_str()).take_while(|word| *word != "--");
+        if options.filter(|word| word.split('=').next() == Some(option)).count() > kept {
+            return Err(Failure::usage(format!(
+                "{option} is given both before and after the command; put it after"
+            )));
+        }
+    }
+    Ok(())
+}

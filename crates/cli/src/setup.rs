@@ -1,0 +1,71 @@
+//! From options to a `Runtime`. Every command that needs one gets it here.
+
+use std::path::Path;
+
+use tidegate::{Limits, Policy, Runtime, RuntimeBuilder};
+
+use crate::arguments::{LimitOptions, Shared};
+use crate::failure::Failure;
+use crate::{input, terminal};
+
+pub struct Setup {
+    pub policy: Policy,
+    pub limits: Limits,
+    pub runtime: Runtime,
+}
+
+impl Setup {
+    /// For a command that runs scripts, or describes what they can do.
+    pub fn new(shared: &Shared, options: &LimitOptions) -> Result<Self, Failure> {
+        let policy = policy(shared.policy.as_deref(), &shared.allow)?;
+        let limits = options.over(policy.limits());
+        let builder = with_tools(builder(shared, &policy), shared)?;
+        Ok(Self { runtime: builder.limits(limits.clone()).build()?, policy, limits })
+    }
+
+    /// For a command that calls no tool.
+    pub fn without_tools(shared: &Shared) -> Result<Self, Failure> {
+        let policy = policy(shared.policy.as_deref(), &shared.allow)?;
+        Ok(Self { runtime: builder(shared, &policy).build()?, limits: policy.limits().clone(), policy })
+    }
+
+    /// Says, before anything runs, which protections this configuration gives up.
+    pub fn warn(&self) {
+        self.runtime.unprotected().iter().chain(&self.policy.warnings()).for_each(terminal::warning);
+    }
+}
+
+/// `--policy`, with each `--allow`.
+pub fn policy(file: Option<&Path>, grants: &[String]) -> Result<Policy, Failure> {
+    let file = file.map(Policy::from_file).transpose()?;
+    grants.iter().try_fold(file.unwrap_or_default(), |policy, grant| {
+        policy.allow(grant).map_err(|error| Failure::usage(format!("--allow: {error}")))
+    })
+}
+
+fn builder(shared: &Shared, policy: &Policy) -> RuntimeBuilder {
+    let workspace = shared.workspace.as_deref().unwrap_or(Path::new("."));
+    let builder = Runtime::builder().policy(policy.clone()).workspace(workspace);
+    shared.state.iter().fold(builder, RuntimeBuilder::state)
+}
+
+fn with_tools(mut builder: RuntimeBuilder, shared: &Shared) -> Result<RuntimeBuilder, Failure> {
+    if let Some(path) = &shared.mock_tools {
+        let mocks = builder.mock_tools(&input::read_text(path)?);
+        builder = mocks.map_err(|error| Failure::usage(format!("{}: {error}", path.display())))?;
+    }
+    Ok(builder)
+}
+
+impl LimitOptions {
+    pub fn over(&self, limits: &Limits) -> Limits {
+        let size = |bytes: u64| usize::try_from(bytes).unwrap_or(usize::MAX);
+        let mut limits = limits.clone();
+        limits.time = self.max_time.unwrap_or(limits.time);
+        limits.memory = self.max_memory.map_or(limits.memory, size);
+        limits.fuel = self.max_fuel.or(limits.fuel);
+        limits.calls = self.max_calls.unwrap_or(limits.calls);
+        limits.output = self.max_output.map_or(limits.output, size);
+        limits
+    }
+}

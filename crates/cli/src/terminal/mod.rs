@@ -1,0 +1,138 @@
+//! All that is written for a person: diagnostics, colour, and text that must not drive the terminal.
+
+mod approver;
+mod console;
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+pub use approver::TerminalApprover;
+pub use console::Console;
+use serde::Serialize;
+
+#[derive(Clone, Copy)]
+pub enum Style {
+    Bold = 1,
+    Dim = 2,
+    Red = 31,
+    Green = 32,
+    Yellow = 33,
+    Blue = 34,
+    Magenta = 35,
+    Cyan = 36,
+}
+
+impl Style {
+    pub fn paint(self, text: impl Display, colour: bool) -> String {
+        if colour { format!("\x1b[{}m{text}\x1b[0m", self as u8) } else { text.to_string() }
+    }
+}
+
+/// Whether `stream` is a terminal that can move its cursor.
+pub fn is_capable(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+}
+
+pub fn has_colour(stream: &impl IsTerminal) -> bool {
+    is_capable(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// Spells out whatever could move the cursor, change modes or reorder text. Lines and tabs stay.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    let active = |c: char| {
+        (c.is_control() && !matches!(c, '\n' | '\t'))
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(active) {
+        return text.into();
+    }
+    let mut shown = String::new();
+    for c in text.replace("\r\n", "\n").chars() {
+        if active(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown.into()
+}
+
+/// Like [`inert`], for text that must stay within one line.
+pub fn one_line(text: &str) -> String {
+    inert(text).replace('\n', "\\n")
+}
+
+/// Writes to standard output, untouched unless that is a terminal.
+pub fn print(text: &str) -> io::Result<()> {
+    print_styled(&if io::stdout().is_terminal() { inert(text) } else { text.into() })
+}
+
+/// Writes text whose escapes are the caller's own. A reader that has gone away is no error.
+pub fn print_styled(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+/// One JSON document: indented for a person, and on one line for a program.
+pub fn print_json(value: &impl Serialize) -> io::Result<()> {
+    match io::stdout().is_terminal() {
+        true => print(&(serde_json::to_string_pretty(value)? + "\n")),
+        false => print_styled(&(serde_json::to_string(value)? + "\n")),
+    }
+}
+
+pub fn print_json_lines(values: &[impl Serialize]) -> io::Result<()> {
+    values.iter().try_for_each(|value| print(&(serde_json::to_string(value)? + "\n")))
+}
+
+/// Writes to standard error. If that fails there is nowhere left to say so.
+pub fn say_styled(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+pub fn say(text: impl Display) {
+    say_styled(&format!("{}\n", inert(&text.to_string())));
+}
+
+pub fn error(text: impl Display) {
+    labelled(Style::Red, "error:", text);
+}
+
+pub fn warning(text: impl Display) {
+    labelled(Style::Yellow, "warning:", text);
+}
+
+pub fn note(text: impl Display) {
+    labelled(Style::Cyan, "note:", text);
+}
+
+pub fn help(text: impl Display) {
+    labelled(Style::Cyan, "help:", text);
+}
+
+fn labelled(style: Style, label: &str, text: impl Display) {
+    say_styled(&format!("{} {}\n", style.paint(label, has_colour(&io::stderr())), inert(&text.to_string())));
+}
+
+/// `word` as a shell must be given it.
+pub fn quoted(word: &str) -> String {
+    let plain =
+        !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./=:@+,".contains(c));
+    if plain { word.to_owned() } else { format!("'{}'", one_line(word).replace('\'', r"'\''")) }
+}
+
+/// Lines of cells, with each column but the last padded to its widest.
+pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
+    /// One long cell pushes only its own row out of line.
+    const WIDEST: usize = 44;
+    let width = |column: usize| {
+        rows.iter().map(|row| row[column].chars().count()).filter(|width| *width <= WIDEST).max().unwrap_or(0)
+    };
+    let widths: [usize; N] = std::array::from_fn(width);
+    let line = |row: &[String; N]| {
+        let cells: Vec<String> =
+            row.iter().zip(widths).map(|(cell, width)| format!("{:width$}", one_line(cell))).collect();
+        format!("{}\n", cells.join("  ").trim_end())
+    };
+    rows.iter().map(line).collect()
+}

@@ -1,0 +1,111 @@
+//! Writes a policy: a commented starter, or the least that some requests need.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use tidegate_capability::{Capability, REDACTED, SECRET, UNTRUSTED, Verdict};
+
+use super::decide::granted_by_default;
+use super::remedy::pattern_for;
+use crate::{Event, EventKind};
+
+/// The text of a policy, for an operator to review. It displays as TOML.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    heading: &'static str,
+    /// A target of `None` is one that only a run can tell.
+    grants: BTreeMap<(Capability, Option<String>), Needs>,
+}
+
+/// What a grant must say for the guard to be content.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Needs {
+    asks: bool,
+    untrusted: Option<BTreeSet<String>>,
+    secret: BTreeSet<String>,
+}
+
+impl Draft {
+    /// A first policy, which grants reading and shows the other settings in comments.
+    pub const STARTER: &str = include_str!("starter.toml");
+
+    /// Grants what the run with this journal was granted, and asks about what it asked about.
+    pub fn for_run(journal: &[Event]) -> Self {
+        let mut draft = Self { heading: "the requests that one run was granted", grants: BTreeMap::new() };
+        for event in journal {
+            let EventKind::Requested { request, arguments, seen, .. } = event.kind() else { continue };
+            let target = Some(request.target()).filter(|target| *target != REDACTED);
+            if request.decision() == Verdict::Deny {
+                continue;
+            }
+            let Some(needs) = draft.grant(request.capability(), target) else { continue };
+            let carrying = |label| {
+                let labelled = arguments
+                    .iter()
+                    .filter(move |each| each.sources().iter().any(|source| source.has(label)));
+                labelled.map(|argument| argument.name().to_owned())
+            };
+            needs.asks |= request.decision() == Verdict::Ask;
+            needs.secret.extend(carrying(SECRET));
+            if may_mutate(request.capability()) && seen.iter().any(|label| label == UNTRUSTED) {
+                needs.untrusted.get_or_insert_default().extend(carrying(UNTRUSTED));
+            }
+        }
+        draft
+    }
+
+    fn grant(&mut self, capability: Capability, target: Option<&str>) -> Option<&mut Needs> {
+        let pattern = target.map(|target| pattern_for(capability, target));
+        (!granted_by_default(capability)).then(|| self.grants.entry((capability, pattern)).or_default())
+    }
+}
+
+fn may_mutate(capability: Capability) -> bool {
+    !matches!(capability, Capability::FsRead | Capability::MemoryRead | Capability::Env)
+}
+
+impl fmt::Display for Draft {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "# The least policy for {}. Read each rule before you use it.\nversion = 1",
+            self.heading
+        )?;
+        let mut tables: BTreeMap<(Capability, bool, &Needs), Vec<&str>> = BTreeMap::new();
+        for ((capability, target), needs) in &self.grants {
+            // A listing has no target, and any grant of its capability covers it.
+            let named = target.as_deref().filter(|target| !target.is_empty());
+            if named.is_some()
+                || target.is_none()
+                || self.grants.keys().filter(|(own, _)| own == capability).count() == 1
+            {
+                tables.entry((*capability, named.is_none(), needs)).or_default().extend(named);
+            }
+        }
+        for ((capability, any, needs), targets) in tables {
+            writeln!(f, "\n[[{}]]\ncapability = \"{capability}\"", if needs.asks { "ask" } else { "allow" })?;
+            match targets.as_slice() {
+                _ if any => writeln!(
+                    f,
+                    "# Only a run can tell which {}: add a `target` to narrow this.",
+                    capability.noun()
+                )?,
+                [only] => writeln!(f, "target = {}", toml::Value::from(*only))?,
+                several => writeln!(f, "target = {}", toml::Value::from(several.to_vec()))?,
+            }
+            let list =
+                |names: &BTreeSet<String>| toml::Value::from(names.iter().cloned().collect::<Vec<_>>());
+            if let Some(names) = needs.untrusted.as_ref().filter(|_| !needs.asks) {
+                writeln!(
+                    f,
+                    "# This runs after untrusted data. Remove any argument that outsiders must not steer."
+                )?;
+                writeln!(f, "accepts_untrusted = {}", list(names))?;
+            }
+            if !needs.secret.is_empty() {
+                writeln!(f, "accepts_secret = {}", list(&needs.secret))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,280 @@
+//! What is valid in a policy, and probably not what its author meant.
+
+use std::fmt;
+use std::path::Path;
+
+use serde::Serialize;
+use tidegate_capability::{Capability, GuardMode, UNTRUSTED};
+
+use super::Policy;
+use super::decide::granted_by_default;
+use super::pattern::Subject;
+use super::rule::{Rule, Table};
+use crate::effects::runs_code;
+
+/// The capabilities whose results are untrusted by default, and whose arguments leave the host.
+const OUTWARD: [Capability; 3] = [Capability::ToolInvoke, Capability::AgentCall, Capability::Network];
+
+/// Something to look at in a policy. Through serde it is `{"kind", "line", "message"}`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    kind: &'static str,
+    line: Option<u32>,
+    message: String,
+}
+
+impl Finding {
+    /// `never-applies`, `broad-grant`, `write-and-execute`, `way-out` or `protection-off`.
+    pub fn kind(&self) -> &str {
+        self.kind
+    }
+
+    /// The line of the rule, if the finding is about one in the file.
+    pub fn line(&self) -> Option<u32> {
+        self.line
+    }
+
+    /// What was found, and what to do about it.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.line.iter().try_for_each(|line| write!(f, "line {line}: "))?;
+        write!(f, "{}: {}", self.kind, self.message)
+    }
+}
+
+impl Policy {
+    /// Finds rules that never apply, broad grants, write plus execute, private data plus untrusted
+    /// input plus a way out, and protections that are off.
+    pub fn lint(&self) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for rule in &self.0.rules {
+            let about = |kind, message| Finding { kind, line: rule.line, message };
+            match self.never_applies(rule) {
+                Some(why) => findings.push(about("never-applies", why)),
+                None => findings.extend(too_broad(rule).map(|why| about("broad-grant", why))),
+            }
+            findings.extend(self.idle_clause(rule).map(|why| about("never-applies", why)));
+        }
+        findings.extend(self.write_and_execute());
+        findings.extend(self.way_out());
+        let guard = self.0.guard;
+        let off = [(guard.escalation, "escalation"), (guard.secrets, "secrets")].into_iter();
+        let off = off
+            .filter(|(mode, _)| *mode == GuardMode::Off)
+            .map(|(_, name)| format!("the {name} guard is off"));
+        let off = off.chain(self.0.boundary.weakened());
+        findings.extend(off.map(|message| Finding { kind: "protection-off", line: None, message }));
+        findings.sort_by_key(|finding| finding.line.unwrap_or(u32::MAX));
+        findings.dedup();
+        findings
+    }
+
+    /// The findings that an operator should hear of before every run.
+    pub fn warnings(&self) -> Vec<String> {
+        self.write_and_execute().into_iter().map(|finding| finding.message).collect()
+    }
+
+    /// The allows that no deny or ask wholly overrides.
+    fn live_allows(&self, capability: Capability) -> impl Iterator<Item = &Rule> {
+        self.rules_of(capability)
+            .filter(|rule| rule.table == Table::ALLOW && self.overridden_by(rule).is_none())
+    }
+
+    fn overridden_by(&self, rule: &Rule) -> Option<&Rule> {
+        let stricter = |other: &Rule| match (other.table, rule.table) {
+            (Table::Decides(theirs), Table::Decides(ours)) => theirs > ours,
+            _ => false,
+        };
+        self.rules_of(rule.capability)
+            .find(|other| stricter(other) && !other.is_conditional() && other.target.covers(&rule.target))
+    }
+
+    fn never_applies(&self, rule: &Rule) -> Option<String> {
+        let (table, capability) = (rule.table.name(), rule.capability);
+        if let Some(other) = self.overridden_by(rule) {
+            return Some(format!(
+                "{} covers all that this {table} of {capability} does, and beats it",
+                other.name
+            ));
+        }
+        let mounted = |pattern: &str| {
+            let literal = pattern.split(['*', '?', '[', '{']).next().unwrap_or(pattern);
+            self.0
+                .boundary
+                .mounts
+                .iter()
+                .any(|mount| Path::new(literal).starts_with(&mount.at) || mount.at.starts_with(literal))
+        };
+        let patterns = rule.target.patterns.iter().map(|pattern| &pattern.written);
+        if matches!(capability, Capability::FsRead | Capability::FsWrite)
+            && let Some(pattern) =
+                patterns.into_iter().find(|pattern| pattern.starts_with('/') && !mounted(pattern))
+        {
+            return Some(format!(
+                "{pattern:?} is under no [[mount]]; paths in the workspace are written relative to it"
+            ));
+        }
+        let grants = |other: &&Rule| matches!(other.table, Table::ALLOW | Table::ASK);
+        let granted =
+            self.rules_of(capability).filter(grants).any(|other| other.target.may_overlap(&rule.target));
+        (!granted && !granted_by_default(capability) && rule.table == Table::Source)
+            .then(|| format!("no rule grants a request of {capability} that this source would label"))
+            .or_else(|| self.redundant(rule))
+    }
+
+    /// A plain allow adds nothing to a wider plain one.
+    fn redundant(&self, rule: &Rule) -> Option<String> {
+        let plain = |rule: &Rule| rule.table == Table::ALLOW && !rule.is_conditional() && !rule.sets_terms();
+        if !plain(rule) {
+            return None;
+        }
+        // Of two equal rules, only the later is reported.
+        let wider = self.rules_of(rule.capability).find(|other| {
+            let earlier = other.line.unwrap_or(u32::MAX) < rule.line.unwrap_or(u32::MAX);
+            plain(other)
+                && other.target.covers(&rule.target)
+                && (earlier || !rule.target.covers(&other.target))
+        });
+        wider.map(|other| {
+            format!("{} already grants all that this allow of {} does", other.name, rule.capability)
+        })
+    }
+
+    fn idle_clause(&self, rule: &Rule) -> Option<String> {
+        let siblings =
+            || self.0.rules.iter().filter(|other| other.line == rule.line && other.table == rule.table);
+        if !rule.clauses.other_args.is_empty() && rule.clauses.args.is_empty() {
+            return Some("`other_args` does nothing without `args`: every argument is accepted".to_owned());
+        }
+        let always_mutates = |rule: &Rule| {
+            matches!(rule.capability, Capability::FsWrite | Capability::MemoryWrite | Capability::Subprocess)
+        };
+        if rule.clauses.read_only && always_mutates(rule) {
+            return Some(format!(
+                "{} changes things, so `read_only` only lifts the guard from it",
+                rule.capability
+            ));
+        }
+        let exists = |name: &&str| {
+            siblings().any(|rule| fixed_arguments(rule.capability).is_none_or(|known| known.contains(name)))
+        };
+        let unknown = rule.named_arguments().find(|name| *name != "*" && !exists(name))?;
+        let known = fixed_arguments(rule.capability)?.join("`, `");
+        Some(format!("{} has no argument `{unknown}`; it has `{known}`", rule.capability))
+    }
+
+    fn write_and_execute(&self) -> Option<Finding> {
+        let runs_scripts = |rule: &&Rule| {
+            rule.target.is_broad()
+                || rule.target.patterns.iter().any(|pattern| {
+                    let program = &pattern.written;
+                    runs_code(program)
+                        || program.contains(['*', '?'])
+                        || (program.contains('/') && !program.starts_with('/'))
+                })
+        };
+        let execute = self.live_allows(Capability::Subprocess).find(runs_scripts)?;
+        let write = self.live_allows(Capability::FsWrite).next()?;
+        let message = format!(
+            "a script may write files ({}) and run a program that executes them ({}), which adds up to a shell",
+            write.name, execute.name
+        );
+        Some(Finding { kind: "write-and-execute", line: execute.line, message })
+    }
+
+    fn way_out(&self) -> Option<Finding> {
+        let private = [Capability::FsRead, Capability::MemoryRead, Capability::Env];
+        let labelled =
+            self.0.rules.iter().find(|rule| rule.clauses.labels.iter().any(|label| label != UNTRUSTED));
+        let private =
+            labelled.or_else(|| private.into_iter().flat_map(|kind| self.live_allows(kind)).next())?;
+        let outward = || OUTWARD.into_iter().flat_map(|kind| self.live_allows(kind));
+        let marked =
+            self.0.rules.iter().find(|rule| rule.clauses.labels.iter().any(|label| label == UNTRUSTED));
+        let untrusted = outward().find(|rule| !self.is_trusted(rule)).or(marked)?;
+        let exit = outward().find(|rule| self.lets_data_out(rule))?;
+        let message = format!(
+            "a script may read private data ({}), take untrusted input ({}) and still send data out ({}); \
+             bound the destination with `args`, ask first, or label the data with a [[source]] and deny what `carries` it",
+            private.name, untrusted.name, exit.name
+        );
+        Some(Finding { kind: "way-out", line: exit.line, message })
+    }
+
+    fn is_trusted(&self, allow: &Rule) -> bool {
+        self.rules_of(allow.capability).any(|rule| {
+            rule.table == Table::Source
+                && rule.target.covers(&allow.target)
+                && !rule.clauses.labels.iter().any(|label| label == UNTRUSTED)
+        })
+    }
+
+    /// Whether a script can send data of its choice, to a place of its choice, after untrusted input.
+    fn lets_data_out(&self, allow: &Rule) -> bool {
+        let clauses = &allow.clauses;
+        let watched = self.rules_of(allow.capability).any(|rule| {
+            let on_labels = !(rule.clauses.carries.is_empty() && rule.clauses.after.is_empty());
+            matches!(rule.table, Table::DENY | Table::ASK) && on_labels && rule.target.covers(&allow.target)
+        });
+        let unguarded = self.0.guard.escalation == GuardMode::Off && !clauses.read_only;
+        // A URL carries data to its host even when the request changes nothing.
+        let by_url = allow.capability == Capability::Network && clauses.read_only && allow.target.is_broad();
+        !watched && clauses.args.is_empty() && (unguarded || by_url || clauses.accepts_untrusted.is_some())
+    }
+}
+
+fn too_broad(rule: &Rule) -> Option<String> {
+    if rule.table != Table::ALLOW {
+        return None;
+    }
+    let capability = rule.capability;
+    let wildcard = |names: &[String]| names.iter().any(|name| name == "*");
+    if wildcard(&rule.clauses.accepts_secret)
+        || rule.clauses.accepts_untrusted.as_deref().is_some_and(wildcard)
+    {
+        return Some("`*` lets labelled data into every argument; name those that may have it".to_owned());
+    }
+    let shell = ["sh", "bash"].iter().any(|shell| rule.target.matches(&Subject::Text(shell)));
+    let what = match capability {
+        Capability::Subprocess if shell && !rule.target.is_broad() && rule.clauses.args.is_empty() => {
+            return Some("a shell can run any program; name the programs themselves".to_owned());
+        }
+        _ if !rule.target.is_broad() => return None,
+        Capability::ToolInvoke | Capability::AgentCall if rule.clauses.read_only => {
+            return Some(format!(
+                "it vouches that every {} changes nothing, later ones too",
+                capability.noun()
+            ));
+        }
+        Capability::FsWrite => "write any file",
+        Capability::ToolInvoke => "call any tool",
+        Capability::AgentCall => "call any agent",
+        Capability::Syscall => "make any syscall",
+        Capability::Network => "reach any host",
+        Capability::Subprocess => "run any program",
+        Capability::Env => "read any environment variable",
+        _ => return None,
+    };
+    Some(format!("a script may {what}; narrow it with `target`"))
+}
+
+/// The arguments of a capability's builtins, unless those are the host's to define.
+fn fixed_arguments(capability: Capability) -> Option<&'static [&'static str]> {
+    Some(match capability {
+        Capability::FsRead => &["path"],
+        Capability::FsWrite => &["path", "content", "destination"],
+        Capability::MemoryRead => &["key"],
+        Capability::MemoryWrite => &["key", "value"],
+        Capability::Network => &["url", "method", "headers", "body"],
+        Capability::Subprocess => &["argv", "input", "cwd", "env"],
+        Capability::Env => &["name"],
+        Capability::Clock => &["seconds"],
+        Capability::Random => &["length"],
+        _ => return None,
+    })
+}
