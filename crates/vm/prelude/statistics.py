@@ -213,7 +213,7 @@ def _deviation(top: object, bottom: int, kind: type) -> object:
     if not bottom:
         raise ValueError("inf or nan encountered in data")
     if hasattr(kind, "sqrt"):
-        from _decimal_series import root_of_ratio
+        from _decimal_functions import root_of_ratio
 
         return root_of_ratio(top, bottom)
     # A root with bits to spare, made odd if it is inexact, rounds to the same float as the true root.
