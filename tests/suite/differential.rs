@@ -51,6 +51,9 @@ macro_rules! topics {
 }
 
 topics! {
+    arithmetic,
+    dates,
+    decimals,
     documents,
     formatting,
     patterns,

@@ -99,7 +99,9 @@ class _Reader:
         name = path[-1]
         is_new = name not in table.values
         found = table.child(name, "implied")
-        if found is None or is_array and not is_new and found.origin != "array":
+        if found is None and not is_array and isinstance(table.values[name], (dict, list)):
+            raise self.error(f"Cannot declare {path} twice")
+        if found is None or (is_array and not is_new and found.origin != "array"):
             raise self.error("Cannot overwrite a value")
         if is_array:
             if is_new:

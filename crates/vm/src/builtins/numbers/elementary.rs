@@ -105,6 +105,25 @@ pub fn pow(base: f64, exponent: f64) -> f64 {
     }
 }
 
+/// Not the nearest float, but what the GNU C library's formula gives; and so for [`cosh`].
+pub fn tanh(x: f64) -> f64 {
+    let size = if x.abs() >= 1.0 {
+        1.0 - 2.0 / (libm::expm1(2.0 * x.abs()) + 2.0)
+    } else {
+        let shrunk = libm::expm1(-2.0 * x.abs());
+        shrunk / (shrunk + 2.0)
+    };
+    size.copysign(x)
+}
+
+pub fn cosh(x: f64) -> f64 {
+    if !(consts::LN_2 / 2.0..650.0).contains(&x.abs()) {
+        return libm::cosh(x);
+    }
+    let grown = exp(x.abs());
+    0.5 * grown + 0.5 / grown
+}
+
 /// The sine of `x` and some quarter turns. `x` is below a million.
 fn wide_sin(x: f64, quarters: i64) -> Wide {
     let turns = nearest(x * consts::FRAC_2_PI);
