@@ -10,11 +10,3 @@ def translate(text: str, table: object) -> str:
         except LookupError:
             continue
     return text.translate(known)
-
-
-def item(container: object, key: object) -> object:
-    return container[key]
-
-
-def attribute(owner: object, name: str) -> object:
-    return getattr(owner, name)

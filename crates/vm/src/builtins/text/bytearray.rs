@@ -141,7 +141,7 @@ fn get_item(cx: &mut Heap, args: &Args) -> Res<Value> {
         return Ok(Value::int(bytes[position(cx, args[0], cx.clamped_int(args[1])?, "bytearray")?].into()));
     };
     let bounds = cx.bounds(parts, bytes.len())?;
-    afford(cx, 0, bounds.count)?;
+    afford(cx, 0, bounds.len())?;
     cx.new_object(ByteArray(bounds.positions().map(|at| bytes[at]).collect()))
 }
 
@@ -156,10 +156,10 @@ fn assign(cx: &mut Heap, args: &Args) -> Res<Value> {
     let old = cx.bytes(array)?;
     let bounds = cx.bounds(parts, old.len())?;
     if bounds.step == 1 {
-        return splice(cx, array, bounds.start..bounds.start + bounds.count, &new);
+        return splice(cx, array, bounds.run(), &new);
     }
-    if !new.is_empty() && new.len() != bounds.count {
-        let message = format!("attempt to assign bytes of size {} to extended slice of size {}", new.len(), bounds.count);
+    if !new.is_empty() && new.len() != bounds.len() {
+        let message = format!("attempt to assign bytes of size {} to extended slice of size {}", new.len(), bounds.len());
         return Err(Signal::value_error(message));
     }
     afford(cx, 0, old.len() * 3)?;

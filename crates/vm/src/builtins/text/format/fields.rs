@@ -8,7 +8,7 @@ use compact_str::CompactString;
 use super::quote::write_code_escape;
 use crate::builtins::Args;
 use crate::builtins::text::buffer::{afford, append, map_chars};
-use crate::engine::{Heap, Res, Signal, Sym, Ty, Value, View};
+use crate::engine::{Heap, Res, Signal, Sym, Ty, Value};
 
 pub fn format(cx: &mut Heap, args: &Args) -> Res<Value> {
     Fields { positional: args.rest(), keywords: args.keywords(), mapping: None, numbering: None }.fill(cx, args[0])
@@ -30,17 +30,6 @@ pub fn converted(cx: &Heap, value: Value, letter: char) -> Res<String> {
         return Ok(text);
     }
     map_chars(cx, &text, |out, _, c| if c.is_ascii() { out.push(c) } else { write_code_escape(out, c) })
-}
-
-/// `container[key]`. All but the plain cases go through the prelude, since they may run a script's code.
-pub(super) fn item(cx: &Heap, container: Value, key: Value) -> Res<Value> {
-    let found = match (cx.view(container), cx.view(key)) {
-        _ if !cx.identical(cx.plain(container), container) => None,
-        (View::Dict(table), _) => table.get(cx, key)?,
-        (View::List(items) | View::Tuple(items), View::Int(index)) => items.get(index as usize).copied(),
-        _ => None,
-    };
-    found.map_or_else(|| cx.ask_prelude("_text", "item", &[container, key]), Ok)
 }
 
 #[derive(Clone, Copy)]
@@ -121,8 +110,11 @@ impl Fields<'_> {
             if step.is_empty() {
                 return Err(Signal::value_error("Empty attribute in format string"));
             }
-            let key = index_in(step).filter(|_| !is_attribute).map_or_else(|| cx.new_str(step), |index| Ok(Value::count(index)))?;
-            value = if is_attribute { cx.ask_prelude("_text", "attribute", &[value, key])? } else { item(cx, value, key)? };
+            value = match index_in(step) {
+                _ if is_attribute => cx.intern(step).and_then(|name| cx.attribute(value, name))?,
+                Some(index) => cx.get_item(value, Value::count(index))?,
+                None => cx.new_str(step).and_then(|key| cx.get_item(value, key))?,
+            };
         }
         Ok(value)
     }
@@ -152,7 +144,7 @@ impl Fields<'_> {
             return Ok(*value);
         }
         let key = cx.new_str(name)?;
-        self.mapping.map_or_else(|| Err(Signal::error_with(Ty::KeyError, &[key])), |mapping| item(cx, mapping, key))
+        self.mapping.map_or_else(|| Err(Signal::error_with(Ty::KeyError, &[key])), |mapping| cx.get_item(mapping, key))
     }
 }
 

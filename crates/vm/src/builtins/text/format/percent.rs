@@ -6,7 +6,7 @@ use alloc::string::String;
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 
-use super::fields::{converted, item};
+use super::fields::converted;
 use super::spec::{Align, Spec, read_count};
 use super::value::{afford_spec, char_for_code, write_integer, write_real};
 use crate::builtins::text::buffer::{afford, append};
@@ -119,7 +119,7 @@ impl Writer<'_> {
         let name = &self.text[self.at..][..length.ok_or_else(|| Signal::value_error("incomplete format key"))?];
         (self.at, self.used) = (self.at + name.len() + 1, 1);
         let key = if self.kind == Kind::Str { cx.new_str(name)? } else { cx.new_bytes(name.chars().map(|c| c as u8).collect())? };
-        item(cx, self.arguments, key)
+        cx.get_item(self.arguments, key)
     }
 
     fn spec(&mut self, cx: &Heap) -> Res<Spec> {
