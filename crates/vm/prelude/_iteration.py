@@ -133,50 +133,7 @@ def sorted_by(iterable: Iterable, key: Callable | None, reverse: bool) -> list:
 
 
 def sort_in_place(target: list, key: Callable | None, reverse: bool) -> None:
-    ordered = sorted_by(list.copy(target), key, reverse)
-    if len(ordered) != list.__len__(target):
+    ordered = sorted_by(target, key, reverse)
+    if len(ordered) != len(target):
         raise ValueError("list modified during sort")
-    list.clear(target)
-    list.extend(target, ordered)
-
-
-def merge_sort(items: list, keys: list, reverse: bool) -> list:
-    """Sorts by keys whose order is a script's `__lt__`."""
-    order = list(range(len(items)))
-    if reverse:
-        order.reverse()
-    order = _merged(order, keys)
-    if reverse:
-        order.reverse()
-    return [items[index] for index in order]
-
-
-def _merged(order: list, keys: list) -> list:
-    if len(order) < 2:
-        return order
-    half = len(order) // 2
-    left = _merged(order[:half], keys)
-    right = _merged(order[half:], keys)
-    merged = []
-    taken = 0
-    for index in right:
-        while taken < half and not keys[index] < keys[left[taken]]:
-            merged.append(left[taken])
-            taken += 1
-        merged.append(index)
-    return merged + left[taken:]
-
-
-def update_from(target: dict, source: object, extra: dict) -> dict:
-    """`dict.update` from a script's mapping, or with keys that a script hashes."""
-    if hasattr(source, "keys"):
-        source = [(key, source[key]) for key in source.keys()]
-    for position, pair in enumerate(source):
-        pair = tuple(pair)
-        if len(pair) != 2:
-            raise ValueError(
-                f"dictionary update sequence element #{position} has length {len(pair)}; 2 is required"
-            )
-        dict.__setitem__(target, pair[0], pair[1])
-    dict.update(target, extra)
-    return target
+    target[:] = ordered

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, MutableMapping, MutableSequence
 
-from _containers import first_key, move_to_end
-
 __all__ = []
 
 
@@ -13,14 +11,20 @@ class OrderedDict(dict):
     """A dict whose order can be changed, and counts in comparisons."""
 
     def move_to_end(self, key: object, last: bool = True) -> None:
-        move_to_end(self, key, last)
+        value = dict.pop(self, key)
+        later = {} if last else dict.copy(self)
+        if later:
+            dict.clear(self)
+        dict.__setitem__(self, key, value)
+        if later:
+            dict.update(self, later)
 
     def popitem(self, last: bool = True) -> tuple:
         if not self:
             raise KeyError("dictionary is empty")
         if last:
             return dict.popitem(self)
-        key = first_key(self)
+        key = next(iter(self))
         return key, dict.pop(self, key)
 
     def copy(self) -> OrderedDict:

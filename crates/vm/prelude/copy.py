@@ -55,12 +55,9 @@ def _rebuilt(original: object, convert: Callable, memo: dict) -> object:
         base = tuple if isinstance(original, tuple) else frozenset
         parts = [convert(item) for item in original]
         return memo.setdefault(id(original), base(parts) if kind is base else base.__new__(kind, parts))
-    if kind in (list, dict, set):
-        twin = kind()
-    else:
-        twin = blank_instance(original)
-        if twin is None:
-            return original
+    twin = blank_instance(original)
+    if twin is None:
+        return original
     memo[id(original)] = twin
     for name, value in list(getattr(original, "__dict__", {}).items()):
         object.__setattr__(twin, name, convert(value))
