@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from _annotations import head, own_annotations
-from _containers import bind_fields, store_fields
-from _objects import set_record
+from _containers import bind_fields, set_record, store_fields
 
 __all__ = [
     "KW_ONLY",

@@ -133,22 +133,14 @@ def _cached(function: Callable, maxsize: int | None, typed: bool) -> Callable:
 
 def cached_property(func: Callable) -> property:
     """A property that is computed once for each instance."""
-    name = func.__name__
+    from _containers import forget_field, store_fields
 
-    def read(self: object) -> object:
-        stored = self.__dict__
-        if name not in stored:
-            stored[name] = func(self)
-        return stored[name]
+    # Once the instance has an attribute of this name, it is found before the property.
+    def write(self: object, value: object) -> object:
+        store_fields(self, ((func.__name__, 0),), (value,))
+        return value
 
-    def write(self: object, value: object) -> None:
-        self.__dict__[name] = value
-
-    def forget(self: object) -> None:
-        if self.__dict__.pop(name, _ABSENT) is _ABSENT:
-            raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
-
-    return property(read, write, forget)
+    return property(lambda self: write(self, func(self)), write, lambda self: forget_field(self, func.__name__))
 
 
 class _ComparisonKey:

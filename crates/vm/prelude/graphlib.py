@@ -42,23 +42,23 @@ class TopologicalSorter:
         self._refuse_cycles()
 
     def _refuse_cycles(self) -> None:
-        # A depth-first walk. The path maps each of its nodes to the followers not yet visited.
+        # A depth-first walk. The path maps each of its nodes to the siblings not yet visited.
         cleared = set()
         path = {}
-        roots = iter(self._followers)
-        options = roots
+        options = iter(self._followers)
         while True:
             node = next(options, path)
             if node is path:
                 if not path:
                     return
-                cleared.add(path.popitem()[0])
-                options = next(reversed(path.values()), roots)
+                node, options = path.popitem()
+                cleared.add(node)
             elif node in path:
                 nodes = list(path)
                 raise CycleError("nodes are in a cycle", [*nodes[nodes.index(node) :], node])
             elif node not in cleared:
-                options = path[node] = iter(self._followers[node])
+                path[node] = options
+                options = iter(self._followers[node])
 
     def _require_prepared(self) -> None:
         if self._ready is None:

@@ -1,0 +1,32 @@
+//! Lists, tuples, dicts, sets, ranges and deques, and the builtins that sort and fold them.
+//!
+//! A native starts again after each answer from script code, which would be quadratic over a container. So
+//! one that meets a script's `__eq__`, `__hash__` or `__lt__` in a loop hands over to a twin in the prelude.
+
+mod contents;
+mod deque;
+mod dict;
+mod fold;
+mod list;
+mod order;
+mod priority;
+mod range;
+mod record;
+mod search;
+mod set;
+mod sort;
+
+use super::Native;
+
+pub(super) const TABLES: &[&[Native]] = &[
+    deque::NATIVES,
+    dict::NATIVES,
+    fold::NATIVES,
+    list::NATIVES,
+    priority::NATIVES,
+    range::NATIVES,
+    record::NATIVES,
+    search::NATIVES,
+    set::NATIVES,
+    sort::NATIVES,
+];
