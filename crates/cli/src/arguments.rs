@@ -43,6 +43,9 @@ pub struct Shared {
     /// Recorded tools and agents, for dry runs
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub mock_tools: Option<PathBuf>,
+    /// Real tools and agents, in the usual mcpServers format; they run outside the sandbox
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub mcp_config: Option<PathBuf>,
     /// Print JSON in place of the usual output
     #[arg(long, global = true)]
     pub json: bool,
@@ -117,6 +120,15 @@ Example:
     /// Print the text that teaches a model this language, these tools and this policy
     #[command(after_help = "Example:\n  tidegate prompt --policy policy.toml --mock-tools tools.json")]
     Prompt(LimitOptions),
+    /// Serve run_script, check_script and search_tools over MCP, on standard input and output
+    #[command(after_help = "Example:\n  tidegate mcp --policy policy.toml --mcp-config servers.json")]
+    Mcp {
+        /// The model reads data with this label elsewhere, such as untrusted (repeatable)
+        #[arg(long, value_name = "LABEL")]
+        author: Vec<String>,
+        #[command(flatten)]
+        limits: LimitOptions,
+    },
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(tidegate completions bash)")]
     Completions {

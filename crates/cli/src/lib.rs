@@ -15,7 +15,7 @@ use std::ffi::OsString;
 use clap::Parser;
 
 use crate::arguments::{Arguments, Command, Repl};
-use crate::commands::{completions, policy, prompt, run, stored};
+use crate::commands::{completions, mcp, policy, prompt, run, stored};
 use crate::failure::{Exit, Failure, USAGE};
 
 /// Runs the command line `arguments`, whose first is the program's name, and gives the exit status.
@@ -46,6 +46,7 @@ fn dispatch(Arguments { command, shared }: Arguments) -> Exit {
         Command::Prune { older_than } => stored::prune(&shared, older_than),
         Command::Policy(command) => policy::dispatch(&shared, &command),
         Command::Prompt(limits) => prompt::print(&shared, &limits),
+        Command::Mcp { author, limits } => mcp::serve(&shared, author, &limits),
         Command::Completions { shell } => completions::print(shell),
     }
 }

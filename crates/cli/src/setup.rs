@@ -5,6 +5,7 @@ use std::path::Path;
 use tidegate::{Limits, Policy, Runtime, RuntimeBuilder};
 
 use crate::arguments::{LimitOptions, Shared};
+use crate::commands::mcp::{self, Upstream};
 use crate::failure::Failure;
 use crate::{input, terminal};
 
@@ -12,6 +13,8 @@ pub struct Setup {
     pub policy: Policy,
     pub limits: Limits,
     pub runtime: Runtime,
+    /// The servers behind the runtime's tools. They stop when this is dropped.
+    _upstream: Option<Upstream>,
 }
 
 impl Setup {
@@ -20,13 +23,19 @@ impl Setup {
         let policy = policy(shared.policy.as_deref(), &shared.allow)?;
         let limits = options.over(policy.limits());
         let builder = with_tools(builder(shared, &policy), shared)?;
-        Ok(Self { runtime: builder.limits(limits.clone()).build()?, policy, limits })
+        let (builder, upstream) = mcp::connect(builder, shared)?;
+        Ok(Self { runtime: builder.limits(limits.clone()).build()?, policy, limits, _upstream: upstream })
     }
 
     /// For a command that calls no tool.
     pub fn without_tools(shared: &Shared) -> Result<Self, Failure> {
         let policy = policy(shared.policy.as_deref(), &shared.allow)?;
-        Ok(Self { runtime: builder(shared, &policy).build()?, limits: policy.limits().clone(), policy })
+        Ok(Self {
+            runtime: builder(shared, &policy).build()?,
+            limits: policy.limits().clone(),
+            policy,
+            _upstream: None,
+        })
     }
 
     /// Says, before anything runs, which protections this configuration gives up.
@@ -46,6 +55,7 @@ pub fn policy(file: Option<&Path>, grants: &[String]) -> Result<Policy, Failure>
 fn builder(shared: &Shared, policy: &Policy) -> RuntimeBuilder {
     let workspace = shared.workspace.as_deref().unwrap_or(Path::new("."));
     let builder = Runtime::builder().policy(policy.clone()).workspace(workspace);
+    let builder = shared.mcp_config.iter().fold(builder, RuntimeBuilder::protect);
     shared.state.iter().fold(builder, RuntimeBuilder::state)
 }
 

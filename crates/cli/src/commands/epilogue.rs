@@ -92,6 +92,7 @@ fn same_options(shared: &Shared) -> String {
         ("policy", &shared.policy),
         ("workspace", &shared.workspace),
         ("mock-tools", &shared.mock_tools),
+        ("mcp-config", &shared.mcp_config),
     ];
     let paths = paths.into_iter().filter_map(|(name, path)| Some((name, path.as_ref()?.to_string_lossy())));
     let grants = shared.allow.iter().map(|grant| ("allow", grant.into()));

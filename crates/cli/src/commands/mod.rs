@@ -2,6 +2,8 @@
 
 pub mod completions;
 pub mod epilogue;
+#[cfg_attr(not(feature = "mcp"), path = "mcp_absent.rs")]
+pub mod mcp;
 pub mod policy;
 pub mod prompt;
 pub mod run;

@@ -60,11 +60,13 @@ pub(crate) struct Effects {
 }
 
 impl Boundary {
-    /// Opens the workspace and the mounts. Scripts can never write what is `protected`, nor touch `state`.
+    /// Opens the workspace and the mounts. Scripts can never write `policy_file`, nor touch what is
+    /// `private` or `state`.
     pub fn open(
         workspace: Option<&Path>,
         settings: &BoundarySettings,
-        protected: &[PathBuf],
+        policy_file: Option<&Path>,
+        private: &[PathBuf],
         state: Option<&Path>,
     ) -> Result<Self, BoundaryError> {
         settings.validate().map_err(|error| BoundaryError(error.to_string()))?;
@@ -72,7 +74,8 @@ impl Boundary {
         let disk = Disk(roots.clone());
         let staging = settings.fs.writes == Writes::Staged;
         let mut floor = BuiltInFloor::new(roots.clone(), &settings.floor, staging).map_err(BoundaryError)?;
-        let host_files = protected.iter().map(|path| (path.as_path(), Role::HostFile));
+        let host_files = private.iter().map(|path| (path.as_path(), Role::Private));
+        let host_files = host_files.chain(policy_file.map(|path| (path, Role::PolicyFile)));
         for (path, role) in state.map(|path| (path, Role::State)).into_iter().chain(host_files) {
             for spelling in roots.spellings(path) {
                 floor.reserve(&spelling, role);

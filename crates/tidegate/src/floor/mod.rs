@@ -34,8 +34,9 @@ struct Reserved {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
-    /// The policy file, or another that configures the host.
-    HostFile,
+    PolicyFile,
+    /// Another of the host's files, which may hold its tokens.
+    Private,
     State,
     /// Where a symlink with this protected name leads.
     Behind(&'static str),
@@ -68,9 +69,10 @@ impl BuiltInFloor {
             return Some(reason);
         }
         // Journals hold other runs' data, and a file read would strip its labels.
-        let is_state =
-            |reserved: &Reserved| reserved.role == Role::State && reserved.covers(&fold(path.as_str()));
-        self.reserved.iter().any(is_state).then(|| "the state folder is closed to scripts".to_owned())
+        let is_closed = |reserved: &&Reserved| {
+            matches!(reserved.role, Role::State | Role::Private) && reserved.covers(&fold(path.as_str()))
+        };
+        self.reserved.iter().find(is_closed).map(Reserved::reason)
     }
 
     /// The reason why `path` can't be written under any policy.
@@ -82,13 +84,7 @@ impl BuiltInFloor {
         }
         let folded = fold(path.as_str());
         if let Some(reserved) = self.reserved.iter().find(|reserved| reserved.covers(&folded)) {
-            return Some(match reserved.role {
-                Role::HostFile => {
-                    "the floor protects the policy file and the host's other settings".to_owned()
-                }
-                Role::State => "the floor protects the state folder in use".to_owned(),
-                Role::Behind(name) => format!("the floor protects {name}, which is a link to this path"),
-            });
+            return Some(reserved.reason());
         }
         let default = self.defaults.iter().copied().find(|name| holds_segments(&folded, name));
         let name = default.or_else(|| self.added.covering(&folded))?;
@@ -97,6 +93,15 @@ impl BuiltInFloor {
 }
 
 impl Reserved {
+    fn reason(&self) -> String {
+        match self.role {
+            Role::PolicyFile => "the floor protects the policy file in use".to_owned(),
+            Role::Private => "the floor closes the host's own settings to scripts".to_owned(),
+            Role::State => "the floor closes the state folder to scripts".to_owned(),
+            Role::Behind(name) => format!("the floor protects {name}, which is a link to this path"),
+        }
+    }
+
     fn covers(&self, folded: &str) -> bool {
         is_within(folded, &self.path) || self.path == "." && !folded.starts_with('/')
     }

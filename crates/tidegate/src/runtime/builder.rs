@@ -90,7 +90,7 @@ impl RuntimeBuilder {
         self
     }
 
-    /// Keeps scripts from writing to one of the host's own files, whatever the policy says.
+    /// Keeps scripts from reading or writing one of the host's own files, whatever the policy says.
     pub fn protect(mut self, path: impl Into<PathBuf>) -> Self {
         self.protected.push(path.into());
         self
@@ -225,12 +225,12 @@ impl RuntimeBuilder {
         }
         let toolbox = Toolbox::new(self.tools, self.agents, self.syscalls)?;
 
-        self.protected.extend(file.as_ref().and_then(Policy::path).map(PathBuf::from));
         let settings =
             self.boundary.or_else(|| file.as_ref().map(|file| file.boundary().clone())).unwrap_or_default();
         let boundary = Boundary::open(
             self.workspace.as_deref(),
             &settings,
+            file.as_ref().and_then(Policy::path),
             &self.protected,
             self.state_folder.as_deref(),
         )

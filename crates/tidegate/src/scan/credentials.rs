@@ -90,6 +90,8 @@ const ASSIGNED: &[(&str, &str, usize)] = &[
     ("an Azure storage key", "AccountKey", 86),
 ];
 
+const PRIVATE_KEY: &str = "a private key";
+
 /// No token above is shorter than this, so ordinary words are passed over at once.
 const SHORTEST: usize = 20;
 
@@ -110,12 +112,25 @@ pub(super) fn find(text: &[u8], from: usize) -> Option<Match> {
     if text.len() < SHORTEST {
         return None;
     }
-    let key =
-        || private_keys(text).find(|span| span.end > from).map(|span| Match { kind: "a private key", span });
-    token(text, from).or_else(|| assigned(text, from)).or_else(key)
+    all(text).find(|found| found.span.end > from)
 }
 
-fn token(text: &[u8], from: usize) -> Option<Match> {
+/// Every credential, kind by kind. A span covers only as much as gives the credential away.
+pub(super) fn all(text: &[u8]) -> impl Iterator<Item = Match> {
+    tokens(text).chain(assigned(text)).chain(private_keys(text).map(|span| Match { kind: PRIVATE_KEY, span }))
+}
+
+/// Where the whole of a credential ends.
+pub(super) fn end_of(text: &[u8], found: &Match) -> usize {
+    let rest = &text[found.span.end..];
+    found.span.end
+        + match found.kind {
+            PRIVATE_KEY => memmem::find(rest, b"-----END").unwrap_or(rest.len()),
+            _ => rest.iter().take_while(|&&byte| Alphabet::UrlSafe.holds(byte)).count(),
+        }
+}
+
+fn tokens(text: &[u8]) -> impl Iterator<Item = Match> {
     // Which bytes open a prefix: most positions in a long hash or path are ruled out by one look-up.
     let mut opens = [false; 256];
     for first in SHAPES.iter().flat_map(|shape| shape.prefixes).filter_map(|prefix| prefix.bytes().next()) {
@@ -124,9 +139,8 @@ fn token(text: &[u8], from: usize) -> Option<Match> {
     super::runs(text, |byte| Alphabet::Dotted.holds(byte))
         .filter(|run| run.len() >= SHORTEST)
         .flat_map(|run| run.start..=run.end - SHORTEST)
-        .filter(|&at| opens[usize::from(text[at])])
+        .filter(move |&at| opens[usize::from(text[at])])
         .filter_map(|at| SHAPES.iter().find_map(|shape| shape.at(text, at)))
-        .find(|found| found.span.end > from)
 }
 
 impl Shape {
@@ -157,16 +171,15 @@ fn is_placeholder(body: &[u8]) -> bool {
     body.iter().all(|byte| matches!(byte, b'x' | b'X' | b'-' | b'_' | b'.'))
 }
 
-fn assigned(text: &[u8], from: usize) -> Option<Match> {
-    ASSIGNED.iter().find_map(|&(kind, name, length)| {
-        memmem::find_iter(text, name).find_map(|at| {
+fn assigned(text: &[u8]) -> impl Iterator<Item = Match> {
+    ASSIGNED.iter().flat_map(move |&(kind, name, length)| {
+        memmem::find_iter(text, name).filter_map(move |at| {
             let after = at + name.len();
             let start =
                 after + text[after..].iter().take(8).take_while(|byte| b" \t=:\"'".contains(byte)).count();
             let value = text.get(start..start + length)?;
             let fits = value.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte));
-            (fits && !is_placeholder(value) && start + length > from)
-                .then(|| Match { kind, span: at..start + length })
+            (fits && !is_placeholder(value)).then(|| Match { kind, span: at..start + length })
         })
     })
 }

@@ -9,6 +9,7 @@ mod links;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
@@ -106,20 +107,22 @@ impl Finding {
 }
 
 /// `text` with each credential replaced, for reports that quote a refused request.
-pub(crate) fn redact_credentials(text: &str) -> std::borrow::Cow<'_, str> {
-    match credentials::find(text.as_bytes(), 0) {
-        // All that follows goes too: a token may be longer than the part that gave it away.
-        Some(found) => format!("{}[{}]", redact_head(text, found.span.start), found.kind).into(),
-        None => text.into(),
+pub(crate) fn redact_credentials(text: &str) -> Cow<'_, str> {
+    let mut found: Vec<_> = credentials::all(text.as_bytes()).collect();
+    if found.is_empty() {
+        return text.into();
     }
-}
-
-/// The text before `end`, cut again at any credential of a kind that is looked for later.
-fn redact_head(text: &str, mut end: usize) -> &str {
-    while let Some(found) = credentials::find(&text.as_bytes()[..end], 0) {
-        end = found.span.start;
+    found.sort_by_key(|found| found.span.start);
+    let (mut clean, mut done) = (String::new(), 0);
+    for found in found {
+        if found.span.end > done {
+            // Both ends are at ASCII characters, so they are boundaries.
+            clean += text.get(done..found.span.start).unwrap_or_default();
+            clean += &format!("[{}]", found.kind);
+            done = credentials::end_of(text.as_bytes(), &found);
+        }
     }
-    text.get(..end).unwrap_or_default()
+    (clean + text.get(done..).unwrap_or_default()).into()
 }
 
 /// The longest stretches of bytes that satisfy `belongs`.

@@ -96,6 +96,9 @@ fn only_what_is_new_counts() {
 
 #[test]
 fn redaction_leaves_no_part_of_a_token() {
-    assert_eq!(redact_credentials(&format!("out/ghp_{BODY}.txt")), "out/[a GitHub token]");
+    assert_eq!(
+        redact_credentials(&format!("ghp_{BODY}AA/é/sk-{BODY}.txt")),
+        "[a GitHub token]/é/[an OpenAI API key].txt"
+    );
     assert_eq!(redact_credentials("out/plain.txt"), "out/plain.txt");
 }

@@ -1,0 +1,51 @@
+//! The layers beneath every policy, each through the real binary or the public API. Removing the call
+//! to any layer fails a test here.
+
+mod files;
+mod floor;
+mod network;
+mod sandbox;
+mod scan;
+pub mod server;
+mod staging;
+
+use crate::support::Workspace;
+
+const FILES: &str = "[[allow]]\ncapability = ['fs.read', 'fs.write']\n";
+
+/// Put together here, so that no file holds a token.
+fn token() -> String {
+    ["gh", "p_", "k3Jx9QmZ2vLr8TnB5w", "Yc7HdF1sGa4UeP6oXi"].concat()
+}
+
+trait Outcomes {
+    /// The output of a script that must complete.
+    fn prints(&self, script: &str) -> String;
+    /// The message of the denial that must end a script.
+    fn denial(&self, script: &str) -> String;
+    fn link(self, name: &str, target: &str) -> Self;
+}
+
+impl Outcomes for Workspace {
+    #[track_caller]
+    fn prints(&self, script: &str) -> String {
+        self.run(script).exits(0).stdout
+    }
+
+    #[track_caller]
+    fn denial(&self, script: &str) -> String {
+        let report = self.report(script);
+        assert_eq!(report["status"], "denied", "{script}\n{report:#}");
+        report["error"]["message"].as_str().unwrap().to_owned()
+    }
+
+    fn link(self, name: &str, target: &str) -> Self {
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+        self
+    }
+}
+
+#[track_caller]
+fn assert_says(text: &str, words: &str) {
+    assert!(text.contains(words), "{words:?} is not in {text:?}");
+}
