@@ -51,7 +51,7 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
     decode(bytes, &name)
 }
 
-#[allow(clippy::disallowed_methods, reason = "the operator names these files, and no script does")]
+#[expect(clippy::disallowed_methods, reason = "the operator names these files, and no script does")]
 fn open(path: &Path) -> io::Result<std::fs::File> {
     std::fs::File::open(path)
 }

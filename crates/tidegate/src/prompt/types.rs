@@ -2,28 +2,32 @@
 
 use tidegate_capability::Data;
 
-/// Schemas can refer to themselves, or to one part many times over. Past these, a type is `Any`.
-const DEEPEST: usize = 6;
+/// A schema can refer to one part many times over. Past these, a type is `Any`.
+const DEEPEST: usize = 8;
 const MOST_PARTS: usize = 400;
 
 pub(super) struct Types<'a> {
     root: &'a Data,
-    depth: usize,
+    /// The schemas that are being spelt, outermost first. One that recurs is `Any` the second time.
+    open: Vec<&'a Data>,
     parts: usize,
 }
 
 impl<'a> Types<'a> {
     pub fn new(root: &'a Data) -> Self {
-        Self { root, depth: 0, parts: 0 }
+        Self { root, open: Vec::new(), parts: 0 }
     }
 
     pub fn of(&mut self, schema: &'a Data) -> String {
-        if self.depth == DEEPEST || self.parts == MOST_PARTS {
+        let schema = self.resolve(schema);
+        let recurs = self.open.iter().any(|outer| std::ptr::eq(*outer, schema));
+        if recurs || self.open.len() == DEEPEST || self.parts == MOST_PARTS {
             return "Any".to_owned();
         }
-        (self.depth, self.parts) = (self.depth + 1, self.parts + 1);
-        let annotation = self.spell(self.resolve(schema));
-        self.depth -= 1;
+        self.parts += 1;
+        self.open.push(schema);
+        let annotation = self.spell(schema);
+        self.open.pop();
         annotation
     }
 

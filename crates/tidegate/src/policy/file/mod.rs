@@ -38,7 +38,7 @@ const KEYS: &[&str] = &[
 pub(super) fn load(path: &Path) -> Result<Parts, PolicyError> {
     let unreadable = |error: std::io::Error| PolicyError::new(format!("can't read the policy: {error}"));
     let mut bytes = Vec::new();
-    #[allow(clippy::disallowed_methods, reason = "the operator names this file, and no script is running")]
+    #[expect(clippy::disallowed_methods, reason = "the operator names this file, and no script is running")]
     let file = std::fs::File::open(path).map_err(unreadable)?;
     file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() > LARGEST_FILE {
