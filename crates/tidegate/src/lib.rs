@@ -72,7 +72,7 @@ pub use tidegate_capability::{
     Guard, GuardMode, HttpUrl, LabelSet, Labelled, Layered, Limit, Limits, NormalPath, Provenance, SECRET, Sanitizer,
     Source, SyscallSpec, Terms, ToolSpec, UNTRUSTED, UnknownCapability, Verdict, fence, sanitize,
 };
-pub use tools::{Tool, ToolCall, ToolError};
+pub use tools::{Responder, Tool, ToolCall, ToolError};
 
 /// The examples in the manual are compiled and run with the crate's own.
 #[cfg(doctest)]

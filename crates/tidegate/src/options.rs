@@ -28,6 +28,7 @@ pub struct RunOptions {
     pub(crate) author: Vec<String>,
     pub(crate) limits: Option<Limits>,
     pub(crate) cancel: Option<Cancel>,
+    pub(crate) cancel_when: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
     pub(crate) on_output: Option<Arc<OnOutput>>,
     pub(crate) on_stderr: Option<Arc<OnOutput>>,
     pub(crate) on_event: Option<Subscriber>,
@@ -84,6 +85,13 @@ impl RunOptions {
     /// Lets another thread stop the run.
     pub fn cancel(mut self, cancel: Cancel) -> Self {
         self.cancel = Some(cancel);
+        self
+    }
+
+    /// Asks `check` about twenty times a second, on the run's own thread, and cancels the run once
+    /// it says so. This is for a host that can only poll, as for a pending signal.
+    pub fn cancel_when(mut self, check: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        self.cancel_when = Some(Arc::new(check));
         self
     }
 

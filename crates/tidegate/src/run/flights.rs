@@ -14,6 +14,9 @@ use crate::{Cancel, Cancellation};
 /// How long the end of a run waits for a child process to be killed and cleared away.
 const GRACE: Duration = Duration::from_millis(50);
 
+/// A quick tool answers sooner than a sleeping thread can be woken, so the run waits awake for this long.
+const AWAKE: Duration = Duration::from_micros(50);
+
 #[derive(Default)]
 pub(super) struct Flights {
     mailbox: OnceLock<Arc<Mutex<Mailbox>>>,
@@ -130,6 +133,9 @@ impl Flights {
 
     /// Sleeps until there may be something to collect, `signal` is raised, or this thread is woken.
     pub(super) fn wait(&self, signal: &Cancellation) {
+        if self.busy > 0 && self.mailbox.get().is_some_and(|mailbox| arrives_soon(mailbox)) {
+            return;
+        }
         let waker = thread_waker();
         let _watches = signal.watch(&waker);
         if let Some(mailbox) = self.mailbox.get() {
@@ -161,4 +167,15 @@ impl Flights {
         }
         flights.into_keys().collect()
     }
+}
+
+fn arrives_soon(mailbox: &Mutex<Mailbox>) -> bool {
+    let began = Instant::now();
+    while began.elapsed() < AWAKE {
+        if !lock(mailbox).arrivals.is_empty() {
+            return true;
+        }
+        std::thread::yield_now();
+    }
+    false
 }

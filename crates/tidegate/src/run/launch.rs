@@ -12,7 +12,7 @@ use crate::effects::Effects;
 use crate::services::{self, Surroundings};
 use crate::threads::{BoxFuture, block_on, contain, supervise};
 use crate::tools::{Handler, Reply};
-use crate::{Cancellation, EventKind, RunError, Tool, ToolCall};
+use crate::{Cancellation, EventKind, Responder, RunError, Tool, ToolCall};
 
 /// Where an effect is performed.
 enum Place {
@@ -174,20 +174,27 @@ impl Run {
         }
         let (signal, landing) = self.flights.take_off(ticket, run, timeout, false, span.clone());
         let (call, wanted) = tool_call(permit, signal.clone(), &self.ledger.run);
-        let spawned = match tool.handler.clone() {
-            Handler::Blocking(function) => self.ledger.shared.pool.spawn(move || {
-                let reply = span.in_scope(|| contain(|| function(call)));
-                // What a tool returns once it has been told to stop is not its result.
-                if !signal.is_cancelled() {
-                    landing.report(outcome_of(&tool, reply, wanted.as_ref()));
-                }
-            }),
+        let (handler, far_signal) = (tool.handler.clone(), signal.clone());
+        let finish = move |reply| {
+            // What a tool returns once it has been told to stop is not its result.
+            if !far_signal.is_cancelled() {
+                landing.report(outcome_of(&tool, reply, wanted.as_ref()));
+            }
+        };
+        let spawned = match handler {
+            Handler::Blocking(function) => {
+                self.ledger.shared.pool.spawn(move || finish(span.in_scope(|| contain(|| function(call)))))
+            }
             Handler::Async(function) => self.spawn_future(Box::pin(async move {
                 let calling = tracing::Instrument::instrument(async move { function(call).await }, span);
                 if let Some(reply) = supervise(Box::pin(calling), signal).await {
-                    landing.report(outcome_of(&tool, reply, wanted.as_ref()));
+                    finish(reply);
                 }
             })),
+            Handler::Deferred(function) => {
+                let responder = Responder::new(move |reply| finish(Ok(reply)));
+                contain(|| function(call, responder)).map_err(|_| "the tool panicked".to_owned())
+            }
         };
         let problem = spawned.err()?;
         self.flights.abandon(ticket);

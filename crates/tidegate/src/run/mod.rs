@@ -29,7 +29,7 @@ use crate::approval::Asker;
 use crate::effects::Effects;
 use crate::journal::Ruling;
 use crate::threads::{Bridge, contain};
-use crate::{Error, Question, RunError};
+use crate::{Cancellation, Error, Question, RunError};
 
 /// What names a run in a store.
 #[derive(Debug)]
@@ -134,7 +134,12 @@ impl Run {
             if let Some((ticket, outcome)) = self.ready.pop_front() {
                 return self.deliver(ticket, outcome);
             }
-            self.flights.wait(&self.ledger.signal.current());
+            self.wait(self.ledger.signal.current());
         }
+    }
+
+    /// Sleeps until something may have happened, or `signal` is raised.
+    fn wait(&self, signal: Cancellation) {
+        self.flights.wait(&self.ledger.signal.until_next_poll(signal));
     }
 }

@@ -151,7 +151,7 @@ impl Run {
         let cut_short = recording.cut_short_at();
         self.limits.fuel = cut_short.or(self.limits.fuel);
         self.ledger.phase = Phase::Dry;
-        self.ledger.signal.arm(leg.into_iter().flat_map(Leg::handles), self.limits.time);
+        self.ledger.signal.arm(leg, self.limits.time);
         let (recorded, unprotected) = (recording.ending.take(), std::mem::take(&mut recording.unprotected));
         let stop = self.follow(recording)?;
         let ending = self.compare(stop, recorded.map(|(ending, _)| ending), cut_short.is_some())?;
@@ -201,7 +201,7 @@ impl Run {
         if let Some(limits) = leg.options.limits.take() {
             self.limits = limits;
         }
-        self.ledger.signal.arm(leg.handles(), self.limits.time);
+        self.ledger.signal.arm(Some(leg), self.limits.time);
         let (options, shared) = (&mut leg.options, &self.ledger.shared);
         self.asker = options.asker.take().or_else(|| shared.asker.clone());
         self.suspends = options.suspend;
@@ -240,16 +240,6 @@ impl Run {
         };
         recorder.emit(event, || Some(Cue::Opening(Box::new(opening_of(entry, &self.source)))));
         recorder.flush(false).map_err(|error| RunError::unrecorded(&error.into()))
-    }
-}
-
-impl Leg {
-    fn handles(&self) -> impl Iterator<Item = crate::Cancel> + use<> {
-        self.options
-            .cancel
-            .clone()
-            .into_iter()
-            .chain(self.bridge.as_ref().map(|bridge| bridge.dropped.clone()))
     }
 }
 

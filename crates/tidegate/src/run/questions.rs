@@ -158,8 +158,8 @@ impl Run {
             })),
         };
         let mut answer = started.err().map(Err);
-        while answer.is_none() && !signal.is_cancelled() {
-            self.flights.wait(&signal);
+        while answer.is_none() && self.ledger.signal.poll().is_none() && !signal.is_cancelled() {
+            self.wait(signal.clone());
             self.land_flights();
             answer = lock(&slot).take().filter(|_| !signal.is_cancelled());
         }
@@ -181,7 +181,7 @@ impl Run {
             if let Some(limit) = self.ledger.signal.poll() {
                 return Stop::Fatal(RunError::exceeded(limit, &self.limits));
             }
-            self.flights.wait(&self.ledger.signal.current());
+            self.wait(self.ledger.signal.current());
             self.land_flights();
         }
         self.waiting = Some(ticket);

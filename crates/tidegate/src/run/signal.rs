@@ -1,38 +1,72 @@
 //! A run's deadline and cancel handles, as the interpreter polls them.
 
-use std::sync::Mutex;
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use tidegate_capability::Limit;
 use tidegate_vm::machine::Interrupt;
 
-use crate::threads::lock;
+use super::Leg;
+use crate::threads::{contain, lock};
 use crate::{Cancel, Cancellation};
 
-/// It is set anew when a run is resumed: the wait for an answer is not the script's time.
+/// How often a host's `cancel_when` is asked.
+const HEARTBEAT: Duration = Duration::from_millis(50);
+
+/// It is armed anew when a run is resumed: the wait for an answer is not the script's time.
 #[derive(Default)]
-pub(super) struct Signal(Mutex<Cancellation>);
+pub(super) struct Signal(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    current: Cancellation,
+    heartbeat: Option<Heartbeat>,
+}
+
+struct Heartbeat {
+    check: Arc<dyn Fn() -> bool + Send + Sync>,
+    due: Instant,
+    handle: Cancel,
+}
 
 impl Signal {
-    pub(super) fn arm(&self, handles: impl IntoIterator<Item = Cancel>, time: Duration) {
-        *lock(&self.0) =
-            handles.into_iter().fold(Cancellation::default(), Cancellation::or).within(Some(time));
+    pub(super) fn arm(&self, leg: Option<&Leg>, time: Duration) {
+        let check = leg.and_then(|leg| leg.options.cancel_when.clone());
+        let heartbeat = check.map(|check| Heartbeat { check, due: Instant::now() + HEARTBEAT, handle: Cancel::new() });
+        let handles = [
+            leg.and_then(|leg| leg.options.cancel.clone()),
+            leg.and_then(|leg| Some(leg.bridge.as_ref()?.dropped.clone())),
+            heartbeat.as_ref().map(|heartbeat| heartbeat.handle.clone()),
+        ];
+        let current = handles.into_iter().flatten().fold(Cancellation::default(), Cancellation::or);
+        *lock(&self.0) = State { current: current.within(Some(time)), heartbeat };
     }
 
     /// Starts the time again, and keeps the handles.
     pub(super) fn rewind(&self, time: Duration) {
-        let mut current = lock(&self.0);
-        *current = std::mem::take(&mut *current).without_deadline().within(Some(time));
+        let current = &mut lock(&self.0).current;
+        *current = std::mem::take(current).without_deadline().within(Some(time));
     }
 
     pub(super) fn current(&self) -> Cancellation {
-        lock(&self.0).clone()
+        lock(&self.0).current.clone()
+    }
+
+    /// `signal`, raised early if this must be polled again before then.
+    pub(super) fn until_next_poll(&self, signal: Cancellation) -> Cancellation {
+        signal.within(lock(&self.0).heartbeat.as_ref().map(|_| HEARTBEAT))
     }
 }
 
 impl Interrupt for Signal {
     fn poll(&self) -> Option<Limit> {
-        let current = lock(&self.0);
+        let State { current, heartbeat } = &mut *lock(&self.0);
+        if let Some(heartbeat) = heartbeat.as_mut().filter(|heartbeat| Instant::now() >= heartbeat.due) {
+            if contain(|| (heartbeat.check)()).unwrap_or(true) {
+                heartbeat.handle.cancel();
+            }
+            heartbeat.due = Instant::now() + HEARTBEAT;
+        }
         current.is_cancelled().then(|| if current.was_withdrawn() { Limit::Cancelled } else { Limit::Time })
     }
 }

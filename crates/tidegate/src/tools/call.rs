@@ -3,11 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tidegate_capability::Data;
 
+use super::Reply;
 use crate::Cancellation;
-use crate::convert::from_data;
+use crate::convert::{from_data, to_labelled};
 use crate::run::RunKey;
 
 /// One call of a tool, an agent or a syscall. The policy has allowed it, and its arguments fit
@@ -71,6 +73,37 @@ impl ToolCall {
 impl fmt::Debug for ToolCall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ToolCall").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// The way to answer a call of a [deferred](crate::Tool::deferred) tool, from any thread.
+/// Dropping it unused raises `ToolError` in the script.
+pub struct Responder(Option<Box<dyn FnOnce(Reply) + Send>>);
+
+impl Responder {
+    pub(crate) fn new(deliver: impl FnOnce(Reply) + Send + 'static) -> Self {
+        Self(Some(Box::new(deliver)))
+    }
+
+    /// Gives the call's result, or its failure.
+    pub fn send<T: Serialize + 'static>(mut self, result: Result<T, ToolError>) {
+        if let Some(deliver) = self.0.take() {
+            deliver(result.and_then(|value| Ok(to_labelled(value)?)));
+        }
+    }
+}
+
+impl Drop for Responder {
+    fn drop(&mut self) {
+        if let Some(deliver) = self.0.take() {
+            deliver(Err(ToolError::new("the host dropped the call without an answer")));
+        }
+    }
+}
+
+impl fmt::Debug for Responder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Responder").finish_non_exhaustive()
     }
 }
 

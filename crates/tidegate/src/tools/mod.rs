@@ -7,7 +7,7 @@ mod tool;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use call::{ToolCall, ToolError};
+pub use call::{Responder, ToolCall, ToolError};
 use tidegate_capability::{Capability, Operation, SyscallSpec};
 use tidegate_vm::machine::Registry;
 pub use tool::Tool;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Serialize;
 use tidegate_capability::{Data, Labelled, ToolSpec};
 
-use super::{ToolCall, ToolError};
+use super::{Responder, ToolCall, ToolError};
 use crate::Schema;
 use crate::convert::{to_data, to_json, to_labelled};
 use crate::threads::BoxFuture;
@@ -18,6 +18,7 @@ pub(crate) type Reply = Result<Labelled, ToolError>;
 pub(crate) enum Handler {
     Blocking(Arc<dyn Fn(ToolCall) -> Reply + Send + Sync>),
     Async(Arc<dyn Fn(ToolCall) -> BoxFuture<Reply> + Send + Sync>),
+    Deferred(Arc<dyn Fn(ToolCall, Responder) + Send + Sync>),
 }
 
 /// A function for scripts to call, registered as a tool, an agent or a syscall.
@@ -72,6 +73,15 @@ impl Tool {
             Box::pin(async move { Ok(to_labelled(future.await?)?) })
         };
         Self::with(name.into(), Handler::Async(Arc::new(start)))
+    }
+
+    /// A function that hands each call to the host's own workers, which answer through the
+    /// [`Responder`]. It is called on the run's thread, and must return at once.
+    pub fn deferred(
+        name: impl Into<String>,
+        function: impl Fn(ToolCall, Responder) + Send + Sync + 'static,
+    ) -> Self {
+        Self::with(name.into(), Handler::Deferred(Arc::new(function)))
     }
 
     fn with(name: String, handler: Handler) -> Self {
