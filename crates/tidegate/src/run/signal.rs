@@ -32,7 +32,8 @@ struct Heartbeat {
 impl Signal {
     pub(super) fn arm(&self, leg: Option<&Leg>, time: Duration) {
         let check = leg.and_then(|leg| leg.options.cancel_when.clone());
-        let heartbeat = check.map(|check| Heartbeat { check, due: Instant::now() + HEARTBEAT, handle: Cancel::new() });
+        let heartbeat =
+            check.map(|check| Heartbeat { check, due: Instant::now() + HEARTBEAT, handle: Cancel::new() });
         let handles = [
             leg.and_then(|leg| leg.options.cancel.clone()),
             leg.and_then(|leg| Some(leg.bridge.as_ref()?.dropped.clone())),
