@@ -1,0 +1,226 @@
+"""Runtimes and sessions."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import logging
+import os
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from contextvars import copy_context
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from . import _native
+from ._limits import Limits
+from ._policy import Checker, layer
+from ._result import Answer, Check, Question, Result, answer_name, read_check, read_question
+from ._tools import Registered, Tool
+from ._workers import in_thread
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Approver = Callable[[Question], "bool | Answer | Awaitable[bool | Answer]"]
+Functions = Mapping[str, "Tool | Callable[..., Any]"]
+
+
+class Options(TypedDict, total=False):
+    """What any run or resume may be given."""
+
+    limits: Limits | None
+    cancel: _native.Cancel | None
+    approver: Approver | None
+    on_output: Callable[[str], object] | None
+    on_stderr: Callable[[str], object] | None
+    on_event: Callable[[dict[str, Any]], object] | None
+
+
+class RunOptions(Options, total=False):
+    inputs: Mapping[str, Any] | None
+    """Globals for the script: plain data, or `Labelled`."""
+    author: Sequence[str] | None
+    """The labels of what the script's author has read."""
+    name: str | None
+    suspend: bool
+    """With no approver, whether a question suspends the run. The default is to deny."""
+
+
+class ResumeOptions(Options, total=False):
+    answering: str | None
+    """The id of the question that the answer is for."""
+    answered_by: str | None
+
+
+class Runtime:
+    """Runs scripts under one policy, with one set of tools. Any number of threads may share it.
+
+    `policy` is a `Policy`, any object with `check(request)`, or a list of them, in which the
+    strictest wins. Without a `workspace` there are no files. With a `state` folder, runs are
+    journalled and memory lasts. `environment` replaces the process's, for `env` requests.
+    """
+
+    def __init__(
+        self,
+        *,
+        policy: _native.Policy | Checker | Sequence[_native.Policy | Checker] = (),
+        tools: Functions | None = None,
+        agents: Functions | None = None,
+        workspace: str | os.PathLike[str] | None = None,
+        state: str | os.PathLike[str] | None = None,
+        limits: Limits | None = None,
+        approver: Approver | None = None,
+        approval_ttl: float | None = None,
+        environment: Mapping[str, str] | None = None,
+        journal_key: bytes | None = None,
+        tenant: str = "",
+    ) -> None:
+        layers = policy if isinstance(policy, (list, tuple)) else [policy]
+        settings = {
+            "policies": [layer(one) for one in layers],  # type: ignore[arg-type]
+            "tools": _registered("tools", tools),
+            "agents": _registered("agents", agents),
+            "workspace": workspace,
+            "state": state,
+            "limits": limits,
+            "environment": None if environment is None else dict(environment),
+            "journal_key": journal_key,
+            "approval_ttl": approval_ttl,
+            "tenant": tenant,
+        }
+        self._engine = _native.Engine(settings)
+        self._approver = approver and _asking(approver)
+
+    def run(self, code: str, **options: Unpack[RunOptions]) -> Result:
+        """Runs a script, with the GIL released. Its failure or denial is a result, not an exception."""
+        return Result(self._engine.run(code, self._native_options(options), (copy_context(), None)))
+
+    async def run_async(self, code: str, **options: Unpack[RunOptions]) -> Result:
+        """Runs a script without blocking the event loop. Cancelling the task stops it."""
+        return Result(await in_thread(partial(self._engine.run, code), self._native_options(options)))
+
+    def resume(self, run_id: str, answer: bool | Answer, **options: Unpack[ResumeOptions]) -> Result:
+        """Answers a suspended run's question, and goes on with it. No effect is repeated."""
+        resume = partial(self._engine.resume, run_id, answer_name(answer))
+        return Result(resume(self._native_options(options), (copy_context(), None)))
+
+    async def resume_async(self, run_id: str, answer: bool | Answer, **options: Unpack[ResumeOptions]) -> Result:
+        """`resume`, without blocking the event loop."""
+        resume = partial(self._engine.resume, run_id, answer_name(answer))
+        return Result(await in_thread(resume, self._native_options(options)))
+
+    def session(self) -> Session:
+        """A series of runs that share their variables."""
+        return Session(self)
+
+    def for_tenant(self, tenant: str) -> Runtime:
+        """The same runtime, with another tenant's memory and runs."""
+        other = copy.copy(self)
+        other._engine = self._engine.for_tenant(tenant)
+        return other
+
+    def check(self, code: str, *, inputs: Collection[str] = ()) -> Check:
+        """Lists what a script may ask for, with the policy's answers. `inputs` names its globals."""
+        return read_check(*self._engine.check(code, list(inputs)))
+
+    def prompt(self) -> str:
+        """The text that teaches a model this language, these tools and this policy."""
+        return self._engine.prompt()
+
+    def replay(self, run_id: str) -> Result:
+        """Runs a stored script again against its journal. It changes nothing and calls no tool."""
+        return Result(self._engine.replay(run_id))
+
+    def runs(self) -> list[dict[str, Any]]:
+        """The stored runs, oldest first."""
+        return self._engine.runs()
+
+    def journal(self, run_id: str) -> list[dict[str, Any]]:
+        """A stored run's events, once its hash chain has been checked."""
+        return self._engine.journal(run_id)
+
+    def diff(self, run_id: str) -> list[dict[str, Any]]:
+        """What a stored run's staged writes would change."""
+        return self._engine.diff(run_id)
+
+    def apply(self, run_id: str) -> list[str]:
+        """Applies the staged writes that a run left behind, and gives the paths that changed."""
+        return self._engine.apply(run_id)
+
+    def prune(self, older_than: float) -> int:
+        """Deletes stored runs that have been quiet for that many seconds, and says how many."""
+        return self._engine.prune(older_than)
+
+    def _native_options(self, options: Any) -> dict[str, Any]:
+        native: dict[str, Any] = options
+        if approver := native.get("approver"):
+            native["approver"] = _asking(approver)
+        elif self._approver:
+            native["approver"] = self._approver
+        return native
+
+
+class Session:
+    """Runs with one set of globals, one at a time.
+
+    What a result shows labels the scripts that follow, since a model that has read untrusted text
+    may write them to order. Only a new session starts clean.
+    """
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._session = runtime._engine.session()
+        self._native_options = runtime._native_options
+
+    def run(self, code: str, **options: Unpack[RunOptions]) -> Result:
+        """Runs the next script."""
+        return Result(self._session.run(code, self._native_options(options), (copy_context(), None)))
+
+    async def run_async(self, code: str, **options: Unpack[RunOptions]) -> Result:
+        """Runs the next script without blocking the event loop."""
+        return Result(await in_thread(partial(self._session.run, code), self._native_options(options)))
+
+    def resume(self, answer: bool | Answer, **options: Unpack[ResumeOptions]) -> Result:
+        """Answers the question at which the last script was suspended, and goes on with it."""
+        native = self._native_options(options)
+        return Result(self._session.resume(answer_name(answer), native, (copy_context(), None)))
+
+    async def resume_async(self, answer: bool | Answer, **options: Unpack[ResumeOptions]) -> Result:
+        """`resume`, without blocking the event loop."""
+        resume = partial(self._session.resume, answer_name(answer))
+        return Result(await in_thread(resume, self._native_options(options)))
+
+    @property
+    def author_labels(self) -> frozenset[str]:
+        """The labels that the next script's literals will carry."""
+        return frozenset(self._session.author_labels())
+
+
+def _registered(kind: str, functions: Functions | None) -> list[Registered]:
+    if not isinstance(functions, Mapping | None):
+        raise TypeError(f"{kind} must map names to functions, as in {kind}={{'search': search}}")
+    return [Registered(name, function) for name, function in (functions or {}).items()]
+
+
+def _asking(approver: Approver) -> Callable[[Any, _native.Job], Awaitable[str] | str]:
+    """An approver in the form that a worker calls. Its failure denies, and is logged."""
+    if not callable(approver):
+        raise TypeError(f"an approver is a function of a Question, not {approver!r}")
+
+    def failed() -> str:
+        logging.getLogger("tidegate").exception("the approver failed, which denies")
+        return answer_name(False)
+
+    async def later(answer: Awaitable[bool | Answer]) -> str:
+        try:
+            return answer_name(await answer)
+        except Exception:
+            return failed()
+
+    def ask(question: Any, _job: _native.Job) -> Awaitable[str] | str:
+        try:
+            answer = approver(read_question(question))
+            return later(answer) if inspect.isawaitable(answer) else answer_name(answer)
+        except Exception:
+            return failed()
+
+    return ask

@@ -1,0 +1,245 @@
+//! The runtime and its sessions.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, TryLockError};
+use std::time::Duration;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use tidegate::{Limits, RunOptions, Runtime, RuntimeBuilder, Tool, ToolError};
+
+use crate::data::{from_serde, to_data, to_labelled, to_python};
+use crate::jobs::submit_call;
+use crate::lifetime::{Visit, attach};
+use crate::options::{Caller, answer_named, limits_over, run_detached};
+use crate::policy::{HostPolicy, Policy};
+use crate::report::Report;
+use crate::{Error, raise};
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Settings<'py> {
+    policies: Vec<Bound<'py, PyAny>>,
+    tools: Vec<ToolSettings<'py>>,
+    agents: Vec<ToolSettings<'py>>,
+    workspace: Option<PathBuf>,
+    state: Option<PathBuf>,
+    limits: Option<Bound<'py, PyAny>>,
+    environment: Option<std::collections::BTreeMap<String, String>>,
+    journal_key: Option<Vec<u8>>,
+    approval_ttl: Option<f64>,
+    tenant: String,
+}
+
+#[derive(FromPyObject)]
+struct ToolSettings<'py> {
+    name: String,
+    description: String,
+    input_schema: Option<Bound<'py, PyAny>>,
+    output_schema: Option<Bound<'py, PyAny>>,
+    read_only: bool,
+    inline: bool,
+    timeout: Option<f64>,
+    handler: Py<PyAny>,
+}
+
+fn seconds(value: f64) -> PyResult<Duration> {
+    Duration::try_from_secs_f64(value)
+        .map_err(|_| PyValueError::new_err(format!("{value} is not a number of seconds")))
+}
+
+impl ToolSettings<'_> {
+    fn into_tool(self) -> PyResult<Tool> {
+        let handler = Arc::new(self.handler);
+        let mut tool = if self.inline {
+            Tool::new(self.name, move |call| call_inline(&handler, call.arguments())).inline()
+        } else {
+            Tool::deferred(self.name, move |call, responder| submit_call(&handler, call, responder))
+        };
+        tool = tool.description(self.description);
+        if let Some(schema) = &self.input_schema {
+            tool = tool.input_schema(to_data(schema)?);
+        }
+        if let Some(schema) = &self.output_schema {
+            tool = tool.output_schema(to_data(schema)?);
+        }
+        if let Some(timeout) = self.timeout {
+            tool = tool.timeout(seconds(timeout)?);
+        }
+        Ok(if self.read_only { tool.read_only() } else { tool })
+    }
+}
+
+fn call_inline(handler: &Py<PyAny>, arguments: &tidegate::Data) -> Result<tidegate::Labelled, ToolError> {
+    let called = attach(|py| {
+        let result =
+            to_python(py, arguments).and_then(|arguments| handler.bind(py).call1((arguments, py.None())));
+        result.and_then(|result| to_labelled(&result)).map_err(|error| {
+            let told = py
+                .import("tidegate._tools")
+                .and_then(|tools| tools.call_method1("explain", (error.value(py),)));
+            if !error.is_instance_of::<pyo3::exceptions::PyException>(py) {
+                Caller::report(py, error);
+            }
+            ToolError::new(told.map(|message| message.to_string()).unwrap_or_default())
+        })
+    });
+    called.unwrap_or_else(|| Err(ToolError::new("the host is exiting")))
+}
+
+impl Settings<'_> {
+    fn into_builder(self) -> PyResult<RuntimeBuilder> {
+        let (mut builder, mut limits) = (Runtime::builder().tenant(self.tenant), Limits::default());
+        for policy in self.policies {
+            builder = match policy.cast::<Policy>() {
+                Ok(file) => {
+                    limits = file.get().0.limits().clone();
+                    builder.policy(file.get().0.clone())
+                }
+                Err(_) => builder.policy(HostPolicy(policy.unbind())),
+            };
+        }
+        for tool in self.tools {
+            builder = builder.tool(tool.into_tool()?);
+        }
+        for agent in self.agents {
+            builder = builder.agent(agent.into_tool()?);
+        }
+        builder = self.workspace.into_iter().fold(builder, RuntimeBuilder::workspace);
+        builder = self.state.into_iter().fold(builder, RuntimeBuilder::state);
+        builder = self.environment.into_iter().fold(builder, RuntimeBuilder::environment);
+        builder = self.journal_key.into_iter().fold(builder, RuntimeBuilder::journal_key);
+        builder = self
+            .approval_ttl
+            .map(seconds)
+            .transpose()?
+            .into_iter()
+            .fold(builder, RuntimeBuilder::approval_ttl);
+        Ok(builder.limits(self.limits.map_or(Ok(limits.clone()), |given| limits_over(&limits, &given))?))
+    }
+}
+
+#[pyclass(frozen, module = "tidegate._native")]
+pub(crate) struct Engine(Runtime);
+
+impl Engine {
+    /// Does something that may wait for the store, and gives its result as JSON would.
+    fn query<'py, T: serde::Serialize + Send>(
+        &self,
+        py: Python<'py>,
+        work: impl FnOnce(&Runtime) -> Result<T, tidegate::Error> + Send,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let _visit = Visit::begin()?;
+        from_serde(py, &py.detach(|| work(&self.0)).map_err(raise)?)
+    }
+}
+
+#[pymethods]
+impl Engine {
+    #[new]
+    fn new(settings: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let _visit = Visit::begin()?;
+        let builder = settings.extract::<Settings<'_>>()?.into_builder()?;
+        settings.py().detach(|| builder.build()).map(Self).map_err(raise)
+    }
+
+    fn run(&self, code: &str, options: &Bound<'_, PyDict>, context: Py<PyAny>) -> PyResult<Report> {
+        run_detached(options, context, self.0.limits(), |options| Report(self.0.run_with(code, options)))
+    }
+
+    fn resume(
+        &self,
+        run_id: &str,
+        answer: &str,
+        options: &Bound<'_, PyDict>,
+        context: Py<PyAny>,
+    ) -> PyResult<Report> {
+        let answer = answer_named(answer)?;
+        let resumed =
+            run_detached(options, context, self.0.limits(), |options| self.0.resume(run_id, answer, options));
+        resumed?.map(Report).map_err(raise)
+    }
+
+    fn replay(&self, py: Python<'_>, run_id: &str) -> PyResult<Report> {
+        let _visit = Visit::begin()?;
+        py.detach(|| self.0.replay(run_id)).map(Report).map_err(raise)
+    }
+
+    fn session(&self) -> Session {
+        Session { session: Mutex::new(self.0.session()), limits: self.0.limits().clone() }
+    }
+
+    fn for_tenant(&self, tenant: &str) -> Self {
+        Self(self.0.for_tenant(tenant))
+    }
+
+    fn prompt(&self, py: Python<'_>) -> PyResult<String> {
+        let _visit = Visit::begin()?;
+        Ok(py.detach(|| self.0.prompt().to_string()))
+    }
+
+    fn check<'py>(&self, py: Python<'py>, code: &str, inputs: Vec<String>) -> PyResult<Bound<'py, PyAny>> {
+        let options = inputs.into_iter().fold(RunOptions::new(), |options, name| options.input(name, ()));
+        self.query(py, |runtime| {
+            let check = runtime.check(code, &options);
+            Ok((check.to_string(), check))
+        })
+    }
+
+    fn runs<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        self.query(py, Runtime::runs)
+    }
+
+    fn journal<'py>(&self, py: Python<'py>, run_id: &str) -> PyResult<Bound<'py, PyAny>> {
+        self.query(py, |runtime| runtime.journal(run_id))
+    }
+
+    fn diff<'py>(&self, py: Python<'py>, run_id: &str) -> PyResult<Bound<'py, PyAny>> {
+        self.query(py, |runtime| runtime.diff(run_id))
+    }
+
+    fn apply<'py>(&self, py: Python<'py>, run_id: &str) -> PyResult<Bound<'py, PyAny>> {
+        self.query(py, |runtime| runtime.apply(run_id))
+    }
+
+    fn prune<'py>(&self, py: Python<'py>, age: f64) -> PyResult<Bound<'py, PyAny>> {
+        let age = seconds(age)?;
+        self.query(py, |runtime| runtime.prune(age))
+    }
+}
+
+#[pyclass(frozen, module = "tidegate._native")]
+pub(crate) struct Session {
+    session: Mutex<tidegate::Session>,
+    limits: Limits,
+}
+
+impl Session {
+    /// Never waits: a tool that used its own session would wait for ever.
+    fn enter<T>(&self, work: impl FnOnce(&mut tidegate::Session) -> T) -> PyResult<T> {
+        match self.session.try_lock() {
+            Ok(mut session) => Ok(work(&mut session)),
+            Err(TryLockError::Poisoned(poisoned)) => Ok(work(&mut poisoned.into_inner())),
+            Err(TryLockError::WouldBlock) => Err(Error::new_err("a session runs one script at a time")),
+        }
+    }
+}
+
+#[pymethods]
+impl Session {
+    fn run(&self, code: &str, options: &Bound<'_, PyDict>, context: Py<PyAny>) -> PyResult<Report> {
+        let work = |options: RunOptions| self.enter(|session| Report(session.run_with(code, options)));
+        run_detached(options, context, &self.limits, work)?
+    }
+
+    fn resume(&self, answer: &str, options: &Bound<'_, PyDict>, context: Py<PyAny>) -> PyResult<Report> {
+        let answer = answer_named(answer)?;
+        let work = |options| self.enter(|session| session.resume(answer, options));
+        run_detached(options, context, &self.limits, work)??.map(Report).map_err(raise)
+    }
+
+    fn author_labels(&self) -> PyResult<Vec<String>> {
+        self.enter(|session| session.author_labels())
+    }
+}

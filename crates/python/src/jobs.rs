@@ -1,0 +1,181 @@
+//! Calls of the host's functions, queued for worker threads that Python owns.
+//!
+//! A worker has no Rust frame on its stack while the host's code runs. So a tool that hangs holds
+//! neither a run nor the interpreter's exit.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::{Duration, Instant};
+
+use pyo3::prelude::*;
+use tidegate::{Answer, Approver, Cancellation, Question, Responder, ToolCall, ToolError};
+
+use crate::data::{from_serde, to_labelled, to_python};
+use crate::lifetime::{Visit, attach, forget_visits, is_closing};
+use crate::options::{Caller, answer_named};
+
+const KEEP_IDLE: Duration = Duration::from_secs(10);
+/// A script's next call usually comes sooner than a sleeping worker could be woken.
+const AWAKE: Duration = Duration::from_micros(50);
+/// How often an approver's wait looks at its cancellation.
+const TICK: Duration = Duration::from_millis(20);
+
+static QUEUE: Mutex<Queue> = Mutex::new(Queue { jobs: VecDeque::new(), idle: 0 });
+static ARRIVED: Condvar = Condvar::new();
+
+struct Queue {
+    jobs: VecDeque<Job>,
+    idle: usize,
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+enum Work {
+    Call(ToolCall),
+    Ask(Box<Question>, Cancellation),
+}
+
+enum Reply {
+    Tool(Responder),
+    Approver(mpsc::Sender<Answer>),
+}
+
+/// One call of a tool or an approver.
+#[pyclass(frozen, module = "tidegate._native")]
+pub(crate) struct Job {
+    handler: Arc<Py<PyAny>>,
+    caller: Option<Arc<Caller>>,
+    work: Work,
+    reply: Mutex<Option<Reply>>,
+}
+
+#[pymethods]
+impl Job {
+    /// The handler, the context of the call that began the run, and the arguments or the question.
+    fn unpack<'py>(&self, py: Python<'py>) -> PyResult<(&Py<PyAny>, Option<&Py<PyAny>>, Bound<'py, PyAny>)> {
+        let _visit = Visit::begin()?;
+        let payload = match &self.work {
+            Work::Call(call) => to_python(py, call.arguments())?,
+            Work::Ask(question, _) => crate::report::question(py, question)?,
+        };
+        Ok((&self.handler, self.caller.as_ref().map(|caller| &caller.context), payload))
+    }
+
+    /// The run's id, the tenant and the schema of the answer, for a tool's call.
+    fn details<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let _visit = Visit::begin()?;
+        let call = if let Work::Call(call) = &self.work { Some(call) } else { None };
+        from_serde(py, &call.map(|call| (call.run_id(), call.tenant(), call.answer_schema())))
+    }
+
+    #[getter]
+    fn cancelled(&self) -> bool {
+        match &self.work {
+            Work::Call(call) => call.cancellation().is_cancelled(),
+            Work::Ask(_, cancellation) => cancellation.is_cancelled(),
+        }
+    }
+
+    /// Gives the result. If it is not plain data this raises, and the job is still open.
+    fn resolve(&self, result: &Bound<'_, PyAny>) -> PyResult<()> {
+        let _visit = Visit::begin()?;
+        if let Work::Ask(..) = self.work {
+            let answer = answer_named(&result.extract::<String>()?)?;
+            if let Some(Reply::Approver(sender)) = lock(&self.reply).take() {
+                let _ = sender.send(answer);
+            }
+        } else {
+            self.respond(Ok(to_labelled(result)?));
+        }
+        Ok(())
+    }
+
+    fn reject(&self, message: String) {
+        self.respond(Err(ToolError::new(message)));
+    }
+}
+
+impl Job {
+    /// Dropping an approver's sender denies.
+    fn respond(&self, result: Result<tidegate::Labelled, ToolError>) {
+        let reply = lock(&self.reply).take();
+        if let Some(Reply::Tool(responder)) = reply {
+            responder.send(result);
+        }
+    }
+
+    /// Queues the job, and starts a worker if none is free. Failing that, the job is dropped.
+    fn submit(self) {
+        let mut queue = lock(&QUEUE);
+        if queue.idle > queue.jobs.len() {
+            queue.jobs.push_back(self);
+            drop(queue);
+            return ARRIVED.notify_one();
+        }
+        drop(queue);
+        attach(|py| {
+            let started =
+                py.import("tidegate._workers").and_then(|workers| workers.call_method1("start", (self,)));
+            started.err().into_iter().for_each(|error| Caller::report(py, error));
+        });
+    }
+}
+
+pub(crate) fn submit_call(handler: &Arc<Py<PyAny>>, call: ToolCall, responder: Responder) {
+    let reply = Mutex::new(Some(Reply::Tool(responder)));
+    Job { handler: Arc::clone(handler), caller: Caller::current(), work: Work::Call(call), reply }.submit();
+}
+
+/// A Python approver, for one run.
+pub(crate) struct Asking {
+    pub(crate) handler: Arc<Py<PyAny>>,
+    pub(crate) caller: Arc<Caller>,
+}
+
+impl Approver for Asking {
+    fn approve(&self, question: &Question, cancellation: &Cancellation) -> Answer {
+        let (sender, receiver) = mpsc::channel();
+        let work = Work::Ask(Box::new(question.clone()), cancellation.clone());
+        let (handler, caller) = (Arc::clone(&self.handler), Some(Arc::clone(&self.caller)));
+        Job { handler, caller, work, reply: Mutex::new(Some(Reply::Approver(sender))) }.submit();
+        loop {
+            match receiver.recv_timeout(TICK) {
+                Ok(answer) => return answer,
+                Err(mpsc::RecvTimeoutError::Timeout) if !cancellation.is_cancelled() => {}
+                Err(_) => return Answer::Deny,
+            }
+        }
+    }
+}
+
+/// Waits for a job. `None` tells the worker to end.
+#[pyfunction]
+pub(crate) fn next_job(py: Python<'_>) -> PyResult<Option<Job>> {
+    let _visit = Visit::begin()?;
+    lock(&QUEUE).idle += 1;
+    Ok(py.detach(|| {
+        let began = Instant::now();
+        while began.elapsed() < AWAKE && lock(&QUEUE).jobs.is_empty() {
+            std::thread::yield_now();
+        }
+        let waited = ARRIVED
+            .wait_timeout_while(lock(&QUEUE), KEEP_IDLE, |queue| queue.jobs.is_empty() && !is_closing());
+        let (mut queue, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        queue.idle -= 1;
+        queue.jobs.pop_front()
+    }))
+}
+
+pub(crate) fn wake_workers() {
+    drop(lock(&QUEUE));
+    ARRIVED.notify_all();
+}
+
+/// For the child of a fork, which has none of its parent's threads.
+#[pyfunction]
+pub(crate) fn forget_workers() {
+    forget_visits();
+    lock(&QUEUE).idle = 0;
+}

@@ -1,0 +1,122 @@
+//! Policy files, and policies that are Python objects.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use tidegate::{CapabilityDecision, CapabilityPolicy, CapabilityRequest, LabelSet, Terms};
+
+use crate::PolicyError;
+use crate::data::to_python;
+use crate::lifetime::attach;
+use crate::options::Caller;
+
+/// A policy file's rules and settings. `Policy()` grants only the clock and entropy.
+#[pyclass(frozen, module = "tidegate")]
+#[derive(Default)]
+pub(crate) struct Policy(pub(crate) tidegate::Policy);
+
+fn read(policy: Result<tidegate::Policy, tidegate::PolicyError>) -> PyResult<Policy> {
+    policy.map(Policy).map_err(|error| PolicyError::new_err(error.to_string()))
+}
+
+#[pymethods]
+impl Policy {
+    #[new]
+    fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads a policy from its text.
+    #[staticmethod]
+    fn from_toml(text: &str) -> PyResult<Self> {
+        read(tidegate::Policy::from_toml(text))
+    }
+
+    /// Reads a policy file. Scripts can never write to it.
+    #[staticmethod]
+    fn from_file(path: PathBuf) -> PyResult<Self> {
+        read(tidegate::Policy::from_file(path))
+    }
+
+    /// This policy with further grants, such as `"fs.read=docs/**"`.
+    #[pyo3(signature = (*grants))]
+    fn allow(&self, grants: Vec<String>) -> PyResult<Self> {
+        read(grants.iter().try_fold(self.0.clone(), |policy, grant| policy.allow(grant)))
+    }
+}
+
+/// A function from a request's fields to a `tidegate.Decision`.
+pub(crate) struct HostPolicy(pub(crate) Py<PyAny>);
+
+#[derive(FromPyObject)]
+struct Decision {
+    verdict: String,
+    reason: String,
+    read_only: bool,
+    accepts_untrusted: Option<Vec<String>>,
+    accepts_secret: Vec<String>,
+    bounded: Vec<String>,
+    bounded_target: bool,
+    names_host: bool,
+    labels: Option<Vec<String>>,
+}
+
+impl CapabilityPolicy for HostPolicy {
+    fn decide(&self, request: &CapabilityRequest<'_>) -> CapabilityDecision {
+        let decided = attach(|py| {
+            let decision = fields(py, request)
+                .and_then(|fields| self.0.bind(py).call1((fields,))?.extract::<Decision>());
+            decision.map_err(|error| Caller::report(py, error)).ok()
+        });
+        decided
+            .flatten()
+            .map_or_else(|| CapabilityDecision::deny("the policy failed, which denies"), Decision::convert)
+    }
+}
+
+impl Decision {
+    fn convert(self) -> CapabilityDecision {
+        let decision = match self.verdict.as_str() {
+            "allow" => CapabilityDecision::allow(),
+            "ask" => CapabilityDecision::ask(self.reason),
+            "no_objection" => return CapabilityDecision::no_objection(),
+            _ => return CapabilityDecision::deny(self.reason),
+        };
+        let mut terms = Terms::new().accepts_secret(self.accepts_secret).bounded(self.bounded);
+        let flags: [(bool, fn(Terms) -> Terms); 3] = [
+            (self.read_only, Terms::read_only),
+            (self.bounded_target, Terms::bounded_target),
+            (self.names_host, Terms::names_host),
+        ];
+        for (_, add) in flags.into_iter().filter(|(set, _)| *set) {
+            terms = add(terms);
+        }
+        let decision =
+            decision.with_terms(self.accepts_untrusted.into_iter().fold(terms, Terms::accepts_untrusted));
+        self.labels.into_iter().fold(decision, CapabilityDecision::with_labels)
+    }
+}
+
+fn fields<'py>(py: Python<'py>, request: &CapabilityRequest<'_>) -> PyResult<Bound<'py, PyDict>> {
+    let sources = |labels: LabelSet<'_>| -> Vec<_> {
+        labels
+            .sources()
+            .map(|source| (source.origin().to_owned(), source.labels().to_vec(), source.line()))
+            .collect()
+    };
+    let (fields, arguments, origins) = (PyDict::new(py), PyDict::new(py), PyDict::new(py));
+    for argument in request.arguments() {
+        arguments.set_item(argument.name(), to_python(py, argument.value())?)?;
+        origins.set_item(argument.name(), sources(argument.labels()))?;
+    }
+    fields.set_item("builtin", request.builtin())?;
+    fields.set_item("capability", request.capability().name())?;
+    fields.set_item("target", request.target())?;
+    fields.set_item("mutating", request.is_mutating())?;
+    fields.set_item("line", request.line())?;
+    fields.set_item("arguments", arguments)?;
+    fields.set_item("sources", origins)?;
+    fields.set_item("seen", request.seen().labels())?;
+    Ok(fields)
+}
