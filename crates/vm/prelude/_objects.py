@@ -2,4 +2,157 @@
 
 from __future__ import annotations
 
+from _objects import allocate, make_class, native_base, prime
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import AsyncIterator, Callable, Generator, Iterable, Iterator
+
 __all__ = []
+
+_MISSING = []
+
+
+def finish_class(cls: type, /, **keywords: object) -> None:
+    """Tell a new class's bases about it."""
+    super(cls, cls).__init_subclass__(**keywords)
+
+
+def define_class(name: str, bases: tuple, namespace: dict) -> type:
+    """Do what `type(name, bases, namespace)` does."""
+    cls = make_class(name, bases, {"__module__": "__main__", "__qualname__": name, **namespace})
+    finish_class(cls)
+    return cls
+
+
+def construct(cls: type, /, *args: object, **kwargs: object) -> object:
+    """Call a class that has a `__new__`, or that derives from a builtin type."""
+    instance = cls.__new__(cls, *args, **kwargs)
+    if isinstance(instance, cls) and type(instance).__init__ is not object.__init__:
+        instance.__init__(*args, **kwargs)
+    return instance
+
+
+def new_builtin(cls: type, /, *args: object, **kwargs: object) -> object:
+    """Serve as the `__new__` of every builtin type. A mutable one is filled by its `__init__`."""
+    base = native_base(cls)
+    if base is object or issubclass(base, BaseException):
+        return allocate(cls, args)
+    return allocate(cls, base(*args, **kwargs) if base.__init__ is object.__init__ else base())
+
+
+def union(left: object, right: object) -> tuple:
+    """Give `left | right` for types, as the tuple that `isinstance` takes."""
+    sides = [side if isinstance(side, tuple) else (side,) for side in (left, right)]
+    return tuple(type(None) if member is None else member for side in sides for member in side)
+
+
+def attribute_or(subject: object, name: str, default: object) -> object:
+    try:
+        return getattr(subject, name)
+    except AttributeError:
+        return default
+
+
+def has_attribute(subject: object, name: str) -> bool:
+    return attribute_or(subject, name, _MISSING) is not _MISSING
+
+
+def add_note(exception: BaseException, note: str) -> None:
+    exception.__notes__ = [*getattr(exception, "__notes__", ()), note]
+
+
+def print_to(file: object, values: tuple, sep: str | None, end: str | None) -> None:
+    for position, value in enumerate(values):
+        if position:
+            file.write(" " if sep is None else sep)
+        file.write(str(value))
+    file.write("\n" if end is None else end)
+
+
+def drain(iterable: Iterable) -> list:
+    return [item for item in iterable]  # noqa: C416 - list() would come back here
+
+
+def take(iterable: Iterable, count: int) -> list:
+    items = []
+    for item in iterable:
+        items.append(item)
+        if len(items) == count:
+            break
+    return items
+
+
+def search(iterable: Iterable, wanted: object) -> bool:
+    for item in iterable:  # noqa: SIM110 - a generator would cost a second frame
+        if item is wanted or item == wanted:
+            return True
+    return False
+
+
+def drive(iterator: Iterator) -> Generator:
+    """Let a loop step an object that has a `__next__`."""
+    while True:
+        try:
+            item = iterator.__next__()
+        except StopIteration:
+            return
+        yield item
+
+
+def by_index(sequence: object) -> Generator:
+    """Iterate over an object that has only a `__getitem__`."""
+    position = 0
+    while True:
+        try:
+            item = sequence[position]
+        except IndexError:
+            return
+        yield item
+        position += 1
+
+
+def until(produce: Callable, sentinel: object) -> Generator:
+    while (item := produce()) != sentinel:
+        yield item
+
+
+def next_or(iterator: Iterator, default: object) -> object:
+    try:
+        return next(iterator)
+    except StopIteration:
+        return default
+
+
+def close(generator: Generator) -> None:
+    try:
+        generator.throw(GeneratorExit())
+    except (GeneratorExit, StopIteration):
+        return
+    raise RuntimeError("generator ignored GeneratorExit")
+
+
+async def step(generator: AsyncIterator, value: object, throw: bool) -> object:
+    """Run an asynchronous generator to its next item, which is what awaiting it does."""
+    return await prime(generator, value, throw)
+
+
+async def aclose(generator: AsyncIterator) -> None:
+    try:
+        await step(generator, GeneratorExit(), True)
+    except (GeneratorExit, StopAsyncIteration):
+        return
+    raise RuntimeError("async generator ignored GeneratorExit")
+
+
+def aiter(iterable: object, /) -> AsyncIterator:
+    return iterable.__aiter__()
+
+
+async def anext(iterator: AsyncIterator, default: object = _MISSING, /) -> object:
+    try:
+        return await iterator.__anext__()
+    except StopAsyncIteration:
+        if default is _MISSING:
+            raise
+        return default

@@ -1,0 +1,179 @@
+//! What a builtin is, and how its arguments reach it.
+
+use alloc::{format, vec::Vec};
+use core::ops::Index;
+
+use smallvec::SmallVec;
+
+use crate::engine::{Heap, Res, Signal, Sym, Value, closest};
+
+/// The code of a builtin.
+pub type Implementation = fn(&mut Heap, &Args<'_>) -> Res<Value>;
+
+/// How a builtin is reached as an attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A function, or a static method.
+    Function,
+    /// Its first parameter is `self`.
+    Method,
+    /// Its first parameter is `cls`.
+    ClassMethod,
+    /// Called with the object when the attribute is read.
+    Getter,
+    /// Called once per machine, when the attribute is first read.
+    Constant,
+}
+
+/// A builtin that is written in Rust.
+#[derive(Clone, Copy)]
+pub struct Native {
+    pub name: &'static str,
+    /// As in Python, with a bare `=` after each optional parameter: `"self, sep=, *, key=, **options"`.
+    pub signature: &'static str,
+    pub role: Role,
+    implementation: Implementation,
+    required: u8,
+    positional: u8,
+    has_rest: bool,
+    has_required_keyword: bool,
+}
+
+impl Native {
+    pub const fn new(name: &'static str, signature: &'static str, implementation: Implementation) -> Self {
+        let text = signature.as_bytes();
+        let role = match text {
+            [b's', b'e', b'l', b'f'] | [b's', b'e', b'l', b'f', b',', ..] => Role::Method,
+            [b'c', b'l', b's'] | [b'c', b'l', b's', b',', ..] => Role::ClassMethod,
+            _ => Role::Function,
+        };
+        let (mut required, mut positional, mut has_rest, mut has_required_keyword) = (0, 0, false, false);
+        let (mut start, mut by_name_only) = (0, false);
+        while start < text.len() {
+            let mut end = start;
+            while end < text.len() && text[end] != b',' {
+                end += 1;
+            }
+            let optional = text[end - 1] == b'=';
+            match text[start] {
+                b'/' => {}
+                b'*' => {
+                    has_rest |= end > start + 1 && text[start + 1] != b'*';
+                    by_name_only = true;
+                }
+                _ if by_name_only => has_required_keyword |= !optional,
+                _ => {
+                    positional += 1;
+                    required += !optional as u8;
+                }
+            }
+            start = end + 2;
+        }
+        Self { name, signature, role, implementation, required, positional, has_rest, has_required_keyword }
+    }
+
+    /// A read-only attribute of a builtin type. The object is `args[0]`.
+    pub const fn getter(name: &'static str, implementation: Implementation) -> Self {
+        Self { role: Role::Getter, ..Self::new(name, "self", implementation) }
+    }
+
+    /// A constant of a module or a builtin type.
+    pub const fn constant(name: &'static str, implementation: Implementation) -> Self {
+        Self { role: Role::Constant, ..Self::new(name, "", implementation) }
+    }
+
+    /// The last part of the name.
+    pub fn short_name(&self) -> &'static str {
+        self.name.rsplit_once('.').map_or(self.name, |(_, name)| name)
+    }
+
+    /// Binds the arguments and runs the builtin. Only the gate can make the key.
+    #[inline(always)]
+    pub(crate) fn run(&self, _: crate::gate::Key, cx: &mut Heap, values: &[Value], keywords: &[(Sym, Value)]) -> Res<Value> {
+        let (named, rest) = values.split_at(values.len().min(self.positional.into()));
+        let fits = named.len() >= self.required.into() && (rest.is_empty() || self.has_rest);
+        if fits && keywords.is_empty() && !self.has_required_keyword {
+            (self.implementation)(cx, &Args { named, rest, keywords })
+        } else {
+            self.run_with_keywords(cx, named, rest, keywords)
+        }
+    }
+
+    #[inline(never)]
+    fn run_with_keywords(&self, cx: &mut Heap, given: &[Value], rest: &[Value], keywords: &[(Sym, Value)]) -> Res<Value> {
+        let fail = |problem| Err(Signal::type_error(format!("{}() {problem}", self.short_name())));
+        if !rest.is_empty() && !self.has_rest {
+            let own = usize::from(matches!(self.role, Role::Method | Role::ClassMethod));
+            let (most, count) = (usize::from(self.positional) - own, given.len() + rest.len() - own);
+            let plural = if most == 1 { "" } else { "s" };
+            return fail(format!("takes at most {most} positional argument{plural} ({count} given)"));
+        }
+        let (mut parameters, mut first_by_name, mut takes_others) = (SmallVec::<[&str; 12]>::new(), 0, false);
+        for part in self.signature.split(',').map(str::trim_ascii_start) {
+            match part.as_bytes() {
+                b"/" => first_by_name = parameters.len(),
+                [b'*', b'*', ..] => takes_others = true,
+                [] | [b'*', ..] => {}
+                _ => parameters.push(part),
+            }
+        }
+        let mut named = SmallVec::<[Value; 12]>::from_slice(given);
+        named.resize(parameters.len(), Value::UNSET);
+        let names = || parameters[first_by_name..].iter().map(|name| name.trim_end_matches('='));
+        let mut others = Vec::new();
+        for &(symbol, value) in keywords {
+            let name = cx.name(symbol);
+            match names().position(|known| known == name).map(|found| &mut named[first_by_name + found]) {
+                Some(place) if place.is_unset() => *place = value,
+                Some(_) => return fail(format!("got multiple values for argument '{name}'")),
+                None if takes_others => others.push((symbol, value)),
+                None => {
+                    let advice = closest(name, names()).map(|near| format!(". Did you mean '{near}'?"));
+                    return fail(format!("got an unexpected keyword argument '{name}'{}", advice.unwrap_or_default()));
+                }
+            }
+        }
+        match parameters.iter().zip(&named).find(|(name, value)| value.is_unset() && !name.ends_with('=')) {
+            Some((name, _)) => fail(format!("missing required argument '{name}'")),
+            None => (self.implementation)(cx, &Args { named: &named, rest, keywords: &others }),
+        }
+    }
+}
+
+/// The arguments of one call, by their position among the signature's named parameters.
+///
+/// `args[i]` is for a required one; an omitted one reads as `None` there.
+pub struct Args<'a> {
+    named: &'a [Value],
+    rest: &'a [Value],
+    keywords: &'a [(Sym, Value)],
+}
+
+impl<'a> Args<'a> {
+    /// An optional argument, if it was given.
+    #[inline(always)]
+    pub fn get(&self, position: usize) -> Option<Value> {
+        self.named.get(position)?.present()
+    }
+
+    /// What `*args` took.
+    #[inline(always)]
+    pub fn rest(&self) -> &'a [Value] {
+        self.rest
+    }
+
+    /// What `**kwargs` took.
+    #[inline(always)]
+    pub fn keywords(&self) -> &'a [(Sym, Value)] {
+        self.keywords
+    }
+}
+
+impl Index<usize> for Args<'_> {
+    type Output = Value;
+
+    #[inline(always)]
+    fn index(&self, position: usize) -> &Value {
+        self.named.get(position).filter(|value| !value.is_unset()).unwrap_or(&Value::NONE)
+    }
+}

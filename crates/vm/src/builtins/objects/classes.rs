@@ -1,0 +1,88 @@
+//! What class definitions use: `object`, `super`, properties and exceptions.
+
+use alloc::format;
+
+use crate::{
+    builtins::{Args, Native},
+    engine::{ClassId, Heap, Record, Res, Signal, Sym, Ty, Value, View, Wrapper},
+};
+
+pub const NATIVES: &[Native] = &[
+    Native::new("object.__init__", "self, /", |_, _| Ok(Value::NONE)),
+    Native::new("object.__init_subclass__", "cls, /", |_, _| Ok(Value::NONE)),
+    Native::new("object.__setattr__", "self, name, value, /", |cx, args| set(cx, args, Some(args[2]))),
+    Native::new("object.__delattr__", "self, name, /", |cx, args| set(cx, args, None)),
+    Native::new("super", "type, object, /", |cx, args| cx.new_wrapper(Wrapper::Super { after: args[0], receiver: args[1] })),
+    Native::new("staticmethod", "function, /", |cx, args| cx.new_wrapper(Wrapper::Static(args[0]))),
+    Native::new("classmethod", "function, /", |cx, args| cx.new_wrapper(Wrapper::ClassMethod(args[0]))),
+    Native::getter("staticmethod.__func__", wrapped),
+    Native::getter("classmethod.__func__", wrapped),
+    Native::new("property", "fget=, fset=, fdel=, doc=", |cx, args| new_property(cx, [args[0], args[1], args[2]])),
+    Native::new("property.getter", "self, function, /", |cx, args| with_part(cx, args, 0)),
+    Native::new("property.setter", "self, function, /", |cx, args| with_part(cx, args, 1)),
+    Native::new("property.deleter", "self, function, /", |cx, args| with_part(cx, args, 2)),
+    Native::getter("property.fget", |cx, args| Ok(parts(cx, args[0])?[0])),
+    Native::getter("property.fset", |cx, args| Ok(parts(cx, args[0])?[1])),
+    Native::new("BaseException.__init__", "self, /, *args", |cx, args| {
+        cx.set_exception_arguments(args[0], args.rest()).map(|()| Value::NONE)
+    }),
+    Native::new("BaseException.with_traceback", "self, traceback, /", |cx, args| {
+        cx.set_own_attribute(args[0], Sym::TRACEBACK, args[1]).map(|()| args[0])
+    }),
+    Native::new("BaseException.add_note", "self, note, /", |cx, args| Err(cx.hand_over("_objects", "add_note", &[args[0], args[1]]))),
+    Native::new("_objects.handled_exception", "", |_, _| Err(Signal::handled_exception())),
+    Native::new("_objects.native_base", "class, /", |cx, args| Ok(Value::ty(cx.native_base(class(cx, args[0])?)))),
+    Native::new("_objects.allocate", "class, base, /", allocate),
+    Native::new("_objects.set_record", "class, fields, ordered, hashable, /", set_record),
+];
+
+fn set(cx: &mut Heap, args: &Args<'_>, value: Option<Value>) -> Res<Value> {
+    let name = cx.symbol(args[1])?;
+    cx.builtin_set_attribute(args[0], name, value).map(|()| Value::NONE)
+}
+
+fn wrapped(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
+    match cx.view(args[0]) {
+        View::Wrapper(Wrapper::Static(function) | Wrapper::ClassMethod(function)) => Ok(function),
+        _ => Err(cx.expected("a static or class method", args[0])),
+    }
+}
+
+fn parts(cx: &Heap, property: Value) -> Res<[Value; 3]> {
+    match cx.view(property) {
+        View::Wrapper(Wrapper::Property { get, set, delete }) => Ok([get, set, delete]),
+        _ => Err(cx.expected("a property", property)),
+    }
+}
+
+fn new_property(cx: &mut Heap, [get, set, delete]: [Value; 3]) -> Res<Value> {
+    cx.new_wrapper(Wrapper::Property { get, set, delete })
+}
+
+fn with_part(cx: &mut Heap, args: &Args<'_>, part: usize) -> Res<Value> {
+    let mut parts = parts(cx, args[0])?;
+    parts[part] = args[1];
+    new_property(cx, parts)
+}
+
+pub(super) fn class(cx: &Heap, value: Value) -> Res<ClassId> {
+    if let View::Class(class) = cx.view(value) { Ok(class) } else { Err(cx.expected("a class", value)) }
+}
+
+/// An instance around a value of its class's builtin base; an exception around its `args`.
+fn allocate(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
+    let (class, inner) = (class(cx, args[0])?, cx.plain(args[1]));
+    match cx.native_base(class) {
+        Ty::Object => cx.new_instance(class, None),
+        base if base.is_a(Ty::BaseException) => cx.items(inner).and_then(|arguments| cx.new_exception(class, &arguments)),
+        base if cx.class_of(inner) != ClassId::of(base) => Err(Signal::type_error(format!("can't make a '{}' this way", cx.class_name(class)))),
+        _ if class.builtin().is_some() => Ok(inner),
+        _ => cx.new_instance(class, Some(inner)),
+    }
+}
+
+fn set_record(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
+    let fields = cx.items(args[1])?.into_iter().map(|name| cx.symbol(name)).collect::<Res<_>>()?;
+    let record = Record { fields, ordered: cx.truth(args[2])?, hashable: cx.truth(args[3])? };
+    cx.set_record(args[0], record).map(|()| Value::NONE)
+}

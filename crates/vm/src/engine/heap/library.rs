@@ -1,0 +1,140 @@
+//! The programs that a machine has loaded.
+
+use alloc::{sync::Arc, vec::Vec};
+
+use super::{Heap, module::Module};
+use crate::{
+    bytecode::{Code, Constant, Program},
+    engine::{Res, Sym, Value},
+};
+
+/// The entry of a routine that has not been called yet.
+pub const UNLINKED: u32 = u32::MAX;
+
+/// A program with its names and constants in this machine's terms.
+pub struct Unit {
+    pub program: Arc<Program>,
+    pub symbols: Vec<Sym>,
+    /// Where its constants start in [`Library::constants`].
+    pub constants: usize,
+    /// Where its functions start in [`Library::routines`].
+    pub routines: u32,
+    pub module: usize,
+}
+
+/// One function of a unit.
+#[derive(Clone, Copy)]
+pub struct Routine {
+    pub unit: u32,
+    /// Its first instruction in the linked code.
+    pub entry: u32,
+    /// The fuel for one call.
+    pub cost: u32,
+    pub registers: u16,
+    /// Once it is linked, the number of arguments with which a call needs no binding.
+    pub arity: Option<u8>,
+}
+
+pub struct Library {
+    pub units: Vec<Unit>,
+    pub routines: Vec<Routine>,
+    pub constants: Vec<Value>,
+    pub modules: Vec<Module>,
+    /// The variables of every module.
+    pub globals: Vec<Value>,
+    /// The values of the constant natives that have been read, by number.
+    pub native_constants: Vec<(usize, Value)>,
+    /// The strings that stand for names, by symbol, so that equal literals are one object.
+    pub names: Vec<Value>,
+}
+
+impl Library {
+    pub fn new() -> Self {
+        Self {
+            units: Vec::new(),
+            routines: Vec::new(),
+            constants: Vec::new(),
+            modules: alloc::vec![Module::script()],
+            globals: Vec::new(),
+            native_constants: Vec::new(),
+            names: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn unit_of(&self, routine: u32) -> &Unit {
+        &self.units[self.routines[routine as usize].unit as usize]
+    }
+
+    #[inline]
+    pub fn code(&self, routine: u32) -> &Code {
+        let unit = self.unit_of(routine);
+        &unit.program.functions[(routine - unit.routines) as usize]
+    }
+}
+
+impl Heap {
+    /// Adds a program to a module, and gives the routine of its top level.
+    pub(in crate::engine) fn load(&mut self, program: &Arc<Program>, module: usize) -> Res<u32> {
+        let size = program.source.len() + 16 * (program.constants.len() + program.functions.len()) + 256;
+        self.grow(size)?;
+        self.meter.permanent += size;
+        let symbols = program.names.iter().map(|name| self.intern(name)).collect::<Res<_>>()?;
+        let constants = self.library.constants.len();
+        for constant in &program.constants {
+            let value = self.constant(constant, constants)?;
+            self.library.constants.push(value);
+        }
+        let (unit, routines) = (self.library.units.len() as u32, self.library.routines.len() as u32);
+        self.library.routines.extend(program.functions.iter().map(|code| Routine {
+            unit,
+            entry: UNLINKED,
+            cost: code.instructions.len() as u32,
+            registers: code.registers,
+            arity: None,
+        }));
+        self.library.units.push(Unit { program: program.clone(), symbols, constants, routines, module });
+        Ok(routines + program.main)
+    }
+
+    fn constant(&mut self, constant: &Constant, first: usize) -> Res<Value> {
+        Ok(match constant {
+            Constant::None => Value::NONE,
+            Constant::Ellipsis => Value::ELLIPSIS,
+            Constant::Bool(truth) => Value::bool(*truth),
+            Constant::Int(number) => Value::int(*number),
+            Constant::Float(number) => Value::float(*number),
+            Constant::Big(number) => self.new_int(number.clone())?,
+            Constant::Str(text) => self.new_str(&**text)?,
+            Constant::Bytes(bytes) => self.new_bytes(bytes.to_vec())?,
+            Constant::Tuple(items) => {
+                let items = items.iter().map(|&item| self.library.constants[first + item as usize]).collect();
+                self.new_tuple(items)?
+            }
+        })
+    }
+
+    /// The symbol for a string.
+    pub fn symbol(&mut self, name: Value) -> Res<Sym> {
+        let text = self.str(name)?;
+        self.charge(text.len() / 16)?;
+        match self.symbols.find(text) {
+            Some(known) => Ok(known),
+            None => self.intern(&compact_str::CompactString::new(text)),
+        }
+    }
+
+    /// A symbol as a string.
+    pub fn name_value(&mut self, name: Sym) -> Res<Value> {
+        let place = name.0 as usize;
+        if let Some(known) = self.library.names.get(place).and_then(|value| value.present()) {
+            return Ok(known);
+        }
+        let string = self.new_str(compact_str::CompactString::new(self.name(name)))?;
+        if self.library.names.len() <= place {
+            self.library.names.resize(place + 1, Value::UNSET);
+        }
+        self.library.names[place] = string;
+        Ok(string)
+    }
+}

@@ -1,0 +1,201 @@
+//! Fuel, memory, depth and the deadline.
+
+use alloc::sync::Arc;
+use core::cell::Cell;
+
+use tidegate_capability::{Limit, Limits};
+
+use super::Heap;
+use crate::engine::{Res, Signal, Ty, signal::Fault};
+
+/// The fuel between two looks at the deadline. A unit is about one instruction, or one item of a native's work.
+const SLICE: u64 = 100_000;
+/// How deep a native may walk into nested data. It is what a 512 KiB stack holds, so it is no setting.
+const WALK_DEPTH: usize = 200;
+/// The least that may be allocated between two collections.
+const NURSERY: usize = 512 << 10;
+
+/// How the host stops a run from outside: the VM has no clock.
+pub trait Interrupt: Send + Sync {
+    /// The reason to stop now, if there is one.
+    fn poll(&self) -> Option<Limit>;
+}
+
+pub struct Meter {
+    pub limits: Limits,
+    pub interrupt: Option<Arc<dyn Interrupt>>,
+    /// What is left of the current slice; negative once it is spent.
+    pub slice: Cell<i64>,
+    /// The fuel handed out in slices so far.
+    issued: Cell<u64>,
+    /// What was live at the last collection, and all that has been allocated since.
+    pub used: usize,
+    /// The collector runs at the first safe point past this.
+    pub threshold: usize,
+    memory_limit: usize,
+    /// Memory that is never collected: names and linked code.
+    pub permanent: usize,
+    /// Whether the current instruction is being tried again after a collection.
+    pub collected: bool,
+    /// Whether to collect at every safe point.
+    pub stress: bool,
+    printed: usize,
+}
+
+impl Meter {
+    pub fn new(limits: Limits) -> Self {
+        let mut meter = Self {
+            memory_limit: limits.memory,
+            limits,
+            interrupt: None,
+            slice: Cell::new(0),
+            issued: Cell::new(0),
+            used: 0,
+            threshold: 0,
+            permanent: 0,
+            collected: false,
+            stress: false,
+            printed: 0,
+        };
+        meter.settle(0);
+        meter
+    }
+
+    /// Starts a run's allowance of fuel and output.
+    pub fn restart(&mut self, limits: Limits, interrupt: Option<Arc<dyn Interrupt>>) {
+        let first = limits.fuel.map_or(SLICE, |fuel| fuel.min(SLICE));
+        self.slice.set(first as i64);
+        self.issued.set(first);
+        self.memory_limit = limits.memory;
+        self.threshold = self.threshold.min(self.memory_limit);
+        (self.limits, self.interrupt, self.printed) = (limits, interrupt, 0);
+    }
+
+    pub fn fuel_used(&self) -> u64 {
+        self.issued.get().saturating_add_signed(self.slice.get().saturating_neg())
+    }
+
+    /// Takes fuel, and says whether the slice is spent.
+    #[inline(always)]
+    pub fn spend(&self, fuel: u32) -> bool {
+        let left = self.slice.get() - i64::from(fuel);
+        self.slice.set(left);
+        left < 0
+    }
+
+    #[cold]
+    pub fn next_slice(&self) -> Result<(), Limit> {
+        let used = self.fuel_used();
+        let slice = match self.limits.fuel {
+            Some(fuel) => fuel.checked_sub(used).ok_or(Limit::Fuel)?.min(SLICE),
+            None => SLICE,
+        };
+        if let Some(limit) = self.interrupt.as_ref().and_then(|interrupt| interrupt.poll()) {
+            return Err(limit);
+        }
+        self.issued.set(used.saturating_add(slice));
+        self.slice.set(slice as i64);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn wants_collection(&self) -> bool {
+        self.used > self.threshold
+    }
+
+    /// Records what a collection left, and says whether that is within the limit.
+    pub fn settle(&mut self, live: usize) -> bool {
+        self.used = live;
+        // Close to the limit, a little overshoot keeps collections from following each other at once.
+        let ceiling = self.memory_limit.max(live.saturating_add(self.memory_limit / 16));
+        self.threshold = if self.stress { 0 } else { live.saturating_add(live.max(NURSERY)).min(ceiling) };
+        live <= self.memory_limit
+    }
+
+    /// Whether so much is in use that idle buffers should be given back.
+    pub fn is_tight(&self) -> bool {
+        self.collected || self.used > self.memory_limit / 4
+    }
+
+    /// How many of these bytes of output fit.
+    pub fn take_output(&mut self, bytes: usize) -> usize {
+        let room = bytes.min(self.limits.output.saturating_sub(self.printed));
+        self.printed += room;
+        room
+    }
+}
+
+impl Heap {
+    pub fn limits(&self) -> &Limits {
+        &self.meter.limits
+    }
+
+    /// Pays for work before it is done, and stops at the deadline. A unit is a few nanoseconds: one item,
+    /// or about eight bytes. Work that may take more than some milliseconds is charged piece by piece.
+    #[inline(always)]
+    pub fn charge(&self, work: usize) -> Res<()> {
+        if self.meter.spend(work.min(u32::MAX as usize) as u32) { self.refuel() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn refuel(&self) -> Res<()> {
+        self.meter.next_slice().map_err(Signal::limit)
+    }
+
+    /// Checks that a buffer of this many bytes fits beside the heap. Call it before a buffer is made, and
+    /// with the whole size as one grows; compute sizes with saturating arithmetic.
+    #[inline(always)]
+    pub fn reserve(&self, bytes: usize) -> Res<()> {
+        if self.meter.used.saturating_add(bytes) <= self.meter.memory_limit { Ok(()) } else { self.short_of(bytes) }
+    }
+
+    /// As [`reserve`](Self::reserve), for a buffer of values.
+    #[inline(always)]
+    pub fn reserve_items(&self, count: usize) -> Res<()> {
+        self.reserve(count.saturating_mul(size_of::<crate::engine::Value>()))
+    }
+
+    /// Garbage is collected before the limit is declared, by trying the instruction again. One that has
+    /// already changed something can't be, so it may overshoot a little, until the next safe point.
+    #[cold]
+    fn short_of(&self, bytes: usize) -> Res<()> {
+        let (limit, wanted) = (self.meter.memory_limit, self.meter.used.saturating_add(bytes));
+        let allowance = if self.changed.is_empty() { limit / 8 } else { limit / 4 };
+        if bytes < limit / 16 && wanted <= limit.saturating_add(allowance) {
+            Ok(())
+        } else if self.changed.is_empty() && !self.meter.collected && bytes <= limit {
+            Err(Signal::new(Fault::Collect))
+        } else {
+            Err(Signal::limit(Limit::Memory))
+        }
+    }
+
+    /// Counts bytes that an object in the heap is about to grow by.
+    #[inline(always)]
+    pub fn grow(&mut self, bytes: usize) -> Res<()> {
+        self.reserve(bytes)?;
+        self.meter.used += bytes;
+        Ok(())
+    }
+
+    /// Raises `RecursionError` if a walk over data has gone this deep. Such a walk uses the native stack.
+    #[inline]
+    pub fn check_depth(&self, depth: usize) -> Res<()> {
+        if depth + self.depth.get() <= WALK_DEPTH {
+            return Ok(());
+        }
+        let message = alloc::format!("maximum recursion depth exceeded: data is nested past {WALK_DEPTH} levels");
+        Err(Signal::error(Ty::RecursionError, message))
+    }
+
+    /// Takes one step down into nested data, at the cost of a little fuel.
+    #[inline]
+    pub fn descend<T>(&self, walk: impl FnOnce() -> Res<T>) -> Res<T> {
+        self.check_depth(1)?;
+        self.charge(4)?;
+        self.depth.set(self.depth.get() + 1);
+        let result = walk();
+        self.depth.set(self.depth.get() - 1);
+        result
+    }
+}

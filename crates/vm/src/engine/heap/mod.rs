@@ -1,0 +1,142 @@
+//! The objects of one machine, and all that a native can reach.
+
+mod access;
+mod allocate;
+mod arena;
+mod class;
+mod collect;
+mod inquiry;
+mod library;
+mod meter;
+mod module;
+mod object;
+mod string;
+mod table;
+
+use alloc::{string::String, vec::Vec};
+use core::cell::{Cell, RefCell};
+
+use ahash::RandomState;
+use tidegate_capability::{Labels, Limits};
+
+pub use access::View;
+pub(super) use arena::{Arena, Slot};
+pub(super) use class::{Class, native};
+pub use class::{ClassId, Record};
+pub(super) use inquiry::Inquiry;
+pub(super) use library::{Library, Routine, UNLINKED};
+pub(super) use module::{ModuleState, SCRIPT_MODULE};
+pub use meter::Interrupt;
+pub(super) use object::{Function, Generator, GeneratorState, Instance, Kind, Other, Sequence};
+pub use object::{Comparison, DictPart, Object, Range, Wrapper};
+pub use table::Table;
+
+use super::{Value, symbol::Symbols};
+
+/// Where printed text goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Out,
+    Err,
+}
+
+/// A run of printed text that has one set of labels.
+#[derive(Debug)]
+pub struct Output {
+    pub stream: Stream,
+    pub text: String,
+    pub labels: Labels,
+}
+
+/// Every object of one machine, in an arena for each common kind, with the meter that bounds them.
+pub struct Heap {
+    pub(super) strings: string::Strings,
+    pub(super) sequences: Arena<Sequence>,
+    pub(super) tables: Arena<Table>,
+    pub(super) instances: Arena<Instance>,
+    pub(super) functions: Arena<Function>,
+    pub(super) cells: Arena<Value>,
+    pub(super) generators: Arena<Generator>,
+    pub(super) classes: Arena<Class>,
+    pub(super) others: Arena<Other>,
+    /// Changes whenever a method that an instruction has cached may have.
+    pub(super) class_epoch: u32,
+    pub(super) library: Library,
+    pub(super) symbols: Symbols,
+    pub(super) hasher: RandomState,
+    pub(super) meter: meter::Meter,
+
+    /// The labels that the current instruction has read, in place as in a value.
+    pub(super) read: Cell<u64>,
+    /// The objects that the current instruction has changed.
+    pub(super) changed: Vec<Value>,
+    pub(super) inquiry: RefCell<Inquiry>,
+    /// The containers that `repr` is inside.
+    pub(super) showing: RefCell<Vec<Value>>,
+    pub(super) depth: Cell<usize>,
+
+    /// Values that stay alive for the machine's sake.
+    pub(crate) pinned: Vec<Value>,
+    /// What has been printed and not yet taken by the machine.
+    pub(crate) output: Vec<Output>,
+    /// State that natives keep between calls, by its type.
+    stores: Vec<alloc::boxed::Box<dyn core::any::Any + Send>>,
+}
+
+impl Heap {
+    /// An empty heap. The seed keys the hash tables, and never shows.
+    pub(super) fn new(limits: Limits, seed: [u64; 2]) -> Self {
+        let hasher = RandomState::with_seeds(seed[0], seed[1], !seed[0], !seed[1]);
+        Self {
+            strings: string::Strings::default(),
+            sequences: Arena::default(),
+            tables: Arena::default(),
+            instances: Arena::default(),
+            functions: Arena::default(),
+            cells: Arena::default(),
+            generators: Arena::default(),
+            classes: Arena::default(),
+            others: Arena::default(),
+            class_epoch: 1,
+            library: Library::new(),
+            symbols: Symbols::new(hasher.clone()),
+            hasher,
+            meter: meter::Meter::new(limits),
+            read: Cell::new(0),
+            changed: Vec::new(),
+            inquiry: RefCell::default(),
+            showing: RefCell::default(),
+            depth: Cell::new(0),
+            pinned: Vec::new(),
+            output: Vec::new(),
+            stores: Vec::new(),
+        }
+    }
+
+    /// The machine's one `T`, made on first use: for a cache, say. It must hold no [`Value`], and stay small.
+    pub fn store<T: Default + Send + 'static>(&mut self) -> &mut T {
+        if !self.stores.iter().any(|store| store.is::<T>()) {
+            self.stores.push(alloc::boxed::Box::new(T::default()));
+        }
+        #[expect(clippy::expect_used, reason = "it was added just above")]
+        self.stores.iter_mut().find_map(|store| store.downcast_mut()).expect("a store of this type")
+    }
+
+    /// The machine's one `T`, if it has been made.
+    pub fn stored<T: 'static>(&self) -> Option<&T> {
+        self.stores.iter().find_map(|store| store.downcast_ref())
+    }
+
+    /// Prints text, within the output limit.
+    pub fn print(&mut self, stream: Stream, text: &str, labels: Labels) -> super::Res<()> {
+        self.charge(text.len() / 8)?;
+        let room = self.meter.take_output(text.len());
+        let fitting = &text[..text.floor_char_boundary(room)];
+        match self.output.last_mut() {
+            _ if fitting.is_empty() => {}
+            Some(last) if last.stream == stream && last.labels == labels => last.text.push_str(fitting),
+            _ => self.output.push(Output { stream, text: fitting.into(), labels }),
+        }
+        if room < text.len() { Err(super::Signal::limit(tidegate_capability::Limit::Output)) } else { Ok(()) }
+    }
+}

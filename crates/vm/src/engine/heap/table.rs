@@ -1,0 +1,297 @@
+//! The ordered hash table behind dicts and sets.
+//!
+//! Its keys can only be compared through the heap, and removal must take constant time, so it is an entry
+//! vector with tombstones. Small tables are searched in order, and larger ones through an index.
+
+use alloc::{boxed::Box, vec::Vec};
+
+use hashbrown::HashTable;
+
+use super::{
+    Heap,
+    arena::{Slot, block, recycle},
+};
+use crate::engine::{Res, Signal, Value, value::Tag};
+
+const SMALL: usize = 8;
+
+#[derive(Clone, Copy)]
+pub(in crate::engine) struct Entry {
+    /// Unset once the entry is removed.
+    pub key: Value,
+    pub value: Value,
+    pub hash: u32,
+}
+
+/// The entries of a dict, or with `None` for every value, of a set, in the order of insertion.
+#[derive(Clone, Default)]
+pub struct Table {
+    pub(in crate::engine) entries: Vec<Entry>,
+    index: Option<Box<HashTable<u32>>>,
+    length: u32,
+    /// Every entry before this is removed.
+    first: u32,
+    pub(in crate::engine) shape: u64,
+    /// Set on a copy of an object's attributes, where a change would be lost.
+    pub(in crate::engine) snapshot: bool,
+}
+
+impl Slot for Table {
+    fn outside(&self) -> usize {
+        let index = self.index.as_ref().map_or(0, |index| 64 + index.capacity() * 6);
+        block(self.entries.capacity() * size_of::<Entry>()) + index
+    }
+
+    fn retire(&mut self) {
+        recycle(&mut self.entries);
+        (self.index, self.length, self.first, self.shape, self.snapshot) = (None, 0, 0, 0, false);
+    }
+}
+
+#[inline(always)]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) * 0x1_0000_0001
+}
+
+impl Table {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Room for a few entries. Check a large count with [`Heap::reserve`] first.
+    pub fn with_capacity(count: usize) -> Self {
+        Self { entries: Vec::with_capacity(count), ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.length as usize
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
+    /// The bytes that a copy takes.
+    pub fn size(&self) -> usize {
+        self.outside()
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Value, Value)> + Clone {
+        let entries = &self.entries[self.first as usize..];
+        entries.iter().filter(|entry| !entry.key.is_unset()).map(|entry| (entry.key, entry.value))
+    }
+
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = Value> + Clone {
+        self.iter().map(|(key, _)| key)
+    }
+
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + Clone {
+        self.iter().map(|(_, value)| value)
+    }
+
+    /// The first entry at or after a position, with the position that follows it.
+    #[inline]
+    pub fn next_from(&self, position: usize) -> Option<(usize, Value, Value)> {
+        let start = position.max(self.first as usize);
+        let found = start + self.entries.get(start..)?.iter().position(|entry| !entry.key.is_unset())?;
+        Some((found + 1, self.entries[found].key, self.entries[found].value))
+    }
+
+    #[inline]
+    pub fn get(&self, cx: &Heap, key: Value) -> Res<Option<Value>> {
+        Ok(self.locate(cx, key)?.1.map(|position| self.entries[position].value))
+    }
+
+    /// The value of a string key, without making the string.
+    pub fn get_text(&self, cx: &Heap, key: &str) -> Option<Value> {
+        let is_key = |entry: &Entry| entry.key.tag() == Tag::STR && cx.strings.get(entry.key.slot()) == key;
+        self.search(cx.hash_text(key), is_key).map(|position| self.entries[position].value)
+    }
+
+    /// Adds to a table that is not in the heap yet. One in the heap is changed by [`Heap::insert`].
+    #[inline]
+    pub fn insert(&mut self, cx: &Heap, key: Value, value: Value) -> Res<()> {
+        match self.locate(cx, key)? {
+            (_, Some(position)) => self.entries[position].value = value,
+            (hash, None) => {
+                let growth = self.growth();
+                if growth > 0 {
+                    cx.reserve(self.outside() + growth)?;
+                }
+                self.push(hash, key, value);
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the last entry, or the first.
+    pub fn pop(&mut self, last: bool) -> Option<(Value, Value)> {
+        let position = if last { self.entries.len().checked_sub(1)? } else { self.first as usize };
+        (self.length > 0).then(|| self.remove_at(position))
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self { shape: self.shape, ..Self::default() };
+    }
+
+    /// The key's hash, and its position if it is there.
+    #[inline(always)]
+    pub(in crate::engine) fn locate(&self, cx: &Heap, key: Value) -> Res<(u32, Option<usize>)> {
+        cx.note(key);
+        match self.locate_simple(cx, key) {
+            Some(found) => Ok(found),
+            None => self.locate_any(cx, key),
+        }
+    }
+
+    /// As `locate`, where no more than strings and small integers need comparing.
+    #[inline(always)]
+    pub(in crate::engine) fn locate_simple(&self, cx: &Heap, key: Value) -> Option<(u32, Option<usize>)> {
+        let hash = match key.tag() {
+            Tag::STR => cx.str_hash(key.slot()),
+            Tag::INT => cx.hash_number(crate::engine::hash_int(key.as_int())),
+            _ => return None,
+        };
+        // Another key with the same hash is nearly always an equal one, so only the first is looked at here.
+        let Some(position) = self.search(hash, |_| true) else { return Some((hash, None)) };
+        let found = self.entries[position].key;
+        let equal = found.same(key) || (found.tag() == Tag::STR && key.tag() == Tag::STR && cx.same_text(found, key));
+        equal.then_some((hash, Some(position)))
+    }
+
+    fn locate_any(&self, cx: &Heap, key: Value) -> Res<(u32, Option<usize>)> {
+        let hash = cx.table_hash(key)?;
+        let mut outcome = Ok(());
+        let position = self.search(hash, |entry| {
+            cx.equal(entry.key, key).unwrap_or_else(|signal| {
+                outcome = Err(signal);
+                true
+            })
+        });
+        outcome.map(|()| (hash, position))
+    }
+
+    #[inline(always)]
+    fn search(&self, hash: u32, mut is_key: impl FnMut(&Entry) -> bool) -> Option<usize> {
+        let mut matches = |entry: &Entry| entry.hash == hash && is_key(entry);
+        match &self.index {
+            None => self.entries.iter().position(matches),
+            Some(index) => index.find(spread(hash), |&at| matches(&self.entries[at as usize])).map(|&at| at as usize),
+        }
+    }
+
+    /// The bytes that one more entry would allocate.
+    #[inline(always)]
+    pub(in crate::engine) fn growth(&self) -> usize {
+        if self.entries.len() < self.entries.capacity() {
+            return 0;
+        }
+        self.entries.len().max(4) * (size_of::<Entry>() + 12)
+    }
+
+    /// Adds a key that is not there. A live entry's hash is never zero.
+    #[inline(always)]
+    pub(in crate::engine) fn push(&mut self, hash: u32, key: Value, value: Value) {
+        self.entries.push(Entry { key, value, hash });
+        self.length += 1;
+        if self.index.is_some() || self.entries.len() > SMALL {
+            self.index_last(hash);
+        }
+    }
+
+    fn index_last(&mut self, hash: u32) {
+        let entries = &self.entries;
+        match &mut self.index {
+            Some(index) => {
+                index.insert_unique(spread(hash), entries.len() as u32 - 1, |&at| spread(entries[at as usize].hash));
+            }
+            None => self.rebuild(),
+        }
+    }
+
+    /// Drops the tombstones, and indexes what is left if that is worth it.
+    fn rebuild(&mut self) {
+        self.entries.retain(|entry| !entry.key.is_unset());
+        self.first = 0;
+        let entries = &self.entries;
+        self.index = (entries.len() > SMALL).then(|| {
+            let mut index = Box::new(HashTable::with_capacity(entries.len()));
+            for (at, entry) in entries.iter().enumerate() {
+                index.insert_unique(spread(entry.hash), at as u32, |&at| spread(entries[at as usize].hash));
+            }
+            index
+        });
+    }
+
+    fn remove_at(&mut self, position: usize) -> (Value, Value) {
+        let removed = Entry { key: Value::UNSET, value: Value::NONE, hash: 0 };
+        let Entry { key, value, hash } = core::mem::replace(&mut self.entries[position], removed);
+        if let Some(index) = &mut self.index
+            && let Ok(found) = index.find_entry(spread(hash), |&at| at as usize == position)
+        {
+            found.remove();
+        }
+        self.length -= 1;
+        while self.entries.pop_if(|entry| entry.key.is_unset()).is_some() {}
+        self.first = self.next_from(0).map_or(0, |(next, ..)| next as u32 - 1);
+        if self.entries.len() > 2 * self.len() + SMALL {
+            self.rebuild();
+        }
+        (key, value)
+    }
+}
+
+impl Heap {
+    /// Looks a key up in a dict or a set.
+    #[inline]
+    pub fn lookup(&self, table: Value, key: Value) -> Res<Option<Value>> {
+        self.table(table)?.get(self, key)
+    }
+
+    /// Sets a key of a dict, or with `Value::NONE`, adds to a set.
+    pub fn insert(&mut self, table: Value, key: Value, value: Value) -> Res<()> {
+        let current = self.table(table)?;
+        match current.locate(self, key)? {
+            (_, Some(position)) => self.table_mut(table)?.entries[position].value = value,
+            (hash, None) => {
+                self.grow(current.growth())?;
+                self.table_mut(table)?.push(hash, key, value);
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes a key from a dict or a set, and gives the key and the value that were there.
+    pub fn remove(&mut self, table: Value, key: Value) -> Res<Option<(Value, Value)>> {
+        let (_, position) = self.table(table)?.locate(self, key)?;
+        let table = self.table_mut(table)?;
+        Ok(position.map(|position| table.remove_at(position)))
+    }
+
+    /// Swaps the contents of a dict or a set for a table that was built aside.
+    pub fn replace_table(&mut self, table: Value, contents: Table) -> Res<()> {
+        self.grow(contents.outside())?;
+        let table = self.table_mut(table)?;
+        *table = Table { shape: table.shape, snapshot: false, ..contents };
+        Ok(())
+    }
+
+    /// A dict or a set, to pop from or clear.
+    pub fn table_mut(&mut self, table: Value) -> Res<&mut Table> {
+        if self.table(table)?.snapshot {
+            return Err(Signal::type_error("an object's attributes can't be changed through `__dict__` or vars(); use setattr()"));
+        }
+        let table = self.change(table);
+        Ok(&mut self.tables[table.slot()])
+    }
+
+    #[inline(always)]
+    pub(in crate::engine) fn same_text(&self, a: Value, b: Value) -> bool {
+        let (a, b) = (self.strings.get(a.slot()), self.strings.get(b.slot()));
+        a.len() == b.len() && {
+            self.meter.spend((a.len() / 64) as u32);
+            a == b
+        }
+    }
+}

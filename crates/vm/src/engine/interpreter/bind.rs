@@ -1,0 +1,98 @@
+//! Making functions, and binding a call's arguments to their parameters.
+
+use alloc::{format, string::String, vec::Vec};
+
+use crate::engine::{Heap, Res, Signal, Sym, Table, Value, closest, heap::Function, value::Tag};
+
+impl Heap {
+    pub(super) fn new_function(&mut self, routine: u32, defaults: Vec<Value>, captures: Vec<Value>) -> Res<Value> {
+        self.place(Tag::FUNCTION, |heap| &mut heap.functions, Function { routine, defaults, captures, ..Function::default() })
+    }
+
+    /// A default for each named parameter of a routine, from a tuple and a dict.
+    pub(super) fn lay_out_defaults(&self, routine: u32, positional: Option<Value>, by_name: Option<Value>) -> Res<Vec<Value>> {
+        if positional.or(by_name).is_none() {
+            return Ok(Vec::new());
+        }
+        let (signature, names) = (&self.library.code(routine).signature, &self.library.unit_of(routine).program.names);
+        let (positional, by_name) = (positional.map_or(Ok(&[][..]), |tuple| self.sequence(tuple))?, by_name.map(|dict| self.dict(dict)).transpose()?);
+        let count = usize::from(signature.positional);
+        let default = |(position, &name): (usize, &u32)| match position < count {
+            true => (position + positional.len()).checked_sub(count).map(|nth| positional[nth]),
+            false => by_name?.get_text(self, &names[name as usize]),
+        };
+        Ok(signature.names.iter().enumerate().map(|parameter| default(parameter).unwrap_or(Value::UNSET)).collect())
+    }
+
+    /// Writes the parameters of a call to the start of `registers`.
+    pub(super) fn bind_parameters(&mut self, function: Value, arguments: &[Value], keywords: &[(Sym, Value)], registers: &mut [Value]) -> Res<()> {
+        let function = &self.functions[function.slot()];
+        let (code, symbols) = (self.library.code(function.routine), &self.library.unit_of(function.routine).symbols);
+        let signature = &code.signature;
+        let fail = |problem: String| Err(Signal::type_error(format!("{}() {problem}", code.qualified_name)));
+        let (named, positional) = (signature.names.len(), usize::from(signature.positional));
+        let symbol = |position: usize| symbols[signature.names[position] as usize];
+        let default = |position: usize| function.defaults.get(position).and_then(|value| value.present());
+
+        let (given, rest) = arguments.split_at(arguments.len().min(positional));
+        if !rest.is_empty() && !signature.star_args {
+            let required = (0..positional).filter(|&position| default(position).is_none()).count();
+            let takes = if required < positional { format!("from {required} to {positional}") } else { format!("{positional}") };
+            let (plural, verb) = (if takes == "1" { "" } else { "s" }, if arguments.len() == 1 { "was" } else { "were" });
+            return fail(format!("takes {takes} positional argument{plural} but {} {verb} given", arguments.len()));
+        }
+        registers[..given.len()].copy_from_slice(given);
+        registers[given.len()..named].fill(Value::UNSET);
+
+        let (by_name, mut others) = (usize::from(signature.positional_only)..named, Vec::new());
+        self.charge(keywords.len() * (1 + named / 4))?;
+        for &(name, value) in keywords {
+            match by_name.clone().find(|&position| symbol(position) == name) {
+                Some(position) if registers[position].is_unset() => registers[position] = value,
+                Some(_) => return fail(format!("got multiple values for argument '{}'", self.name(name))),
+                None if signature.star_keywords => others.push((name, value)),
+                None if (0..named).any(|position| symbol(position) == name) => {
+                    return fail(format!("got some positional-only arguments passed as keyword arguments: '{}'", self.name(name)));
+                }
+                None => {
+                    let near = closest(self.name(name), by_name.map(|position| self.name(symbol(position))));
+                    let message = format!("{}() got an unexpected keyword argument '{}'", code.qualified_name, self.name(name));
+                    let advice = near.map(|near| format!("did you mean '{near}'?")).unwrap_or_default();
+                    return Err(Signal::advised(crate::engine::Ty::TypeError, message, advice));
+                }
+            }
+        }
+
+        for (kind, positions) in [("positional", given.len()..positional), ("keyword-only", positional..named)] {
+            let mut missing = Vec::new();
+            for position in positions {
+                match registers[position].present().or_else(|| default(position)) {
+                    Some(value) => registers[position] = value,
+                    None => missing.push(format!("'{}'", self.name(symbol(position)))),
+                }
+            }
+            let names = match &missing[..] {
+                [] => continue,
+                [one] => format!("argument: {one}"),
+                [one, two] => format!("arguments: {one} and {two}"),
+                [first @ .., last] => format!("arguments: {}, and {last}", first.join(", ")),
+            };
+            return fail(format!("missing {} required {kind} {names}", missing.len()));
+        }
+
+        // How many there are, and their names, depend on what was spread into the call.
+        let (star_args, star_keywords, marks) = (signature.star_args, signature.star_keywords, self.read.get());
+        if star_args {
+            registers[named] = self.tuple_of(rest)?.marked(marks);
+        }
+        if star_keywords {
+            let mut table = Table::with_capacity(others.len());
+            for (name, value) in others {
+                let name = self.name_value(name)?;
+                table.insert(self, name, value)?;
+            }
+            registers[named + usize::from(star_args)] = self.new_dict(table)?.marked(marks);
+        }
+        Ok(())
+    }
+}

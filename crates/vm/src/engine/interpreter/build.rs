@@ -1,0 +1,117 @@
+//! The instructions that build containers and strings, and take them apart.
+
+use alloc::{format, string::String, vec::Vec};
+
+use crate::{
+    builtins::text,
+    bytecode::Conversion,
+    engine::{Heap, Res, Signal, Sym, Table, Ty, Value, View, value::Tag},
+};
+
+impl Heap {
+    /// Adds the items of an iterable to a list or a set, or the entries of a mapping to a dict.
+    pub(super) fn extend(&mut self, target: Value, items: Value) -> Res<()> {
+        match target.tag() {
+            Tag::LIST => self.extend_list(target, items),
+            Tag::DICT => self.entries(items)?.into_iter().try_for_each(|(key, value)| self.insert(target, key, value)),
+            _ => self.items(items)?.into_iter().try_for_each(|item| self.insert(target, item, Value::NONE)),
+        }
+    }
+
+    fn entries(&self, mut mapping: Value) -> Res<Vec<(Value, Value)>> {
+        if !matches!(self.view(mapping), View::Dict(_)) {
+            if !self.has_method(mapping, Sym::KEYS) {
+                return Err(Signal::type_error(format!("'{}' object is not a mapping", self.type_name(mapping))));
+            }
+            mapping = self.ask_prelude("builtins", "dict", &[mapping])?;
+        }
+        let table = self.dict(mapping)?;
+        self.charge(table.len() * 4)?;
+        self.reserve(table.size())?;
+        Ok(table.iter().collect())
+    }
+
+    /// Adds `**mapping` to the keywords of a call.
+    pub(super) fn merge_keywords(&mut self, keywords: Value, mapping: Value) -> Res<()> {
+        let entries = self.entries(mapping)?;
+        for &(key, _) in &entries {
+            let name = self.str(key).map_err(|_| Signal::type_error("keywords must be strings"))?;
+            if self.lookup(keywords, key)?.is_some() {
+                return Err(Signal::type_error(format!("got multiple values for keyword argument '{name}'")));
+            }
+        }
+        entries.into_iter().try_for_each(|(key, value)| self.insert(keywords, key, value))
+    }
+
+    pub(super) fn table_of(&self, mut entries: impl Iterator<Item = (Value, Value)>) -> Res<Table> {
+        let mut table = Table::with_capacity(entries.size_hint().0);
+        entries.try_for_each(|(key, value)| table.insert(self, key, value))?;
+        Ok(table)
+    }
+
+    /// Appends one piece of an f-string.
+    #[inline]
+    pub(super) fn write_piece(&mut self, value: Value, conversion: Conversion, spec: Option<Value>, out: &mut String) -> Res<()> {
+        let Some(spec) = spec else {
+            return match (conversion, value.tag()) {
+                (Conversion::None, Tag::STR) => self.write(self.str(value)?, out),
+                (Conversion::None, Tag::INT) => Ok(out.push_str(itoa::Buffer::new().format(self.int(value)?))),
+                (Conversion::None, _) => self.format(value, "", out),
+                (Conversion::Str, _) => self.text(value, out),
+                (Conversion::Repr, _) => self.repr(value, out),
+                (Conversion::Ascii, _) => {
+                    let mut shown = String::new();
+                    self.repr(value, &mut shown)?;
+                    self.reserve(out.len() + shown.len() * 5)?;
+                    Ok(text::write_ascii(out, &shown))
+                }
+            };
+        };
+        let mut value = value;
+        if conversion != Conversion::None {
+            let mut converted = String::new();
+            self.write_piece(value, conversion, None, &mut converted)?;
+            value = self.new_str(converted)?;
+        }
+        let spec = compact_str::CompactString::new(self.str(spec)?);
+        self.format(value, &spec, out)
+    }
+
+    /// One value for each of `count` targets. The target at `star` gets a list.
+    pub(super) fn unpack(&mut self, source: Value, count: usize, star: Option<usize>) -> Res<Vec<Value>> {
+        let mut items = match self.view(source) {
+            View::None | View::Bool(_) | View::Int(_) | View::Big(_) | View::Float(_) => {
+                return Err(Signal::type_error(format!("cannot unpack non-iterable {} object", self.type_name(source))));
+            }
+            // It may be endless, and one item too many is enough to tell.
+            View::Other | View::Range(_) if star.is_none() => {
+                self.sequence(self.ask_prelude("_objects", "take", &[source, Value::count(count + 1)])?)?.to_vec()
+            }
+            _ => self.items(source)?,
+        };
+        let (found, least) = (items.len(), count - usize::from(star.is_some()));
+        match star {
+            _ if found < least => {
+                let expected = if star.is_some() { "at least " } else { "" };
+                Err(Signal::value_error(format!("not enough values to unpack (expected {expected}{least}, got {found})")))
+            }
+            None if found > count => Err(Signal::value_error(format!("too many values to unpack (expected {count})"))),
+            None => Ok(items),
+            Some(star) => {
+                let middle = items.drain(star..star + found - least).collect();
+                items.insert(star, self.new_list(middle)?);
+                Ok(items)
+            }
+        }
+    }
+
+    /// An exception, from one or from its class.
+    pub fn instantiate(&self, exception: Value) -> Res<Value> {
+        let exception = match self.view(exception) {
+            View::Class(class) if self.native_base(class).is_a(Ty::BaseException) => self.ask(exception, &[])?,
+            _ => exception,
+        };
+        let is_exception = self.is_instance(exception, Ty::BaseException);
+        is_exception.then_some(exception).ok_or_else(|| Signal::type_error("exceptions must derive from BaseException"))
+    }
+}

@@ -1,0 +1,158 @@
+//! Calling anything that can be called.
+
+use alloc::{boxed::Box, format, sync::Arc, vec, vec::Vec};
+
+use once_cell::race::OnceBox;
+use smallvec::SmallVec;
+
+use super::{Interpreter, frame::Then};
+use crate::{
+    builtins,
+    bytecode::{Code, CodeKind, Instr, Operand, Position, Program, Reg},
+    engine::{
+        ClassId, Res, Signal, Sym, Table, Ty, Value, Wrapper,
+        heap::{Generator, GeneratorState, SCRIPT_MODULE},
+        signal::{Callee, Errand},
+        value::Tag,
+    },
+    gate::call_builtin,
+};
+
+pub type Arguments = SmallVec<[Value; 8]>;
+
+/// How many bound methods and `__call__`s may stand before the function that does the work.
+const INDIRECTIONS: usize = 32;
+
+impl Interpreter {
+    /// Makes the running instruction's call: completes the instruction, or enters the callee's frame.
+    pub(super) fn call(&mut self, mut callee: Value, mut arguments: Arguments, keywords: &[(Sym, Value)], dst: Reg) -> Res<()> {
+        for _ in 0..INDIRECTIONS {
+            self.heap.note(callee);
+            let marks = self.heap.read.get();
+            callee = match (callee.tag(), self.heap.wrapper(callee)) {
+                (Tag::FUNCTION, _) => {
+                    let then = if marks == 0 { Then::Value } else { Then::Labelled };
+                    return self.call_function(callee.marked(marks), &arguments, keywords, dst, then);
+                }
+                (Tag::NATIVE, _) => {
+                    let result = call_builtin(&mut self.heap, callee.slot(), &arguments, keywords)?;
+                    return Ok(self.deliver(dst, result));
+                }
+                (Tag::DEFERRED, _) => self.heap.undefer(callee)?,
+                (Tag::CLASS, _) => match self.construct(ClassId(callee.bits as u32), &mut arguments, keywords, dst)? {
+                    Some(constructor) => constructor,
+                    None => return Ok(()),
+                },
+                (_, Some(Wrapper::Static(function))) => function,
+                (_, Some(Wrapper::Method { function, receiver })) => {
+                    arguments.insert(0, receiver.marked(marks));
+                    function
+                }
+                _ => {
+                    let refusal = || Signal::type_error(format!("'{}' object is not callable", self.heap.type_name(callee)));
+                    arguments.insert(0, callee);
+                    self.heap.special(callee, Sym::CALL).ok_or_else(refusal)?
+                }
+            };
+        }
+        Err(Signal::error(Ty::RecursionError, "maximum recursion depth exceeded while calling an object"))
+    }
+
+    /// Calls a class, or gives what to call in its place.
+    fn construct(&mut self, class: ClassId, arguments: &mut Arguments, keywords: &[(Sym, Value)], dst: Reg) -> Res<Option<Value>> {
+        if let Some(number) = class.builtin().and_then(builtins::constructor) {
+            return Ok(Some(Value::new(Tag::NATIVE, number as u64)));
+        }
+        let (base, hooks) = (self.heap.native_base(class), self.heap.class(class).map_or(0, |class| class.hooks));
+        let is_exception = base.is_a(Ty::BaseException);
+        let init = (hooks & Sym::INIT.hook() != 0).then(|| self.heap.member(class, Sym::INIT)).flatten();
+        let is_ordinary = (base == Ty::Object || is_exception) && hooks & Sym::NEW.hook() == 0;
+        if !is_ordinary || init.is_some_and(|init| !self.is_plain_function(init)) {
+            if class.builtin().is_some() {
+                return Err(Signal::type_error(format!("cannot create '{}' instances", base.path())));
+            }
+            arguments.insert(0, Value::class(class).marked(self.heap.read.get()));
+            return self.heap.deferred("_objects", Sym::CONSTRUCT).map(Some);
+        }
+        let instance = if is_exception { self.heap.new_exception(class, arguments) } else { self.heap.new_instance(class, None) };
+        let instance = self.heap.conclude(instance)?;
+        match init {
+            Some(init) => {
+                arguments.insert(0, instance);
+                self.call_function(init, arguments, keywords, dst, Then::Instance)?;
+                self.stack[self.base - 2] = instance;
+            }
+            None if keywords.is_empty() && (is_exception || arguments.is_empty()) => self.deliver(dst, instance),
+            None => {
+                let kind = if is_exception { "keyword arguments" } else { "arguments" };
+                return Err(Signal::type_error(format!("{}() takes no {kind}", self.heap.class_name(class))));
+            }
+        }
+        Ok(None)
+    }
+
+    fn is_plain_function(&self, value: Value) -> bool {
+        value.tag() == Tag::FUNCTION && self.heap.library.code(self.heap.functions[value.slot()].routine).kind == CodeKind::Function
+    }
+
+    fn call_function(&mut self, function: Value, arguments: &[Value], keywords: &[(Sym, Value)], dst: Reg, then: Then) -> Res<()> {
+        let number = self.heap.functions[function.slot()].routine;
+        let routine = self.link(number)?;
+        let base = self.next_base()?;
+        self.heap.meter.spend(routine.cost);
+        self.stack[base - 1] = function;
+        self.heap.bind_parameters(function, arguments, keywords, &mut self.stack[base..])?;
+        let kind = self.heap.library.code(number).kind;
+        if kind == CodeKind::Function {
+            return Ok(self.push_frame(base, routine.entry, dst, then));
+        }
+        let saved = self.stack[base - 1..base + usize::from(routine.registers)].to_vec();
+        let generator = Generator { kind, state: GeneratorState::Fresh, routine: number, pc: routine.entry, saved, ..Generator::default() };
+        let generator = self.heap.place(Tag::GENERATOR, |heap| &mut heap.generators, generator)?;
+        Ok(self.deliver(dst, generator.marked(function.marks())))
+    }
+
+    /// Makes a call on behalf of the running instruction, always in a new frame.
+    pub(super) fn enter(&mut self, errand: Errand, then: Then) -> Res<()> {
+        let mut callee = match errand.callee {
+            Callee::Value(callee) => callee,
+            Callee::Prelude(module, name) => self.heap.intern(name).and_then(|name| self.heap.deferred(module, name))?,
+        };
+        if callee.tag() == Tag::DEFERRED {
+            callee = self.heap.loaded(callee).unwrap_or(callee);
+        }
+        let (marks, dst) = (self.heap.read.get(), self.destination());
+        let then = if then == Then::Value && marks | callee.marks() != 0 { Then::Labelled } else { then };
+        if self.is_plain_function(callee) {
+            return self.call_function(callee.marked(marks), &errand.arguments, &errand.keywords, dst, then);
+        }
+        // Any other callee may have questions of its own, so it needs an instruction that can be tried again.
+        let mut keywords = Table::new();
+        for (name, value) in errand.keywords {
+            let name = self.heap.name_value(name)?;
+            keywords.insert(&self.heap, name, value)?;
+        }
+        let registers = [callee, self.heap.new_tuple(errand.arguments)?, self.heap.new_dict(keywords)?];
+        let (entry, base) = (self.trampoline()?, self.next_base()?);
+        self.stack[base - 1] = Value::NONE.marked(marks);
+        self.stack[base..base + registers.len()].copy_from_slice(&registers);
+        Ok(self.push_frame(base, entry, dst, then))
+    }
+
+    /// The entry of a routine that calls its first register with the next two, and returns the result.
+    fn trampoline(&mut self) -> Res<u32> {
+        static PROGRAM: OnceBox<Arc<Program>> = OnceBox::new();
+        if let Some(entry) = self.trampoline {
+            return Ok(entry);
+        }
+        let program = PROGRAM.get_or_init(|| {
+            let call = Instr::CallSpread { dst: 0, callee: 0, arguments: 1, keywords: Some(2) };
+            let instructions = vec![call, Instr::Return { src: Operand::Reg(0) }];
+            let code = Code { registers: 3, instructions, positions: vec![Position::default(); 2], ..Code::default() };
+            Box::new(Arc::new(Program { module: Some("builtins"), functions: Vec::from([code]), ..Program::default() }))
+        });
+        let function = self.load(program, SCRIPT_MODULE)?;
+        let entry = self.link(self.heap.functions[function.slot()].routine)?.entry;
+        Ok(*self.trampoline.insert(entry))
+    }
+}

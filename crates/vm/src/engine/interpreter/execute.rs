@@ -1,0 +1,321 @@
+//! The general implementation of every instruction.
+
+use alloc::{format, string::String, vec::Vec};
+
+use compact_str::CompactString;
+use smallvec::SmallVec;
+
+use super::{Interpreter, call::Arguments, frame::Then};
+use crate::{
+    bytecode::{CompareOp, Instr, Name, Operand, Program, Reg, Target},
+    engine::{Res, Resumption, Signal, Sym, Ty, Value, View, value::Tag},
+};
+
+/// The unit of the running instruction.
+#[derive(Clone, Copy)]
+struct Scope<'a> {
+    program: &'a Program,
+    unit: usize,
+    module: usize,
+    constants: usize,
+}
+
+impl Scope<'_> {
+    fn text(&self, name: Name) -> &str {
+        &self.program.names[name as usize]
+    }
+
+    fn is_trusted(&self) -> bool {
+        self.program.module.is_some()
+    }
+}
+
+impl Interpreter {
+    /// Runs the instruction at `pc`.
+    pub(super) fn step(&mut self) -> Res<()> {
+        let (routine, offset) = self.place(self.pc);
+        let number = self.heap.library.routines[routine as usize].unit as usize;
+        let (program, unit) = (self.programs[number].clone(), &self.heap.library.units[number]);
+        let instruction = &program.functions[(routine - unit.routines) as usize].instructions[offset];
+        let scope = Scope { program: &program, unit: number, module: unit.module, constants: unit.constants };
+        self.heap.begin(Value::NONE);
+        self.heap.meter.spend(4);
+        self.execute(instruction, scope)
+    }
+
+    pub(super) fn register(&self, register: Reg) -> Value {
+        self.stack[self.base + usize::from(register)]
+    }
+
+    fn set(&mut self, register: Reg, value: Value) {
+        self.stack[self.base + usize::from(register)] = value;
+    }
+
+    fn operand(&self, operand: Operand, scope: Scope<'_>) -> Value {
+        match operand {
+            Operand::Reg(register) => self.register(register),
+            Operand::Const(number) => self.heap.library.constants[scope.constants + number as usize],
+        }
+    }
+
+    fn operands(&self, operands: &[Operand], scope: Scope<'_>) -> Vec<Value> {
+        operands.iter().map(|&operand| self.operand(operand, scope)).collect()
+    }
+
+    fn symbol(&self, name: Name, scope: Scope<'_>) -> Sym {
+        self.heap.library.units[scope.unit].symbols[name as usize]
+    }
+
+    pub(super) fn jump(&mut self, target: Target) {
+        let target = self.heap.library.routines[self.place(self.pc).0 as usize].entry + target;
+        self.heap.meter.spend(self.pc.saturating_sub(target));
+        self.pc = target;
+    }
+
+    fn branch(&mut self, taken: bool, target: Target) -> Res<()> {
+        if taken { self.jump(target) } else { self.pc += 1 }
+        Ok(())
+    }
+
+    /// Completes an instruction that has no result.
+    fn proceed(&mut self) -> Res<()> {
+        self.heap.conclude(Ok(Value::NONE))?;
+        self.pc += 1;
+        Ok(())
+    }
+
+    fn execute(&mut self, instruction: &Instr, scope: Scope<'_>) -> Res<()> {
+        let (dst, value) = match *instruction {
+            Instr::Move { dst, src } => (dst, self.operand(src, scope)),
+            Instr::Unbind { reg } => (reg, Value::UNSET),
+            Instr::CheckBound { reg, name } => {
+                let unbound = || format!("cannot access local variable '{}' where it is not associated with a value", scope.text(name));
+                (reg, self.register(reg).present().ok_or_else(|| Signal::error(Ty::UnboundLocalError, unbound()))?)
+            }
+            Instr::LoadGlobal { dst, name } => (dst, self.heap.read_global(scope.module, self.symbol(name, scope))?),
+            Instr::StoreGlobal { name, src } => {
+                self.heap.set_global(scope.module, self.symbol(name, scope), self.register(src));
+                return self.proceed();
+            }
+            Instr::DeleteGlobal { name } => {
+                let unbound = || Signal::error(Ty::NameError, format!("name '{}' is not defined", scope.text(name)));
+                self.heap.global(scope.module, self.symbol(name, scope)).ok_or_else(unbound)?;
+                self.heap.set_global(scope.module, self.symbol(name, scope), Value::UNSET);
+                return self.proceed();
+            }
+            Instr::LoadPrivate { dst, module, name } => (dst, self.heap.private(scope.text(module), scope.text(name))?),
+            Instr::MakeCell { reg } => (reg, self.heap.place(Tag::CELL, |heap| &mut heap.cells, self.stack[self.base + usize::from(reg)])?),
+            Instr::LoadCapture { dst, index } => (dst, self.heap.functions[self.stack[self.base - 1].slot()].captures[usize::from(index)]),
+            Instr::LoadCell { dst, cell, name } => {
+                let unbound = || format!("cannot access free variable '{}' where it is not associated with a value in enclosing scope", scope.text(name));
+                (dst, self.heap.cells[self.register(cell).slot()].present().ok_or_else(|| Signal::error(Ty::NameError, unbound()))?)
+            }
+            Instr::StoreCell { cell, src } => {
+                let (cell, value) = (self.register(cell), self.register(src));
+                self.heap.cells[cell.slot()] = value;
+                return self.proceed();
+            }
+
+            Instr::Unary { op, dst, src } => (dst, self.heap.unary(op, self.register(src))?),
+            Instr::Binary { op, in_place, dst, left, right } => {
+                (dst, self.heap.binary(op, in_place, self.operand(left, scope), self.operand(right, scope))?)
+            }
+            Instr::Compare { op, dst, left, right } => (dst, self.relate(op, self.operand(left, scope), self.operand(right, scope))?),
+            Instr::Join { dst, src } => (dst, self.register(dst).marked(self.heap.surface(self.register(src)))),
+
+            Instr::Jump { target } => return self.branch(true, target),
+            Instr::JumpIf { test, when, target } => return self.branch(self.heap.truth(self.register(test))? == when, target),
+            Instr::JumpCompare { op, left, right, when, target } => {
+                let outcome = self.relate(op, self.operand(left, scope), self.operand(right, scope))?;
+                return self.branch(self.heap.truth(outcome)? == when, target);
+            }
+            Instr::JumpIfUnbound { reg, target } => return self.branch(self.register(reg).is_unset(), target),
+            Instr::JumpUnlessCaught { exception, class, target } => {
+                return self.branch(!self.catches(self.register(class), self.register(exception))?, target);
+            }
+            Instr::StartLoop { state, src } => (state, self.heap.steppable(self.register(src))?),
+            Instr::NextItem { dst, state, body } => {
+                let iterator = self.register(state);
+                if iterator.tag() == Tag::GENERATOR {
+                    return self.resume_generator(iterator, Resumption::Next { default: None }, dst, Then::Loop);
+                }
+                let item = self.heap.advance(iterator)?;
+                return item.map(|item| self.set(dst, item)).map_or(Ok(false), |()| Ok(true)).and_then(|found| self.branch(found, body));
+            }
+
+            Instr::GetItem { dst, object, key } => (dst, self.heap.get_item(self.register(object), self.operand(key, scope))?),
+            Instr::SetItem { object, key, value } => {
+                self.heap.set_item(self.register(object), self.operand(key, scope), Some(self.register(value)))?;
+                return self.proceed();
+            }
+            Instr::DeleteItem { object, key } => {
+                self.heap.set_item(self.register(object), self.operand(key, scope), None)?;
+                return self.proceed();
+            }
+            Instr::GetSlice { dst, object, start, stop } => {
+                (dst, self.heap.get_slice(self.register(object), [self.operand(start, scope), self.operand(stop, scope), Value::NONE])?)
+            }
+            Instr::GetAttr { dst, object, name } => {
+                let found = self.heap.find_attribute(self.register(object), self.symbol(name, scope), scope.is_trusted())?;
+                (dst, self.heap.bound(found)?)
+            }
+            Instr::SetAttr { object, name, value } => {
+                self.heap.set_attribute(self.register(object), self.symbol(name, scope), Some(self.register(value)))?;
+                return self.proceed();
+            }
+            Instr::DeleteAttr { object, name } => {
+                self.heap.set_attribute(self.register(object), self.symbol(name, scope), None)?;
+                return self.proceed();
+            }
+
+            Instr::LoadMethod { base, object, name } => {
+                let (callee, receiver) = self.heap.find_attribute(self.register(object), self.symbol(name, scope), scope.is_trusted())?;
+                // A method gets its receiver's labels from the receiver, so the callee needs only its own.
+                self.set(base + 1, receiver.map_or(Value::UNSET, |receiver| receiver.marked(self.heap.read.get())));
+                return Ok(self.deliver(base, if receiver.is_some() { callee } else { callee.marked(self.heap.read.get()) }));
+            }
+            Instr::Call { dst, base, count, method, ref keywords } => {
+                let first = self.base + usize::from(base) + 1;
+                let given = &self.stack[first..first + usize::from(count) + usize::from(method)];
+                let (positional, named) = given.split_at(given.len() - keywords.len());
+                let positional = Arguments::from_slice(&positional[usize::from(method && given[0].is_unset())..]);
+                let named: SmallVec<[_; 4]> = keywords.iter().map(|&name| self.symbol(name, scope)).zip(named.iter().copied()).collect();
+                return self.call(self.register(base), positional, &named, dst);
+            }
+            Instr::CallSpread { dst, callee, arguments, keywords } => {
+                return self.call_spread(self.register(callee), self.register(arguments), keywords.map(|dict| self.register(dict)), dst);
+            }
+            Instr::Return { src } => return self.leave(self.operand(src, scope)),
+
+            Instr::Yield { src, .. } => return Ok(self.suspend(self.register(src), true)),
+            Instr::GetAwaitable { dst, src } => (dst, self.heap.awaitable(self.register(src))?),
+            Instr::GetIterator { dst, src } => (dst, self.heap.iterator(self.register(src))?),
+            Instr::Delegate { dst, source } => return self.delegate(dst, source),
+            Instr::Raise { exception, cause } => {
+                return self.raise_statement(exception.map(|place| self.register(place)), cause.map(|place| self.register(place)));
+            }
+            Instr::Reraise { exception } => return self.unwind(self.register(exception)),
+
+            Instr::Import { dst, module } => (dst, self.heap.import(scope.text(module), scope.is_trusted())?),
+            Instr::ImportFrom { dst, module, name } => (dst, self.import_from(self.register(module), self.symbol(name, scope), scope)?),
+            Instr::ImportAll { module } => return self.import_all(self.register(module), scope),
+            _ => return self.build(instruction, scope),
+        };
+        let value = self.heap.conclude(Ok(value))?;
+        Ok(self.deliver(dst, value))
+    }
+
+    /// The instructions that make or fill an object.
+    fn build(&mut self, instruction: &Instr, scope: Scope<'_>) -> Res<()> {
+        let (dst, value) = match *instruction {
+            Instr::BuildList { dst, ref items } => (dst, self.heap.new_list(self.operands(items, scope))?),
+            Instr::BuildTuple { dst, ref items } => (dst, self.heap.new_tuple(self.operands(items, scope))?),
+            Instr::BuildSet { dst, ref items } => {
+                let table = self.heap.table_of(items.iter().map(|&item| (self.operand(item, scope), Value::NONE)))?;
+                (dst, self.heap.new_set(table)?)
+            }
+            Instr::BuildDict { dst, ref items } => {
+                let table = self.heap.table_of(items.chunks_exact(2).map(|pair| (self.operand(pair[0], scope), self.operand(pair[1], scope))))?;
+                (dst, self.heap.new_dict(table)?)
+            }
+            Instr::BuildString { dst, ref pieces } => {
+                let mut text = core::mem::take(&mut self.linked.scratch);
+                text.clear();
+                for piece in pieces {
+                    let spec = piece.spec.map(|spec| self.operand(spec, scope));
+                    self.heap.write_piece(self.operand(piece.value, scope), piece.conversion, spec, &mut text)?;
+                }
+                let string = if text.len() > 4096 { core::mem::take(&mut text).into() } else { CompactString::new(&text) };
+                self.linked.scratch = text;
+                (dst, self.heap.new_str(string)?)
+            }
+            Instr::BuildSlice { dst, start, stop, step } => (dst, self.heap.new_slice([start, stop, step].map(|part| self.operand(part, scope)))?),
+            Instr::ListToTuple { dst, src } => {
+                let items = self.heap.items(self.register(src))?;
+                (dst, self.heap.new_tuple(items)?)
+            }
+            Instr::MakeFunction { dst, function, defaults, keyword_defaults } => {
+                let routine = self.heap.library.units[scope.unit].routines + function;
+                let (defaults, keyword_defaults) = (defaults.map(|tuple| self.register(tuple)), keyword_defaults.map(|dict| self.register(dict)));
+                let defaults = self.heap.lay_out_defaults(routine, defaults, keyword_defaults)?;
+                let captures = scope.program.functions[function as usize].captures.iter().map(|&cell| self.register(cell)).collect();
+                (dst, self.heap.new_function(routine, defaults, captures)?)
+            }
+            Instr::MakeClass { dst, name, bases, namespace } => {
+                let (bases, namespace) = (self.heap.sequence(self.register(bases))?.to_vec(), self.register(namespace));
+                let key = self.heap.name_value(Sym::MODULE)?;
+                let module = self.heap.new_str(scope.program.module.unwrap_or("__main__"))?;
+                self.heap.insert(namespace, key, module)?;
+                (dst, self.heap.new_class(scope.text(name), &bases, namespace, scope.is_trusted())?)
+            }
+            _ => return self.fill(instruction).and_then(|()| self.proceed()),
+        };
+        let value = self.heap.conclude(Ok(value))?;
+        Ok(self.deliver(dst, value))
+    }
+
+    fn fill(&mut self, instruction: &Instr) -> Res<()> {
+        match *instruction {
+            Instr::Append { target, item } => match (self.register(target), self.register(item)) {
+                (list, item) if list.tag() == Tag::LIST => self.heap.list_mut(list, 1).map(|items| items.push(item)),
+                (set, item) => self.heap.insert(set, item, Value::NONE),
+            },
+            Instr::Extend { target, items } => self.heap.extend(self.register(target), self.register(items)),
+            Instr::MergeKeywords { target, items } => self.heap.merge_keywords(self.register(target), self.register(items)),
+            Instr::Unpack { src, ref targets, star } => {
+                let items = self.heap.unpack(self.register(src), targets.len(), star.map(usize::from))?;
+                let marks = self.heap.read.get();
+                targets.iter().zip(items).for_each(|(&target, item)| self.set(target, item.marked(marks)));
+                Ok(())
+            }
+            _ => Err(Signal::error(Ty::RuntimeError, "unknown instruction")),
+        }
+    }
+
+    fn relate(&mut self, op: CompareOp, left: Value, right: Value) -> Res<Value> {
+        Ok(match op {
+            CompareOp::Is | CompareOp::IsNot => Value::bool(self.heap.identical(left, right) == (op == CompareOp::Is)),
+            CompareOp::In | CompareOp::NotIn => Value::bool(self.heap.contains(right, left)? == (op == CompareOp::In)),
+            _ => self.heap.compare(op, left, right)?,
+        })
+    }
+
+    fn call_spread(&mut self, callee: Value, arguments: Value, keywords: Option<Value>, dst: Reg) -> Res<()> {
+        let (items, marks) = (self.heap.sequence(arguments)?, self.heap.surface(arguments));
+        self.heap.charge(items.len())?;
+        self.heap.reserve_items(2 * items.len())?;
+        let positional = items.iter().map(|item| item.marked(marks)).collect();
+        let mut named = Vec::new();
+        if let Some(keywords) = keywords {
+            let marks = self.heap.surface(keywords);
+            for (name, value) in self.heap.dict(keywords)?.iter().collect::<Vec<_>>() {
+                named.push((self.heap.symbol(name)?, value.marked(marks | name.marks())));
+            }
+        }
+        self.call(callee, positional, &named, dst)
+    }
+
+    fn import_from(&mut self, module: Value, name: Sym, scope: Scope<'_>) -> Res<Value> {
+        if module.tag() != Tag::MODULE {
+            return self.heap.attribute(module, name);
+        }
+        self.heap.module_attribute(module.slot(), name, scope.is_trusted())?.ok_or_else(|| {
+            let (name, owner) = (self.heap.name(name), &self.heap.library.modules[module.slot()].name);
+            let near = crate::engine::closest(name, self.heap.exports(module.slot()).into_iter());
+            let advice = near.map_or(String::new(), |near| format!("did you mean '{near}'?"));
+            Signal::advised(Ty::ImportError, format!("cannot import name '{name}' from '{owner}'"), advice)
+        })
+    }
+
+    fn import_all(&mut self, module: Value, scope: Scope<'_>) -> Res<()> {
+        if module.tag() != Tag::MODULE || !matches!(self.heap.view(module), View::Other) {
+            return Err(Signal::error(Ty::ImportError, "name each tool or agent to import, or call tools.NAME(...)"));
+        }
+        for name in self.heap.exports(module.slot()).into_iter().map(CompactString::new).collect::<Vec<_>>() {
+            let name = self.heap.intern(&name)?;
+            let value = self.import_from(module, name, scope)?;
+            self.heap.set_global(scope.module, name, value);
+        }
+        self.proceed()
+    }
+}

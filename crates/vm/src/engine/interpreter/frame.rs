@@ -1,0 +1,169 @@
+//! Entering and leaving frames.
+
+use super::{Exit, Interpreter};
+use crate::{
+    bytecode::{Instr, Reg},
+    engine::{
+        Res, Signal, Ty, Value,
+        heap::{GeneratorState, ModuleState},
+    },
+};
+
+/// The registers that an instruction can name. The stack always has this many above the base.
+pub const WINDOW: usize = 256;
+/// The slots below a frame's registers: its function is last, and the two before serve its [`Then`].
+pub const HEADER: usize = 3;
+
+/// What becomes of a frame's result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Then {
+    /// It goes to the caller's register.
+    Value,
+    /// Likewise, with the labels of the function, which was chosen by labelled data.
+    Labelled,
+    /// The frame is an `__init__`; the instance, in the header, goes to the caller's register.
+    Instance,
+    /// It is raised.
+    Raise,
+    /// It answers the caller's question.
+    Answer,
+    /// The frame is the top level of the module in the header.
+    Module,
+    /// The run ends.
+    Exit,
+    /// The frame is the generator in the header, stepped by a loop.
+    Loop,
+    /// Likewise, by `next`, `send` or `throw`. The header starts with the default, if there is one.
+    Next,
+    /// Likewise, by `yield from` or `await`.
+    Delegate,
+}
+
+impl Then {
+    pub fn is_generator(self) -> bool {
+        matches!(self, Self::Loop | Self::Next | Self::Delegate)
+    }
+}
+
+/// The way back to a caller.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    /// The instruction that made the call.
+    pub pc: u32,
+    pub base: u32,
+    pub dst: Reg,
+    pub then: Then,
+}
+
+impl Interpreter {
+    /// The first slot above the running frame.
+    pub(super) fn top(&self) -> usize {
+        if self.frames.is_empty() {
+            return 0;
+        }
+        self.base + usize::from(self.heap.library.routines[self.place(self.pc).0 as usize].registers)
+    }
+
+    /// The base for a frame above the running one, with room for its registers.
+    pub(super) fn next_base(&mut self) -> Res<usize> {
+        if self.frames.len() > self.heap.limits().call_depth {
+            return Err(Signal::error(Ty::RecursionError, "maximum recursion depth exceeded"));
+        }
+        let base = self.top() + HEADER;
+        if self.stack.len() < base + WINDOW {
+            let length = base + WINDOW + 32 + self.stack.len() / 2;
+            self.heap.grow((length - self.stack.len()) * size_of::<Value>())?;
+            self.stack.resize(length, Value::NONE);
+        }
+        Ok(base)
+    }
+
+    pub(super) fn push_frame(&mut self, base: usize, pc: u32, dst: Reg, then: Then) {
+        self.frames.push(Frame { pc: self.pc, base: self.base as u32, dst, then });
+        (self.pc, self.base) = (pc, base);
+    }
+
+    /// Goes back to the caller's instruction, and gives the frame with its header.
+    pub(super) fn pop_frame(&mut self) -> (Frame, [Value; HEADER]) {
+        let header = core::array::from_fn(|slot| self.stack[self.base - HEADER + slot]);
+        let frame = self.frames.pop().unwrap_or(Frame { pc: 0, base: 0, dst: 0, then: Then::Exit });
+        (self.pc, self.base) = (frame.pc, frame.base as usize);
+        (frame, header)
+    }
+
+    /// The register for the result of the running call.
+    pub(super) fn destination(&self) -> Reg {
+        match (!self.frames.is_empty()).then(|| self.instruction()) {
+            Some(Instr::Call { dst, .. } | Instr::CallSpread { dst, .. }) => *dst,
+            _ => Reg::MAX,
+        }
+    }
+
+    /// Completes the running instruction with its result.
+    pub(super) fn deliver(&mut self, dst: Reg, value: Value) {
+        self.stack[self.base + usize::from(dst)] = value;
+        self.pc += 1;
+    }
+
+    /// Returns from the running frame.
+    pub(super) fn leave(&mut self, value: Value) -> Res<()> {
+        let (frame, [default, subject, function]) = self.pop_frame();
+        let value = value.marked(function.marks());
+        match frame.then {
+            Then::Value | Then::Labelled => self.deliver(frame.dst, value),
+            Then::Instance => {
+                self.heap.instances[subject.slot()].shape |= value.marks();
+                self.deliver(frame.dst, subject);
+            }
+            Then::Raise => return self.raise(value),
+            Then::Answer | Then::Module => {
+                let mut inquiry = self.inquiries.pop().unwrap_or_default();
+                match frame.then {
+                    Then::Answer => inquiry.answers.push(value),
+                    _ => self.heap.library.modules[subject.slot()].state = ModuleState::Ready,
+                }
+                return self.pursue(inquiry);
+            }
+            Then::Exit => self.exit = Some(Exit::Returned(value)),
+            Then::Loop | Then::Next | Then::Delegate => {
+                self.retire(subject, value);
+                return self.exhausted(subject, value, default.present(), frame.dst, frame.then);
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves the running frame with no result, and says how it had been entered.
+    pub(super) fn drop_frame(&mut self, cause: Value) -> Then {
+        let (frame, [_, subject, _]) = self.pop_frame();
+        if matches!(frame.then, Then::Answer | Then::Module) {
+            self.inquiries.pop();
+        }
+        if frame.then.is_generator() {
+            self.retire(subject, cause);
+        } else if frame.then == Then::Module
+            && let state = &mut self.heap.library.modules[subject.slot()].state
+            && let ModuleState::Running(source) = *state
+        {
+            *state = ModuleState::Waiting(source);
+        }
+        frame.then
+    }
+
+    /// Marks a generator as finished. When it ended depends on what its last value does.
+    pub(super) fn retire(&mut self, generator: Value, last: Value) {
+        let generator = &mut self.heap.generators[generator.slot()];
+        generator.state = GeneratorState::Finished;
+        generator.saved.clear();
+        generator.shape |= last.marks();
+    }
+
+    /// Drops every frame, as after a limit.
+    pub(super) fn abandon(&mut self) {
+        while !self.frames.is_empty() {
+            self.drop_frame(Value::NONE);
+        }
+        (self.exit, self.retrying) = (None, false);
+        self.heap.begin(Value::NONE);
+    }
+}

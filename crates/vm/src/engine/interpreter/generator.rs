@@ -1,0 +1,146 @@
+//! Suspending and resuming generators and coroutines.
+
+use alloc::format;
+
+use super::{Interpreter, frame::Then};
+use crate::{
+    bytecode::{CodeKind, Instr, Reg},
+    engine::{Heap, Res, Resumption, Signal, Ty, Value, heap::GeneratorState, protocol::Walk, value::Tag},
+};
+
+impl Heap {
+    /// Copies a generator's frame to the stack, and gives the instruction at which it stands.
+    #[inline(always)]
+    pub(super) fn thaw(&mut self, generator: Value, stack: &mut [Value], base: usize) -> u32 {
+        let frozen = &mut self.generators[generator.slot()];
+        frozen.state = GeneratorState::Running;
+        frozen.shape |= generator.marks();
+        stack[base - 2] = generator.marked(frozen.shape);
+        stack[base - 1..][..frozen.saved.len()].copy_from_slice(&frozen.saved);
+        frozen.pc
+    }
+
+    /// Copies the running frame back to its generator, and gives that.
+    #[inline(always)]
+    pub(super) fn freeze(&mut self, stack: &[Value], base: usize, pc: u32) -> Value {
+        let generator = stack[base - 2];
+        let frozen = &mut self.generators[generator.slot()];
+        (frozen.state, frozen.pc) = (GeneratorState::Suspended, pc);
+        let length = frozen.saved.len();
+        frozen.saved.copy_from_slice(&stack[base - 1..][..length]);
+        generator
+    }
+
+    /// Has the next `await` of an asynchronous generator send it a value, or throw an exception into it.
+    pub fn prime(&mut self, generator: Value, value: Value, throw: bool) -> Res<()> {
+        if !self.is_instance(generator, Ty::AsyncGenerator) {
+            return Err(self.expected("an async generator", generator));
+        }
+        self.generators[generator.slot()].pending = Some((value, throw));
+        Ok(())
+    }
+}
+
+impl Interpreter {
+    /// Steps a generator for the running instruction, down through all that it delegates to.
+    pub(super) fn resume_generator(&mut self, mut generator: Value, how: Resumption, mut dst: Reg, mut then: Then) -> Res<()> {
+        if generator.tag() != Tag::GENERATOR {
+            return Err(self.heap.expected("a generator", generator));
+        }
+        let (sent, thrown, default) = match how {
+            Resumption::Next { default } => (Value::NONE, None, default),
+            Resumption::Send(value) => (value, None, None),
+            Resumption::Throw(exception) => (Value::NONE, Some(exception), None),
+        };
+        loop {
+            let frozen = &self.heap.generators[generator.slot()];
+            let (state, kind, cost) = (frozen.state, frozen.kind, frozen.saved.len());
+            match (state, thrown) {
+                (GeneratorState::Running, _) => return Err(Signal::value_error(format!("{} already executing", self.heap.type_name(generator)))),
+                (GeneratorState::Fresh | GeneratorState::Finished, Some(exception)) => {
+                    self.retire(generator, exception);
+                    return Err(Signal::raise(exception));
+                }
+                (GeneratorState::Finished, _) if kind == CodeKind::Coroutine => {
+                    return Err(Signal::error(Ty::RuntimeError, "cannot reuse already awaited coroutine"));
+                }
+                (GeneratorState::Finished, _) => return self.exhausted(generator, Value::NONE, default, dst, then),
+                (GeneratorState::Fresh, _) if !self.heap.is_none(sent) => {
+                    return Err(Signal::type_error("can't send non-None value to a just-started generator"));
+                }
+                _ => {}
+            }
+            let base = self.next_base()?;
+            self.heap.meter.spend(8 + cost as u32);
+            let pc = self.heap.thaw(generator, &mut self.stack, base);
+            self.stack[base - 3] = default.unwrap_or(Value::UNSET);
+            self.push_frame(base, pc, dst, then);
+            match *self.instruction() {
+                _ if state == GeneratorState::Fresh => return Ok(()),
+                Instr::Delegate { dst: result, source } if self.register(source).tag() == Tag::GENERATOR => {
+                    (generator, dst, then) = (self.register(source), result, Then::Delegate);
+                }
+                Instr::Yield { dst, .. } if thrown.is_none() => return Ok(self.deliver(dst, sent)),
+                _ => return thrown.map_or(Ok(()), |exception| Err(Signal::raise(exception))),
+            }
+        }
+    }
+
+    /// Yields from the running frame, and from each that delegates to it. With `own`, the frame itself
+    /// yields the value, and doesn't just pass it on.
+    pub(super) fn suspend(&mut self, mut value: Value, mut own: bool) {
+        loop {
+            let generator = self.heap.freeze(&self.stack, self.base, self.pc);
+            value = value.marked(generator.marks());
+            let (frame, _) = self.pop_frame();
+            let is_item = own && self.heap.generators[generator.slot()].kind == CodeKind::AsyncGenerator;
+            if frame.then == Then::Delegate && !is_item {
+                own = false;
+                continue;
+            }
+            if let Instr::NextItem { body, .. } = *self.instruction() {
+                self.stack[self.base + usize::from(frame.dst)] = value;
+                return self.jump(body);
+            }
+            return self.deliver(frame.dst, value);
+        }
+    }
+
+    /// Completes the running instruction, whose generator has no more items.
+    pub(super) fn exhausted(&mut self, generator: Value, result: Value, default: Option<Value>, dst: Reg, then: Then) -> Res<()> {
+        let marks = self.heap.surface(generator);
+        self.heap.note_marks(marks);
+        match (then, default) {
+            (Then::Loop, _) => self.pc += 1,
+            _ if self.heap.generators[generator.slot()].kind == CodeKind::AsyncGenerator => {
+                return Err(Signal::error_with(Ty::StopAsyncIteration, &[]));
+            }
+            (Then::Delegate, _) => self.deliver(dst, result.marked(marks)),
+            (_, Some(default)) => self.deliver(dst, default.marked(marks)),
+            _ if self.heap.is_none(result) => return Err(Signal::error_with(Ty::StopIteration, &[])),
+            _ => return Err(Signal::error_with(Ty::StopIteration, &[result])),
+        }
+        Ok(())
+    }
+
+    /// `yield from source`, or `await source`.
+    pub(super) fn delegate(&mut self, dst: Reg, place: Reg) -> Res<()> {
+        let source = self.register(place);
+        if source.tag() == Tag::GENERATOR {
+            let how = match self.heap.generators[source.slot()].pending.take() {
+                Some((exception, true)) => Resumption::Throw(exception),
+                pending => Resumption::Send(pending.map_or(Value::NONE, |(value, _)| value)),
+            };
+            return self.resume_generator(source, how, dst, Then::Delegate);
+        }
+        match self.heap.native_iter(source) {
+            Some(iter) if iter.walk == Walk::Ready => self.deliver(dst, iter.source.marked(source.marks())),
+            Some(_) => match self.heap.advance(source)? {
+                Some(item) => self.suspend(item, false),
+                None => self.deliver(dst, Value::NONE.marked(self.heap.read.get())),
+            },
+            None => self.stack[self.base + usize::from(place)] = self.heap.steppable(source)?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,180 @@
+//! Turning a routine's instructions into ops, on its first call.
+
+use core::cell::Cell;
+
+use super::{
+    Interpreter,
+    op::{EQUAL, GREATER, LESS, Linked, MethodCache, Op, Source, Test, UNORDERED},
+};
+use crate::{
+    bytecode::{BinaryOp, CodeKind, CompareOp, Instr, Operand, Reg, UnaryOp},
+    engine::{
+        Heap, Res, Value,
+        heap::{Routine, UNLINKED},
+        value::Tag,
+    },
+};
+
+impl Interpreter {
+    /// A routine, linked.
+    pub(super) fn link(&mut self, number: u32) -> Res<Routine> {
+        let mut routine = self.heap.library.routines[number as usize];
+        if routine.entry != UNLINKED {
+            return Ok(routine);
+        }
+        let (program, unit) = (self.programs[routine.unit as usize].clone(), &self.heap.library.units[routine.unit as usize]);
+        let code = &program.functions[(number - unit.routines) as usize];
+        let size = code.instructions.len() * 32;
+        self.heap.grow(size)?;
+        self.heap.meter.permanent += size;
+
+        let signature = &code.signature;
+        let is_simple = !signature.star_args && !signature.star_keywords && signature.names.len() == usize::from(signature.positional);
+        routine.arity = (is_simple && code.kind == CodeKind::Function).then_some(signature.positional);
+        routine.entry = self.linked.ops.len() as u32;
+        self.linked.ops.reserve(code.instructions.len());
+        let mut linker = Linker { heap: &mut self.heap, linked: &mut self.linked, routine };
+        for instruction in &code.instructions {
+            let op = linker.translate(instruction);
+            linker.linked.ops.push(op);
+        }
+        self.linked.owners.resize(self.linked.ops.len(), number);
+        self.heap.library.routines[number as usize] = routine;
+        Ok(routine)
+    }
+}
+
+struct Linker<'a> {
+    heap: &'a mut Heap,
+    linked: &'a mut Linked,
+    routine: Routine,
+}
+
+impl Linker<'_> {
+    fn source(&self, operand: Operand) -> Source {
+        match operand {
+            Operand::Reg(register) => register.into(),
+            Operand::Const(number) => 256 + self.heap.library.units[self.routine.unit as usize].constants as u32 + number,
+        }
+    }
+
+    /// The value of a constant operand, and the unset value for a register.
+    fn constant(&self, operand: Operand) -> Value {
+        (self.source(operand) as usize).checked_sub(256).map_or(Value::UNSET, |number| self.heap.library.constants[number])
+    }
+
+    /// The count and the first position of some new sources.
+    fn sources(&mut self, operands: impl ExactSizeIterator<Item = Operand>) -> (u32, u32) {
+        let span = (operands.len() as u32, self.linked.sources.len() as u32);
+        for operand in operands {
+            self.linked.sources.push(self.source(operand));
+        }
+        span
+    }
+
+    fn translate(&mut self, instruction: &Instr) -> Op {
+        let (entry, unit) = (self.routine.entry, &self.heap.library.units[self.routine.unit as usize]);
+        let (module, symbol) = (unit.module, |name: u32| unit.symbols[name as usize]);
+        match *instruction {
+            Instr::Move { dst, src: Operand::Reg(src) } => Op::Move { dst, src },
+            Instr::Move { dst, src } => Op::Load { dst, tag: self.constant(src).tag(), bits: self.constant(src).bits },
+            Instr::Unbind { reg } => Op::Load { dst: reg, tag: Tag::UNSET, bits: 0 },
+            Instr::CheckBound { reg, .. } => Op::CheckBound { reg },
+            Instr::LoadGlobal { dst, name } => Op::LoadGlobal { dst, slot: { let name = symbol(name); self.heap.variable(module, name).slot } },
+            Instr::StoreGlobal { name, src } => Op::StoreGlobal { src, slot: { let name = symbol(name); self.heap.variable(module, name).slot } },
+            Instr::LoadCapture { dst, index } => Op::LoadCapture { dst, index },
+            Instr::LoadCell { dst, cell, .. } => Op::LoadCell { dst, cell },
+            Instr::StoreCell { cell, src } => Op::StoreCell { cell, src },
+            Instr::Join { dst, src } => Op::Join { dst, src },
+            Instr::Unary { op: op @ (UnaryOp::Not | UnaryOp::Truth), dst, src } => Op::Truth { dst, src, negate: op == UnaryOp::Not },
+            Instr::Unary { op: UnaryOp::Neg, dst, src } => Op::Negate { dst, src },
+            Instr::Binary { op, dst, left, right, .. } => self.binary(op, dst, left, right),
+            Instr::Compare { op, dst, left, right } => Op::Compare { test: test(op, true), dst, a: self.source(left), b: self.source(right) },
+            Instr::Jump { target } => Op::Jump { target: entry + target },
+            Instr::JumpIf { test, when, target } => Op::JumpIf { test, when, target: entry + target },
+            Instr::JumpCompare { op, left, right, when, target } => self.branch(test(op, when), left, right, entry + target),
+            Instr::StartLoop { state, src } => Op::StartLoop { state, src },
+            Instr::NextItem { dst, state, body } => Op::NextItem { dst, state, top: self.routine.registers as u8, body: entry + body },
+            Instr::BuildList { dst, ref items } | Instr::BuildTuple { dst, ref items } => {
+                let (count, first) = self.sources(items.iter().copied());
+                Op::BuildSequence { dst, tag: if matches!(instruction, Instr::BuildList { .. }) { Tag::LIST } else { Tag::TUPLE }, count, first }
+            }
+            Instr::BuildDict { dst, ref items } => {
+                let (count, first) = self.sources(items.iter().copied());
+                Op::BuildDict { dst, count, first }
+            }
+            Instr::Unpack { src, ref targets, star: None } => {
+                let (count, first) = self.sources(targets.iter().copied().map(Operand::Reg));
+                Op::Unpack { src, count, first }
+            }
+            Instr::Append { target, item } => Op::Append { target, item },
+            Instr::GetItem { dst, object, key } => Op::GetItem { dst, object, key: self.source(key) },
+            Instr::SetItem { object, key, value } => Op::SetItem { object, value, key: self.source(key) },
+            Instr::GetAttr { dst, object, name } => Op::GetAttr { dst, object, name: symbol(name), hint: Cell::new(0) },
+            Instr::SetAttr { object, name, value } if !self.heap.name(symbol(name)).starts_with("__") => {
+                Op::SetAttr { object, value, name: symbol(name), hint: Cell::new(0) }
+            }
+            Instr::LoadMethod { base, object, name } => {
+                self.linked.caches.push(MethodCache::default());
+                Op::LoadMethod { base, object, name: symbol(name), cache: self.linked.caches.len() as u32 - 1 }
+            }
+            Instr::Call { dst, base, count, method, ref keywords } if keywords.is_empty() => Op::Call { dst, base, count, method },
+            Instr::Return { src } => Op::Return { src: self.source(src) },
+            Instr::Yield { dst, src } => Op::Yield { dst, src },
+            _ => Op::General,
+        }
+    }
+
+    /// An op deals only with numbers, so it may swap the operands of a sum or a product.
+    fn binary(&self, op: BinaryOp, dst: Reg, left: Operand, right: Operand) -> Op {
+        let general = Op::Binary { op, dst, a: self.source(left), b: self.source(right) };
+        let (a, constant) = match (op, left, right) {
+            (BinaryOp::Add, Operand::Reg(a), Operand::Reg(b)) => return Op::Add { dst, a, b },
+            (BinaryOp::Sub, Operand::Reg(a), Operand::Reg(b)) => return Op::Sub { dst, a, b },
+            (BinaryOp::Mul, Operand::Reg(a), Operand::Reg(b)) => return Op::Mul { dst, a, b },
+            (_, Operand::Reg(a), other) | (BinaryOp::Add | BinaryOp::Mul, other, Operand::Reg(a)) => (a, self.constant(other)),
+            _ => return general,
+        };
+        let b = constant.as_int();
+        let is_power = b > 0 && b.count_ones() == 1;
+        match (op, constant.tag()) {
+            (BinaryOp::Mul, Tag::FLOAT) => Op::MulFloat { dst, a, b: constant.as_float() },
+            (BinaryOp::Add, Tag::INT) => Op::AddInt { dst, a, b },
+            (BinaryOp::Sub, Tag::INT) if b > 0 => Op::AddInt { dst, a, b: -b },
+            (BinaryOp::Mul, Tag::INT) => Op::MulInt { dst, a, b },
+            (BinaryOp::FloorDiv, Tag::INT) if is_power => Op::ShiftRight { dst, a, b: b.ilog2() as u8 },
+            (BinaryOp::FloorDiv, Tag::INT) if b > 0 => Op::FloorDivInt { dst, a, b },
+            (BinaryOp::Mod, Tag::INT) if is_power => Op::Mask { dst, a, b: b - 1 },
+            (BinaryOp::Mod, Tag::INT) if b > 0 => Op::ModInt { dst, a, b },
+            (BinaryOp::Shr, Tag::INT) if b >= 0 => Op::ShiftRight { dst, a, b: b.min(63) as u8 },
+            (BinaryOp::And, Tag::INT) => Op::Mask { dst, a, b },
+            _ => general,
+        }
+    }
+
+    fn branch(&self, test: Test, left: Operand, right: Operand, target: u32) -> Op {
+        let constant = self.constant(right);
+        match (test, left, right, constant.tag()) {
+            (Test::Order(outcomes), Operand::Reg(a), Operand::Reg(b), _) => Op::JumpOrder { outcomes, a, b, target },
+            (Test::Order(outcomes), Operand::Reg(a), _, Tag::INT) => Op::JumpOrderInt { outcomes, a, b: constant.as_int(), target },
+            (Test::Order(outcomes), Operand::Reg(a), _, Tag::FLOAT) => Op::JumpOrderFloat { outcomes, a, b: constant.as_float(), target },
+            (Test::Identity(when), Operand::Reg(a), _, Tag::NONE) => Op::JumpNone { a, when, target },
+            _ => Op::JumpTest { test, a: self.source(left), b: self.source(right), target },
+        }
+    }
+}
+
+/// The test that holds when the truth of `op` is `when`.
+fn test(op: CompareOp, when: bool) -> Test {
+    let outcomes = match op {
+        CompareOp::Is | CompareOp::IsNot => return Test::Identity((op == CompareOp::Is) == when),
+        CompareOp::In | CompareOp::NotIn => return Test::Membership((op == CompareOp::In) == when),
+        CompareOp::Eq => EQUAL,
+        CompareOp::Ne => LESS | GREATER | UNORDERED,
+        CompareOp::Lt => LESS,
+        CompareOp::Le => LESS | EQUAL,
+        CompareOp::Gt => GREATER,
+        CompareOp::Ge => GREATER | EQUAL,
+    };
+    Test::Order(if when { outcomes } else { !outcomes & 15 })
+}

@@ -1,0 +1,316 @@
+//! Runs bytecode, with no native recursion: calls and generators are frames on a stack in the heap.
+//!
+//! Each instruction has one general implementation, in [`execute`]. The common cases of the common ones
+//! also have a linked form, which [`fast`] runs; when that meets anything else, it leaves the instruction,
+//! untouched, to the general one.
+
+mod bind;
+mod build;
+mod call;
+mod execute;
+mod fast;
+mod frame;
+mod generator;
+mod link;
+mod op;
+mod quick;
+mod unwind;
+
+use alloc::{boxed::Box, sync::Arc, vec::Vec};
+
+use frame::{Frame, Then};
+use once_cell::race::OnceBox;
+use op::Linked;
+use tidegate_capability::{Limit, Limits};
+
+use super::{
+    Heap, Interrupt, Res, Signal, Ty, Value,
+    heap::{Inquiry, ModuleState, SCRIPT_MODULE},
+    signal::{Callee, Errand, Fault},
+};
+use crate::{
+    bytecode::{Instr, Position, Program},
+    gate, prelude,
+};
+
+/// Why [`Interpreter::run`] returned.
+pub enum Exit {
+    Returned(Value),
+    Raised(Value),
+    Limit(Limit),
+    /// A slice of fuel is spent. Run again to go on.
+    Slice,
+    /// A governed builtin was called. Go on with [`Interpreter::resume`].
+    Request(gate::Call),
+}
+
+/// A place in a script.
+#[derive(Clone)]
+pub struct Location {
+    pub program: Arc<Program>,
+    /// An index into the program's functions.
+    pub function: u32,
+    pub position: Position,
+}
+
+/// A heap, and the code that is running over it.
+pub struct Interpreter {
+    pub heap: Heap,
+    linked: Linked,
+    /// The program of each unit. The outer count is this machine's own, so threads don't contend for it.
+    #[expect(clippy::redundant_allocation, reason = "the second count is the point")]
+    programs: Vec<Arc<Arc<Program>>>,
+    stack: Vec<Value>,
+    frames: Vec<Frame>,
+    /// For each frame that answers a question or loads a module, what its caller had asked so far.
+    inquiries: Vec<Inquiry>,
+    /// The running instruction, and the first register of its frame.
+    pc: u32,
+    base: usize,
+    /// The routine that makes a call on behalf of a native.
+    trampoline: Option<u32>,
+    /// Whether the running instruction is to be tried again, with answers on file.
+    retrying: bool,
+    exit: Option<Exit>,
+}
+
+impl Interpreter {
+    /// An interpreter with an empty heap. The seed keys its hash tables.
+    pub fn new(limits: Limits, seed: [u64; 2]) -> Self {
+        Self {
+            heap: Heap::new(limits, seed),
+            linked: Linked::default(),
+            programs: Vec::new(),
+            stack: Vec::new(),
+            frames: Vec::new(),
+            inquiries: Vec::new(),
+            pc: 0,
+            base: 0,
+            trampoline: None,
+            retrying: false,
+            exit: None,
+        }
+    }
+
+    /// Gives the next run its limits, with a fresh allowance of fuel and output.
+    pub fn set_limits(&mut self, limits: Limits, interrupt: Option<Arc<dyn Interrupt>>) {
+        self.heap.meter.restart(limits, interrupt);
+    }
+
+    /// Has the collector run at every safe point, to show up a missing root.
+    pub fn collect_constantly(&mut self) {
+        (self.heap.meter.stress, self.heap.meter.threshold) = (true, 0);
+    }
+
+    /// The fuel used since the limits were set.
+    pub fn fuel_used(&self) -> u64 {
+        self.heap.meter.fuel_used()
+    }
+
+    /// Drops whatever was running, and makes ready to run a script. One that awaits returns a coroutine.
+    pub fn start(&mut self, program: &Arc<Program>) {
+        self.abandon();
+        let outcome = self.load(program, SCRIPT_MODULE).and_then(|main| self.enter_plainly(Callee::Value(main), &[], Then::Exit));
+        self.handle(outcome);
+    }
+
+    /// Drops whatever was running, and makes ready to call a prelude function.
+    pub fn start_call(&mut self, module: &'static str, function: &'static str, arguments: &[Value]) {
+        self.abandon();
+        let outcome = self.enter_plainly(Callee::Prelude(module, function), arguments, Then::Exit);
+        self.handle(outcome);
+    }
+
+    /// Ends the call that made a request. The result takes the labels noted since [`Heap::begin`].
+    pub fn resume(&mut self, result: Res<Value>) {
+        let outcome = self.heap.conclude(result).map(|value| self.deliver(self.destination(), value));
+        self.handle(outcome);
+    }
+
+    /// Runs until there is something for the machine to do.
+    pub fn run(&mut self) -> Exit {
+        loop {
+            if let Some(exit) = self.exit.take() {
+                return exit;
+            }
+            if self.frames.is_empty() {
+                return Exit::Returned(Value::NONE);
+            }
+            if self.heap.meter.wants_collection() && !self.collect() {
+                return Exit::Limit(Limit::Memory);
+            }
+            if self.heap.meter.spend(0) {
+                return self.heap.meter.next_slice().map_or_else(Exit::Limit, |()| Exit::Slice);
+            }
+            let stop = if core::mem::take(&mut self.retrying) { Ok(fast::Stop::Unusual) } else { self.run_fast() };
+            let outcome = match stop {
+                Ok(fast::Stop::SafePoint) => continue,
+                Ok(fast::Stop::Unusual) => self.step(),
+                Err(signal) => Err(signal),
+            };
+            self.handle(outcome);
+        }
+    }
+
+    /// Does what a signal asks, and what any signal that follows from that asks.
+    fn handle(&mut self, mut outcome: Res<()>) {
+        while let Err(signal) = outcome {
+            let read = self.heap.read.get();
+            self.heap.mark_changed(read);
+            self.retrying = false;
+            outcome = match *signal.0 {
+                Fault::Collect if !self.frames.is_empty() => return self.collect_and_retry(),
+                Fault::Collect => Err(Signal::limit(Limit::Memory)),
+                Fault::Limit(limit) => break self.exit = Some(Exit::Limit(limit)),
+                Fault::Request(call) => break self.exit = Some(Exit::Request(call)),
+                Fault::Ask => {
+                    let mut inquiry = self.heap.inquiry.take();
+                    inquiry.questions.reverse();
+                    self.pursue(inquiry)
+                }
+                Fault::Load(module) => self.run_module(module),
+                Fault::HandOver(errand) => self.enter(errand, Then::Value),
+                Fault::RaiseFrom(errand) => self.enter(errand, Then::Raise),
+                Fault::Resume(generator, how) => self.resume_generator(generator.marked(read), how, self.destination(), Then::Next),
+                Fault::Handled => Ok(self.deliver(self.destination(), self.handled_exception().unwrap_or_default())),
+                Fault::Error(class, message) => self.raise_message(class, message, None),
+                Fault::Advised(class, message, advice) => self.raise_message(class, message, Some(advice)),
+                Fault::ErrorWith(class, arguments) => self.raise_new(class, &arguments, None),
+                Fault::Raise(exception) => self.raise(exception.marked(read)),
+            };
+        }
+        if !self.retrying {
+            self.heap.close_inquiry();
+            self.heap.inquiry.get_mut().questions.clear();
+            self.heap.meter.collected = false;
+        }
+    }
+
+    fn collect_and_retry(&mut self) {
+        let inquiry = self.heap.inquiry.get_mut();
+        inquiry.questions.clear();
+        inquiry.used = 0;
+        (self.heap.meter.collected, self.retrying) = (true, true);
+        if !self.collect() {
+            self.exit = Some(Exit::Limit(Limit::Memory));
+        }
+    }
+
+    /// Puts an inquiry's next question, or with none left, has its instruction tried again.
+    fn pursue(&mut self, mut inquiry: Inquiry) -> Res<()> {
+        match inquiry.questions.pop() {
+            Some(question) => {
+                self.enter(question, Then::Answer)?;
+                self.inquiries.push(inquiry);
+            }
+            None => {
+                self.heap.inquiry.replace(Inquiry { used: 0, ..inquiry });
+                self.retrying = true;
+            }
+        }
+        Ok(())
+    }
+
+    fn run_module(&mut self, module: usize) -> Res<()> {
+        static COMPILED: [OnceBox<Arc<Program>>; prelude::MODULES.len()] = [const { OnceBox::new() }; prelude::MODULES.len()];
+        let ModuleState::Waiting(number) = self.heap.library.modules[module].state else { return Ok(()) };
+        let (name, source) = prelude::MODULES[number];
+        let program = COMPILED[number]
+            .get_or_try_init(|| crate::compiler::compile_prelude(name, source).map(|program| Box::new(Arc::new(program))))
+            .map_err(|error| Signal::error(Ty::ImportError, alloc::format!("module '{name}' does not compile: {error}")))?;
+        let main = self.load(program, module)?;
+        self.enter_plainly(Callee::Value(main), &[], Then::Module)?;
+        self.stack[self.base - 2] = Value::count(module);
+        self.heap.library.modules[module].state = ModuleState::Running(number);
+        let inquiry = self.heap.inquiry.take();
+        self.inquiries.push(Inquiry { questions: Vec::new(), ..inquiry });
+        Ok(())
+    }
+
+    /// Adds a program to a module, and gives its top level as a function.
+    fn load(&mut self, program: &Arc<Program>, module: usize) -> Res<Value> {
+        let routine = self.heap.load(program, module)?;
+        self.programs.push(Arc::new(program.clone()));
+        self.heap.new_function(routine, Vec::new(), Vec::new())
+    }
+
+    fn enter_plainly(&mut self, callee: Callee, arguments: &[Value], then: Then) -> Res<()> {
+        self.enter(Errand { callee, arguments: arguments.into(), keywords: Vec::new() }, then)
+    }
+
+    /// Frees what nothing refers to, and says whether the rest fits the limit. Values that the caller
+    /// holds must be in [`Heap::pinned`].
+    pub fn collect(&mut self) -> bool {
+        // Each slot is either marked or cleared, so that none is left naming a freed object.
+        let top = self.top().min(self.stack.len());
+        self.stack.truncate(2 * top + 1024);
+        self.stack[top..].fill(Value::NONE);
+        let asked = self.inquiries.iter().flat_map(|inquiry| inquiry.answers.iter().copied().chain(inquiry.questions.iter().flat_map(Errand::values)));
+        let result = match self.exit {
+            Some(Exit::Returned(value) | Exit::Raised(value)) => Some(value),
+            _ => None,
+        };
+        let outside = size_of_val(&self.stack[..]) + size_of_val(&self.frames[..]);
+        self.heap.collect(self.stack[..top].iter().copied().chain(asked).chain(result), outside)
+    }
+
+    /// The routine that a linked instruction belongs to, and the instruction's place in its code.
+    fn place(&self, pc: u32) -> (u32, usize) {
+        let routine = self.linked.owners[pc as usize];
+        (routine, (pc - self.heap.library.routines[routine as usize].entry) as usize)
+    }
+
+    fn instruction(&self) -> &Instr {
+        let (routine, offset) = self.place(self.pc);
+        &self.heap.library.code(routine).instructions[offset]
+    }
+
+    /// The instruction and the base of each frame, innermost first.
+    fn activations(&self) -> impl Iterator<Item = (u32, usize)> {
+        let callers = self.frames.iter().skip(1).rev().map(|frame| (frame.pc, frame.base as usize));
+        (!self.frames.is_empty()).then_some((self.pc, self.base)).into_iter().chain(callers)
+    }
+
+    fn is_in_script(&self, pc: u32) -> bool {
+        self.heap.library.unit_of(self.place(pc).0).program.module.is_none()
+    }
+
+    fn locate(&self, pc: u32) -> Location {
+        let (routine, offset) = self.place(pc);
+        let unit = self.heap.library.unit_of(routine);
+        Location { program: unit.program.clone(), function: routine - unit.routines, position: self.heap.library.code(routine).positions[offset] }
+    }
+
+    fn script_activations(&self) -> impl Iterator<Item = u32> {
+        self.activations().map(|(pc, _)| pc).filter(|&pc| self.is_in_script(pc))
+    }
+
+    /// Where the nearest frame of a script is.
+    pub fn script_position(&self) -> Option<Position> {
+        let (routine, offset) = self.place(self.script_activations().next()?);
+        Some(self.heap.library.code(routine).positions[offset])
+    }
+
+    /// Where each frame of a script is, innermost first.
+    pub fn backtrace(&self) -> Vec<Location> {
+        self.script_activations().map(|pc| self.locate(pc)).collect()
+    }
+
+    /// Whether a tool call in the nearest frame of a script gives an awaitable.
+    pub fn in_async_frame(&self) -> bool {
+        self.script_activations().next().is_some_and(|pc| self.heap.library.code(self.place(pc).0).is_async)
+    }
+
+    /// Binds a global of the scripts.
+    pub fn set_global(&mut self, name: &str, value: Value) -> Res<()> {
+        let name = self.heap.intern(name)?;
+        self.heap.set_global(SCRIPT_MODULE, name, value);
+        Ok(())
+    }
+
+    /// The globals that scripts have bound.
+    pub fn globals(&self) -> impl Iterator<Item = (&str, Value)> {
+        let names = self.heap.library.modules[SCRIPT_MODULE].variables.keys();
+        names.filter_map(|&name| Some((self.heap.name(name), self.heap.global(SCRIPT_MODULE, name)?)))
+    }
+}

@@ -1,0 +1,263 @@
+//! The common cases of operations, for the fast loop. Each gives `None`, having changed nothing, for the rest.
+
+use core::cell::Cell;
+
+use super::op::{EQUAL, GREATER, LESS, MethodCache, Outcomes, Test, UNORDERED};
+use crate::{
+    builtins::{NATIVES, Role},
+    bytecode::BinaryOp,
+    engine::{
+        Heap, Sym, Table, Value,
+        heap::{Kind, Slot},
+        value::Tag,
+    },
+};
+
+/// Integers up to this size are floats exactly.
+const EXACT: u64 = 1 << 53;
+
+#[inline(always)]
+pub fn order<T: PartialOrd>(a: T, b: T) -> Outcomes {
+    if a < b {
+        LESS
+    } else if a > b {
+        GREATER
+    } else if a == b {
+        EQUAL
+    } else {
+        UNORDERED
+    }
+}
+
+#[inline(always)]
+pub fn order_ints(a: i64, b: i64) -> Outcomes {
+    1 << (u8::from(a >= b) + u8::from(a > b))
+}
+
+/// A float, or an integer that is one exactly.
+#[inline(always)]
+pub fn real(value: Value) -> Option<f64> {
+    match value.tag() {
+        Tag::FLOAT => Some(value.as_float()),
+        Tag::INT | Tag::BOOL if value.as_int().unsigned_abs() <= EXACT => Some(value.as_int() as f64),
+        _ => None,
+    }
+}
+
+fn integer_binary(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
+    match op {
+        BinaryOp::Add => a.checked_add(b),
+        BinaryOp::Sub => a.checked_sub(b),
+        BinaryOp::Mul => a.checked_mul(b),
+        BinaryOp::FloorDiv if b > 0 => Some(a.div_euclid(b)),
+        BinaryOp::Mod if b > 0 => Some(a.rem_euclid(b)),
+        BinaryOp::Pow => a.checked_pow(b.try_into().ok()?),
+        BinaryOp::Shl if (0..63).contains(&b) => a.checked_mul(1 << b),
+        BinaryOp::Shr if b >= 0 => Some(a >> b.min(63)),
+        BinaryOp::And => Some(a & b),
+        BinaryOp::Or => Some(a | b),
+        BinaryOp::Xor => Some(a ^ b),
+        _ => None,
+    }
+}
+
+impl Heap {
+    #[inline(never)]
+    pub(super) fn quick_binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
+        let result = match (a.tag(), b.tag()) {
+            (Tag::INT, Tag::INT | Tag::BOOL) if op != BinaryOp::Div => Value::int(integer_binary(op, a.as_int(), b.as_int())?),
+            (Tag::STR, Tag::STR) if op == BinaryOp::Add && !self.meter.wants_collection() => self.concatenate(a.slot(), b.slot()).ok()?,
+            (Tag::BOOL, Tag::INT | Tag::BOOL) => return None,
+            _ => Value::float(match (op, real(a)?, real(b)?) {
+                (BinaryOp::Add, a, b) => a + b,
+                (BinaryOp::Sub, a, b) => a - b,
+                (BinaryOp::Mul, a, b) => a * b,
+                (BinaryOp::Div, a, b) if b != 0.0 => a / b,
+                _ => return None,
+            }),
+        };
+        Some(result.marked(a.marks() | b.marks()))
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_truth(&self, value: Value) -> Option<bool> {
+        Some(match value.tag() {
+            Tag::INT | Tag::BOOL => value.bits != 0,
+            Tag::NONE => false,
+            _ if value.tag() == Tag::INSTANCE && self.is_hooked(value, Sym::BOOL.hook() | Sym::LEN.hook()) => return None,
+            _ => self.truth(value).ok()?,
+        })
+    }
+
+    /// A test, as a bool with the labels of its operands.
+    #[inline(never)]
+    pub(super) fn quick_test(&self, test: Test, a: Value, b: Value) -> Option<Value> {
+        let mut marks = a.marks() | b.marks();
+        let holds = match test {
+            Test::Identity(when) => a.same(b) == when,
+            Test::Membership(when) => {
+                let (table, shape) = self.plain_table(b, Sym::CONTAINS.hook())?;
+                marks |= shape;
+                table.locate_simple(self, a)?.1.is_some() == when
+            }
+            Test::Order(outcomes) => {
+                let outcome = match (a.tag(), b.tag()) {
+                    (Tag::INT, Tag::INT) => order_ints(a.as_int(), b.as_int()),
+                    (Tag::STR, Tag::STR) if (outcomes & LESS == 0) == (outcomes & GREATER == 0) => {
+                        if a.same(b) || self.same_text(a, b) { EQUAL } else { LESS }
+                    }
+                    _ => order(real(a)?, real(b)?),
+                };
+                outcome & outcomes != 0
+            }
+        };
+        Some(Value::bool(holds).marked(marks))
+    }
+
+    /// The table of a dict or a set, or of an instance around one that lacks these hooks, with its labels.
+    #[inline(always)]
+    fn plain_table(&self, value: Value, hooks: u128) -> Option<(&Table, u64)> {
+        let inner = if self.is_hooked(value, hooks) { return None } else { self.plain(value) };
+        let table = matches!(inner.tag(), Tag::DICT | Tag::SET | Tag::FROZENSET).then(|| &self.tables[inner.slot()])?;
+        Some((table, inner.marks() | table.shape))
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_get_item(&mut self, object: Value, key: Value) -> Option<Value> {
+        if matches!(object.tag(), Tag::LIST | Tag::TUPLE) && key.tag() == Tag::INT {
+            let sequence = &self.sequences[object.slot()];
+            let position = if key.as_int() < 0 { key.slot().wrapping_add(sequence.items.len()) } else { key.slot() };
+            return Some(sequence.items.get(position)?.marked(object.marks() | key.marks() | sequence.shape));
+        }
+        self.quick_lookup(object, key)
+    }
+
+    #[inline(never)]
+    fn quick_lookup(&mut self, object: Value, key: Value) -> Option<Value> {
+        if (object.tag(), key.tag()) == (Tag::STR, Tag::INT) {
+            let text = self.strings.get(object.slot());
+            let byte = *text.as_bytes().get(key.slot()).filter(|_| self.strings.chars(object.slot()) == text.len())?;
+            return Some(self.new_char(byte.into()).ok()?.marked(object.marks() | key.marks()));
+        }
+        let (table, marks) = self.plain_table(object, Sym::GETITEM.hook()).filter(|_| self.plain(object).tag() == Tag::DICT)?;
+        Some(table.entries[table.locate_simple(self, key)?.1?].value.marked(marks | key.marks()))
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_set_item(&mut self, object: Value, key: Value, value: Value) -> Option<()> {
+        if (object.tag(), key.tag()) == (Tag::LIST, Tag::INT) {
+            let list = &mut self.sequences[object.slot()];
+            *list.items.get_mut(key.slot())? = value;
+            list.shape |= object.marks() | key.marks();
+            return Some(());
+        }
+        self.quick_store(object, key, value)
+    }
+
+    #[inline(never)]
+    fn quick_store(&mut self, object: Value, key: Value, value: Value) -> Option<()> {
+        let dict = self.plain(object);
+        let (table, marks) = self.plain_table(object, Sym::SETITEM.hook()).filter(|(table, _)| dict.tag() == Tag::DICT && !table.snapshot)?;
+        let (hash, position) = table.locate_simple(self, key)?;
+        let table = &mut self.tables[dict.slot()];
+        match position {
+            Some(position) => table.entries[position].value = value,
+            None if table.growth() == 0 => table.push(hash, key, value),
+            None => return None,
+        }
+        table.shape |= marks | key.marks();
+        Some(())
+    }
+
+    /// A dict whose keys are strings or small integers, all different.
+    #[inline(always)]
+    pub(super) fn quick_dict(&mut self, entries: impl ExactSizeIterator<Item = (Value, Value)>) -> Option<Value> {
+        let (mut table, mut marks) = (Table::with_capacity(entries.len()), 0);
+        for (key, value) in entries {
+            let (hash, None) = table.locate_simple(self, key)? else { return None };
+            table.push(hash, key, value);
+            marks |= key.marks();
+        }
+        self.meter.used += size_of::<Table>() + table.outside();
+        Some(Value::new(Tag::DICT, self.tables.insert(table)).marked(marks))
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_get_attribute(&self, object: Value, name: Sym, hint: &Cell<u32>) -> Option<Value> {
+        let instance = (object.tag() == Tag::INSTANCE).then(|| &self.instances[object.slot()])?;
+        let value = match instance.attributes.get(hint.get() as usize) {
+            Some(&(key, value)) if key == name => value,
+            _ => instance.attributes[self.search_attributes(object, name, hint)?].1,
+        };
+        Some(value.marked(object.marks() | instance.shape))
+    }
+
+    #[inline(never)]
+    fn search_attributes(&self, object: Value, name: Sym, hint: &Cell<u32>) -> Option<usize> {
+        let instance = &self.instances[object.slot()];
+        self.meter.spend(instance.attributes.len() as u32 / 4);
+        instance.position(name).inspect(|&position| hint.set(position as u32))
+    }
+
+    #[inline(always)]
+    pub(super) fn quick_set_attribute(&mut self, object: Value, name: Sym, value: Value, hint: &Cell<u32>) -> Option<()> {
+        let instance = (object.tag() == Tag::INSTANCE).then(|| &self.instances[object.slot()])?;
+        let class = self.class(instance.class).filter(|class| class.hooks & Sym::SETATTR.hook() == 0)?;
+        let position = match instance.attributes.get(hint.get() as usize) {
+            Some((key, _)) if *key == name => Some(hint.get() as usize),
+            _ => self.search_attributes(object, name, hint),
+        };
+        let may_add = !class.has_properties;
+        let instance = &mut self.instances[object.slot()];
+        match position {
+            Some(position) => instance.attributes[position].1 = value,
+            None if may_add => {
+                instance.attributes.push((name, value));
+                self.meter.used += size_of::<(Sym, Value)>();
+            }
+            None => return None,
+        }
+        instance.shape |= object.marks();
+        Some(())
+    }
+
+    /// The callee of `object.name(...)`, and its receiver or the unset value.
+    #[inline(always)]
+    pub(super) fn quick_method(&self, object: Value, name: Sym, cache: &mut MethodCache) -> Option<(Value, Value)> {
+        let kind = match object.tag() {
+            Tag::STR | Tag::LIST | Tag::DICT | Tag::SET | Tag::TUPLE => u32::MAX - u32::from(object.tag().0),
+            Tag::INSTANCE => {
+                let instance = &self.instances[object.slot()];
+                (instance.attributes.len() < 64 && instance.position(name).is_none()).then_some(instance.class.0)?
+            }
+            Tag::OTHER => match &self.others[object.slot()].kind {
+                Kind::Object(object) => object.ty() as u32,
+                _ => return None,
+            },
+            Tag::MODULE => return self.module_function(object, name, cache),
+            _ => return None,
+        };
+        let key = u64::from(kind) << 32 | u64::from(self.class_epoch);
+        if cache.key != key {
+            *cache = MethodCache { key, method: self.plain_method(object, name)? };
+        }
+        Some((cache.method, object))
+    }
+
+    #[cold]
+    fn plain_method(&self, object: Value, name: Sym) -> Option<Value> {
+        // The engine's own special methods are not members, and would be passed over.
+        let method = self.member(self.class_of(object), name).filter(|method| method.marks() == 0 && name.hook() == 0)?;
+        (method.tag() == Tag::FUNCTION || (method.tag() == Tag::NATIVE && NATIVES[method.slot()].role == Role::Method)).then_some(method)
+    }
+
+    /// The cache holds the slot of the module's variable.
+    fn module_function(&self, module: Value, name: Sym, cache: &mut MethodCache) -> Option<(Value, Value)> {
+        let key = 1 << 62 | module.bits;
+        if cache.key != key {
+            let variable = self.library.modules[module.slot()].variables.get(&name).filter(|variable| variable.public)?;
+            *cache = MethodCache { key, method: Value::count(variable.slot as usize) };
+        }
+        Some((self.library.globals[cache.method.slot()].present()?.marked(module.marks()), Value::UNSET))
+    }
+}

@@ -1,0 +1,259 @@
+//! Truth, equality and order.
+
+use alloc::format;
+use core::cmp::Ordering;
+
+use num_bigint::BigInt;
+use num_traits::FromPrimitive;
+
+use crate::{
+    bytecode::CompareOp,
+    engine::{Comparison, DictPart, Heap, Res, Signal, Sym, Table, Value, View, Wrapper, value::Tag},
+};
+
+const HOOKS: u128 = Sym::EQ.hook() | Sym::NE.hook() | Sym::LT.hook() | Sym::LE.hook() | Sym::GT.hook() | Sym::GE.hook();
+
+/// Whether operands that stand in this order satisfy the operator.
+#[inline]
+fn holds(op: CompareOp, order: Option<Ordering>) -> bool {
+    match op {
+        CompareOp::Ne => order != Some(Ordering::Equal),
+        CompareOp::Lt => order == Some(Ordering::Less),
+        CompareOp::Le => order.is_some_and(Ordering::is_le),
+        CompareOp::Gt => order == Some(Ordering::Greater),
+        CompareOp::Ge => order.is_some_and(Ordering::is_ge),
+        _ => order == Some(Ordering::Equal),
+    }
+}
+
+fn is_ordering(op: CompareOp) -> bool {
+    !matches!(op, CompareOp::Eq | CompareOp::Ne)
+}
+
+/// The special method of an operator, and the one that is tried on the right operand.
+fn methods(op: CompareOp) -> (Sym, Sym) {
+    match op {
+        CompareOp::Ne => (Sym::NE, Sym::NE),
+        CompareOp::Lt => (Sym::LT, Sym::GT),
+        CompareOp::Le => (Sym::LE, Sym::GE),
+        CompareOp::Gt => (Sym::GT, Sym::LT),
+        CompareOp::Ge => (Sym::GE, Sym::LE),
+        _ => (Sym::EQ, Sym::EQ),
+    }
+}
+
+/// The exact order of an integer and a float.
+fn order_mixed(whole: &BigInt, real: f64) -> Option<Ordering> {
+    match BigInt::from_f64(libm::floor(real)) {
+        Some(floor) => Some(whole.cmp(&floor).then(if libm::floor(real) < real { Ordering::Less } else { Ordering::Equal })),
+        None => 0.0.partial_cmp(&real),
+    }
+}
+
+fn order_numbers(a: View<'_>, b: View<'_>) -> Option<Option<Ordering>> {
+    Some(match (a, b) {
+        (View::Int(a), View::Int(b)) => Some(a.cmp(&b)),
+        (View::Float(a), View::Float(b)) => a.partial_cmp(&b),
+        (View::Bool(a), _) => return order_numbers(View::Int(a.into()), b),
+        (View::Int(a), View::Float(b)) if a.unsigned_abs() < 1 << 53 => (a as f64).partial_cmp(&b),
+        (View::Int(a), View::Float(b)) => order_mixed(&a.into(), b),
+        (View::Big(a), View::Float(b)) => order_mixed(a, b),
+        (View::Big(a), View::Big(b)) => Some(a.cmp(b)),
+        (View::Big(a), View::Int(_)) => Some(a.cmp(&BigInt::ZERO)),
+        (View::Int(_) | View::Big(_) | View::Float(_), View::Bool(_) | View::Int(_) | View::Big(_)) => {
+            order_numbers(b, a)?.map(Ordering::reverse)
+        }
+        _ => return None,
+    })
+}
+
+impl Heap {
+    /// `bool(value)`.
+    #[inline]
+    pub fn truth(&self, value: Value) -> Res<bool> {
+        self.note(value);
+        if value.tag() <= Tag::BOOL { Ok(value.bits != 0) } else { self.object_truth(value) }
+    }
+
+    fn object_truth(&self, value: Value) -> Res<bool> {
+        if let Some(method) = self.hook(value, Sym::BOOL).or_else(|| self.hook(value, Sym::LEN)) {
+            return match self.view(self.ask(method, &[value])?) {
+                View::Bool(truth) => Ok(truth),
+                View::Int(length) => Ok(length != 0),
+                _ => Err(Signal::type_error("__bool__ should return bool, and __len__ an integer")),
+            };
+        }
+        Ok(match self.view(value) {
+            View::None => false,
+            View::Bool(truth) => truth,
+            View::Int(number) => number != 0,
+            View::Float(number) => number != 0.0,
+            View::Str(text) => !text.is_empty(),
+            View::Bytes(bytes) => !bytes.is_empty(),
+            View::List(items) | View::Tuple(items) => !items.is_empty(),
+            View::Dict(table) | View::Set(table) | View::FrozenSet(table) | View::DictView(_, table) => !table.is_empty(),
+            View::Range(range) => !range.is_empty(),
+            View::Object(object) => object.truth(),
+            _ => true,
+        })
+    }
+
+    /// `a is b or a == b`, which is how containers compare their items.
+    #[inline]
+    pub fn equal(&self, a: Value, b: Value) -> Res<bool> {
+        if self.identical(a, b) {
+            return Ok(true);
+        }
+        match (a.tag(), b.tag()) {
+            (Tag::INT, Tag::INT) => Ok(false),
+            (Tag::STR, Tag::STR) => Ok(self.same_text(a, b)),
+            _ => self.truth(self.compare(CompareOp::Eq, a, b)?),
+        }
+    }
+
+    /// `a < b`.
+    #[inline]
+    pub fn less(&self, a: Value, b: Value) -> Res<bool> {
+        if (a.tag(), b.tag()) == (Tag::INT, Tag::INT) {
+            self.note_marks(a.marks() | b.marks());
+            return Ok(a.as_int() < b.as_int());
+        }
+        self.truth(self.compare(CompareOp::Lt, a, b)?)
+    }
+
+    /// `a > b`.
+    #[inline]
+    pub fn greater(&self, a: Value, b: Value) -> Res<bool> {
+        if (a.tag(), b.tag()) == (Tag::INT, Tag::INT) {
+            return self.less(b, a);
+        }
+        self.truth(self.compare(CompareOp::Gt, a, b)?)
+    }
+
+    /// One of the six comparisons. A script's special method may give any value.
+    pub fn compare(&self, op: CompareOp, a: Value, b: Value) -> Res<Value> {
+        if (self.is_hooked(a, HOOKS) || self.is_hooked(b, HOOKS))
+            && let Some(answer) = self.compare_by_hooks(op, a, b)?
+        {
+            return Ok(answer);
+        }
+        match self.compare_natively(op, a, b)? {
+            Some(answer) => Ok(Value::bool(answer)),
+            None if is_ordering(op) => {
+                let (op, a, b) = (op.symbol(), self.type_name(a), self.type_name(b));
+                Err(Signal::type_error(format!("'{op}' not supported between instances of '{a}' and '{b}'")))
+            }
+            None => Ok(Value::bool(a.same(b) == (op == CompareOp::Eq))),
+        }
+    }
+
+    fn compare_by_hooks(&self, op: CompareOp, a: Value, b: Value) -> Res<Option<Value>> {
+        let (direct, reflected) = methods(op);
+        for (name, this, other) in [(direct, a, b), (reflected, b, a)] {
+            let inverse = || self.hook(this, Sym::EQ).filter(|_| name == Sym::NE).map(|method| (method, true));
+            let Some((method, invert)) = self.hook(this, name).map(|method| (method, false)).or_else(inverse) else { continue };
+            let answer = self.ask(method, &[this, other])?;
+            if !self.identical(answer, Value::NOT_IMPLEMENTED) {
+                return Ok(Some(if invert { Value::bool(!self.truth(answer)?) } else { answer }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A comparison as the builtin types make it; `None` if they don't relate these values.
+    pub fn compare_natively(&self, op: CompareOp, a: Value, b: Value) -> Res<Option<bool>> {
+        let equality = |equal: bool| (!is_ordering(op)).then_some(equal == (op == CompareOp::Eq));
+        Ok(match (self.view(a), self.view(b)) {
+            (View::Str(a), View::Str(b)) => Some(self.compare_bytes(op, a.as_bytes(), b.as_bytes())?),
+            (View::Bytes(a), View::Bytes(b)) => Some(self.compare_bytes(op, a, b)?),
+            (View::List(a), View::List(b)) | (View::Tuple(a), View::Tuple(b)) => Some(self.compare_items(op, a, b)?),
+            (View::Dict(a), View::Dict(b)) if !is_ordering(op) => equality(a.len() == b.len() && self.is_within(a, b, true)?),
+            (View::DictView(DictPart::Items, a), View::DictView(DictPart::Items, b)) => Some(self.compare_sets(op, a, b, true)?),
+            (
+                View::Set(a) | View::FrozenSet(a) | View::DictView(DictPart::Keys, a),
+                View::Set(b) | View::FrozenSet(b) | View::DictView(DictPart::Keys, b),
+            ) => Some(self.compare_sets(op, a, b, false)?),
+            (View::DictView(DictPart::Items, _), View::Set(_) | View::FrozenSet(_))
+            | (View::Set(_) | View::FrozenSet(_), View::DictView(DictPart::Items, _)) => {
+                let (a, b) = (self.ask_prelude("builtins", "set", &[a])?, self.ask_prelude("builtins", "set", &[b])?);
+                Some(self.compare_sets(op, self.table(a)?, self.table(b)?, false)?)
+            }
+            (View::Range(a), View::Range(b)) => {
+                equality(a.len() == b.len() && (a.is_empty() || (a.start == b.start && (a.len() == 1 || a.step == b.step))))
+            }
+            (View::Slice(a), View::Slice(b)) => Some(self.compare_items(op, &a, &b)?),
+            (View::Wrapper(Wrapper::Method { function, receiver }), View::Wrapper(Wrapper::Method { function: f, receiver: r })) => {
+                equality(self.identical(function, f) && self.identical(receiver, r))
+            }
+            (View::Other, View::Other) => self.compare_records(op, a, b)?,
+            (x @ View::Object(_), y) | (x, y @ View::Object(_)) => self.compare_objects(op, (a, x), (b, y))?,
+            (a, b) => {
+                if let View::Big(number) = a {
+                    self.charge(number.bits() as usize / 256)?;
+                }
+                order_numbers(a, b).map(|order| holds(op, order))
+            }
+        })
+    }
+
+    fn compare_bytes(&self, op: CompareOp, a: &[u8], b: &[u8]) -> Res<bool> {
+        self.charge(a.len().min(b.len()) / 64)?;
+        Ok(holds(op, Some(a.cmp(b))))
+    }
+
+    fn compare_items(&self, op: CompareOp, a: &[Value], b: &[Value]) -> Res<bool> {
+        if !is_ordering(op) && a.len() != b.len() {
+            return Ok(op == CompareOp::Ne);
+        }
+        self.descend(|| {
+            for (&a, &b) in a.iter().zip(b) {
+                self.charge(1)?;
+                if !self.equal(a, b)? {
+                    return if is_ordering(op) { self.truth(self.compare(op, a, b)?) } else { Ok(op == CompareOp::Ne) };
+                }
+            }
+            Ok(holds(op, Some(a.len().cmp(&b.len()))))
+        })
+    }
+
+    /// Whether every key of `part` is in `whole`, and with `values`, has an equal value there.
+    fn is_within(&self, part: &Table, whole: &Table, values: bool) -> Res<bool> {
+        self.descend(|| {
+            for (key, value) in part.iter() {
+                self.charge(4)?;
+                match whole.get(self, key)? {
+                    Some(other) if !values || self.equal(value, other)? => {}
+                    _ => return Ok(false),
+                }
+            }
+            Ok(true)
+        })
+    }
+
+    fn compare_sets(&self, op: CompareOp, a: &Table, b: &Table, values: bool) -> Res<bool> {
+        let order = a.len().cmp(&b.len());
+        let (part, whole) = if order.is_le() { (a, b) } else { (b, a) };
+        Ok(holds(op, self.is_within(part, whole, values)?.then_some(order)))
+    }
+
+    fn compare_records(&self, op: CompareOp, a: Value, b: Value) -> Res<Option<bool>> {
+        let record = self.record_of(a).filter(|record| record.ordered || !is_ordering(op));
+        let Some(record) = record.filter(|_| self.class_of(a) == self.class_of(b)) else { return Ok(None) };
+        let fields = |value: Value| -> smallvec::SmallVec<[Value; 4]> {
+            record.fields.iter().map(|&name| self.own_attribute(value, name).unwrap_or_default()).collect()
+        };
+        self.compare_items(op, &fields(a), &fields(b)).map(Some)
+    }
+
+    fn compare_objects(&self, op: CompareOp, a: (Value, View<'_>), b: (Value, View<'_>)) -> Res<Option<bool>> {
+        for (this, other, is_reflected) in [(a.1, b.0, false), (b.1, a.0, true)] {
+            let View::Object(object) = this else { continue };
+            match self.descend(|| object.compare(self, other, is_ordering(op)))? {
+                Comparison::Ordered(order) => return Ok(Some(holds(op, Some(if is_reflected { order.reverse() } else { order })))),
+                Comparison::Unordered => return Ok(Some(holds(op, None))),
+                Comparison::Unknown => {}
+            }
+        }
+        Ok(None)
+    }
+}

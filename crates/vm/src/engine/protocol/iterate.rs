@@ -1,0 +1,294 @@
+//! Iterators that need no script code, and the way to those that do.
+
+use alloc::{format, string::String, vec::Vec};
+
+use crate::{
+    bytecode::CodeKind,
+    engine::{DictPart, Heap, Res, Signal, Sym, Ty, Value, View, heap::Kind, value::Tag},
+};
+
+/// How a generator is resumed.
+#[derive(Clone, Copy)]
+pub enum Resumption {
+    /// For its next item. At its end the result is `default`, or if there is none, `StopIteration`.
+    Next { default: Option<Value> },
+    Send(Value),
+    Throw(Value),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::engine) enum Walk {
+    /// Over anything with items at positions.
+    Forwards,
+    /// The position counts the items that are left.
+    Backwards,
+    /// The position is a byte offset.
+    Text,
+    /// Over a dict or a set that had this length.
+    Table(DictPart, u32),
+    /// Over another iterator. The position is the next number.
+    Enumerate,
+    /// Over a tuple of other iterators.
+    Zip,
+    /// An awaitable whose result is the source.
+    Ready,
+    Spent,
+}
+
+/// The state of a native iterator.
+#[derive(Clone, Copy)]
+pub struct Iter {
+    pub(in crate::engine) source: Value,
+    pub(in crate::engine) position: u64,
+    pub(in crate::engine) walk: Walk,
+}
+
+impl Iter {
+    pub(in crate::engine) fn ty(&self) -> Ty {
+        match self.walk {
+            Walk::Enumerate => Ty::Enumerate,
+            Walk::Zip => Ty::Zip,
+            Walk::Backwards => Ty::Reversed,
+            _ => Ty::Iterator,
+        }
+    }
+}
+
+impl Heap {
+    fn walk(&mut self, source: Value, position: u64, walk: Walk) -> Res<Value> {
+        self.new_iterator(Iter { source, position, walk })
+    }
+
+    #[inline(always)]
+    pub(in crate::engine) fn native_iter(&self, value: Value) -> Option<&Iter> {
+        match (value.tag() == Tag::OTHER).then(|| &self.others[value.slot()].kind) {
+            Some(Kind::Iter(iter)) => Some(iter),
+            _ => None,
+        }
+    }
+
+    /// Whether this is an iterator that [`advance`](Self::advance) can step.
+    pub fn is_native_iterator(&self, value: Value) -> bool {
+        self.note(value);
+        self.native_iter(value).is_some()
+    }
+
+    /// Whether this is a generator of the plain kind.
+    pub fn is_generator(&self, value: Value) -> bool {
+        self.note(value);
+        value.tag() == Tag::GENERATOR && self.generators[value.slot()].kind == CodeKind::Generator
+    }
+
+    /// An iterator over a builtin container, whatever `__iter__` its class may add.
+    pub fn builtin_iterator(&mut self, value: Value) -> Res<Option<Value>> {
+        let mut source = self.plain(value);
+        let walk = match self.view(value) {
+            View::List(_) | View::Tuple(_) | View::Range(_) | View::Bytes(_) => Walk::Forwards,
+            View::Object(object) if object.length().is_some() => Walk::Forwards,
+            View::Str(_) => Walk::Text,
+            View::Dict(table) | View::Set(table) | View::FrozenSet(table) => Walk::Table(DictPart::Keys, table.len() as u32),
+            View::DictView(part, table) => {
+                if let Kind::DictView(_, dict) = self.others[source.slot()].kind {
+                    source = dict.marked(source.marks());
+                }
+                Walk::Table(part, table.len() as u32)
+            }
+            _ => return Ok((self.is_native_iterator(value) || self.is_generator(value)).then_some(value)),
+        };
+        self.walk(source, 0, walk).map(Some)
+    }
+
+    /// `iter(value)`.
+    pub fn iterator(&mut self, value: Value) -> Res<Value> {
+        if !self.is_hooked(value, Sym::ITER.hook())
+            && let Some(iterator) = self.builtin_iterator(value)?
+        {
+            return Ok(iterator);
+        }
+        let has_next = |cx: &Self, value| cx.special(value, Sym::NEXT).is_some();
+        if let Some(method) = self.special(value, Sym::ITER).or_else(|| self.class_hook(value, Sym::CLASS_ITER)) {
+            let iterator = self.invoke(method, &[value])?;
+            if self.is_native_iterator(iterator) || self.is_generator(iterator) || has_next(self, iterator) {
+                return Ok(iterator);
+            }
+            return Err(Signal::type_error(format!("iter() returned non-iterator of type '{}'", self.type_name(iterator))));
+        }
+        match self.hook(value, Sym::GETITEM) {
+            Some(_) => self.ask_prelude("_objects", "by_index", &[value]),
+            None if value.tag() == Tag::OTHER && has_next(self, value) => Ok(value),
+            None => Err(self.misused(value, format!("'{}' object is not iterable", self.type_name(value)))),
+        }
+    }
+
+    /// A `TypeError` about a value, which points out a forgotten `await`.
+    #[cold]
+    pub(super) fn misused(&self, value: Value, message: String) -> Signal {
+        let advice = if self.is_instance(value, Ty::Coroutine) { "`await` it first" } else { "" };
+        Signal::advised(Ty::TypeError, message, advice.into())
+    }
+
+    /// An iterator that a loop can step by itself: a native one, or a generator.
+    pub(in crate::engine) fn steppable(&mut self, value: Value) -> Res<Value> {
+        let iterator = self.iterator(value)?;
+        if self.is_native_iterator(iterator) || self.is_generator(iterator) {
+            return Ok(iterator);
+        }
+        self.ask_prelude("_objects", "drive", &[iterator])
+    }
+
+    /// A native iterator that can go inside another one without deep nesting.
+    fn inner_iterator(&mut self, value: Value) -> Res<Option<Value>> {
+        if self.is_hooked(value, Sym::ITER.hook()) {
+            return Ok(None);
+        }
+        let iterator = self.builtin_iterator(value)?;
+        Ok(iterator.filter(|&inner| self.native_iter(inner).is_some_and(|iter| !matches!(iter.walk, Walk::Enumerate | Walk::Zip))))
+    }
+
+    /// `enumerate`, if it needs no script code.
+    pub fn enumerate(&mut self, iterable: Value, start: i64) -> Res<Option<Value>> {
+        self.inner_iterator(iterable)?.map(|inner| self.walk(inner, start as u64, Walk::Enumerate)).transpose()
+    }
+
+    /// `zip`, if it needs no script code.
+    pub fn zip(&mut self, iterables: &[Value]) -> Res<Option<Value>> {
+        self.charge(iterables.len())?;
+        let inner = iterables.iter().map(|&iterable| self.inner_iterator(iterable)).collect::<Res<Option<Vec<_>>>>()?;
+        let Some(inner) = inner else { return Ok(None) };
+        let inner = self.new_tuple(inner)?;
+        self.walk(inner, 0, if iterables.is_empty() { Walk::Spent } else { Walk::Zip }).map(Some)
+    }
+
+    /// `reversed` of a builtin container.
+    pub fn reversed(&mut self, value: Value) -> Res<Option<Value>> {
+        let source = match self.view(value) {
+            View::List(_) | View::Tuple(_) | View::Range(_) | View::Bytes(_) => self.plain(value),
+            View::Object(object) if object.length().is_some() => self.plain(value),
+            View::Str(_) | View::Dict(_) | View::DictView(..) => {
+                let items = self.items(self.plain(value))?;
+                self.new_list(items)?
+            }
+            _ => return Ok(None),
+        };
+        let length = self.builtin_length(source).unwrap_or(0);
+        self.walk(source, length, Walk::Backwards).map(Some)
+    }
+
+    /// What `Delegate` runs for `await value`. A plain value is its own result.
+    pub(in crate::engine) fn awaitable(&mut self, value: Value) -> Res<Value> {
+        if value.tag() == Tag::GENERATOR && !self.is_generator(value) {
+            return Ok(value);
+        }
+        match matches!(value.tag(), Tag::INSTANCE | Tag::OTHER).then(|| self.special(value, Sym::AWAIT)).flatten() {
+            Some(method) => {
+                let inner = self.invoke(method, &[value])?;
+                if inner.tag() == Tag::GENERATOR { Ok(inner) } else { self.steppable(inner) }
+            }
+            None => self.walk(value, 0, Walk::Ready),
+        }
+    }
+
+    /// The next item of a native iterator. The item carries the labels of the iterator and its source.
+    pub fn advance(&mut self, iterator: Value) -> Res<Option<Value>> {
+        let Some(&Iter { source, position, walk }) = self.native_iter(iterator) else {
+            return Err(Signal::type_error(format!("'{}' object is not an iterator", self.type_name(iterator))));
+        };
+        self.note_marks(iterator.marks() | source.marks() | self.others[iterator.slot()].shape);
+        let step = match walk {
+            Walk::Forwards => self.item_at(source, position).map(|item| (item, position + 1)),
+            Walk::Backwards => position.checked_sub(1).and_then(|last| Some((self.item_at(source, last)?, last))),
+            Walk::Text => match self.strings.get(source.slot())[position as usize..].chars().next() {
+                Some(character) => Some((self.new_char(character)?, position + character.len_utf8() as u64)),
+                None => None,
+            },
+            Walk::Table(part, length) => self.next_entry(source, position, part, length as usize)?,
+            Walk::Enumerate => self.advance(source)?.map(|item| {
+                (self.small_sequence(Tag::TUPLE, [Value::int(position as i64), item].into_iter()), position.wrapping_add(1))
+            }),
+            Walk::Zip => self.next_row(source)?.map(|row| (row, 0)),
+            Walk::Ready | Walk::Spent => return Ok(None),
+        };
+        // The iterator's position now depends on all that was read.
+        let (marks, other) = (self.read.get(), &mut self.others[iterator.slot()]);
+        other.shape |= marks;
+        if let Kind::Iter(iter) = &mut other.kind {
+            match step {
+                Some((_, position)) => iter.position = position,
+                None if matches!(walk, Walk::Enumerate | Walk::Zip) => {}
+                None => iter.walk = Walk::Spent,
+            }
+        }
+        Ok(step.map(|(item, _)| item.marked(marks)))
+    }
+
+    #[inline]
+    pub(super) fn item_at(&self, source: Value, position: u64) -> Option<Value> {
+        match self.view(source) {
+            View::List(items) | View::Tuple(items) => items.get(position as usize).copied(),
+            View::Range(range) => (position < range.len()).then(|| Value::int(range.at(position))),
+            View::Bytes(bytes) => bytes.get(position as usize).map(|&byte| Value::int(byte.into())),
+            View::Object(object) => object.item(position as usize),
+            _ => None,
+        }
+    }
+
+    fn next_entry(&mut self, source: Value, position: u64, part: DictPart, length: usize) -> Res<Option<(Value, u64)>> {
+        let table = self.table(source)?;
+        if table.len() != length {
+            let kind = if source.tag() == Tag::DICT { "dictionary" } else { "Set" };
+            return Err(Signal::error(Ty::RuntimeError, format!("{kind} changed size during iteration")));
+        }
+        let Some((next, key, value)) = table.next_from(position as usize) else { return Ok(None) };
+        let item = match part {
+            DictPart::Keys => key,
+            DictPart::Values => value,
+            DictPart::Items => self.small_sequence(Tag::TUPLE, [key, value].into_iter()),
+        };
+        Ok(Some((item, next as u64)))
+    }
+
+    fn next_row(&mut self, iterators: Value) -> Res<Option<Value>> {
+        let mut row = smallvec::SmallVec::<[Value; 4]>::from_slice(self.sequence(iterators)?);
+        self.charge(row.len())?;
+        for place in &mut row {
+            let Some(item) = self.advance(*place)? else { return Ok(None) };
+            *place = item;
+            // A step that has been taken must not be taken again after a collection.
+            self.touch(iterators);
+        }
+        Ok(Some(self.small_sequence(Tag::TUPLE, row.into_iter())))
+    }
+
+    /// The items of any iterable. A generator is drained by the prelude, and an iterator only once.
+    pub fn items(&mut self, iterable: Value) -> Res<Vec<Value>> {
+        let mut source = iterable;
+        if self.is_native_iterator(iterable) {
+            source = self.once(|cx| {
+                cx.touch(iterable);
+                cx.drain(iterable, 0).and_then(|items| cx.new_list(items))
+            })?;
+        } else if self.is_hooked(iterable, Sym::ITER.hook()) || self.builtin_length(iterable).is_none() {
+            source = self.ask_prelude("_objects", "drain", &[iterable])?;
+        }
+        let length = self.builtin_length(source).unwrap_or(0) as usize;
+        self.reserve_items(length)?;
+        self.charge(length)?;
+        Ok(match self.view(source) {
+            View::List(items) | View::Tuple(items) => items.to_vec(),
+            View::Dict(table) | View::Set(table) | View::FrozenSet(table) | View::DictView(DictPart::Keys, table) => table.keys().collect(),
+            View::DictView(DictPart::Values, table) => table.values().collect(),
+            View::Range(range) => (0..range.len()).map(|position| Value::int(range.at(position))).collect(),
+            _ => self.iterator(source).and_then(|iterator| self.drain(iterator, length))?,
+        })
+    }
+
+    fn drain(&mut self, iterator: Value, expected: usize) -> Res<Vec<Value>> {
+        let mut items = Vec::with_capacity(expected);
+        while let Some(item) = self.advance(iterator)? {
+            self.charge(4)?;
+            self.reserve_items(items.len())?;
+            items.push(item);
+        }
+        Ok(items)
+    }
+}

@@ -1,0 +1,121 @@
+//! Arithmetic operators on anything but two numbers.
+
+use alloc::format;
+
+use crate::{
+    builtins::{numbers, text},
+    bytecode::{BinaryOp, UnaryOp},
+    engine::{Heap, Res, Signal, Sym, Ty, Value, View, value::Tag},
+};
+
+impl Heap {
+    pub fn unary(&mut self, op: UnaryOp, value: Value) -> Res<Value> {
+        let (name, symbol) = match op {
+            UnaryOp::Not | UnaryOp::Truth => return Ok(Value::bool(self.truth(value)? == (op == UnaryOp::Truth))),
+            UnaryOp::Neg => (Sym::NEG, '-'),
+            UnaryOp::Pos => (Sym::POS, '+'),
+            UnaryOp::Invert => (Sym::INVERT, '~'),
+        };
+        if let Some(method) = self.operator_method(value, name) {
+            return self.invoke(method, &[value]);
+        }
+        let result = numbers::unary(self, op, value)?;
+        result.ok_or_else(|| Signal::type_error(format!("bad operand type for unary {symbol}: '{}'", self.type_name(value))))
+    }
+
+    fn operator_method(&self, value: Value, name: Sym) -> Option<Value> {
+        let may_have = match value.tag() {
+            Tag::OTHER => matches!(self.view(value), View::Object(_) | View::DictView(..)),
+            tag => matches!(tag, Tag::INSTANCE | Tag::DICT | Tag::SET | Tag::FROZENSET),
+        };
+        may_have.then(|| self.special(value, name))?
+    }
+
+    /// `a op b`, or with `in_place`, the value that `a op= b` assigns.
+    pub fn binary(&mut self, op: BinaryOp, in_place: bool, a: Value, b: Value) -> Res<Value> {
+        self.note_marks(a.marks() | b.marks());
+        let [direct, reflected, augmented] = Sym::of_operator(op);
+        let takes_anything = matches!((a.tag(), op, in_place), (Tag::LIST, BinaryOp::Add, true) | (Tag::STR, BinaryOp::Mod, _));
+        let attempts = [(augmented, a, b), (direct, a, b), (reflected, b, a)];
+        for &(name, this, other) in attempts[usize::from(!in_place)..].iter().filter(|_| !takes_anything) {
+            if let Some(method) = self.operator_method(this, name) {
+                let result = self.invoke(method, &[this, other])?;
+                if !self.identical(result, Value::NOT_IMPLEMENTED) {
+                    return Ok(result);
+                }
+            }
+        }
+        self.builtin_binary(op, in_place, a, b)?.ok_or_else(|| self.unsupported(op, in_place, a, b))
+    }
+
+    /// An operator as numbers and the builtin sequences have it.
+    pub fn builtin_binary(&mut self, op: BinaryOp, in_place: bool, a: Value, b: Value) -> Res<Option<Value>> {
+        let is_count = |view| matches!(view, View::Int(_) | View::Bool(_) | View::Big(_));
+        let is_sequence = |view| matches!(view, View::Str(_) | View::Bytes(_) | View::List(_) | View::Tuple(_));
+        Ok(Some(match (op, self.view(a), self.view(b)) {
+            (BinaryOp::Add, View::Str(_), View::Str(_)) => self.concatenate(self.plain(a).slot(), self.plain(b).slot())?,
+            (BinaryOp::Add, View::List(_), _) if in_place => self.extend_list(a, b).map(|()| a)?,
+            (BinaryOp::Add, View::List(x), View::List(y)) => self.joined(x, y).and_then(|items| self.new_list(items))?,
+            (BinaryOp::Add, View::Tuple(x), View::Tuple(y)) => self.joined(x, y).and_then(|items| self.new_tuple(items))?,
+            (BinaryOp::Add, View::Bytes(x), View::Bytes(y)) => self.joined(x, y).and_then(|bytes| self.new_bytes(bytes))?,
+            (BinaryOp::Mul, x, y) if is_sequence(x) && is_count(y) => self.repeat(a, b, in_place)?,
+            (BinaryOp::Mul, x, y) if is_count(x) && is_sequence(y) => self.repeat(b, a, false)?,
+            (BinaryOp::Mod, View::Str(_) | View::Bytes(_), _) => text::percent(self, a, b)?,
+            // `int | None` serves as the tuple that `isinstance` takes.
+            (BinaryOp::Or, View::Class(_), View::Class(_) | View::None | View::Tuple(_))
+            | (BinaryOp::Or, View::None | View::Tuple(_), View::Class(_)) => self.ask_prelude("_objects", "union", &[a, b])?,
+            _ => return numbers::binary(self, op, a, b),
+        }))
+    }
+
+    /// Adds the items of any iterable to a list.
+    pub fn extend_list(&mut self, list: Value, iterable: Value) -> Res<()> {
+        let items = self.items(iterable)?;
+        self.reserve_items(2 * items.len())?;
+        self.list_mut(list, items.len())?.extend(items);
+        Ok(())
+    }
+
+    fn joined<T: Copy>(&self, a: &[T], b: &[T]) -> Res<alloc::vec::Vec<T>> {
+        let size = size_of_val(a) + size_of_val(b);
+        self.reserve(size)?;
+        self.charge(size / 16)?;
+        Ok([a, b].concat())
+    }
+
+    fn repeat(&mut self, sequence: Value, count: Value, in_place: bool) -> Res<Value> {
+        let count = self.int(count)?.max(0) as usize;
+        let times = |size: usize| {
+            self.reserve(size.saturating_mul(count))?;
+            self.charge(size * count / 16).map(|()| if size == 0 { 0 } else { count })
+        };
+        match self.view(sequence) {
+            View::Str(text) => self.new_str(text.repeat(times(text.len())?)),
+            View::Bytes(bytes) => self.new_bytes(bytes.repeat(times(bytes.len())?)),
+            View::List(items) if in_place => {
+                let (length, repeated) = (items.len(), items.repeat(times(size_of_val(items))?));
+                *self.list_mut(sequence, repeated.len().saturating_sub(length))? = repeated;
+                Ok(sequence)
+            }
+            View::List(items) => self.new_list(items.repeat(times(size_of_val(items))?)),
+            View::Tuple(items) => self.new_tuple(items.repeat(times(size_of_val(items))?)),
+            _ => Err(self.expected("a sequence", sequence)),
+        }
+    }
+
+    #[cold]
+    fn unsupported(&self, op: BinaryOp, in_place: bool, a: Value, b: Value) -> Signal {
+        let is_sequence = |value| [Ty::Str, Ty::List, Ty::Tuple].iter().any(|&ty| self.is_instance(value, ty));
+        let (left, right) = (self.type_name(a), self.type_name(b));
+        Signal::type_error(match op {
+            BinaryOp::Add if is_sequence(a) => format!("can only concatenate {left} (not \"{right}\") to {left}"),
+            BinaryOp::Add if self.is_instance(a, Ty::Bytes) => format!("can't concat {right} to bytes"),
+            BinaryOp::Mul if is_sequence(a) => format!("can't multiply sequence by non-int of type '{right}'"),
+            BinaryOp::Mul if is_sequence(b) => format!("can't multiply sequence by non-int of type '{left}'"),
+            _ => {
+                let suffix = if in_place { "=" } else if op == BinaryOp::Pow { " or pow()" } else { "" };
+                format!("unsupported operand type(s) for {}{suffix}: '{left}' and '{right}'", op.symbol())
+            }
+        })
+    }
+}

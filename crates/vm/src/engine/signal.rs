@@ -1,0 +1,150 @@
+//! The ways in which an operation can end without a value.
+
+use alloc::{boxed::Box, string::String, vec::Vec};
+
+use tidegate_capability::Limit;
+
+use super::{Resumption, Sym, Ty, Value};
+use crate::gate;
+
+/// A result, or a [`Signal`] for the interpreter. Pass signals on with `?`: not all of them are errors.
+pub type Res<T> = Result<T, Signal>;
+
+/// An exception, a limit, or something that only the interpreter can do. It is the size of a pointer.
+pub struct Signal(pub(super) Box<Fault>);
+
+pub(super) enum Fault {
+    Error(Ty, String),
+    /// A message, and advice that shows only if the exception is not caught.
+    Advised(Ty, String, String),
+    ErrorWith(Ty, Vec<Value>),
+    Raise(Value),
+    Limit(Limit),
+    /// Collect garbage, then try the instruction again.
+    Collect,
+    /// Answer the questions on file, then try the instruction again.
+    Ask,
+    /// Run this prelude module, then try the instruction again.
+    Load(usize),
+    /// Finish the instruction with this call.
+    HandOver(Errand),
+    /// Finish the instruction by raising what this call returns.
+    RaiseFrom(Errand),
+    /// Finish the instruction with a step of a generator.
+    Resume(Value, Resumption),
+    /// Finish the instruction with the exception being handled, or `None`.
+    Handled,
+    Request(gate::Call),
+}
+
+/// A call for the interpreter to make.
+pub(super) struct Errand {
+    pub callee: Callee,
+    pub arguments: Vec<Value>,
+    pub keywords: Vec<(Sym, Value)>,
+}
+
+impl Errand {
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        let callee = if let Callee::Value(callee) = self.callee { Some(callee) } else { None };
+        self.arguments.iter().copied().chain(self.keywords.iter().map(|(_, value)| *value)).chain(callee)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Callee {
+    Value(Value),
+    Prelude(&'static str, &'static str),
+}
+
+impl Signal {
+    #[cold]
+    #[inline(never)]
+    pub(super) fn new(fault: Fault) -> Self {
+        Self(Box::new(fault))
+    }
+
+    /// An exception of a builtin class, with a message.
+    #[cold]
+    pub fn error(class: Ty, message: impl Into<String>) -> Self {
+        Self::new(Fault::Error(class, message.into()))
+    }
+
+    /// An exception with CPython's message, which a script may print, and advice for whoever mends the script.
+    #[cold]
+    pub fn advised(class: Ty, message: String, advice: String) -> Self {
+        Self::new(if advice.is_empty() { Fault::Error(class, message) } else { Fault::Advised(class, message, advice) })
+    }
+
+    /// An exception of a builtin class, with these `args`.
+    #[cold]
+    pub fn error_with(class: Ty, arguments: &[Value]) -> Self {
+        Self::new(Fault::ErrorWith(class, arguments.into()))
+    }
+
+    #[cold]
+    pub fn type_error(message: impl Into<String>) -> Self {
+        Self::error(Ty::TypeError, message)
+    }
+
+    #[cold]
+    pub fn value_error(message: impl Into<String>) -> Self {
+        Self::error(Ty::ValueError, message)
+    }
+
+    /// Raises an exception object that already exists.
+    #[cold]
+    pub fn raise(exception: Value) -> Self {
+        Self::new(Fault::Raise(exception))
+    }
+
+    /// Ends the run. No script can catch this.
+    #[cold]
+    pub fn limit(limit: Limit) -> Self {
+        Self::new(Fault::Limit(limit))
+    }
+
+    /// Ends a native with the exception that its callers are handling, or `None`.
+    pub fn handled_exception() -> Self {
+        Self::new(Fault::Handled)
+    }
+
+    /// Ends a native with a step of a generator or a coroutine.
+    pub fn resume(generator: Value, how: Resumption) -> Self {
+        Self::new(Fault::Resume(generator, how))
+    }
+
+    /// Pauses the run with [`Exit::Request`](super::Exit::Request).
+    pub(crate) fn request(call: gate::Call) -> Self {
+        Self(Box::new(Fault::Request(call)))
+    }
+
+    /// Whether the operation stopped because it needs script code to run, as for a script's `__lt__`.
+    pub fn needs_script(&self) -> bool {
+        matches!(*self.0, Fault::Ask)
+    }
+
+    /// Whether this is a new exception of the builtin `class`, or of one below it.
+    pub fn is(&self, class: Ty) -> bool {
+        matches!(*self.0, Fault::Error(ty, _) | Fault::Advised(ty, ..) | Fault::ErrorWith(ty, _) if ty.is_a(class))
+    }
+
+    /// The limit that ends the run, if that is what this is.
+    pub fn as_limit(&self) -> Option<Limit> {
+        match *self.0 {
+            Fault::Limit(limit) => Some(limit),
+            Fault::Collect => Some(Limit::Memory),
+            _ => None,
+        }
+    }
+}
+
+impl core::fmt::Debug for Signal {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        match &*self.0 {
+            Fault::Error(class, message) => write!(f, "{}: {message}", class.name()),
+            Fault::Limit(limit) => write!(f, "{limit:?}"),
+            _ => f.write_str("Signal"),
+        }
+    }
+}
