@@ -6,8 +6,10 @@
 
 extern crate alloc;
 
+pub mod builtins;
 pub mod bytecode;
 pub mod compiler;
+pub mod engine;
 pub mod gate;
 pub mod machine;
 pub mod prelude;

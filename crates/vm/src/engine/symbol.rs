@@ -109,6 +109,7 @@ known! {
     CLASS_REPR "__class_repr__",
     CLASS_INSTANCECHECK "__class_instancecheck__",
     CLASS_SUBCLASSCHECK "__class_subclasscheck__",
+    INSTANCECHECK "__instancecheck__",
     ADVICE "__advice__",
     CONSTRUCT "construct",
     NEW_BUILTIN "new_builtin",

@@ -4,7 +4,7 @@ use alloc::format;
 
 use crate::{
     builtins::{Args, Native},
-    engine::{ClassId, Heap, Record, Res, Signal, Sym, Ty, Value, View, Wrapper},
+    engine::{ClassId, Heap, Res, Signal, Sym, Ty, Value, View, Wrapper},
 };
 
 pub const NATIVES: &[Native] = &[
@@ -33,7 +33,6 @@ pub const NATIVES: &[Native] = &[
     Native::new("_objects.handled_exception", "", |_, _| Err(Signal::handled_exception())),
     Native::new("_objects.native_base", "class, /", |cx, args| Ok(Value::ty(cx.native_base(class(cx, args[0])?)))),
     Native::new("_objects.allocate", "class, base, /", allocate),
-    Native::new("_objects.set_record", "class, fields, ordered, hashable, /", set_record),
 ];
 
 fn set(cx: &mut Heap, args: &Args<'_>, value: Option<Value>) -> Res<Value> {
@@ -79,10 +78,4 @@ fn allocate(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
         _ if class.builtin().is_some() => Ok(inner),
         _ => cx.new_instance(class, Some(inner)),
     }
-}
-
-fn set_record(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
-    let fields = cx.items(args[1])?.into_iter().map(|name| cx.symbol(name)).collect::<Res<_>>()?;
-    let record = Record { fields, ordered: cx.truth(args[2])?, hashable: cx.truth(args[3])? };
-    cx.set_record(args[0], record).map(|()| Value::NONE)
 }

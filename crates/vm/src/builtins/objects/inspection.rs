@@ -58,7 +58,10 @@ fn belongs(cx: &Heap, class: ClassId, classes: Value, (hook, subject): (Sym, Val
             cx.charge(several.len())?;
             several.iter().try_fold(false, |found, &one| Ok(found || belongs(cx, class, one, (hook, subject))?))
         }),
-        _ => Err(Signal::type_error("isinstance() arg 2 must be a type, a tuple of types, or a union")),
+        _ => match cx.special(classes, Sym::INSTANCECHECK).filter(|_| hook == Sym::CLASS_INSTANCECHECK) {
+            Some(check) => cx.truth(cx.ask(check, &[classes, subject])?),
+            None => Err(Signal::type_error("isinstance() arg 2 must be a type, a tuple of types, or a union")),
+        },
     }
 }
 

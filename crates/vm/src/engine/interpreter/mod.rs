@@ -161,8 +161,8 @@ impl Interpreter {
             outcome = match *signal.0 {
                 Fault::Collect if !self.frames.is_empty() => return self.collect_and_retry(),
                 Fault::Collect => Err(Signal::limit(Limit::Memory)),
-                Fault::Limit(limit) => break self.exit = Some(Exit::Limit(limit)),
-                Fault::Request(call) => break self.exit = Some(Exit::Request(call)),
+                Fault::Limit(limit) => Ok(self.exit = Some(Exit::Limit(limit))),
+                Fault::Request(call) => Ok(self.exit = Some(Exit::Request(call))),
                 Fault::Ask => {
                     let mut inquiry = self.heap.inquiry.take();
                     inquiry.questions.reverse();

@@ -94,7 +94,8 @@ impl Heap {
             View::Bytes(bytes) => self.new_bytes(bytes.repeat(times(bytes.len())?)),
             View::List(items) if in_place => {
                 let (length, repeated) = (items.len(), items.repeat(times(size_of_val(items))?));
-                *self.list_mut(sequence, repeated.len().saturating_sub(length))? = repeated;
+                let target = self.list_mut(sequence, repeated.len().saturating_sub(length))?;
+                *target = repeated;
                 Ok(sequence)
             }
             View::List(items) => self.new_list(items.repeat(times(size_of_val(items))?)),
