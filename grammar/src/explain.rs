@@ -96,7 +96,7 @@ impl Fault<'_> {
                 ("invalid decimal literal", "a name can't start with a digit, and a number takes no suffix")
             }
             (Kind::Except, Kind::Operator(BinaryOp::Mul)) => (
-                "`except*` and exception groups are not supported",
+                "`except*` is not supported",
                 "use a plain `except`, or asyncio.gather(..., return_exceptions=True)",
             ),
             (Kind::From, Kind::Dot | Kind::Ellipsis) if self.line.len() == 1 => {

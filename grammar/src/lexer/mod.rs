@@ -12,7 +12,7 @@ pub use token::{Kind, Token};
 use crate::{ErrorKind, Span, SyntaxError, ast::CompareOp, error::Result};
 
 /// The most tokens in one script. It bounds the time and memory of compiling, whatever the size of the source.
-pub const MAX_TOKENS: usize = 600_000;
+pub const MAX_TOKENS: usize = 400_000;
 
 /// Splits a script into tokens. The last statement always ends in a newline, and every block is closed.
 pub fn tokenize(source: &str, max_nesting: usize) -> Result<Vec<Token>> {

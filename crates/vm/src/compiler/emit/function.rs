@@ -109,6 +109,7 @@ impl<'a> Emitter<'_, 'a> {
             self.scopes.scopes[scope].captures.iter().map(|variable| self.register_of(*variable)).collect();
         let (qualified, qualifier) = self.qualify(name, ".<locals>.");
         let is_async = self.frame.code.is_async;
+        self.written_elsewhere += self.frame.code.instructions.len();
         self.outer_frames.push(core::mem::take(&mut self.frame));
         self.frame.span = span;
         let code = &mut self.frame.code;
@@ -118,8 +119,11 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     pub(super) fn leave_function(&mut self, outer: Outer, parameters: usize) -> Res<u32> {
+        self.ensure_room()?;
+        self.written_elsewhere += self.frame.code.instructions.len();
         let index = self.close_frame(parameters)?;
         self.frame = self.outer_frames.pop().unwrap_or_default();
+        self.written_elsewhere -= self.frame.code.instructions.len();
         (self.scope, self.qualifier) = (outer.scope, outer.qualifier);
         Ok(index)
     }

@@ -20,8 +20,9 @@ mod statement;
 mod unwinding;
 mod variables;
 
-use alloc::{collections::BTreeMap, string::String, vec, vec::Vec};
+use alloc::{collections::BTreeMap, format, string::String, vec, vec::Vec};
 
+use tidegate_capability::Limit;
 use tidegate_grammar::{
     Span,
     ast::{Expr, StmtKind},
@@ -29,12 +30,17 @@ use tidegate_grammar::{
 
 use self::frame::Frame;
 use super::{
-    Res, Tree,
+    CompileError, Res, Tree,
     scope::{MODULE, ScopeId, Scopes},
 };
 use crate::bytecode::{CodeKind, Const, Instr, Name, Program, Reg};
 
 type Node<'a> = &'a Expr<'a>;
+
+/// The most instructions in one program. A few tokens, as in `with a, b:`, can stand for dozens.
+const MAX_INSTRUCTIONS: usize = 400_000;
+/// What a function's own record weighs, in instructions.
+const FUNCTION_WEIGHT: usize = 16;
 
 struct Emitter<'t, 'a> {
     tree: &'t Tree<'a>,
@@ -49,6 +55,8 @@ struct Emitter<'t, 'a> {
     frame: Frame<'a>,
     /// The frames around `frame`, kept off the native stack.
     outer_frames: Vec<Frame<'a>>,
+    /// The instructions of all frames but `frame`, finished or not.
+    written_elsewhere: usize,
     scope: ScopeId,
     /// What comes before the name of a function or class that is defined here, in its qualified name.
     qualifier: String,
@@ -67,6 +75,7 @@ pub(super) fn program(tree: &Tree, module: Option<&'static str>) -> Res<Program>
         registers: vec![0; tree.scopes.variables.len()],
         frame: Frame::default(),
         outer_frames: Vec::new(),
+        written_elsewhere: 0,
         scope: MODULE,
         qualifier: String::new(),
         class: None,
@@ -97,6 +106,16 @@ impl Emitter<'_, '_> {
         }
         self.program.main = self.close_frame(0)?;
         Ok(())
+    }
+
+    fn ensure_room(&self) -> Res {
+        let functions = self.program.functions.len() * FUNCTION_WEIGHT;
+        if self.written_elsewhere + self.frame.code.instructions.len() + functions <= MAX_INSTRUCTIONS {
+            return Ok(());
+        }
+        let limit = Limit::SourceSize;
+        let message = format!("the {} limit was exceeded: the script compiles to too much code", limit.name());
+        Err(CompileError::past(limit, self.frame.span, message).help("use a loop for what repeats"))
     }
 
     fn is_prelude(&self) -> bool {

@@ -17,6 +17,7 @@ impl<'a> Emitter<'_, 'a> {
         for statement in block {
             self.frame.span = statement.span;
             self.statement(statement)?;
+            self.ensure_room()?;
             self.frame.top = top;
         }
         Ok(())
