@@ -3,7 +3,7 @@
 Usage: generate.py TOPIC SEED COUNT
 
 A topic is a module in `topics/` with `SETUP`, the source that the cases need, and `case(rng)`, which gives
-one expression.
+one expression, on the last line after any statements that it needs.
 """
 
 import importlib
@@ -28,7 +28,8 @@ def main():
     rng = random.Random(int(seed))
     print(topic.SETUP, CHECK, sep="\n")
     for _ in range(int(count)):
-        print(f"check(lambda: {topic.case(rng)})")
+        *statements, expression = topic.case(rng).split("\n")
+        print(*statements, f"check(lambda: {expression})", sep="\n")
 
 
 if __name__ == "__main__":

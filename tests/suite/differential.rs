@@ -57,5 +57,6 @@ topics! {
     documents,
     formatting,
     patterns,
+    programs,
     strings,
 }
