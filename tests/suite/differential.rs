@@ -24,7 +24,8 @@ fn python(script: &Path) -> Command {
 fn agrees_on(topic: &str) {
     let rounds = std::env::var("TIDEGATE_DIFFERENTIAL_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
     let folder = tempfile::tempdir().unwrap();
-    let (generator, path) = (repository().join("tests/differential/generate.py"), folder.path().join("cases.py"));
+    let (generator, path) =
+        (repository().join("tests/differential/generate.py"), folder.path().join("cases.py"));
     for seed in 0..rounds {
         let script = output(python(&generator).args([topic, &seed.to_string(), &CASES.to_string()]));
         std::fs::write(&path, &script).unwrap();

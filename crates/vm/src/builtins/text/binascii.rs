@@ -25,11 +25,15 @@ pub const NATIVES: &[Native] = &[
 ];
 
 fn error(cx: &mut Heap, message: impl Into<String>) -> Signal {
-    cx.new_str(message.into()).map_or_else(|signal| signal, |message| cx.prelude_error("binascii", "Error", &[message]))
+    cx.new_str(message.into())
+        .map_or_else(|signal| signal, |message| cx.prelude_error("binascii", "Error", &[message]))
 }
 
 pub fn hex_digits(bytes: &[u8]) -> impl Iterator<Item = char> {
-    bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)]))
+    bytes
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)]))
 }
 
 /// From `(data, sep, bytes_per_sep)`. Groups are counted from the right unless their size is negative.
@@ -46,7 +50,8 @@ fn to_hex(cx: &Heap, args: &Args) -> Res<String> {
     let mut out = String::with_capacity(bytes.len() * 2);
     for part in [first].into_iter().chain(rest.chunks(size)) {
         out.extend(separator.filter(|_| !out.is_empty()));
-        part.chunks(PIECE).try_for_each(|piece| cx.charge(piece.len()).map(|()| out.extend(hex_digits(piece))))?;
+        part.chunks(PIECE)
+            .try_for_each(|piece| cx.charge(piece.len()).map(|()| out.extend(hex_digits(piece))))?;
     }
     Ok(out)
 }
@@ -78,8 +83,9 @@ fn from_hex(cx: &Heap, text: &[u8], spaced: bool) -> Res<Result<Vec<u8>, usize>>
 }
 
 pub fn fromhex(cx: &mut Heap, text: Value, kind: Kind) -> Res<Value> {
-    let bytes = from_hex(cx, cx.str(text)?.as_bytes(), true)?
-        .map_err(|at| Signal::value_error(format!("non-hexadecimal number found in fromhex() arg at position {at}")))?;
+    let bytes = from_hex(cx, cx.str(text)?.as_bytes(), true)?.map_err(|at| {
+        Signal::value_error(format!("non-hexadecimal number found in fromhex() arg at position {at}"))
+    })?;
     kind.make(cx, bytes)
 }
 
@@ -112,7 +118,8 @@ fn b2a_base64(cx: &mut Heap, args: &Args) -> Res<Value> {
 }
 
 fn a2b_base64(cx: &mut Heap, args: &Args) -> Res<Value> {
-    const LENIENT: GeneralPurpose = GeneralPurpose::new(&base64::alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
+    const LENIENT: GeneralPurpose =
+        GeneralPurpose::new(&base64::alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
     let (text, strict) = (ascii_text(cx, args[0])?, flag(cx, args, 1, false)?);
     cx.reserve(text.len() * 2)?;
     let digits = base64_digits(cx, text, strict)?.map_err(|message| error(cx, message))?;
@@ -157,6 +164,8 @@ fn base64_digits(cx: &Heap, text: &[u8], strict: bool) -> Res<Result<Vec<u8>, St
 
 fn crc32(cx: &mut Heap, args: &Args) -> Res<Value> {
     let mut state = crc32fast::Hasher::new_with_initial(int_or(cx, args, 1, 0)? as u32);
-    cx.bytes(args[0])?.chunks(PIECE).try_for_each(|piece| cx.charge(piece.len() / 8).map(|()| state.update(piece)))?;
+    cx.bytes(args[0])?
+        .chunks(PIECE)
+        .try_for_each(|piece| cx.charge(piece.len() / 8).map(|()| state.update(piece)))?;
     Ok(Value::int(state.finalize().into()))
 }

@@ -14,7 +14,9 @@ use crate::builtins::{Args, Native};
 use crate::engine::{Comparison, Heap, Object, Res, Signal, Ty, Value, View};
 
 pub const NATIVES: &[Native] = &[
-    Native::new("bytearray.append", "self, item, /", |cx, args| splice(cx, args[0], usize::MAX..usize::MAX, &[byte(cx, args[1])?])),
+    Native::new("bytearray.append", "self, item, /", |cx, args| {
+        splice(cx, args[0], usize::MAX..usize::MAX, &[byte(cx, args[1])?])
+    }),
     Native::new("bytearray.clear", "self", |cx, args| splice(cx, args[0], 0..usize::MAX, &[])),
     Native::new("bytearray.copy", "self", |cx, args| repeated(cx, args[0], 1)),
     Native::new("bytearray.extend", "self, iterable, /", extend),
@@ -95,7 +97,9 @@ fn splice(cx: &mut Heap, array: Value, range: Range<usize>, new: &[u8]) -> Res<V
 fn position(cx: &Heap, array: Value, index: i64, what: &str) -> Res<usize> {
     let length = cx.bytes(array)?.len();
     let position = usize::try_from(if index < 0 { index + length as i64 } else { index }).ok();
-    position.filter(|&at| at < length).ok_or_else(|| Signal::error(Ty::IndexError, format!("{what} index out of range")))
+    position
+        .filter(|&at| at < length)
+        .ok_or_else(|| Signal::error(Ty::IndexError, format!("{what} index out of range")))
 }
 
 fn extend(cx: &mut Heap, args: &Args) -> Res<Value> {
@@ -159,7 +163,11 @@ fn assign(cx: &mut Heap, args: &Args) -> Res<Value> {
         return splice(cx, array, bounds.run(), &new);
     }
     if !new.is_empty() && new.len() != bounds.len() {
-        let message = format!("attempt to assign bytes of size {} to extended slice of size {}", new.len(), bounds.len());
+        let message = format!(
+            "attempt to assign bytes of size {} to extended slice of size {}",
+            new.len(),
+            bounds.len()
+        );
         return Err(Signal::value_error(message));
     }
     afford(cx, 0, old.len() * 3)?;

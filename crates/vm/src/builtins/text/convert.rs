@@ -30,11 +30,15 @@ pub fn char_of(code: i64) -> Res<char> {
 }
 
 fn ord(cx: &mut Heap, args: &Args) -> Res<Value> {
-    let (subject, text) = Subject::of(cx, args[0])
-        .map_err(|_| Signal::type_error(format!("ord() expected string of length 1, but {} found", cx.type_name(args[0]))))?;
+    let (subject, text) = Subject::of(cx, args[0]).map_err(|_| {
+        Signal::type_error(format!("ord() expected string of length 1, but {} found", cx.type_name(args[0])))
+    })?;
     match subject.kind.char_at(text, 0) {
         Some((c, length)) if length == text.len() => Ok(Value::count(c as usize)),
-        _ => Err(Signal::type_error(format!("ord() expected a character, but string of length {} found", subject.length(cx)?))),
+        _ => Err(Signal::type_error(format!(
+            "ord() expected a character, but string of length {} found",
+            subject.length(cx)?
+        ))),
     }
 }
 
@@ -48,7 +52,9 @@ fn new_str(cx: &mut Heap, args: &Args) -> Res<Value> {
     let Some(object) = args.get(0) else { return cx.new_str("") };
     let is_plain = cx.identical(cx.plain(object), object);
     match cx.view(object) {
-        View::Str(_) if args.get(1).or(args.get(2)).is_some() => Err(Signal::type_error("decoding str is not supported")),
+        View::Str(_) if args.get(1).or(args.get(2)).is_some() => {
+            Err(Signal::type_error("decoding str is not supported"))
+        }
         _ if args.get(1).or(args.get(2)).is_some() => decode(cx, args),
         View::Str(_) if is_plain => Ok(object),
         View::Int(number) if is_plain => cx.new_str(itoa::Buffer::new().format(number)),
@@ -61,14 +67,20 @@ fn new_bytes(cx: &mut Heap, args: &Args, kind: Kind) -> Res<Value> {
     let bytes = match (cx.view(source), args.get(1)) {
         (View::Str(_), Some(_)) => encoded(cx, args)?,
         (View::Str(_), None) => return Err(Signal::type_error("string argument without an encoding")),
-        _ if args.get(1).or(args.get(2)).is_some() => return Err(Signal::type_error("encoding without a string argument")),
+        _ if args.get(1).or(args.get(2)).is_some() => {
+            return Err(Signal::type_error("encoding without a string argument"));
+        }
         (View::Int(_) | View::Bool(_) | View::Big(_), _) => {
-            let count = usize::try_from(cx.int(source)?).map_err(|_| Signal::value_error("negative count"))?;
+            let count =
+                usize::try_from(cx.int(source)?).map_err(|_| Signal::value_error("negative count"))?;
             afford(cx, 0, count)?;
             alloc::vec![0; count]
         }
         (View::None | View::Float(_), _) => {
-            return Err(Signal::type_error(format!("cannot convert '{}' object to bytes", cx.type_name(source))));
+            return Err(Signal::type_error(format!(
+                "cannot convert '{}' object to bytes",
+                cx.type_name(source)
+            )));
         }
         _ => bytes_in(cx, source, if kind == Kind::Bytes { "bytes" } else { "byte" })?,
     };
@@ -87,7 +99,11 @@ pub fn bytes_in(cx: &mut Heap, source: Value, noun: &str) -> Res<Vec<u8>> {
 }
 
 fn encoded(cx: &Heap, args: &Args) -> Res<Vec<u8>> {
-    Encoding::named(str_or(cx, args, 1, "utf-8")?)?.encode(cx, cx.str(args[0])?, str_or(cx, args, 2, "strict")?)
+    Encoding::named(str_or(cx, args, 1, "utf-8")?)?.encode(
+        cx,
+        cx.str(args[0])?,
+        str_or(cx, args, 2, "strict")?,
+    )
 }
 
 pub fn encode(cx: &mut Heap, args: &Args) -> Res<Value> {

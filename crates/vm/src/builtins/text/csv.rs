@@ -1,8 +1,8 @@
 //! Splitting a line into fields and joining fields into a line, for the prelude's `csv`.
 
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use alloc::format;
 
 use compact_str::CompactString;
 
@@ -11,8 +11,10 @@ use super::buffer::{afford, append};
 use crate::builtins::{Args, Native};
 use crate::engine::{Heap, Res, Signal, Value, View};
 
-pub const NATIVES: &[Native] =
-    &[Native::new("_csv.split", "line, dialect, limit, in_quotes, /", split), Native::new("_csv.join", "row, dialect, /", join)];
+pub const NATIVES: &[Native] = &[
+    Native::new("_csv.split", "line, dialect, limit, in_quotes, /", split),
+    Native::new("_csv.join", "row, dialect, /", join),
+];
 
 const QUOTE_ALL: i64 = 1;
 const QUOTE_NONNUMERIC: i64 = 2;
@@ -31,7 +33,9 @@ struct Dialect<'a> {
 
 impl<'a> Dialect<'a> {
     fn read(cx: &'a Heap, settings: Value) -> Res<Self> {
-        let &[delimiter, quote, escape, double_quote, skip_space, quoting, strict, terminator] = cx.sequence(settings)? else {
+        let &[delimiter, quote, escape, double_quote, skip_space, quoting, strict, terminator] =
+            cx.sequence(settings)?
+        else {
             return Err(cx.expected("the settings of a dialect", settings));
         };
         let mark = |value| if let View::Str(text) = cx.view(value) { text.chars().next() } else { None };
@@ -65,11 +69,15 @@ type Row = (Vec<Field>, Option<bool>);
 fn split(cx: &mut Heap, args: &Args) -> Res<Value> {
     let View::Str(line) = cx.view(args[0]) else {
         let found = cx.type_name(args[0]);
-        return Err(error(cx, format!("iterator should return strings, not {found} (the file should be opened in text mode)")));
+        return Err(error(
+            cx,
+            format!("iterator should return strings, not {found} (the file should be opened in text mode)"),
+        ));
     };
     let resumed = given(cx, args, 3).map(|in_quotes| cx.truth(in_quotes)).transpose()?;
     let limit = usize::try_from(cx.int(args[2])?).unwrap_or(0);
-    let (fields, open) = read_row(cx, &Dialect::read(cx, args[1])?, line, limit, resumed)?.map_err(|message| error(cx, message))?;
+    let (fields, open) = read_row(cx, &Dialect::read(cx, args[1])?, line, limit, resumed)?
+        .map_err(|message| error(cx, message))?;
     let mut items = Vec::with_capacity(fields.len());
     for Field { text, is_number } in fields {
         items.push(if is_number { cx.new_bytes(text.as_bytes().into())? } else { cx.new_str(text)? });
@@ -78,7 +86,13 @@ fn split(cx: &mut Heap, args: &Args) -> Res<Value> {
     open.map_or(Ok(row), |in_quotes| cx.tuple_of(&[row, Value::bool(in_quotes)]))
 }
 
-fn read_row(cx: &Heap, dialect: &Dialect, mut rest: &str, limit: usize, mut resumed: Option<bool>) -> Res<Result<Row, String>> {
+fn read_row(
+    cx: &Heap,
+    dialect: &Dialect,
+    mut rest: &str,
+    limit: usize,
+    mut resumed: Option<bool>,
+) -> Res<Result<Row, String>> {
     let mut fields = Vec::with_capacity(8);
     let mut more = resumed.is_some() || !matches!(rest.as_bytes(), [] | [b'\r' | b'\n', ..]);
     let mut open = None;
@@ -95,7 +109,10 @@ fn read_row(cx: &Heap, dialect: &Dialect, mut rest: &str, limit: usize, mut resu
         more = open.is_none() && take(&mut rest, dialect.delimiter);
     }
     if !rest.trim_start_matches(['\r', '\n']).is_empty() {
-        return Ok(Err("new-line character seen in unquoted field - do you need to open the file with newline=''?".into()));
+        return Ok(Err(
+            "new-line character seen in unquoted field - do you need to open the file with newline=''?"
+                .into(),
+        ));
     }
     Ok(Ok((fields, open)))
 }
@@ -105,7 +122,13 @@ fn take(rest: &mut &str, mark: Option<char>) -> bool {
 }
 
 /// Reads up to the delimiter or the end of the line. If the field goes on, says whether inside quotes.
-fn read_field(dialect: &Dialect, rest: &mut &str, resumed: Option<bool>, limit: usize, field: &mut Field) -> Result<Option<bool>, String> {
+fn read_field(
+    dialect: &Dialect,
+    rest: &mut &str,
+    resumed: Option<bool>,
+    limit: usize,
+    field: &mut Field,
+) -> Result<Option<bool>, String> {
     let quote = dialect.quote.filter(|_| dialect.quoting != QUOTE_NONE);
     if dialect.skip_space && resumed.is_none() {
         *rest = rest.trim_start_matches(' ');
@@ -113,9 +136,13 @@ fn read_field(dialect: &Dialect, rest: &mut &str, resumed: Option<bool>, limit: 
     let was_quoted = resumed.unwrap_or_else(|| take(rest, quote));
     let (mut in_quotes, mut escaped_break, mut length) = (was_quoted, false, 0);
     loop {
-        let ends = |c: char| if in_quotes { Some(c) == quote } else { Some(c) == dialect.delimiter || c == '\r' || c == '\n' };
+        let ends = |c: char| {
+            if in_quotes { Some(c) == quote } else { Some(c) == dialect.delimiter || c == '\r' || c == '\n' }
+        };
         let mut plain = 0;
-        for c in rest.chars().take_while(|&c| !ends(c) && Some(c) != dialect.escape).take(limit.saturating_add(1)) {
+        for c in
+            rest.chars().take_while(|&c| !ends(c) && Some(c) != dialect.escape).take(limit.saturating_add(1))
+        {
             (plain, length) = (plain + c.len_utf8(), length + 1);
         }
         if length > limit {
@@ -123,7 +150,8 @@ fn read_field(dialect: &Dialect, rest: &mut &str, resumed: Option<bool>, limit: 
         }
         field.text.push_str(&rest[..plain]);
         *rest = &rest[plain..];
-        field.is_number = dialect.quoting == QUOTE_NONNUMERIC && !was_quoted && (length > 0 || resumed.is_some());
+        field.is_number =
+            dialect.quoting == QUOTE_NONNUMERIC && !was_quoted && (length > 0 || resumed.is_some());
         if take(rest, dialect.escape) {
             let next = rest.chars().next();
             take(rest, next);
@@ -136,8 +164,11 @@ fn read_field(dialect: &Dialect, rest: &mut &str, resumed: Option<bool>, limit: 
             length += 1;
         } else {
             in_quotes = false;
-            let stray = rest.chars().next().filter(|&c| Some(c) != dialect.delimiter && c != '\r' && c != '\n');
-            if let (Some(_), true, Some(delimiter), Some(quote)) = (stray, dialect.strict && dialect.double_quote, dialect.delimiter, quote) {
+            let stray =
+                rest.chars().next().filter(|&c| Some(c) != dialect.delimiter && c != '\r' && c != '\n');
+            if let (Some(_), true, Some(delimiter), Some(quote)) =
+                (stray, dialect.strict && dialect.double_quote, dialect.delimiter, quote)
+            {
                 return Err(format!("'{delimiter}' expected after '{quote}'"));
             }
         }
@@ -146,7 +177,8 @@ fn read_field(dialect: &Dialect, rest: &mut &str, resumed: Option<bool>, limit: 
 
 fn join(cx: &mut Heap, args: &Args) -> Res<Value> {
     let row = cx.sequence(args[0])?;
-    let line = write_row(cx, &Dialect::read(cx, args[1])?, row)?.map_err(|message| error(cx, message.into()))?;
+    let line =
+        write_row(cx, &Dialect::read(cx, args[1])?, row)?.map_err(|message| error(cx, message.into()))?;
     cx.new_str(line)
 }
 
@@ -169,7 +201,9 @@ fn write_row(cx: &Heap, dialect: &Dialect, row: &[Value]) -> Res<Result<String, 
         if alone_and_empty && dialect.quoting == QUOTE_NONE {
             return Ok(Err("single empty field record must be quoted"));
         }
-        let quoted = alone_and_empty || dialect.quoting == QUOTE_ALL || (dialect.quoting == QUOTE_NONNUMERIC && !is_number);
+        let quoted = alone_and_empty
+            || dialect.quoting == QUOTE_ALL
+            || (dialect.quoting == QUOTE_NONNUMERIC && !is_number);
         cx.charge(text.len().saturating_mul(1 + dialect.terminator.len() / 8))?;
         afford(cx, out.len(), text.len() * 5 + 16)?;
         if write_field(dialect, text, quoted, &mut out).is_none() {
@@ -184,7 +218,10 @@ fn write_field(dialect: &Dialect, text: &str, mut quoted: bool, out: &mut String
     let start = out.len();
     for c in text.chars() {
         let is_quote = Some(c) == dialect.quote;
-        let breaks = Some(c) == dialect.delimiter || c == '\r' || c == '\n' || dialect.terminator.chars().any(|end| end == c);
+        let breaks = Some(c) == dialect.delimiter
+            || c == '\r'
+            || c == '\n'
+            || dialect.terminator.chars().any(|end| end == c);
         if is_quote && dialect.double_quote && dialect.quoting != QUOTE_NONE {
             quoted = true;
             out.push(c);

@@ -19,14 +19,17 @@ pub enum Encoding {
     Latin1,
     Cp1252,
     /// UTF-16 or UTF-32, by the bytes in a unit. With no order given, a mark at the start gives it.
-    Wide { unit: usize, big_endian: Option<bool> },
+    Wide {
+        unit: usize,
+        big_endian: Option<bool>,
+    },
     UnicodeEscape,
 }
 
 /// What bytes 0x80 to 0x9f stand for in Windows-1252; NUL marks the five that stand for nothing.
 const CP1252: [char; 32] = [
-    '€', '\0', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '\0', 'Ž', '\0', '\0', '‘', '’', '“', '”', '•',
-    '–', '—', '˜', '™', 'š', '›', 'œ', '\0', 'ž', 'Ÿ',
+    '€', '\0', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '\0', 'Ž', '\0', '\0', '‘', '’', '“',
+    '”', '•', '–', '—', '˜', '™', 'š', '›', 'œ', '\0', 'ž', 'Ÿ',
 ];
 
 /// Bytes that can't be decoded, and why.
@@ -38,7 +41,8 @@ impl Encoding {
             return Ok(Encoding::Utf8);
         }
         let name = &name[..name.floor_char_boundary(40)];
-        let key: String = name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+        let key: String =
+            name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
         let wide = |unit| {
             let big_endian = key.ends_with('e').then(|| key.ends_with("be"));
             Encoding::Wide { unit, big_endian }
@@ -54,7 +58,10 @@ impl Encoding {
             "unicodeescape" => Encoding::UnicodeEscape,
             _ => {
                 let known = "utf-8, utf-8-sig, utf-16, utf-32, ascii, latin-1, cp1252 or unicode_escape";
-                return Err(Signal::error(Ty::LookupError, format!("unknown encoding: {name} (use {known})")));
+                return Err(Signal::error(
+                    Ty::LookupError,
+                    format!("unknown encoding: {name} (use {known})"),
+                ));
             }
         })
     }
@@ -104,7 +111,8 @@ impl Encoding {
                 append_bytes(cx, &mut out, text.as_bytes())?;
             }
             Encoding::UnicodeEscape => {
-                out = map_chars(cx, text, |out, _, c| write_escaped(out, c, matches!(c, ' '..='~')))?.into_bytes();
+                out = map_chars(cx, text, |out, _, c| write_escaped(out, c, matches!(c, ' '..='~')))?
+                    .into_bytes();
             }
             Encoding::Wide { unit, big_endian } => {
                 let mark = big_endian.is_none().then_some("\u{feff}");
@@ -160,7 +168,8 @@ impl Encoding {
         if self == Encoding::Utf8Sig {
             bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         } else if let Encoding::Wide { unit, big_endian: None } = self
-            && let Some(big) = [false, true].into_iter().find(|&big| read_unit(bytes, 0, unit, big) == Some(0xfeff))
+            && let Some(big) =
+                [false, true].into_iter().find(|&big| read_unit(bytes, 0, unit, big) == Some(0xfeff))
         {
             (self, at) = (Encoding::Wide { unit, big_endian: Some(big) }, unit);
         }
@@ -192,13 +201,19 @@ impl Encoding {
         match errors {
             "ignore" => {}
             "replace" => out.push(char::REPLACEMENT_CHARACTER),
-            "backslashreplace" => bytes[span.clone()].iter().for_each(|byte| _ = write!(out, "\\x{byte:02x}")),
+            "backslashreplace" => {
+                bytes[span.clone()].iter().for_each(|byte| _ = write!(out, "\\x{byte:02x}"))
+            }
             "strict" | "surrogateescape" | "surrogatepass" => {
                 let what = match &bytes[span.clone()] {
                     [byte] => format!("byte {byte:#04x} in position {}", span.start),
                     _ => format!("bytes in position {}-{}", span.start, span.end - 1),
                 };
-                let advice = if errors == "strict" { "" } else { " (a str can't hold surrogates: use errors='replace')" };
+                let advice = if errors == "strict" {
+                    ""
+                } else {
+                    " (a str can't hold surrogates: use errors='replace')"
+                };
                 let message = format!("'{}' codec can't decode {what}: {reason}{advice}", self.label());
                 return Err(Signal::error(Ty::UnicodeDecodeError, message));
             }
@@ -221,7 +236,9 @@ fn decode_utf8(cx: &Heap, bytes: &[u8], at: usize, out: &mut String) -> Res<Resu
     append(cx, out, core::str::from_utf8(&bytes[at..start]).unwrap_or_default())?;
     Ok(Err(match error.error_len() {
         None => (start..bytes.len(), "unexpected end of data"),
-        Some(length) if matches!(bytes[start], 0xc2..=0xf4) => (start..start + length, "invalid continuation byte"),
+        Some(length) if matches!(bytes[start], 0xc2..=0xf4) => {
+            (start..start + length, "invalid continuation byte")
+        }
         Some(length) => (start..start + length, "invalid start byte"),
     }))
 }
@@ -237,7 +254,8 @@ fn decode_wide(bytes: &[u8], at: usize, unit: usize, big_endian: bool) -> Result
     if unit == 4 || !(0xd800..0xdc00).contains(&first) {
         return char::from_u32(first).map(|c| (c, at + unit)).ok_or((at..at + unit, "illegal encoding"));
     }
-    let second = read_unit(bytes, at + 2, 2, big_endian).ok_or((at..bytes.len(), "unexpected end of data"))?;
+    let second =
+        read_unit(bytes, at + 2, 2, big_endian).ok_or((at..bytes.len(), "unexpected end of data"))?;
     let pair = char::decode_utf16([first as u16, second as u16]).next().and_then(Result::ok);
     pair.map(|c| (c, at + 4)).ok_or((at..at + 2, "illegal UTF-16 surrogate"))
 }

@@ -86,11 +86,17 @@ pub const NATIVES: &[Native] = &[
     Native::new("hashlib.blake2s", BLAKE2, blake2s),
     Native::new("hashlib.HASH.update", "self, data, /", update),
     Native::new("hashlib.HASH.digest", "self", |cx, args| cx.new_bytes(digest(cx, args)?)),
-    Native::new("hashlib.HASH.hexdigest", "self", |cx, args| cx.new_str(hex_digits(&digest(cx, args)?).collect::<String>())),
-    Native::new("hashlib.HASH.copy", "self", |cx, args| cx.new_object(cx.object::<Hash>(args[0])?.duplicate())),
+    Native::new("hashlib.HASH.hexdigest", "self", |cx, args| {
+        cx.new_str(hex_digits(&digest(cx, args)?).collect::<String>())
+    }),
+    Native::new("hashlib.HASH.copy", "self", |cx, args| {
+        cx.new_object(cx.object::<Hash>(args[0])?.duplicate())
+    }),
     Native::getter("hashlib.HASH.name", |cx, args| cx.new_str(cx.object::<Hash>(args[0])?.name)),
     Native::getter("hashlib.HASH.digest_size", |cx, args| Ok(Value::count(digest(cx, args)?.len()))),
-    Native::getter("hashlib.HASH.block_size", |cx, args| Ok(Value::count(cx.object::<Hash>(args[0])?.block_size))),
+    Native::getter("hashlib.HASH.block_size", |cx, args| {
+        Ok(Value::count(cx.object::<Hash>(args[0])?.block_size))
+    }),
     Native::new("hmac.compare_digest", "a, b, /", compare_digest),
     Native::new("_hashlib.new", "name, data=, /", new),
     Native::new("_hashlib.algorithms", "", algorithms),
@@ -117,7 +123,8 @@ impl Hash {
         let name = &name[..name.floor_char_boundary(40)];
         let key = name.to_ascii_lowercase().replace("sha3-", "sha3_").replace('-', "");
         let found = ALGORITHMS.iter().find(|algorithm| algorithm.0 == key);
-        let &(name, block_size, start) = found.ok_or_else(|| Signal::value_error(format!("unsupported hash type {name}")))?;
+        let &(name, block_size, start) =
+            found.ok_or_else(|| Signal::value_error(format!("unsupported hash type {name}")))?;
         Ok(Hash { name, block_size, state: start() })
     }
 
@@ -129,7 +136,9 @@ impl Hash {
         if let View::Str(_) = cx.view(data) {
             return Err(Signal::type_error("Strings must be encoded before hashing"));
         }
-        cx.bytes(data)?.chunks(PIECE).try_for_each(|piece| cx.charge(32 + piece.len()).map(|()| self.state.feed(piece)))
+        cx.bytes(data)?
+            .chunks(PIECE)
+            .try_for_each(|piece| cx.charge(32 + piece.len()).map(|()| self.state.feed(piece)))
     }
 }
 
@@ -148,14 +157,20 @@ macro_rules! blake2 {
             use $library::{KEYBYTES, OUTBYTES, PERSONALBYTES, Params, SALTBYTES};
             let size = int_or(cx, args, 1, OUTBYTES as i64)?;
             if !(1..=OUTBYTES as i64).contains(&size) {
-                return Err(Signal::value_error(format!("digest_size must be between 1 and {OUTBYTES} bytes")));
+                return Err(Signal::value_error(format!(
+                    "digest_size must be between 1 and {OUTBYTES} bytes"
+                )));
             }
             let mut parameters = Params::new();
             parameters.hash_length(size as usize);
             parameters.key(setting(cx, args, 2, "key", KEYBYTES)?);
             parameters.salt(setting(cx, args, 3, "salt", SALTBYTES)?);
             parameters.personal(setting(cx, args, 4, "person", PERSONALBYTES)?);
-            started(cx, Hash { state: Box::new(parameters.to_state()), ..Hash::named(stringify!($name))? }, args.get(0))
+            started(
+                cx,
+                Hash { state: Box::new(parameters.to_state()), ..Hash::named(stringify!($name))? },
+                args.get(0),
+            )
         }
     };
 }
@@ -165,7 +180,11 @@ blake2!(blake2s, blake2s_simd);
 
 fn setting<'a>(cx: &'a Heap, args: &Args, index: usize, name: &str, most: usize) -> Res<&'a [u8]> {
     let bytes = given(cx, args, index).map_or(Ok(&[][..]), |value| cx.bytes(value))?;
-    if bytes.len() <= most { Ok(bytes) } else { Err(Signal::value_error(format!("maximum {name} length is {most} bytes"))) }
+    if bytes.len() <= most {
+        Ok(bytes)
+    } else {
+        Err(Signal::value_error(format!("maximum {name} length is {most} bytes")))
+    }
 }
 
 fn update(cx: &mut Heap, args: &Args) -> Res<Value> {
@@ -195,6 +214,7 @@ fn compare_digest(cx: &mut Heap, args: &Args) -> Res<Value> {
         _ => (cx.bytes(args[0])?, cx.bytes(args[1])?),
     };
     cx.charge((a.len() + b.len()) / 8)?;
-    let difference = a.iter().zip(b).fold(0, |difference, (a, b)| core::hint::black_box(difference | (a ^ b)));
+    let difference =
+        a.iter().zip(b).fold(0, |difference, (a, b)| core::hint::black_box(difference | (a ^ b)));
     Ok(Value::bool(a.len() == b.len() && difference == 0))
 }

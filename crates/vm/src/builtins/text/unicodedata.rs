@@ -5,7 +5,8 @@ use alloc::string::{String, ToString};
 
 use icu_properties::PropertyNamesShort;
 use icu_properties::props::{
-    BidiClass, BidiMirrored, BinaryProperty, EastAsianWidth, EnumeratedProperty, GeneralCategory, NamedEnumeratedProperty,
+    BidiClass, BidiMirrored, BinaryProperty, EastAsianWidth, EnumeratedProperty, GeneralCategory,
+    NamedEnumeratedProperty,
 };
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::canonical_combining_class;
@@ -18,12 +19,18 @@ use crate::engine::{Heap, Res, Signal, Ty, Value, View};
 
 pub const NATIVES: &[Native] = &[
     Native::new("unicodedata.normalize", "form, unistr, /", |cx, args| cx.new_str(normalised(cx, args)?)),
-    Native::new("unicodedata.is_normalized", "form, unistr, /", |cx, args| Ok(Value::bool(normalised(cx, args)? == cx.str(args[1])?))),
+    Native::new("unicodedata.is_normalized", "form, unistr, /", |cx, args| {
+        Ok(Value::bool(normalised(cx, args)? == cx.str(args[1])?))
+    }),
     Native::new("unicodedata.category", "chr, /", property::<GeneralCategory>),
     Native::new("unicodedata.bidirectional", "chr, /", property::<BidiClass>),
     Native::new("unicodedata.east_asian_width", "chr, /", property::<EastAsianWidth>),
-    Native::new("unicodedata.combining", "chr, /", |cx, args| Ok(Value::int(canonical_combining_class(character(cx, args)?).into()))),
-    Native::new("unicodedata.mirrored", "chr, /", |cx, args| Ok(Value::int(BidiMirrored::for_char(character(cx, args)?).into()))),
+    Native::new("unicodedata.combining", "chr, /", |cx, args| {
+        Ok(Value::int(canonical_combining_class(character(cx, args)?).into()))
+    }),
+    Native::new("unicodedata.mirrored", "chr, /", |cx, args| {
+        Ok(Value::int(BidiMirrored::for_char(character(cx, args)?).into()))
+    }),
     Native::new("unicodedata.decimal", "chr, default=, /", decimal),
     Native::new("unicodedata.digit", "chr, default=, /", digit),
     Native::new("unicodedata.numeric", "chr, default=, /", numeric),
@@ -36,7 +43,9 @@ const MAX_MARKS: usize = 10_000;
 
 fn character(cx: &Heap, args: &Args) -> Res<char> {
     let single = if let View::Str(text) = cx.view(args[0]) { text.parse().ok() } else { None };
-    single.ok_or_else(|| Signal::type_error(format!("argument must be a unicode character, not {}", cx.type_name(args[0]))))
+    single.ok_or_else(|| {
+        Signal::type_error(format!("argument must be a unicode character, not {}", cx.type_name(args[0])))
+    })
 }
 
 fn normalised(cx: &Heap, args: &Args) -> Res<String> {
@@ -55,9 +64,15 @@ fn normalised(cx: &Heap, args: &Args) -> Res<String> {
     let mut marks = 0;
     for c in text.chars() {
         cx.charge(4)?;
-        marks = if c.nfkd().next().is_some_and(|first| canonical_combining_class(first) > 0) { marks + 1 } else { 0 };
+        marks = if c.nfkd().next().is_some_and(|first| canonical_combining_class(first) > 0) {
+            marks + 1
+        } else {
+            0
+        };
         if marks > MAX_MARKS {
-            return Err(Signal::value_error(format!("can't normalize more than {MAX_MARKS} combining marks in a row")));
+            return Err(Signal::value_error(format!(
+                "can't normalize more than {MAX_MARKS} combining marks in a row"
+            )));
         }
     }
     let mut out = String::new();
@@ -81,7 +96,11 @@ fn or_default(args: &Args, found: Option<Value>, problem: &str) -> Res<Value> {
 }
 
 fn decimal(cx: &mut Heap, args: &Args) -> Res<Value> {
-    or_default(args, decimal_value(character(cx, args)?).map(|value| Value::int(value.into())), "not a decimal")
+    or_default(
+        args,
+        decimal_value(character(cx, args)?).map(|value| Value::int(value.into())),
+        "not a decimal",
+    )
 }
 
 /// The value of a number that is a form of ASCII digits, such as `²`, `⑫` or `¾`.

@@ -11,7 +11,8 @@ use crate::builtins::text::buffer::{afford, append, map_chars};
 use crate::engine::{Heap, Res, Signal, Sym, Ty, Value};
 
 pub fn format(cx: &mut Heap, args: &Args) -> Res<Value> {
-    Fields { positional: args.rest(), keywords: args.keywords(), mapping: None, numbering: None }.fill(cx, args[0])
+    Fields { positional: args.rest(), keywords: args.keywords(), mapping: None, numbering: None }
+        .fill(cx, args[0])
 }
 
 pub fn format_map(cx: &mut Heap, args: &Args) -> Res<Value> {
@@ -104,7 +105,9 @@ impl Fields<'_> {
                 (step, rest, true)
             } else {
                 let (step, rest) = (rest.strip_prefix('[').and_then(|after| after.split_once(']')))
-                    .ok_or_else(|| Signal::value_error("Only '.' or '[' may follow ']' in format field specifier"))?;
+                    .ok_or_else(|| {
+                        Signal::value_error("Only '.' or '[' may follow ']' in format field specifier")
+                    })?;
                 (step, rest, false)
             };
             if step.is_empty() {
@@ -134,7 +137,10 @@ impl Fields<'_> {
         self.numbering = Some(numbering);
         self.positional.get(index).copied().ok_or_else(|| match self.mapping {
             Some(_) => Signal::value_error("Format string contains positional fields"),
-            None => Signal::error(Ty::IndexError, format!("Replacement index {index} out of range for positional args tuple")),
+            None => Signal::error(
+                Ty::IndexError,
+                format!("Replacement index {index} out of range for positional args tuple"),
+            ),
         })
     }
 
@@ -144,7 +150,10 @@ impl Fields<'_> {
             return Ok(*value);
         }
         let key = cx.new_str(name)?;
-        self.mapping.map_or_else(|| Err(Signal::error_with(Ty::KeyError, &[key])), |mapping| cx.get_item(mapping, key))
+        self.mapping.map_or_else(
+            || Err(Signal::error_with(Ty::KeyError, &[key])),
+            |mapping| cx.get_item(mapping, key),
+        )
     }
 }
 

@@ -12,7 +12,13 @@ const EXACT_DIGITS: usize = 1100;
 /// Appends `repr(x)`.
 pub fn write_float(out: &mut String, x: f64) {
     if !x.is_finite() {
-        out.push_str(if x.is_nan() { "nan" } else if x > 0.0 { "inf" } else { "-inf" });
+        out.push_str(if x.is_nan() {
+            "nan"
+        } else if x > 0.0 {
+            "inf"
+        } else {
+            "-inf"
+        });
         return;
     }
     let mut buffer = ryu::Buffer::new();
@@ -43,7 +49,8 @@ fn significant_digits(text: &str) -> (CompactString, i32) {
 fn rounded_digits(x: f64, count: usize) -> (CompactString, i32) {
     let mut text = CompactString::default();
     let _ = write!(text, "{x:.*e}", (count - 1).min(EXACT_DIGITS));
-    let (mut digits, exponent) = if x == 0.0 { (CompactString::default(), 0) } else { significant_digits(&text) };
+    let (mut digits, exponent) =
+        if x == 0.0 { (CompactString::default(), 0) } else { significant_digits(&text) };
     digits.extend(repeat_n('0', count - digits.len()));
     (digits, exponent)
 }
@@ -104,7 +111,8 @@ fn scale_exactly(x: f64, places: usize) -> Option<u64> {
 pub fn write_general(out: &mut String, x: f64, precision: usize, keep_zeros: bool, like_repr: bool) {
     let precision = precision.max(1);
     let (digits, exponent) = rounded_digits(x, precision);
-    let digits = if keep_zeros || x == 0.0 && precision == 1 { &digits } else { digits.trim_end_matches('0') };
+    let digits =
+        if keep_zeros || x == 0.0 && precision == 1 { &digits } else { digits.trim_end_matches('0') };
     if exponent < -4 || i64::from(exponent) >= precision as i64 - i64::from(like_repr) {
         return write_scientific(out, digits, exponent, keep_zeros);
     }

@@ -22,7 +22,8 @@ pub fn percent(cx: &mut Heap, template: Value, arguments: Value) -> Res<Value> {
         Kind::Str => cx.str(template)?.into(),
         _ => Encoding::Latin1.decode(cx, bytes, "strict")?.into(),
     };
-    let mut writer = Writer { text: &text, at: 0, kind, arguments, used: 0, out: String::with_capacity(text.len() + 16) };
+    let mut writer =
+        Writer { text: &text, at: 0, kind, arguments, used: 0, out: String::with_capacity(text.len() + 16) };
     while let Some(offset) = memchr::memchr(b'%', &text.as_bytes()[writer.at..]) {
         append(cx, &mut writer.out, &text[writer.at..writer.at + offset])?;
         writer.at += offset + 1;
@@ -90,7 +91,9 @@ impl Writer<'_> {
                 let number = integer(cx, value, letter)?;
                 return write_integer(cx, number, &spec, &mut self.out);
             }
-            'e' | 'E' | 'f' | 'F' | 'g' | 'G' => return cx.float(value).map(|x| write_real(x, &spec, &mut self.out)),
+            'e' | 'E' | 'f' | 'F' | 'g' | 'G' => {
+                return cx.float(value).map(|x| write_real(x, &spec, &mut self.out));
+            }
             's' | 'b' if is_bytes => Encoding::Latin1.decode(cx, cx.bytes(value)?, "strict")?,
             's' if spec.width == 0 && spec.precision.is_none() => return cx.text(value, &mut self.out),
             letter @ ('s' | 'r' | 'a') => converted(cx, value, if is_bytes { 'a' } else { letter })?,
@@ -98,12 +101,15 @@ impl Writer<'_> {
             letter => {
                 let (index, code) = (self.text[..self.at].chars().count() - 1, letter as u32);
                 let shown = if matches!(letter, '\x1f'..='~') { letter } else { '?' };
-                return Err(Signal::value_error(format!("unsupported format character '{shown}' ({code:#x}) at index {index}")));
+                return Err(Signal::value_error(format!(
+                    "unsupported format character '{shown}' ({code:#x}) at index {index}"
+                )));
             }
         };
         let precision = spec.precision.filter(|_| spec.kind != Some('c'));
         afford(cx, self.out.len(), text.len())?;
-        Spec { zero_pad: false, align: spec.align.or(Some(Align::Right)), precision, ..spec }.write_text(&mut self.out, &text);
+        Spec { zero_pad: false, align: spec.align.or(Some(Align::Right)), precision, ..spec }
+            .write_text(&mut self.out, &text);
         Ok(())
     }
 
@@ -116,9 +122,14 @@ impl Writer<'_> {
             depth = depth + usize::from(byte == b'(') - usize::from(byte == b')');
             depth == 0
         });
-        let name = &self.text[self.at..][..length.ok_or_else(|| Signal::value_error("incomplete format key"))?];
+        let name =
+            &self.text[self.at..][..length.ok_or_else(|| Signal::value_error("incomplete format key"))?];
         (self.at, self.used) = (self.at + name.len() + 1, 1);
-        let key = if self.kind == Kind::Str { cx.new_str(name)? } else { cx.new_bytes(name.chars().map(|c| c as u8).collect())? };
+        let key = if self.kind == Kind::Str {
+            cx.new_str(name)?
+        } else {
+            cx.new_bytes(name.chars().map(|c| c as u8).collect())?
+        };
         cx.get_item(self.arguments, key)
     }
 
@@ -143,7 +154,8 @@ impl Writer<'_> {
             spec.precision = Some(self.count(cx)?.max(0) as usize);
         }
         self.take(b"hlL");
-        let letter = self.text[self.at..].chars().next().ok_or_else(|| Signal::value_error("incomplete format"))?;
+        let letter =
+            self.text[self.at..].chars().next().ok_or_else(|| Signal::value_error("incomplete format"))?;
         self.at += letter.len_utf8();
         cx.charge(4 + self.at - start)?;
         Ok(Spec { kind: Some(letter), ..spec })
@@ -152,7 +164,10 @@ impl Writer<'_> {
     /// A width or a precision: digits, or `*` for the next argument.
     fn count(&mut self, cx: &Heap) -> Res<i64> {
         if self.take(b"*").is_none() {
-            return Ok(read_count(self.text.as_bytes(), &mut self.at).unwrap_or(0).try_into().unwrap_or(i64::MAX));
+            return Ok(read_count(self.text.as_bytes(), &mut self.at)
+                .unwrap_or(0)
+                .try_into()
+                .unwrap_or(i64::MAX));
         }
         match self.next_argument(cx).map(|value| (value, cx.view(value)))? {
             (value, View::Int(_) | View::Bool(_) | View::Big(_)) => cx.int(value),
@@ -167,11 +182,16 @@ fn integer(cx: &mut Heap, value: Value, letter: char) -> Res<Value> {
     match cx.view(value) {
         View::Int(_) | View::Bool(_) | View::Big(_) => Ok(value),
         View::Float(x) if is_decimal && x.is_finite() => cx.new_int(BigInt::from_f64(x).unwrap_or_default()),
-        View::Float(_) | View::Object(_) | View::Other if is_decimal => cx.ask(Value::ty(crate::engine::Ty::Int), &[value]),
+        View::Float(_) | View::Object(_) | View::Other if is_decimal => {
+            cx.ask(Value::ty(crate::engine::Ty::Int), &[value])
+        }
         View::Other => cx.int(value).map(Value::int),
         _ => {
             let wanted = if is_decimal { "a real number" } else { "an integer" };
-            Err(Signal::type_error(format!("%{letter} format: {wanted} is required, not {}", cx.type_name(value))))
+            Err(Signal::type_error(format!(
+                "%{letter} format: {wanted} is required, not {}",
+                cx.type_name(value)
+            )))
         }
     }
 }

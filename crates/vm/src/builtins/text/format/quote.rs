@@ -30,7 +30,12 @@ pub fn write_escaped(out: &mut String, c: char, is_plain: bool) {
     }
 }
 
-fn write_quoted(out: &mut String, chars: impl Iterator<Item = char>, quote: char, is_plain: fn(char) -> bool) {
+fn write_quoted(
+    out: &mut String,
+    chars: impl Iterator<Item = char>,
+    quote: char,
+    is_plain: fn(char) -> bool,
+) {
     out.push(quote);
     for c in chars {
         if c == quote {

@@ -92,8 +92,11 @@ impl Spec {
             return Err(format!("Invalid format specifier '{text}' for object of type '{}'", type_name()));
         }
         match (spec.grouping, spec.kind) {
-            (_, Some('d' | 'e' | 'E' | 'f' | 'F' | 'g' | 'G' | '%')) | (Some('_'), Some('b' | 'o' | 'x' | 'X')) => {}
-            (Some(separator), Some(kind)) => return Err(format!("Cannot specify '{separator}' with '{kind}'.")),
+            (_, Some('d' | 'e' | 'E' | 'f' | 'F' | 'g' | 'G' | '%'))
+            | (Some('_'), Some('b' | 'o' | 'x' | 'X')) => {}
+            (Some(separator), Some(kind)) => {
+                return Err(format!("Cannot specify '{separator}' with '{kind}'."));
+            }
             _ => {}
         }
         Ok(spec)

@@ -19,7 +19,10 @@ pub fn format_value(cx: &Heap, value: Value, spec: &str, out: &mut String) -> Re
     }
     let view = cx.view(value);
     if !matches!(view, View::Str(_) | View::Int(_) | View::Bool(_) | View::Big(_) | View::Float(_)) {
-        return Err(Signal::type_error(format!("unsupported format string passed to {}.__format__", cx.type_name(value))));
+        return Err(Signal::type_error(format!(
+            "unsupported format string passed to {}.__format__",
+            cx.type_name(value)
+        )));
     }
     let spec = parse_spec(cx, value, spec, out)?;
     match (view, spec.kind) {
@@ -35,7 +38,9 @@ pub fn format_value(cx: &Heap, value: Value, spec: &str, out: &mut String) -> Re
             Spec { kind: Some('c'), .. } => write_char(cx.int(value)?, &spec, out),
             _ => write_integer(cx, value, &spec, out),
         },
-        (_, Some('e' | 'E' | 'f' | 'F' | 'g' | 'G' | '%')) => cx.float(value).map(|x| write_real(x, &spec, out)),
+        (_, Some('e' | 'E' | 'f' | 'F' | 'g' | 'G' | '%')) => {
+            cx.float(value).map(|x| write_real(x, &spec, out))
+        }
         (_, kind) => Err(unknown_code(cx, value, kind)),
     }
 }

@@ -27,7 +27,10 @@ pub fn loads(cx: &mut Heap, args: &Args) -> Res<Value> {
         View::Str(_) => args[0],
         _ => {
             let bytes = cx.bytes(args[0]).map_err(|_| {
-                Signal::type_error(format!("the JSON object must be str, bytes or bytearray, not {}", cx.type_name(args[0])))
+                Signal::type_error(format!(
+                    "the JSON object must be str, bytes or bytearray, not {}",
+                    cx.type_name(args[0])
+                ))
             })?;
             cx.new_str(encoding_of(bytes).decode(cx, bytes, "strict")?)?
         }
@@ -44,7 +47,8 @@ pub fn decode(cx: &mut Heap, args: &Args) -> Res<Value> {
     let value = match given(cx, args, 1) {
         None => decoder.document(cx)?,
         Some(start) => {
-            let start = usize::try_from(cx.int(start)?).map_err(|_| Signal::value_error("idx cannot be negative"))?;
+            let start =
+                usize::try_from(cx.int(start)?).map_err(|_| Signal::value_error("idx cannot be negative"))?;
             decoder.at = cx.byte_offset(args[0], start)?;
             decoder.value(cx)?
         }
@@ -68,8 +72,10 @@ fn encoding_of(bytes: &[u8]) -> Encoding {
 
 #[cold]
 fn error(cx: &mut Heap, source: Value, (message, offset): Fault) -> Signal {
-    let arguments = cx.char_position(source, offset).and_then(|at| Ok([cx.new_str(message)?, source, Value::count(at)]));
-    arguments.map_or_else(|signal| signal, |arguments| cx.prelude_error("json", "JSONDecodeError", &arguments))
+    let arguments =
+        cx.char_position(source, offset).and_then(|at| Ok([cx.new_str(message)?, source, Value::count(at)]));
+    arguments
+        .map_or_else(|signal| signal, |arguments| cx.prelude_error("json", "JSONDecodeError", &arguments))
 }
 
 struct Decoder {
@@ -198,7 +204,12 @@ impl Decoder {
     fn key(&mut self, cx: &mut Heap) -> Res<Value> {
         let rest = &cx.str(self.source)?.as_bytes()[self.at + 1..];
         let (name, after) = rest.split_at(scan::plain_length(rest, false));
-        let slot = name.iter().rev().take(4).fold(name.len(), |hash, &byte| hash.wrapping_mul(31) ^ usize::from(byte)) % KEY_CACHE;
+        let slot = name
+            .iter()
+            .rev()
+            .take(4)
+            .fold(name.len(), |hash, &byte| hash.wrapping_mul(31) ^ usize::from(byte))
+            % KEY_CACHE;
         if let (Some(known), Some(b'"')) = (self.keys[slot], after.first())
             && cx.str(known)?.as_bytes() == name
         {
@@ -217,7 +228,8 @@ impl Decoder {
             [b't', b'r', b'u', b'e', ..] => return Ok(self.word(4, Value::TRUE)),
             [b'f', b'a', b'l', b's', b'e', ..] => return Ok(self.word(5, Value::FALSE)),
             bytes => {
-                let constant = || ["NaN", "Infinity", "-Infinity"].into_iter().find(|name| rest.starts_with(name));
+                let constant =
+                    || ["NaN", "Infinity", "-Infinity"].into_iter().find(|name| rest.starts_with(name));
                 match scan::number(bytes).or_else(|| constant().map(|name| (name.len(), false))) {
                     Some(number) => number,
                     None => return self.fail(cx, "Expecting value"),
@@ -236,7 +248,10 @@ impl Decoder {
         } else if text.trim_start_matches('-').len() <= MAX_DIGITS {
             cx.new_int(text.parse().unwrap_or_default())
         } else {
-            Err(Signal::error(Ty::ValueError, format!("Exceeds the limit ({MAX_DIGITS} digits) for integer string conversion")))
+            Err(Signal::error(
+                Ty::ValueError,
+                format!("Exceeds the limit ({MAX_DIGITS} digits) for integer string conversion"),
+            ))
         }
     }
 

@@ -26,10 +26,15 @@ pub fn dumps(cx: &mut Heap, args: &Args) -> Res<Value> {
 /// `_json.is_flat(value)`: whether it is a scalar of JSON's, or a container of nothing else.
 pub fn is_flat(cx: &mut Heap, args: &Args) -> Res<Value> {
     let is_scalar = |value| {
-        matches!(cx.view(value), View::None | View::Bool(_) | View::Int(_) | View::Big(_) | View::Float(_) | View::Str(_))
+        matches!(
+            cx.view(value),
+            View::None | View::Bool(_) | View::Int(_) | View::Big(_) | View::Float(_) | View::Str(_)
+        )
     };
     Ok(Value::bool(match cx.view(args[0]) {
-        View::List(items) | View::Tuple(items) => cx.charge(items.len()).map(|()| items.iter().copied().all(is_scalar))?,
+        View::List(items) | View::Tuple(items) => {
+            cx.charge(items.len()).map(|()| items.iter().copied().all(is_scalar))?
+        }
         View::Dict(table) => cx.charge(table.len()).map(|()| table.values().all(is_scalar))?,
         _ => is_scalar(args[0]),
     }))
@@ -137,7 +142,13 @@ impl<'a> Encoder<'a> {
             View::Float(_) if !self.allow_nan => {
                 return Err(Signal::value_error("Out of range float values are not JSON compliant"));
             }
-            View::Float(x) => self.out.push_str(if x.is_nan() { "NaN" } else if x > 0.0 { "Infinity" } else { "-Infinity" }),
+            View::Float(x) => self.out.push_str(if x.is_nan() {
+                "NaN"
+            } else if x > 0.0 {
+                "Infinity"
+            } else {
+                "-Infinity"
+            }),
             _ => return Ok(false),
         }
         Ok(true)
@@ -157,7 +168,9 @@ impl<'a> Encoder<'a> {
                 '\t' => self.out.push_str("\\t"),
                 '\x08' => self.out.push_str("\\b"),
                 '\x0c' => self.out.push_str("\\f"),
-                _ => c.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(self.out, "\\u{unit:04x}")),
+                _ => {
+                    c.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(self.out, "\\u{unit:04x}"))
+                }
             }
             text = &rest[c.len_utf8()..];
         }
@@ -241,7 +254,8 @@ impl<'a> Encoder<'a> {
                 self.out.push('"');
                 if !self.scalar(key, view)? {
                     self.out.truncate(start);
-                    let message = format!("keys must be str, int, float, bool or None, not {}", self.cx.type_name(key));
+                    let message =
+                        format!("keys must be str, int, float, bool or None, not {}", self.cx.type_name(key));
                     return if self.skip_keys { Ok(false) } else { Err(Signal::type_error(message)) };
                 }
                 self.out.push('"');

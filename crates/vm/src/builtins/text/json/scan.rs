@@ -36,7 +36,12 @@ pub fn plain_length(bytes: &[u8], ascii: bool) -> usize {
 }
 
 /// Reads the string whose opening quote is at `open`, and gives where it ends.
-pub fn string(cx: &Heap, text: &str, open: usize, strict: bool) -> Res<Result<(CompactString, usize), Fault>> {
+pub fn string(
+    cx: &Heap,
+    text: &str,
+    open: usize,
+    strict: bool,
+) -> Res<Result<(CompactString, usize), Fault>> {
     let bytes = text.as_bytes();
     let mut out = CompactString::default();
     let mut at = open + 1;
@@ -60,7 +65,8 @@ pub fn string(cx: &Heap, text: &str, open: usize, strict: bool) -> Res<Result<(C
 
 fn escape(text: &str, backslash: usize) -> Result<(char, usize), Fault> {
     let unit = |at: usize| {
-        let digits = text.get(at..)?.strip_prefix("\\u")?.get(..4).filter(|digits| !digits.starts_with('+'))?;
+        let digits =
+            text.get(at..)?.strip_prefix("\\u")?.get(..4).filter(|digits| !digits.starts_with('+'))?;
         u16::from_str_radix(digits, 16).ok()
     };
     let c = match text.as_bytes()[backslash + 1] {

@@ -64,7 +64,8 @@ fn write(out: &mut String, text: &str, at: usize, c: char, case: Case) {
 /// Whether the sigma at `at` takes its final form.
 fn ends_word(text: &str, at: usize) -> bool {
     let counts = |c: &char| !CaseIgnorable::for_char(*c);
-    text[..at].chars().rfind(counts).is_some_and(is_cased) && !text[at..].chars().skip(1).find(counts).is_some_and(is_cased)
+    text[..at].chars().rfind(counts).is_some_and(is_cased)
+        && !text[at..].chars().skip(1).find(counts).is_some_and(is_cased)
 }
 
 fn write_title(out: &mut String, c: char) {
@@ -94,10 +95,15 @@ pub fn uniform<const UPPER: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
     if let View::Str(text) = cx.view(args[0]) {
         afford(cx, 0, text.len())?;
         // Most text has no letter beyond ASCII to change, even if it is not all ASCII.
-        let unchanged = |c: char| if UPPER { !is_cased(c) || c.is_uppercase() } else { !is_cased(c) || c.is_lowercase() };
+        let unchanged =
+            |c: char| if UPPER { !is_cased(c) || c.is_uppercase() } else { !is_cased(c) || c.is_lowercase() };
         if text.is_ascii() || (text.len() < 4096 && text.chars().all(|c| c.is_ascii() || unchanged(c))) {
             let mut out = CompactString::new(text);
-            if UPPER { out.make_ascii_uppercase() } else { out.make_ascii_lowercase() }
+            if UPPER {
+                out.make_ascii_uppercase()
+            } else {
+                out.make_ascii_lowercase()
+            }
             return cx.new_str(out);
         }
     }

@@ -9,7 +9,13 @@ use crate::builtins::text::buffer::afford;
 use crate::engine::{Heap, Res, Signal, Value};
 
 /// Puts `fill` before the byte at `split` and at the end, with as many before as `before` says, given the total.
-fn pad(cx: &Heap, args: &Args, fill: &[u8], split: usize, before: impl Fn(usize, usize) -> usize) -> Res<(Kind, Vec<u8>)> {
+fn pad(
+    cx: &Heap,
+    args: &Args,
+    fill: &[u8],
+    split: usize,
+    before: impl Fn(usize, usize) -> usize,
+) -> Res<(Kind, Vec<u8>)> {
     let (subject, text) = Subject::of(cx, args[0])?;
     let width = usize::try_from(cx.int(args[1])?).unwrap_or(0);
     let spare = width.saturating_sub(subject.length(cx)?);
@@ -66,7 +72,11 @@ pub fn expandtabs(cx: &mut Heap, args: &Args) -> Res<Value> {
         };
         afford(cx, out.len(), count)?;
         out.resize(out.len() + count, byte);
-        column = if matches!(byte, b'\n' | b'\r') { 0 } else { column + count * usize::from(kind.starts_char(byte)) };
+        column = if matches!(byte, b'\n' | b'\r') {
+            0
+        } else {
+            column + count * usize::from(kind.starts_char(byte))
+        };
     }
     kind.make(cx, out)
 }

@@ -14,7 +14,13 @@ use crate::engine::{Heap, Res, Signal, Value, View};
 
 /// Visits the offsets of the first `most` occurrences of `needle`, which is not empty, and gives their number.
 #[inline]
-pub fn occurrences(cx: &Heap, text: &[u8], needle: &[u8], most: usize, mut visit: impl FnMut(usize) -> Res<()>) -> Res<usize> {
+pub fn occurrences(
+    cx: &Heap,
+    text: &[u8],
+    needle: &[u8],
+    most: usize,
+    mut visit: impl FnMut(usize) -> Res<()>,
+) -> Res<usize> {
     cx.charge(1 + (text.len() + needle.len()) / 16)?;
     let step = |count, at| cx.charge(2).and_then(|()| visit(at)).map(|()| count + 1);
     match *needle {
@@ -79,7 +85,11 @@ pub fn find<const LAST: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
 
 pub fn index<const LAST: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
     position(cx, args, LAST)?.ok_or_else(|| {
-        Signal::value_error(if cx.str(args[0]).is_ok() { "substring not found" } else { "subsection not found" })
+        Signal::value_error(if cx.str(args[0]).is_ok() {
+            "substring not found"
+        } else {
+            "subsection not found"
+        })
     })
 }
 
@@ -94,7 +104,9 @@ pub fn count(cx: &mut Heap, args: &Args) -> Res<Value> {
     let needle = needle(cx, subject.kind, args[1], &mut spare)?;
     Ok(Value::count(match window(cx, args, subject, text)? {
         None => 0,
-        Some(window) if needle.is_empty() => subject.position(cx, window.end)? - subject.position(cx, window.start)? + 1,
+        Some(window) if needle.is_empty() => {
+            subject.position(cx, window.end)? - subject.position(cx, window.start)? + 1
+        }
         Some(window) => occurrences(cx, &text[window], needle, usize::MAX, |_| Ok(()))?,
     }))
 }
@@ -114,8 +126,11 @@ pub fn affixed<const END: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
     for &affix in affixes {
         let affix = subject.kind.read(cx, affix).map_err(|_| {
             let method = if END { "endswith" } else { "startswith" };
-            let (wanted, found) = (if subject.kind == Kind::Str { "str" } else { "bytes" }, cx.type_name(affix));
-            Signal::type_error(format!("{method} first arg must be {wanted} or a tuple of {wanted}, not {found}"))
+            let (wanted, found) =
+                (if subject.kind == Kind::Str { "str" } else { "bytes" }, cx.type_name(affix));
+            Signal::type_error(format!(
+                "{method} first arg must be {wanted} or a tuple of {wanted}, not {found}"
+            ))
         })?;
         if let Some(window) = window.clone()
             && has_affix(cx, &text[window], affix, END)?
@@ -138,9 +153,10 @@ pub fn remove_affix<const END: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
 pub fn replace(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (subject, text) = Subject::of(cx, args[0])?;
     let read = |index: usize| match subject.kind.read(cx, args[index]) {
-        Err(_) if subject.kind == Kind::Str => {
-            Err(Signal::type_error(format!("replace() argument {index} must be str, not {}", cx.type_name(args[index]))))
-        }
+        Err(_) if subject.kind == Kind::Str => Err(Signal::type_error(format!(
+            "replace() argument {index} must be str, not {}",
+            cx.type_name(args[index])
+        ))),
         result => result,
     };
     let (old, new, most) = (read(1)?, read(2)?, limit(cx, args, 3)?);
@@ -155,7 +171,8 @@ pub fn replace(cx: &mut Heap, args: &Args) -> Res<Value> {
         append_bytes(cx, &mut out, new)
     };
     if old.is_empty() {
-        let gaps = (0..=text.len()).filter(|&at| text.get(at).is_none_or(|&byte| subject.kind.starts_char(byte)));
+        let gaps =
+            (0..=text.len()).filter(|&at| text.get(at).is_none_or(|&byte| subject.kind.starts_char(byte)));
         gaps.take(most).try_for_each(swap)?;
     } else if occurrences(cx, text, old, most, &mut swap)? == 0 {
         return subject.part(cx, 0..text.len());

@@ -43,7 +43,13 @@ fn is_blank(kind: Kind, c: char) -> bool {
 
 /// Moves from `at` over the characters that pass `test`, towards the end or, if `BACK`, towards the start.
 #[inline(always)]
-fn skip<const BACK: bool>(cx: &Heap, kind: Kind, text: &[u8], mut at: usize, test: impl Fn(char) -> bool) -> Res<usize> {
+fn skip<const BACK: bool>(
+    cx: &Heap,
+    kind: Kind,
+    text: &[u8],
+    mut at: usize,
+    test: impl Fn(char) -> bool,
+) -> Res<usize> {
     loop {
         for steps in 0..PIECE {
             match if BACK { kind.char_before(text, at) } else { kind.char_at(text, at) } {
@@ -56,7 +62,9 @@ fn skip<const BACK: bool>(cx: &Heap, kind: Kind, text: &[u8], mut at: usize, tes
 }
 
 fn separator(cx: &Heap, kind: Kind, value: Value) -> Res<&[u8]> {
-    Some(kind.read(cx, value)?).filter(|bytes| !bytes.is_empty()).ok_or_else(|| Signal::value_error("empty separator"))
+    Some(kind.read(cx, value)?)
+        .filter(|bytes| !bytes.is_empty())
+        .ok_or_else(|| Signal::value_error("empty separator"))
 }
 
 /// `split`, or `rsplit`.
@@ -72,7 +80,11 @@ pub fn split<const BACK: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
             if start == far {
                 break;
             }
-            at = if parts.0.len() < most { skip::<BACK>(cx, kind, text, start, |c| !is_blank(kind, c))? } else { far };
+            at = if parts.0.len() < most {
+                skip::<BACK>(cx, kind, text, start, |c| !is_blank(kind, c))?
+            } else {
+                far
+            };
             parts.push(cx, between(start, at))?;
         },
         Some(value) if kind == Kind::Str && !matches!(cx.view(value), View::Str(_)) => {
@@ -108,7 +120,11 @@ pub fn splitlines(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (mut parts, mut start) = (Parts::default(), 0);
     while start < text.len() {
         let end = skip::<false>(cx, kind, text, start, |c| !breaks(c))?;
-        let ending = if text[end..].starts_with(b"\r\n") { 2 } else { kind.char_at(text, end).map_or(0, |found| found.1) };
+        let ending = if text[end..].starts_with(b"\r\n") {
+            2
+        } else {
+            kind.char_at(text, end).map_or(0, |found| found.1)
+        };
         parts.push(cx, start..if keep_ends { end + ending } else { end })?;
         start = end + ending;
     }
@@ -135,11 +151,14 @@ pub fn strip<const LEFT: bool, const RIGHT: bool>(cx: &mut Heap, args: &Args) ->
     let kept = match given(cx, args, 1).map(|set| (set, cx.view(set))) {
         None => trim::<LEFT, RIGHT>(cx, kind, text, |c| is_blank(kind, c))?,
         Some((_, View::Str(set))) if kind == Kind::Str && set.len() <= 32 => {
-            let listed = |c: char| if c.is_ascii() { set.bytes().any(|byte| byte == c as u8) } else { set.contains(c) };
+            let listed = |c: char| {
+                if c.is_ascii() { set.bytes().any(|byte| byte == c as u8) } else { set.contains(c) }
+            };
             trim::<LEFT, RIGHT>(cx, kind, text, listed)?
         }
         Some((set, view)) => {
-            let set = sorted_chars(cx, kind, set, view, if RIGHT { if LEFT { "" } else { "r" } } else { "l" })?;
+            let set =
+                sorted_chars(cx, kind, set, view, if RIGHT { if LEFT { "" } else { "r" } } else { "l" })?;
             trim::<LEFT, RIGHT>(cx, kind, text, |c| set.binary_search(&c).is_ok())?
         }
     };
@@ -159,7 +178,12 @@ fn sorted_chars(cx: &Heap, kind: Kind, set: Value, view: View, side: &str) -> Re
 }
 
 #[inline(always)]
-fn trim<const LEFT: bool, const RIGHT: bool>(cx: &Heap, kind: Kind, text: &[u8], test: impl Fn(char) -> bool) -> Res<Range<usize>> {
+fn trim<const LEFT: bool, const RIGHT: bool>(
+    cx: &Heap,
+    kind: Kind,
+    text: &[u8],
+    test: impl Fn(char) -> bool,
+) -> Res<Range<usize>> {
     let end = if RIGHT { skip::<true>(cx, kind, text, text.len(), &test)? } else { text.len() };
     Ok(if LEFT { skip::<false>(cx, kind, &text[..end], 0, &test)? } else { 0 }..end)
 }
@@ -179,7 +203,10 @@ pub fn join(cx: &mut Heap, args: &Args) -> Res<Value> {
     for (index, &item) in items.iter().enumerate() {
         let bytes = kind.read(cx, item).map_err(|_| {
             let wanted = if kind == Kind::Str { "str instance" } else { "a bytes-like object" };
-            Signal::type_error(format!("sequence item {index}: expected {wanted}, {} found", cx.type_name(item)))
+            Signal::type_error(format!(
+                "sequence item {index}: expected {wanted}, {} found",
+                cx.type_name(item)
+            ))
         })?;
         length = length.saturating_add(bytes.len());
     }

@@ -34,7 +34,9 @@ impl Kind {
 
     pub fn make(self, cx: &mut Heap, bytes: Vec<u8>) -> Res<Value> {
         match self {
-            Kind::Str => cx.new_str(String::from_utf8(bytes).map_err(|_| Signal::value_error("text is not UTF-8"))?),
+            Kind::Str => {
+                cx.new_str(String::from_utf8(bytes).map_err(|_| Signal::value_error("text is not UTF-8"))?)
+            }
             Kind::Bytes => cx.new_bytes(bytes),
             Kind::ByteArray => cx.new_object(ByteArray(bytes)),
         }
@@ -50,7 +52,9 @@ impl Kind {
     #[inline]
     pub fn char_at(self, bytes: &[u8], at: usize) -> Option<(char, usize)> {
         match *bytes.get(at)? {
-            128.. if self == Kind::Str => crate::builtins::text::regex::char_at(bytes, at).map(|c| (c, c.len_utf8())),
+            128.. if self == Kind::Str => {
+                crate::builtins::text::regex::char_at(bytes, at).map(|c| (c, c.len_utf8()))
+            }
             byte => Some((char::from(byte), 1)),
         }
     }

@@ -40,7 +40,10 @@ pub fn maketrans_str(cx: &mut Heap, args: &Args) -> Res<Value> {
             return Err(Signal::value_error("the first two maketrans arguments must have equal length"));
         }
         from.chars().zip(to.chars()).try_for_each(|(from, to)| insert(code(from), code(to)))?;
-        args.get(2).map_or(Ok(""), |deleted| cx.str(deleted))?.chars().try_for_each(|c| insert(code(c), Value::NONE))?;
+        args.get(2)
+            .map_or(Ok(""), |deleted| cx.str(deleted))?
+            .chars()
+            .try_for_each(|c| insert(code(c), Value::NONE))?;
         return cx.new_dict(table);
     }
     let View::Dict(entries) = cx.view(args[0]) else {
@@ -49,8 +52,9 @@ pub fn maketrans_str(cx: &mut Heap, args: &Args) -> Res<Value> {
     for (key, value) in entries.iter() {
         let key = match cx.view(key) {
             View::Int(_) => key,
-            View::Str(text) => (text.parse().map(code))
-                .map_err(|_| Signal::error(Ty::ValueError, "string keys in translate table must be of length 1"))?,
+            View::Str(text) => (text.parse().map(code)).map_err(|_| {
+                Signal::error(Ty::ValueError, "string keys in translate table must be of length 1")
+            })?,
             _ => return Err(Signal::type_error("keys in translate table must be strings or integers")),
         };
         insert(key, value)?;
@@ -63,7 +67,9 @@ pub fn translate_bytes(cx: &mut Heap, args: &Args) -> Res<Value> {
     let mut table: [Option<u8>; 256] = core::array::from_fn(|byte| Some(byte as u8));
     if let Some(given) = given(cx, args, 1) {
         let given = <[u8; 256]>::try_from(cx.bytes(given)?);
-        table = given.map_err(|_| Signal::value_error("translation table must be 256 characters long"))?.map(Some);
+        table = given
+            .map_err(|_| Signal::value_error("translation table must be 256 characters long"))?
+            .map(Some);
     }
     let deleted = args.get(2).map_or(Ok(&[][..]), |deleted| cx.bytes(deleted))?;
     cx.charge((bytes.len() + deleted.len()) / 4)?;

@@ -102,8 +102,15 @@ impl Task {
 #[inline]
 fn first<const METHOD: bool>(cx: &mut Heap, args: &Args, anchor: Anchor) -> Res<Value> {
     let task = Task::parse::<METHOD>(cx, args)?;
-    let Some(registers) = task.searcher(cx)?.next(cx, anchor)?.map(Registers::from_slice) else { return Ok(Value::NONE) };
-    cx.new_object(Match { pattern: Pattern(task.regex), subject: task.subject, window: task.window, registers })
+    let Some(registers) = task.searcher(cx)?.next(cx, anchor)?.map(Registers::from_slice) else {
+        return Ok(Value::NONE);
+    };
+    cx.new_object(Match {
+        pattern: Pattern(task.regex),
+        subject: task.subject,
+        window: task.window,
+        registers,
+    })
 }
 
 pub fn search<const METHOD: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
@@ -181,7 +188,8 @@ pub fn split(cx: &mut Heap, args: &Args) -> Res<Value> {
     }
     drop(searcher);
     spans.push(Some(start..task.window.end));
-    let items = spans.into_iter().map(|span| span.map_or(Ok(Value::NONE), |span| task.subject.part(cx, span)));
+    let items =
+        spans.into_iter().map(|span| span.map_or(Ok(Value::NONE), |span| task.subject.part(cx, span)));
     let items = items.collect::<Res<_>>()?;
     cx.new_list(items)
 }

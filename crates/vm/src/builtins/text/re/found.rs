@@ -46,7 +46,10 @@ impl Object for Match {
         let span = span_of(&self.registers, 0).unwrap_or_default();
         let mut shown = String::new();
         if self.subject.kind == Kind::Str {
-            write_str_repr(&mut shown, &cx.str(self.subject.value)?[span].chars().take(50).collect::<String>());
+            write_str_repr(
+                &mut shown,
+                &cx.str(self.subject.value)?[span].chars().take(50).collect::<String>(),
+            );
         } else {
             let bytes = cx.bytes(self.subject.value)?.get(span).unwrap_or_default();
             write_bytes_repr(&mut shown, &bytes[..bytes.len().min(50)]);
@@ -109,7 +112,8 @@ pub fn getitem(cx: &mut Heap, args: &Args) -> Res<Value> {
 }
 
 pub fn groups(cx: &mut Heap, args: &Args) -> Res<Value> {
-    let (count, default) = (cx.object::<Match>(args[0])?.pattern.0.groups, args.get(1).unwrap_or(Value::NONE));
+    let (count, default) =
+        (cx.object::<Match>(args[0])?.pattern.0.groups, args.get(1).unwrap_or(Value::NONE));
     cx.charge(count)?;
     let mut items = smallvec::SmallVec::<[Value; 8]>::new();
     for group in 1..=count {
@@ -143,7 +147,8 @@ pub fn span(cx: &mut Heap, args: &Args) -> Res<Value> {
 pub fn regs(cx: &mut Heap, args: &Args) -> Res<Value> {
     let found: &Match = cx.object(args[0])?;
     cx.charge(found.registers.len() * 4)?;
-    let spans = (0..=found.pattern.0.groups).map(|group| found.positions(cx, group)).collect::<Res<Vec<_>>>()?;
+    let spans =
+        (0..=found.pattern.0.groups).map(|group| found.positions(cx, group)).collect::<Res<Vec<_>>>()?;
     let spans = spans.into_iter().map(|span| cx.tuple_of(&span.map(Value::int))).collect::<Res<_>>()?;
     cx.new_tuple(spans)
 }
@@ -153,7 +158,12 @@ pub fn expand(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (regex, subject) = (found.pattern.0.clone(), found.subject);
     let replacement = Replacement::new(cx, &regex, subject.kind, args[1])?;
     let mut out = Vec::new();
-    replacement.write(cx, subject.kind.read(cx, subject.value)?, &cx.object::<Match>(args[0])?.registers, &mut out)?;
+    replacement.write(
+        cx,
+        subject.kind.read(cx, subject.value)?,
+        &cx.object::<Match>(args[0])?.registers,
+        &mut out,
+    )?;
     subject.kind.make(cx, out)
 }
 
@@ -180,5 +190,6 @@ pub fn lastgroup(cx: &mut Heap, args: &Args) -> Res<Value> {
     let names = &found.pattern.0.names;
     cx.charge(names.len())?;
     let name = names.iter().find(|(_, group)| Some(**group) == found.last_group());
-    name.map(|(name, _)| compact_str::CompactString::new(name)).map_or(Ok(Value::NONE), |name| cx.new_str(name))
+    name.map(|(name, _)| compact_str::CompactString::new(name))
+        .map_or(Ok(Value::NONE), |name| cx.new_str(name))
 }

@@ -69,7 +69,9 @@ impl Object for Pattern {
     }
 
     fn compare(&self, cx: &Heap, other: Value, ordering: bool) -> Res<Comparison> {
-        let Some(Pattern(other)) = cx.downcast(other).filter(|_| !ordering) else { return Ok(Comparison::Unknown) };
+        let Some(Pattern(other)) = cx.downcast(other).filter(|_| !ordering) else {
+            return Ok(Comparison::Unknown);
+        };
         cx.charge(self.0.source.len() / 32)?;
         let own = (self.0.flags, self.0.is_text, &self.0.source);
         Ok(Comparison::Ordered(own.cmp(&(other.flags, other.is_text, &other.source))))
@@ -93,7 +95,9 @@ pub fn resolve(cx: &mut Heap, pattern: Value, flags: i64) -> Res<Arc<Regex>> {
         (View::Str(text), _) => (text.as_bytes(), true),
         (View::Bytes(bytes), _) => (bytes, false),
         (_, Some(Pattern(regex))) if flags == 0 => return Ok(regex.clone()),
-        (_, Some(_)) => return Err(Signal::value_error("cannot process flags argument with a compiled pattern")),
+        (_, Some(_)) => {
+            return Err(Signal::value_error("cannot process flags argument with a compiled pattern"));
+        }
         _ => return Err(Signal::type_error("first argument must be string or compiled pattern")),
     };
     cx.charge(4 + source.len() / 16)?;
@@ -109,7 +113,8 @@ fn compile_anew(cx: &mut Heap, pattern: Value, flags: i64) -> Res<Arc<Regex>> {
     let (Subject { kind, .. }, bytes) = Subject::of(cx, pattern)?;
     let bits = checked_flags(flags, kind)?;
     if bytes.len() > MAX_LENGTH {
-        let message = format!("pattern is longer than {MAX_LENGTH} bytes: split it, or look words up in a set");
+        let message =
+            format!("pattern is longer than {MAX_LENGTH} bytes: split it, or look words up in a set");
         return Err(syntax_error(cx, SyntaxError { message, position: None }, Value::NONE));
     }
     afford(cx, 0, bytes.len() * Regex::COST_PER_CHAR)?;
@@ -148,7 +153,11 @@ pub fn as_text(cx: &Heap, kind: Kind, source: &[u8]) -> Res<String> {
 /// An `re.error` about `source`.
 pub fn syntax_error(cx: &mut Heap, error: SyntaxError, source: Value) -> Signal {
     match cx.new_str(error.message) {
-        Ok(message) => cx.prelude_error("re", "error", &[message, source, error.position.map_or(Value::NONE, Value::count)]),
+        Ok(message) => cx.prelude_error(
+            "re",
+            "error",
+            &[message, source, error.position.map_or(Value::NONE, Value::count)],
+        ),
         Err(signal) => signal,
     }
 }
@@ -171,7 +180,8 @@ pub fn escape(cx: &mut Heap, args: &Args) -> Res<Value> {
     let mut out = vec![];
     for &byte in text {
         afford(cx, out.len(), 2)?;
-        if matches!(byte, b'\t'..=b'\r' | b' ' | b'#' | b'$' | b'&' | b'('..=b'+' | b'-' | b'.' | b'?' | b'['..=b'^' | b'{'..=b'~') {
+        if matches!(byte, b'\t'..=b'\r' | b' ' | b'#' | b'$' | b'&' | b'('..=b'+' | b'-' | b'.' | b'?' | b'['..=b'^' | b'{'..=b'~')
+        {
             out.push(b'\\');
         }
         out.push(byte);
@@ -185,7 +195,8 @@ pub fn flag_names(cx: &mut Heap, args: &Args) -> Res<Value> {
 
 pub fn source(cx: &mut Heap, args: &Args) -> Res<Value> {
     let Pattern(regex) = cx.object(args[0])?;
-    let (kind, encoding) = if regex.is_text { (Kind::Str, Encoding::Utf8) } else { (Kind::Bytes, Encoding::Latin1) };
+    let (kind, encoding) =
+        if regex.is_text { (Kind::Str, Encoding::Utf8) } else { (Kind::Bytes, Encoding::Latin1) };
     kind.make(cx, encoding.encode(cx, &regex.source, "strict")?)
 }
 

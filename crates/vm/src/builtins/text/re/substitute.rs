@@ -45,9 +45,11 @@ impl Replacement {
         };
         pieces.iter().try_for_each(|piece| match piece {
             Piece::Literal(bytes) => append_bytes(cx, out, bytes),
-            Piece::Group(group) => {
-                append_bytes(cx, out, span_of(registers, *group).and_then(|span| text.get(span)).unwrap_or_default())
-            }
+            Piece::Group(group) => append_bytes(
+                cx,
+                out,
+                span_of(registers, *group).and_then(|span| text.get(span)).unwrap_or_default(),
+            ),
         })
     }
 }
@@ -94,16 +96,27 @@ fn with_text(cx: &mut Heap, task: &Task, replacement: Value, most: usize) -> Res
 /// `_re.splice(previous, matches, replacements)`: the result of `sub` from the end of the previous match, if
 /// there is one, to the end of the last of these.
 pub fn splice(cx: &mut Heap, args: &Args) -> Res<Value> {
-    let span = |found: Value| cx.object::<Match>(found).map(|found| (found.subject, span_of(&found.registers, 0).unwrap_or_default()));
+    let span = |found: Value| {
+        cx.object::<Match>(found)
+            .map(|found| (found.subject, span_of(&found.registers, 0).unwrap_or_default()))
+    };
     let mut copied = given(cx, args, 0).map_or(Ok(0), |previous| span(previous).map(|(_, span)| span.end))?;
     let (mut out, mut kind) = (Vec::new(), Kind::Str);
     for (&found, &replacement) in cx.list(args[1])?.iter().zip(cx.list(args[2])?) {
         let (subject, span) = span(found)?;
         kind = subject.kind;
-        append_bytes(cx, &mut out, kind.read(cx, subject.value)?.get(copied..span.start).unwrap_or_default())?;
+        append_bytes(
+            cx,
+            &mut out,
+            kind.read(cx, subject.value)?.get(copied..span.start).unwrap_or_default(),
+        )?;
         if !cx.is_none(replacement) {
             let wanted = if kind == Kind::Str { "the replacement function to return str" } else { "bytes" };
-            append_bytes(cx, &mut out, kind.read(cx, replacement).map_err(|_| cx.expected(wanted, replacement))?)?;
+            append_bytes(
+                cx,
+                &mut out,
+                kind.read(cx, replacement).map_err(|_| cx.expected(wanted, replacement))?,
+            )?;
         }
         copied = span.end;
     }

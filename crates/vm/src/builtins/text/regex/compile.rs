@@ -16,13 +16,26 @@ const LOOKAHEAD: usize = 16;
 #[derive(Clone, Copy)]
 pub enum Op {
     Byte(u8),
-    Literal { start: u32, end: u32 },
+    Literal {
+        start: u32,
+        end: u32,
+    },
     Set(u32),
     /// A repeat of one set. `next` indexes the guard on what may follow it.
-    Run { set: u32, min: u32, max: u32, greed: Greed, next: u32 },
+    Run {
+        set: u32,
+        min: u32,
+        max: u32,
+        greed: Greed,
+        next: u32,
+    },
     Assert(Assertion),
     /// Goes to `first`, and on failure to `second`. `guard` holds the bytes that `first` can start with.
-    Split { first: u32, second: u32, guard: u32 },
+    Split {
+        first: u32,
+        second: u32,
+        guard: u32,
+    },
     Jump(u32),
     /// Stores the position in a register.
     Save(u32),
@@ -31,16 +44,32 @@ pub enum Op {
     /// Resets the two registers of a loop: its count, and where its last optional round began.
     EnterLoop(u32),
     /// Heads a loop, whose next instruction is `Round`.
-    Loop { counter: u32, min: u32, max: u32, lazy: bool, exit: u32 },
+    Loop {
+        counter: u32,
+        min: u32,
+        max: u32,
+        lazy: bool,
+        exit: u32,
+    },
     /// Counts an optional round.
     Round(u32),
     /// Stores the height of the stack and the position in two registers.
     Mark(u32),
     /// Forgets the choices made since the `Mark`, and with `rewind` returns to its position.
-    Commit { mark: u32, rewind: bool },
+    Commit {
+        mark: u32,
+        rewind: bool,
+    },
     StepBack(u32),
-    Backreference { group: u32, ignore_case: bool, unicode: bool },
-    IfUnset { group: u32, target: u32 },
+    Backreference {
+        group: u32,
+        ignore_case: bool,
+        unicode: bool,
+    },
+    IfUnset {
+        group: u32,
+        target: u32,
+    },
     Fail,
     Match,
 }
@@ -284,7 +313,9 @@ impl Program {
         let mut found = [false; 256];
         let mut pending = alloc::vec![start];
         for _ in 0..budget {
-            let Some(index) = pending.pop() else { return Some(ByteTable::from_fn(|byte| found[usize::from(byte)])) };
+            let Some(index) = pending.pop() else {
+                return Some(ByteTable::from_fn(|byte| found[usize::from(byte)]));
+            };
             let op = self.ops[index];
             match op {
                 Op::Byte(byte) => found[usize::from(byte)] = true,
@@ -299,7 +330,12 @@ impl Program {
                 Op::Split { first, second, .. } => pending.extend([first as usize, second as usize]),
                 Op::Jump(target) => pending.push(target as usize),
                 Op::Loop { exit, .. } => pending.extend([index + 1, exit as usize]),
-                Op::Assert(_) | Op::Save(_) | Op::Close(_) | Op::EnterLoop(_) | Op::Round(_) | Op::Mark(_) => {
+                Op::Assert(_)
+                | Op::Save(_)
+                | Op::Close(_)
+                | Op::EnterLoop(_)
+                | Op::Round(_)
+                | Op::Mark(_) => {
                     pending.push(index + 1);
                 }
                 _ => return None,

@@ -76,7 +76,10 @@ impl Cursor<'_> {
     /// Reads up to `most` digits, and gives their value if there was any.
     pub fn number(&mut self, radix: u32, most: usize) -> Option<u64> {
         let digits = core::iter::from_fn(|| self.take_if(|c| c.is_digit(radix))?.to_digit(radix));
-        digits.take(most).map(u64::from).reduce(|n, digit| n.saturating_mul(radix.into()).saturating_add(digit))
+        digits
+            .take(most)
+            .map(u64::from)
+            .reduce(|n, digit| n.saturating_mul(radix.into()).saturating_add(digit))
     }
 
     /// Reads the octal escape whose backslash is at `start`.
@@ -84,7 +87,9 @@ impl Cursor<'_> {
         self.at = start + 1;
         match self.number(8, 3).and_then(|code| u8::try_from(code).ok()) {
             Some(byte) => Ok(char::from(byte)),
-            None => error(format!("octal escape value {} outside of range 0-0o377", self.since(start)), start),
+            None => {
+                error(format!("octal escape value {} outside of range 0-0o377", self.since(start)), start)
+            }
         }
     }
 

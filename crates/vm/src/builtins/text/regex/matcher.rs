@@ -21,12 +21,26 @@ const BATCH: usize = 4096;
 /// What to do when the path being tried fails.
 #[derive(Clone, Copy)]
 enum Frame {
-    Resume { pc: u32, at: u32 },
-    Restore { register: u32, value: u32 },
+    Resume {
+        pc: u32,
+        at: u32,
+    },
+    Restore {
+        register: u32,
+        value: u32,
+    },
     /// Give back characters of the greedy run at `pc`, down to `floor`.
-    Shrink { pc: u32, at: u32, floor: u32 },
+    Shrink {
+        pc: u32,
+        at: u32,
+        floor: u32,
+    },
     /// Take up to `left` more characters into the lazy run at `pc`.
-    Extend { pc: u32, at: u32, left: u32 },
+    Extend {
+        pc: u32,
+        at: u32,
+        left: u32,
+    },
 }
 
 pub struct Matcher<'a> {
@@ -99,7 +113,11 @@ impl<'a> Matcher<'a> {
                             self.extend(cx, pc - 1, set, guard, end, max - min)?
                         } else {
                             let narrow = end - at == taken;
-                            let floor = if narrow { at + min as usize } else { self.scan(cx, set, at, min as usize)?.0 };
+                            let floor = if narrow {
+                                at + min as usize
+                            } else {
+                                self.scan(cx, set, at, min as usize)?.0
+                            };
                             self.shrink(cx, pc - 1, guard, end, floor)?
                         };
                         at = stop.unwrap_or(at);
@@ -175,7 +193,9 @@ impl<'a> Matcher<'a> {
             Op::Commit { mark, rewind } => {
                 let height = (self.registers[mark as usize] as usize).min(self.stack.len());
                 self.spend(cx, self.stack.len() - height)?;
-                self.stack.extract_if(height.., |frame| !matches!(frame, Frame::Restore { .. })).for_each(drop);
+                self.stack
+                    .extract_if(height.., |frame| !matches!(frame, Frame::Restore { .. }))
+                    .for_each(drop);
                 return Ok(Some((pc, if rewind { self.registers[mark as usize + 1] as usize } else { at })));
             }
             Op::StepBack(count) => {
@@ -218,7 +238,9 @@ impl<'a> Matcher<'a> {
                 (Frame::Shrink { floor, .. }, _) => {
                     self.shrink(cx, pc, guard, self.before(at).unwrap_or(0), floor as usize)?
                 }
-                (Frame::Extend { left, .. }, length @ 1..) => self.extend(cx, pc, set, guard, at + length, left - 1)?,
+                (Frame::Extend { left, .. }, length @ 1..) => {
+                    self.extend(cx, pc, set, guard, at + length, left - 1)?
+                }
                 _ => None,
             };
             if let Some(at) = stop {
@@ -248,7 +270,14 @@ impl<'a> Matcher<'a> {
 
     /// Ends a greedy run at the last position in `floor..=end` from which the rest may match.
     #[inline]
-    fn shrink(&mut self, cx: &Heap, pc: usize, guard: Option<&ByteTable>, end: usize, floor: usize) -> Res<Option<usize>> {
+    fn shrink(
+        &mut self,
+        cx: &Heap,
+        pc: usize,
+        guard: Option<&ByteTable>,
+        end: usize,
+        floor: usize,
+    ) -> Res<Option<usize>> {
         // A guard holds no continuation byte, so what it admits is the start of a character.
         let stop = (floor..end + 1).rev().find(|&at| admits(guard, self.text, at));
         self.steps += end.saturating_sub(stop.unwrap_or(floor)) / 8;

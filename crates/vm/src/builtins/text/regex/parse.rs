@@ -110,7 +110,8 @@ impl Parser<'_> {
                 unrepeatable = Some("multiple repeat");
                 continue;
             }
-            let node = if c == '(' { self.group(start, leads && nodes.is_empty())? } else { Some(self.atom(c)?) };
+            let node =
+                if c == '(' { self.group(start, leads && nodes.is_empty())? } else { Some(self.atom(c)?) };
             if let Some(node) = node {
                 unrepeatable = (c != '(' && matches!(node, Node::Assert(_))).then_some("nothing to repeat");
                 nodes.push(node);
@@ -219,7 +220,10 @@ impl Parser<'_> {
             'U' if self.is_text => 8,
             _ => {
                 let plain = control(c).or((!c.is_ascii_alphanumeric()).then_some(c));
-                return plain.map_or_else(|| error(format!("bad escape \\{c}"), start), |c| Ok(Member::Code(c as u32)));
+                return plain.map_or_else(
+                    || error(format!("bad escape \\{c}"), start),
+                    |c| Ok(Member::Code(c as u32)),
+                );
             }
         };
         let code = self.cursor.number(16, digits).unwrap_or(0);
@@ -260,7 +264,9 @@ impl Parser<'_> {
             match (low, if is_range { Some(self.member(open)?) } else { None }) {
                 (Member::Code(code), None) => class.ranges.push((code, code)),
                 (Member::Category(category, wanted), None) => class.categories.push((category, wanted)),
-                (Member::Code(low), Some(Member::Code(high))) if low <= high => class.ranges.push((low, high)),
+                (Member::Code(low), Some(Member::Code(high))) if low <= high => {
+                    class.ranges.push((low, high))
+                }
                 _ => return error(format!("bad character range {}", self.cursor.since(start)), start),
             }
         }
@@ -291,14 +297,20 @@ impl Parser<'_> {
         Ok(Some(match kind {
             [':', _] => self.body(open)?,
             ['>', _] => Node::Atomic(Box::new(self.body(open)?)),
-            [c @ ('=' | '!'), _] => Node::Look { body: Box::new(self.body(open)?), behind: 0, negated: c == '!' },
+            [c @ ('=' | '!'), _] => {
+                Node::Look { body: Box::new(self.body(open)?), behind: 0, negated: c == '!' }
+            }
             ['<', c @ ('=' | '!')] => self.lookbehind(open, c == '!')?,
             ['P', '<'] => self.name_next_group().and_then(|()| self.capture(open))?,
             ['P', '='] => self.reference(false).and_then(|group| self.backreference(group, open + 4))?,
             ['(', _] => self.conditional(open)?,
             ['#', _] => {
                 while self.cursor.take_if(|c| c != ')').is_some() {}
-                return if self.cursor.eat(')') { Ok(None) } else { error("missing ), unterminated comment", open) };
+                return if self.cursor.eat(')') {
+                    Ok(None)
+                } else {
+                    error("missing ), unterminated comment", open)
+                };
             }
             [c, _] if c == '-' || flag_of(c).is_some() => return self.flags(open, leads),
             _ => return error(format!("unknown extension {}", self.cursor.since(open + 1)), open + 1),
@@ -334,7 +346,10 @@ impl Parser<'_> {
             && let Some(earlier) = self.names.insert(name.clone(), group)
         {
             let name = str_repr(&name);
-            return error(format!("redefinition of group name {name} as group {group}; was group {earlier}"), start);
+            return error(
+                format!("redefinition of group name {name} as group {group}; was group {earlier}"),
+                start,
+            );
         }
         Ok(())
     }
@@ -357,7 +372,10 @@ impl Parser<'_> {
         let (least, most) = body.width(&self.widths);
         match u32::try_from(least) {
             Ok(behind) if least == most => Ok(Node::Look { body: Box::new(body), behind, negated }),
-            _ => Err(SyntaxError { message: "look-behind requires fixed-width pattern".into(), position: None }),
+            _ => Err(SyntaxError {
+                message: "look-behind requires fixed-width pattern".into(),
+                position: None,
+            }),
         }
     }
 
@@ -383,7 +401,10 @@ impl Parser<'_> {
             return error("bad inline flags: the 'L' flag is not supported", self.cursor.at);
         }
         if on & flag::UNICODE != 0 && (!self.is_text || on & flag::ASCII != 0) {
-            return error("bad inline flags: cannot use 'u' with 'a' or with a bytes pattern", self.cursor.at);
+            return error(
+                "bad inline flags: cannot use 'u' with 'a' or with a bytes pattern",
+                self.cursor.at,
+            );
         }
         if self.cursor.eat(')') {
             if !leads {

@@ -43,10 +43,12 @@ impl Start {
             Some(Op::Assert(Assertion::Start)) => Place::TextStart,
             Some(Op::Assert(Assertion::LineStart)) => Place::LineStart,
             Some(&Op::Byte(byte)) => Place::Byte(byte),
-            Some(&Op::Literal { start, end }) => {
-                Place::Prefix(Box::new(Finder::new(&program.literals[start as usize..end as usize]).into_owned()))
-            }
-            _ => program.first_bytes(0, LOOKAHEAD).map_or(Place::Anywhere, |table| Place::OneOf(Box::new(table))),
+            Some(&Op::Literal { start, end }) => Place::Prefix(Box::new(
+                Finder::new(&program.literals[start as usize..end as usize]).into_owned(),
+            )),
+            _ => program
+                .first_bytes(0, LOOKAHEAD)
+                .map_or(Place::Anywhere, |table| Place::OneOf(Box::new(table))),
         };
         Start { place, opening_run }
     }
@@ -104,7 +106,9 @@ impl<'a> Searcher<'a> {
                 return Ok(true);
             }
             from = 1 + match self.regex.start.opening_run {
-                Some(set) => self.matcher.scan(cx, &self.regex.program.sets[set as usize], start, usize::MAX)?.0,
+                Some(set) => {
+                    self.matcher.scan(cx, &self.regex.program.sets[set as usize], start, usize::MAX)?.0
+                }
                 None => start,
             };
         }
@@ -126,7 +130,9 @@ impl<'a> Searcher<'a> {
             Place::Byte(byte) => memchr::memchr(*byte, rest),
             Place::Prefix(finder) => finder.find(rest),
             Place::OneOf(table) => rest.iter().position(|&byte| table.has(byte)),
-            Place::Anywhere if self.regex.is_text => Some(rest.iter().take_while(|&&byte| byte & 0xc0 == 0x80).count()),
+            Place::Anywhere if self.regex.is_text => {
+                Some(rest.iter().take_while(|&&byte| byte & 0xc0 == 0x80).count())
+            }
             Place::Anywhere => Some(0),
         };
         offset.map(|offset| from + offset)

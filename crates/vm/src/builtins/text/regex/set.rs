@@ -58,7 +58,8 @@ impl Class {
 
     pub fn contains(&self, c: char) -> bool {
         let listed = self.lists(c)
-            || (self.ignore_case && case_variants(c, self.unicode).into_iter().any(|other| self.lists(other)))
+            || (self.ignore_case
+                && case_variants(c, self.unicode).into_iter().any(|other| self.lists(other)))
             || self.categories.iter().any(|&(category, wanted)| category.contains(c, self.unicode) == wanted);
         listed != self.negated
     }

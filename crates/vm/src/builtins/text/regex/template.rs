@@ -67,7 +67,9 @@ impl Template {
             'g' => {
                 let group = match cursor.group_name('>', true)? {
                     GroupName::Number(group) => group,
-                    GroupName::Name(name) => *regex.names.get(&name).ok_or(TemplateError::UnknownName(name))?,
+                    GroupName::Name(name) => {
+                        *regex.names.get(&name).ok_or(TemplateError::UnknownName(name))?
+                    }
                 };
                 self.push_group(group, regex, start + 3)?;
             }

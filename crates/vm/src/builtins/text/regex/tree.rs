@@ -16,11 +16,27 @@ pub enum Node {
     Alternatives(Vec<Node>),
     Group(usize, Box<Node>),
     Atomic(Box<Node>),
-    Repeat { body: Box<Node>, min: u32, max: u32, greed: Greed },
+    Repeat {
+        body: Box<Node>,
+        min: u32,
+        max: u32,
+        greed: Greed,
+    },
     /// `behind` is the number of characters to step back first: zero for a lookahead.
-    Look { body: Box<Node>, behind: u32, negated: bool },
-    Backreference { group: usize, ignore_case: bool, unicode: bool },
-    Conditional { group: usize, branches: Box<[Node; 2]> },
+    Look {
+        body: Box<Node>,
+        behind: u32,
+        negated: bool,
+    },
+    Backreference {
+        group: usize,
+        ignore_case: bool,
+        unicode: bool,
+    },
+    Conditional {
+        group: usize,
+        branches: Box<[Node; 2]>,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +54,10 @@ pub enum Assertion {
     /// `$` without `MULTILINE`: the end, or just before a final newline.
     LastLineEnd,
     LineEnd,
-    Boundary { wanted: bool, unicode: bool },
+    Boundary {
+        wanted: bool,
+        unicode: bool,
+    },
 }
 
 /// The least and the greatest number of characters that a node can match.
@@ -70,7 +89,9 @@ impl Node {
                 let (least, most) = body.width(groups);
                 (least.saturating_mul(u64::from(*min)), most.saturating_mul(u64::from(*max)))
             }
-            Node::Backreference { group, .. } => groups.get(*group).copied().flatten().unwrap_or((0, u64::MAX)),
+            Node::Backreference { group, .. } => {
+                groups.get(*group).copied().flatten().unwrap_or((0, u64::MAX))
+            }
         }
     }
 }
