@@ -49,6 +49,10 @@ impl Module {
     }
 }
 
+fn is_private(module: &str) -> bool {
+    module.starts_with('_') && module != "__future__"
+}
+
 impl Heap {
     pub(in crate::engine) fn variable(&mut self, module: usize, name: Sym) -> &mut Variable {
         let globals = &mut self.library.globals;
@@ -165,8 +169,7 @@ impl Heap {
 
     /// `import name`. Only the prelude is `trusted` with the private modules.
     pub(in crate::engine) fn import(&mut self, name: &str, trusted: bool) -> Res<Value> {
-        let is_private = name.starts_with('_') && name != "__future__";
-        if let Some(module) = (trusted || !is_private).then(|| self.find_module(name)).flatten() {
+        if let Some(module) = (trusted || !is_private(name)).then(|| self.find_module(name)).flatten() {
             self.require(module)?;
             return Ok(Value::new(Tag::MODULE, module as u64));
         }
@@ -224,6 +227,8 @@ impl Heap {
     }
 
     pub(in crate::engine) fn module_attribute(&mut self, module: usize, name: Sym, trusted: bool) -> Res<Option<Value>> {
+        // Only the prelude can hold a private module, though it may read one with `getattr`.
+        let trusted = trusted || is_private(&self.library.modules[module].name);
         let is_public = self.library.modules[module].variables.get(&name).is_some_and(|variable| variable.public);
         if let Some(value) = self.global(module, name).filter(|_| is_public || trusted) {
             return Ok(Some(value));
