@@ -4,7 +4,9 @@ from __future__ import annotations
 
 __all__ = []
 
-_CLASSES = {cls.__name__: cls for cls in (bool, bytes, dict, float, frozenset, int, list, object, set, str, tuple)}
+_CLASSES = {
+    cls.__name__: cls for cls in (bool, bytes, dict, float, frozenset, int, list, object, set, str, tuple)
+}
 
 
 def own_annotations(cls: type) -> dict:

@@ -101,7 +101,9 @@ class ChainMap(MutableMapping):
         self.maps[0].clear()
 
     def copy(self) -> ChainMap:
-        return self.parents.new_child(self.maps[0].copy()) if self.maps[1:] else type(self)(self.maps[0].copy())
+        return (
+            self.parents.new_child(self.maps[0].copy()) if self.maps[1:] else type(self)(self.maps[0].copy())
+        )
 
     __copy__ = copy
 

@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 
-def _boundary(items: list, wanted: object, low: int, high: int | None, key: Callable | None, after: bool) -> int:
+def _boundary(
+    items: list, wanted: object, low: int, high: int | None, key: Callable | None, after: bool
+) -> int:
     if low < 0:
         raise ValueError("lo must be non-negative")
     if high is None:
@@ -24,19 +26,27 @@ def _boundary(items: list, wanted: object, low: int, high: int | None, key: Call
     return low
 
 
-def bisect_left(a: list, x: object, lo: int = 0, hi: int | None = None, *, key: Callable | None = None) -> int:
+def bisect_left(
+    a: list, x: object, lo: int = 0, hi: int | None = None, *, key: Callable | None = None
+) -> int:
     return _boundary(a, x, lo, hi, key, False)
 
 
-def bisect_right(a: list, x: object, lo: int = 0, hi: int | None = None, *, key: Callable | None = None) -> int:
+def bisect_right(
+    a: list, x: object, lo: int = 0, hi: int | None = None, *, key: Callable | None = None
+) -> int:
     return _boundary(a, x, lo, hi, key, True)
 
 
-def insort_left(a: list, x: object, lo: int = 0, hi: int | None = None, *, key: Callable | None = None) -> None:
+def insort_left(
+    a: list, x: object, lo: int = 0, hi: int | None = None, *, key: Callable | None = None
+) -> None:
     a.insert(_boundary(a, x if key is None else key(x), lo, hi, key, False), x)
 
 
-def insort_right(a: list, x: object, lo: int = 0, hi: int | None = None, *, key: Callable | None = None) -> None:
+def insort_right(
+    a: list, x: object, lo: int = 0, hi: int | None = None, *, key: Callable | None = None
+) -> None:
     a.insert(_boundary(a, x if key is None else key(x), lo, hi, key, True), x)
 
 

@@ -70,7 +70,9 @@ class _GeneratorContext(ContextDecorator):
                 self._steps.throw(error)
         except StopIteration as stop:
             return stop is not error
-        raise RuntimeError("generator didn't stop" if error is None else "generator didn't stop after throw()")
+        raise RuntimeError(
+            "generator didn't stop" if error is None else "generator didn't stop after throw()"
+        )
 
 
 class _AsyncGeneratorContext:

@@ -227,7 +227,11 @@ def dataclass(
         hashable = unsafe_hash or (eq and frozen)
         if eq:
             set_record(cls, compared, order, hashable)
-        if hashable and vars(cls).get("__hash__") is None and (hashed != compared or not eq or "__eq__" in own):
+        if (
+            hashable
+            and vars(cls).get("__hash__") is None
+            and (hashed != compared or not eq or "__eq__" in own)
+        ):
             cls.__hash__ = lambda self: hash(tuple([getattr(self, name) for name in hashed]))
         return cls
 

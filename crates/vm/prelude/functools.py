@@ -140,7 +140,9 @@ def cached_property(func: Callable) -> property:
         store_fields(self, ((func.__name__, 0),), (value,))
         return value
 
-    return property(lambda self: write(self, func(self)), write, lambda self: forget_field(self, func.__name__))
+    return property(
+        lambda self: write(self, func(self)), write, lambda self: forget_field(self, func.__name__)
+    )
 
 
 class _ComparisonKey:

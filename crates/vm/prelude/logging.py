@@ -249,7 +249,9 @@ class Logger(_Stage):
     def hasHandlers(self) -> bool:
         return bool(self._reachable_handlers())
 
-    def log(self, level: int, msg: object, *args: object, exc_info: object = None, extra: dict = None) -> None:
+    def log(
+        self, level: int, msg: object, *args: object, exc_info: object = None, extra: dict = None
+    ) -> None:
         if not self.isEnabledFor(level):
             return
         if isinstance(exc_info, BaseException):
@@ -269,7 +271,9 @@ class Logger(_Stage):
     debug, info, warning = _at_level(DEBUG), _at_level(INFO), _at_level(WARNING)
     error, critical, warn = _at_level(ERROR), _at_level(CRITICAL), warning
 
-    def exception(self, msg: object, *args: object, exc_info: object = True, extra: dict | None = None) -> None:
+    def exception(
+        self, msg: object, *args: object, exc_info: object = True, extra: dict | None = None
+    ) -> None:
         self.error(msg, *args, exc_info=exc_info, extra=extra)
 
 

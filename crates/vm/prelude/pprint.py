@@ -19,7 +19,9 @@ def _ordered(items: object) -> list:
 
 def _styled_by(value: object) -> type:
     """The class that decides the value's `repr`."""
-    return next((base for base in type(value).__mro__ if base in _BRACKETS or "__repr__" in vars(base)), object)
+    return next(
+        (base for base in type(value).__mro__ if base in _BRACKETS or "__repr__" in vars(base)), object
+    )
 
 
 def _pack(pieces: list, room: int, last_room: int) -> list:
@@ -157,7 +159,9 @@ class PrettyPrinter:
         pairs = [(f"{field}=", item) for field, item in pairs]
         return f"{name}({self._labelled(pairs, column + len(name) + 1, tail, path, 1)})"
 
-    def _sequence(self, opening: str, items: object, closing: str, column: int, tail: int, path: tuple) -> str:
+    def _sequence(
+        self, opening: str, items: object, closing: str, column: int, tail: int, path: tuple
+    ) -> str:
         column += len(opening) - 1 + self._indent
         lines = []
         can_extend = False

@@ -14,7 +14,12 @@ def format_exception_only(exc: object, /, value: BaseException | None = None) ->
 
 
 def format_exception(
-    exc: object, /, value: BaseException | None = None, tb: object = None, limit: int = None, chain: bool = True
+    exc: object,
+    /,
+    value: BaseException | None = None,
+    tb: object = None,
+    limit: int = None,
+    chain: bool = True,
 ) -> list:
     error = exc if value is None else value
     if error is None:
@@ -25,7 +30,10 @@ def format_exception(
         seen.add(id(error))
         lines += [*format_exception_only(error), "Traceback (most recent call last):\n"]
         if error.__cause__ is not None:
-            error, link = error.__cause__, "The above exception was the direct cause of the following exception"
+            error, link = (
+                error.__cause__,
+                "The above exception was the direct cause of the following exception",
+            )
         else:
             error = None if getattr(error, "__suppress_context__", False) else error.__context__
             link = "During handling of the above exception, another exception occurred"

@@ -137,7 +137,9 @@ class _Form:
 
     def __instancecheck__(self, instance: object) -> bool:
         if self.__name__ in ("Optional", "Union"):
-            return any(instance is kind if kind is None else isinstance(instance, kind) for kind in get_args(self))
+            return any(
+                instance is kind if kind is None else isinstance(instance, kind) for kind in get_args(self)
+            )
         if self.__args__:
             raise TypeError("Subscripted generics cannot be used with class and instance checks")
         origin = get_origin(self)
@@ -242,7 +244,9 @@ class TypedDict:
     @classmethod
     def _describe(cls, total: bool = True) -> type:
         own = own_annotations(cls)
-        exceptions = {key for key, hint in own.items() if head(hint) == ("NotRequired" if total else "Required")}
+        exceptions = {
+            key for key, hint in own.items() if head(hint) == ("NotRequired" if total else "Required")
+        }
         optional = exceptions if total else own.keys() - exceptions
         cls.__total__ = total
         cls.__annotations__ = get_type_hints(cls)

@@ -7,11 +7,26 @@ def attempt(action):
 
 table = dict([("a", 1), ["b", 2], "cd"], e=5)
 print(table, dict(table), dict(zip("xy", range(2))), dict((n, n) for n in range(2)), dict.fromkeys("aba", 0))
-print(table.get("z"), table.get("z", 0), table.setdefault("a", 9), table.setdefault("z"), table.pop("b"), table.popitem())
+print(
+    table.get("z"),
+    table.get("z", 0),
+    table.setdefault("a", 9),
+    table.setdefault("z"),
+    table.pop("b"),
+    table.popitem(),
+)
 table.update({"a": 0}, k=1)
 table.update([("m", 2)])
 table |= [("n", 3)]
-print(table, table | {"a": 7}, table.pop("?", None), table.copy() == table, table.keys(), table.values(), table.items())
+print(
+    table,
+    table | {"a": 7},
+    table.pop("?", None),
+    table.copy() == table,
+    table.keys(),
+    table.values(),
+    table.items(),
+)
 print(sorted(table.keys() & {"a", "q"}), sorted(table.keys() - ["a"]), sorted({"a", "q"} - table.keys()))
 print(sorted({1: 2}.items() ^ {1: 3}.items()), table.keys().isdisjoint("xy"), sorted([1] | {2: 0}.keys()))
 attempt(lambda: {}.pop("k"))
@@ -22,7 +37,12 @@ attempt(lambda: {}.get([]))
 attempt(lambda: {} | [])
 odd, low = {1, 3, 5}, frozenset([1, 2, 3])
 print(odd & low, low & odd, sorted(odd | low), odd - low, sorted(odd ^ low), set(), frozenset())
-print(sorted(odd.union([7], (8,))), odd.intersection([1, 3], [3]), odd.difference([1], [3]), sorted(low.symmetric_difference([3, 4, 4])))
+print(
+    sorted(odd.union([7], (8,))),
+    odd.intersection([1, 3], [3]),
+    odd.difference([1], [3]),
+    sorted(low.symmetric_difference([3, 4, 4])),
+)
 print(odd.issubset(range(9)), odd.issuperset([1, 1]), odd.isdisjoint([2]), low.issubset([1]), low.copy())
 odd.add(7)
 odd.discard(0)

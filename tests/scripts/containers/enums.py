@@ -56,12 +56,50 @@ class Bits(IntFlag):
     B = 2
 
 
-print(list(Color), len(Color), Color(5), Color["BLUE"].value, Color("red").label, Color.CRIMSON is Color.RED, Color.RED in Color)
-print(Color, list(reversed(Level)), list(Color.__members__), {Color.RED: 1}[Color(1)], Color.RED == 1, f"{Color.RED:>10}")
+print(
+    list(Color),
+    len(Color),
+    Color(5),
+    Color["BLUE"].value,
+    Color("red").label,
+    Color.CRIMSON is Color.RED,
+    Color.RED in Color,
+)
+print(
+    Color,
+    list(reversed(Level)),
+    list(Color.__members__),
+    {Color.RED: 1}[Color(1)],
+    Color.RED == 1,
+    f"{Color.RED:>10}",
+)
 for member in (Level.HIGH, Mode.FAST, State.OPEN):
-    print(member, repr(member), f"{member}", member == member.value, json.dumps(member), type(member)(member.value) is member)
-print(Level.LOW + 1, max(Level), f"{Level.LOW:03d}", State.OPEN.upper(), {"open": 1}[State.OPEN], Planet.EARTH.density, Planet((6, 2)))
-print(list(Access), Access.READ | Access.RUN, Access.BOTH, repr(~Access.READ), Access.READ in Access.BOTH, repr(Access(0)), bool(Access(0)))
+    print(
+        member,
+        repr(member),
+        f"{member}",
+        member == member.value,
+        json.dumps(member),
+        type(member)(member.value) is member,
+    )
+print(
+    Level.LOW + 1,
+    max(Level),
+    f"{Level.LOW:03d}",
+    State.OPEN.upper(),
+    {"open": 1}[State.OPEN],
+    Planet.EARTH.density,
+    Planet((6, 2)),
+)
+print(
+    list(Access),
+    Access.READ | Access.RUN,
+    Access.BOTH,
+    repr(~Access.READ),
+    Access.READ in Access.BOTH,
+    repr(Access(0)),
+    bool(Access(0)),
+)
 print(repr(Bits.A | 2), Bits.A | Bits.B, list(Enum("Size", "S M")))
 attempt(lambda: Color(9))
 attempt(lambda: Color["PINK"])

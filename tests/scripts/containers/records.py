@@ -39,15 +39,29 @@ class Plugin(Package):
 
 
 package = Package("tide", Version(1, 2), 3, owner="me")
-print(package, Plugin("p", Version(0)), asdict(package), astuple(package), [f.name for f in fields(Plugin)], sep="\n")
-print(sorted([Version(2), Version(1, 5)]), {Version(1, 0, "a"), Version(1, 0, "b")}, replace(Version(1), minor=4), fields(Version)[0].type)
+print(
+    package,
+    Plugin("p", Version(0)),
+    asdict(package),
+    astuple(package),
+    [f.name for f in fields(Plugin)],
+    sep="\n",
+)
+print(
+    sorted([Version(2), Version(1, 5)]),
+    {Version(1, 0, "a"), Version(1, 0, "b")},
+    replace(Version(1), minor=4),
+    fields(Version)[0].type,
+)
 attempt(lambda: setattr(Version(1), "major", 2))
 attempt(lambda: Package())
 attempt(lambda: Version(1, 2, 3, 4))
 attempt(lambda: hash(package))
 attempt(lambda: package < package)
 twin, shallow = copy.deepcopy(package), copy.copy(package)
-print(twin == package, twin.tags is package.tags, shallow.tags is package.tags, twin.version == package.version)
+print(
+    twin == package, twin.tags is package.tags, shallow.tags is package.tags, twin.version == package.version
+)
 loop = [{"k": (1, [2])}]
 loop += [loop, loop[0]]
 twin = copy.deepcopy(loop)
@@ -82,7 +96,13 @@ class Box(Generic[T]):
         self.item = item
 
 
-print(Row("a").doubled(), Row._field_defaults, copy.deepcopy(Row("b")), Options(depth=1), Options.__optional_keys__)
+print(
+    Row("a").doubled(),
+    Row._field_defaults,
+    copy.deepcopy(Row("b")),
+    Options(depth=1),
+    Options.__optional_keys__,
+)
 print(isinstance(Row("a"), Doubles), isinstance(1, Doubles), Box[int](2).item, Optional[int], T)
 space = SimpleNamespace(a=1)
 space.b = [2]

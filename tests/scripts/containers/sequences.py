@@ -12,7 +12,9 @@ items.extend(items)
 items.insert(-100, "first")
 items.insert(100, "last")
 items.insert(-1, "late")
-print(items, items.pop(), items.pop(0), items.pop(-2), items.count(2), items.index(2, 3), items.index(4, -9, -1))
+print(
+    items, items.pop(), items.pop(0), items.pop(-2), items.count(2), items.index(2, 3), items.index(4, -9, -1)
+)
 items.remove(3)
 items.reverse()
 twin = items.copy()
@@ -26,12 +28,31 @@ attempt(lambda: (1,).index(2))
 attempt(lambda: list(3))
 attempt(lambda: [].insert("a", 1))
 span = range(2, 20, 3)
-print(span, range(3), span.start, span.stop, span.step, span.index(8), span.count(8), span.count(9), list(range(5, 0, -2)))
+print(
+    span,
+    range(3),
+    span.start,
+    span.stop,
+    span.step,
+    span.index(8),
+    span.count(8),
+    span.count(9),
+    list(range(5, 0, -2)),
+)
 attempt(lambda: range(1, 2, 0))
 attempt(lambda: range(1.5))
 attempt(lambda: span.index(9))
 cut = slice(1, None, -1)
-print(cut, slice(3), cut.start, cut.stop, cut.step, cut.indices(5), slice(-9, 9).indices(4), "abcdef"[slice(1, 5, 2)])
+print(
+    cut,
+    slice(3),
+    cut.start,
+    cut.stop,
+    cut.step,
+    cut.indices(5),
+    slice(-9, 9).indices(4),
+    "abcdef"[slice(1, 5, 2)],
+)
 
 
 class Stack(list):

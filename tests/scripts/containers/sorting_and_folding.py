@@ -16,8 +16,20 @@ def fingerprint(items):
     return sum(position * item for position, item in enumerate(items))
 
 
-keys = [abs, float, str, lambda n: n / 7 if n % 2 else n, lambda n: (n % 3, str(n)), lambda n: [n % 4], lambda n: n * 2**70]
-keys += [lambda n: f"a long shared prefix {n % 9}", lambda n: (n % 2 == 0, (n % 5, -n / 2)), lambda n: (1,) * (n % 3)]
+keys = [
+    abs,
+    float,
+    str,
+    lambda n: n / 7 if n % 2 else n,
+    lambda n: (n % 3, str(n)),
+    lambda n: [n % 4],
+    lambda n: n * 2**70,
+]
+keys += [
+    lambda n: f"a long shared prefix {n % 9}",
+    lambda n: (n % 2 == 0, (n % 5, -n / 2)),
+    lambda n: (1,) * (n % 3),
+]
 for key in keys:
     print(fingerprint(sorted(numbers, key=key)), fingerprint(sorted(numbers, key=key, reverse=True)))
 print(sorted([0.0, -0.0, 0.0, -1.5]), sorted(["a\0", "a", ""]), sorted([(1, None), (1, None)]))
@@ -44,10 +56,27 @@ attempt(lambda: max(1, 2, default=0))
 attempt(lambda: min(1))
 attempt(lambda: sum(["a"], ""))
 attempt(lambda: sum([1, "a"]))
-print(min(3, 1.0, 1), max([], default=None), max("ab", "c", key=len), min(iter(numbers)), max({1: 2}), min([1], key=None))
-print(sum(numbers), sum([0.1] * 10), sum([[1], [2]], []), sum([2**62] * 4), sum([True, 1.5], start=1), sum(range(101)), sum([]))
+print(
+    min(3, 1.0, 1),
+    max([], default=None),
+    max("ab", "c", key=len),
+    min(iter(numbers)),
+    max({1: 2}),
+    min([1], key=None),
+)
+print(
+    sum(numbers),
+    sum([0.1] * 10),
+    sum([[1], [2]], []),
+    sum([2**62] * 4),
+    sum([True, 1.5], start=1),
+    sum(range(101)),
+    sum([]),
+)
 rest = iter([0, 1, 2])
-print(any(rest), list(rest), all([]), any([]), all([1, ""]), any(n > 50 for n in numbers), all(map(bool, "ab")))
+print(
+    any(rest), list(rest), all([]), any([]), all([1, ""]), any(n > 50 for n in numbers), all(map(bool, "ab"))
+)
 print(list(map(pow, [2, 3], [3, 2, 1])), list(filter(None, [0, 1, ""])), list(filter(str.isdigit, "a1")))
 print(list(enumerate((c for c in "ab"), 1)), list(zip((c for c in "ab"), range(5))))
 attempt(lambda: list(zip((c for c in "ab"), "a", strict=True)))
