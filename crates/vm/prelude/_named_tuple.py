@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from _containers import bind_fields
+from _objects import allocate
 
 __all__ = []
 
@@ -20,17 +21,14 @@ class NamedTupleBase(tuple):
     """A tuple whose items also have names. `shape` gives a subclass its fields."""
 
     def __new__(cls, /, *args: object, **kwargs: object) -> NamedTupleBase:
-        return tuple.__new__(cls, bind_fields(cls._signature, args, kwargs))
-
-    def __init__(self, /, *args: object, **kwargs: object) -> None:
-        pass
+        return allocate(cls, bind_fields(cls._signature, args, kwargs))
 
     @classmethod
     def _make(cls, iterable: Iterable) -> NamedTupleBase:
         values = tuple(iterable)
         if len(values) != len(cls._fields):
             raise TypeError(f"Expected {len(cls._fields)} arguments, got {len(values)}")
-        return tuple.__new__(cls, values)
+        return allocate(cls, values)
 
     def _asdict(self) -> dict:
         return dict(zip(self._fields, self))

@@ -38,11 +38,11 @@ class ABC:
         if missing is None:
             missing = ABC._abc_missing[cls] = _abstract_names(cls)
         if missing:
-            methods = "methods" if len(missing) > 1 else "method"
+            methods = ("methods " if len(missing) > 1 else "method ") + ", ".join(missing)
             raise TypeError(
-                f"Can't instantiate abstract class {cls.__name__} with abstract {methods} {', '.join(missing)}"
+                f"Can't instantiate abstract class {cls.__name__} with abstract {methods}"
             )
-        return object.__new__(cls)
+        return super().__new__(cls, *args, **kwargs)
 
     @classmethod
     def register(cls, subclass: type) -> type:

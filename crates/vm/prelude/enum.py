@@ -112,13 +112,7 @@ def _define(base: type, name: str, names: object, start: int) -> type:
         if isinstance(entry, str):
             entry = entry, base._generate_next_value_(entry, start, len(values), list(values.values()))
         values[entry[0]] = entry[1]
-    cls = type(name, (base,), {"__module__": "__main__"})
-    _add_members(cls, list(values.items()))
-    return cls
-
-
-def _leave_unchanged(self: Enum, *args: object, **kwargs: object) -> None:
-    pass
+    return type(name, (base,), values)
 
 
 class Enum:
@@ -138,7 +132,7 @@ class Enum:
         if "__init__" in body:
             cls._prepare_ = body["__init__"]
         cls.__new__ = _look_up
-        cls.__init__ = _leave_unchanged
+        cls.__init__ = object.__init__
         # A data type that is listed first, as in `class Color(str, Enum)`, must not decide the text.
         for method in ("__repr__", "__str__", "__format__"):
             for base in cls.__mro__:

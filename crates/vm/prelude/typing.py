@@ -221,7 +221,7 @@ class NamedTuple(tuple):
         for before, name in zip(names, names[1:]):
             if before in body and name not in body:
                 raise TypeError(f"Non-default namedtuple field {name} cannot follow default field {before}")
-        for name in ("__new__", "__init__", "__repr__", "_make", "_asdict", "_replace"):
+        for name in ("__new__", "__repr__", "_make", "_asdict", "_replace"):
             if name not in body:
                 setattr(cls, name, vars(NamedTupleBase)[name])
         shape(cls, names, {name: body[name] for name in names if name in body})

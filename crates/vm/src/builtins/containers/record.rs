@@ -11,6 +11,7 @@ use crate::{
 pub(super) const NATIVES: &[Native] = &[
     Native::new("_containers.bind_fields", "signature, arguments, keywords, /", bind_fields),
     Native::new("_containers.blank_instance", "original, /", blank_instance),
+    Native::new("_containers.forget_field", "instance, name, /", forget_field),
     Native::new("_containers.set_record", "class, names, ordered, hashable, /", set_record),
     Native::new("_containers.store_fields", "instance, places, values, /", store_fields),
 ];
@@ -130,6 +131,12 @@ fn store_fields(cx: &mut Heap, args: &Args) -> Res<Value> {
         cx.set_own_attribute(args[0], name, value)?;
     }
     Ok(Value::NONE)
+}
+
+/// Removes an attribute that [`store_fields`] set.
+fn forget_field(cx: &mut Heap, args: &Args) -> Res<Value> {
+    let name = cx.symbol(args[1])?;
+    if cx.remove_own_attribute(args[0], name)? { Ok(Value::NONE) } else { Err(cx.no_attribute(args[0], name)) }
 }
 
 /// Has a class's instances compare and hash by these fields.

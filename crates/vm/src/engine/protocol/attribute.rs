@@ -271,7 +271,7 @@ impl Heap {
         let existed = match (object.tag(), value) {
             (Tag::CLASS, _) => self.set_member(object, name, value)?,
             (_, Some(value)) => return self.set_own_attribute(object, name, value),
-            (_, None) => self.attributes_mut(object, name)?.extract_if(.., |(key, _)| *key == name).count() > 0,
+            (_, None) => self.remove_own_attribute(object, name)?,
         };
         if existed || value.is_some() { Ok(()) } else { Err(self.no_attribute(object, name)) }
     }
@@ -285,6 +285,11 @@ impl Heap {
         self.grow(size_of::<(Sym, Value)>())?;
         put(self.attributes_mut(object, name)?, name, value);
         Ok(())
+    }
+
+    /// Removes an attribute from the object itself, past any property, and says whether it was there.
+    pub fn remove_own_attribute(&mut self, object: Value, name: Sym) -> Res<bool> {
+        Ok(self.attributes_mut(object, name)?.extract_if(.., |(key, _)| *key == name).count() > 0)
     }
 
     fn attributes_mut(&mut self, object: Value, name: Sym) -> Res<&mut Vec<(Sym, Value)>> {
