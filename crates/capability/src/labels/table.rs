@@ -92,6 +92,11 @@ impl LabelTable {
         bit(index)
     }
 
+    /// The bits of every source.
+    pub fn all(&self) -> Labels {
+        Labels::from_bits((1 << self.bits.len()) - 1)
+    }
+
     /// `labels` without the secret ones, for text from which every secret has been removed.
     pub fn without_secrets(&self, labels: Labels) -> Labels {
         Labels::from_bits(labels.bits() & !self.secret.bits())

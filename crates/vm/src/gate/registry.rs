@@ -47,6 +47,24 @@ impl Registry {
         find(&self.agents, name)
     }
 
+    /// The agent or tool that a script means by `name`: the one of that name, or else the only one that
+    /// would be written so.
+    pub fn spelled(&self, is_agent: bool, name: &str) -> Option<&ToolSpec> {
+        let specs = if is_agent { &self.agents } else { &self.tools };
+        find(specs, name).or_else(|| {
+            let mut candidates = specs.iter().filter(|spec| Self::is_spelling(name, &spec.name));
+            candidates.next().filter(|_| candidates.next().is_none())
+        })
+    }
+
+    /// Whether `written` is how Python source writes `name`: with `_` for each character that an identifier
+    /// cannot hold, and perhaps with one more at the end, as after a keyword.
+    pub fn is_spelling(written: &str, name: &str) -> bool {
+        let mut letters = written.chars();
+        let fits = |own: char| letters.next().is_some_and(|c| c == own || (c == '_' && !own.is_alphanumeric()));
+        name.chars().all(fits) && matches!(letters.as_str(), "" | "_")
+    }
+
     /// The host's syscall with exactly this name.
     pub fn syscall(&self, name: &str) -> Option<&SyscallSpec> {
         self.syscalls.iter().find(|spec| spec.name == name)

@@ -1,109 +1,195 @@
 //! A script's whole state, and the loop that a host drives.
-#![allow(unused)]
 
+mod calls;
+mod delivery;
+mod ending;
 mod host;
+mod inspect;
+mod screen;
 mod step;
+mod traceback;
 
-use alloc::{string::String, sync::Arc, vec::Vec};
+use alloc::{collections::BTreeMap, string::String, sync::Arc, vec::Vec};
 
-use tidegate_capability::{CapabilityRequest, LabelSet, LabelTable, Labels, Limit, Limits};
-
-pub use crate::gate::{EffectError, Judge, Judgement, Layers, Outcome, Permit, Registry, Retarget, Ticket};
 pub use host::{Entry, Host};
-pub use step::{Completion, Ending, Failure, FailureKind, Step};
+pub use step::{Completion, Ending, Failure, FailureKind, Question, Step};
+use tidegate_capability::{LabelSet, LabelTable, Labelled, Limit, Limits};
 
-use crate::bytecode::Program;
-
-/// How the host stops a run from outside: the VM has no clock.
-pub trait Interrupt: Send + Sync {
-    /// The reason to stop now, if there is one.
-    fn poll(&self) -> Option<Limit>;
-}
-
-/// Where printed text goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stream {
-    Out,
-    Err,
-}
-
-/// A request that waits for a person.
-pub struct Question<'a> {
-    pub request: CapabilityRequest<'a>,
-    /// Why it is asked, with the source of any untrusted data.
-    pub reason: &'a str,
-}
+use self::{calls::Waiting, ending::Phase, screen::Screen};
+pub use crate::{
+    engine::{Interrupt, Stream},
+    gate::{EffectError, Judge, Judgement, Layers, Outcome, Permit, Registry, Retarget, Ticket},
+};
+use crate::{
+    bytecode::Program,
+    engine::{Exit, Interpreter, Res, Signal, Value},
+    gate::{
+        Checkpoint, RunState,
+        boundary::{self, FieldLabels},
+    },
+};
 
 /// An interpreter behind its gate. It keeps its globals and labels from one entry to the next.
 pub struct Machine {
-    table: LabelTable,
+    interpreter: Interpreter,
+    gate: Checkpoint,
+    run: Run,
+}
+
+/// What lasts for one entry.
+#[derive(Default)]
+struct Run {
+    phase: Phase,
+    waiting: Waiting,
+    stopped: Option<Limit>,
+    screen: Screen,
+    /// The tool calls that async code has made and not yet awaited, by number, each with its name and line.
+    unawaited: BTreeMap<u64, (String, u32)>,
+    deferred: u64,
+    /// The exceptions that stand for denials, each with its call and its message.
+    denials: Vec<(Value, Ticket, String)>,
+    shown_to_author: bool,
+    wants_repr: bool,
+    script_name: String,
 }
 
 impl Machine {
     /// An empty machine. The seed keys its hash tables, and never shows.
     pub fn new(seed: [u64; 2]) -> Self {
-        Self { table: LabelTable::new() }
+        Self { interpreter: Interpreter::new(Limits::default(), seed), gate: Checkpoint::default(), run: Run::default() }
     }
 
     /// Begins a run, and drops what is left of an unfinished one.
-    pub fn start(&mut self, program: &Arc<Program>, entry: Entry) {}
+    pub fn start(&mut self, program: &Arc<Program>, entry: Entry) {
+        let Entry { limits, interrupt, registry, inputs, author, shown_to_author, wants_repr, script_name } = entry;
+        self.remember_what_was_shown();
+        self.run = Run { shown_to_author, wants_repr, script_name, ..Run::default() };
+        self.gate.restart(registry.clone());
+        self.gate.author |= self.gate.table.admit_all(&author);
+        self.gate.seen |= self.gate.author;
+
+        self.interpreter.restart(limits, interrupt);
+        let cx = &mut self.interpreter.heap;
+        cx.pinned.clear();
+        cx.output.clear();
+        let state = cx.store::<RunState>();
+        (state.registry, state.entry) = (registry, state.entry + 1);
+
+        let started = inputs.iter().try_for_each(|(name, input)| self.set_input(name, input));
+        match started.and_then(|()| self.interpreter.start(program)) {
+            Ok(()) => self.run.phase = Phase::script(program),
+            Err(signal) => self.stop(signal.as_limit().unwrap_or(Limit::Memory)),
+        }
+    }
+
+    fn set_input(&mut self, name: &str, input: &Labelled) -> Res<()> {
+        boundary::measure(input.data(), self.limits()).map_err(Signal::limit)?;
+        let (whole, fields) = FieldLabels::of(input, &mut self.gate.table, "input", name, None);
+        self.gate.seen |= fields.iter().fold(whole, |all, field| all | field.labels);
+        let value = self.with_room(|cx| boundary::import(cx, input.data(), &fields))?;
+        self.interpreter.set_global(name, value.with(whole))
+    }
 
     /// Runs until there is something for the host to do.
     pub fn run(&mut self, host: &mut dyn Host) -> Step {
-        Step::Blocked
+        loop {
+            if let Some(limit) = self.run.stopped.take() {
+                let failure = self.exceeded(limit);
+                return self.finish(Err(failure));
+            }
+            if let Some(step) = self.gate.attend(host) {
+                return step;
+            }
+            if matches!(self.run.phase, Phase::Over(_)) {
+                return self.conclude();
+            }
+            if !self.stop_waiting() {
+                return Step::Blocked;
+            }
+            let exit = self.interpreter.run();
+            // Output goes first: it must not be charged with what the run has yet to see.
+            for piece in self.interpreter.heap.output.drain(..) {
+                self.run.screen.print(host, &self.gate, &piece);
+            }
+            match exit {
+                Exit::Slice => return Step::Slice,
+                Exit::Request(call) => self.take(call),
+                Exit::Returned(value) => self.advance(Ok(value)),
+                Exit::Raised(exception) => self.advance(Err(exception)),
+                Exit::Limit(limit) => self.stop(limit),
+            }
+        }
     }
 
     /// Gives the outcome of an effect. Returns all the labels that the script will see on it.
     pub fn complete(&mut self, ticket: Ticket, outcome: Outcome) -> LabelSet<'_> {
-        self.seen()
+        let labels = self.gate.complete(ticket, outcome, self.interpreter.heap.limits());
+        let labels = labels.map_err(|limit| self.stop(limit)).unwrap_or_default();
+        self.gate.table.set(labels)
     }
 
     /// The labels that [`complete`](Self::complete) would return, for a journal that must not store a secret.
-    pub fn is_secret(&self, ticket: Ticket, outcome: &Outcome) -> bool {
-        false
+    pub fn labels_of(&mut self, ticket: Ticket, outcome: &Outcome) -> LabelSet<'_> {
+        let labels = self.gate.labels_of(ticket, outcome);
+        self.gate.table.set(labels)
     }
 
     /// The request behind a [`Step::Question`], until it is answered.
     pub fn question(&self, ticket: Ticket) -> Option<Question<'_>> {
-        None
+        self.gate.question(ticket)
     }
 
     /// Approves a question, or denies it with a reason.
-    pub fn answer(&mut self, ticket: Ticket, answer: Result<(), String>) {}
+    pub fn answer(&mut self, ticket: Ticket, answer: Result<(), String>) {
+        self.gate.answer(ticket, answer);
+    }
 
     /// Makes the next [`run`](Self::run) end with this limit: for a deadline that passes while it is blocked.
-    pub fn stop(&mut self, limit: Limit) {}
+    pub fn stop(&mut self, limit: Limit) {
+        self.run.stopped.get_or_insert(limit);
+    }
 
     /// What the label bits of this machine's permits stand for.
     pub fn labels(&self) -> &LabelTable {
-        &self.table
+        &self.gate.table
     }
 
     /// The labels on all that the machine has received.
     pub fn seen(&self) -> LabelSet<'_> {
-        self.table.set(Labels::NONE)
+        self.gate.table.set(self.gate.seen)
     }
 
     /// The labels on all that the scripts' author has read.
     pub fn author(&self) -> LabelSet<'_> {
-        self.seen()
+        self.gate.table.set(self.gate.author)
     }
 
     /// The fuel that the current run has used.
     pub fn fuel_used(&self) -> u64 {
-        0
+        self.interpreter.fuel_used()
     }
 
-    /// The names of the script's globals.
-    pub fn global_names(&self) -> Vec<String> {
-        Vec::new()
+    fn limits(&self) -> &Limits {
+        self.interpreter.heap.limits()
     }
 
-    /// The names that could follow `path` and a dot, or with an empty path, that could stand alone. Runs nothing.
-    pub fn completions(&mut self, path: &[&str]) -> Vec<String> {
-        Vec::new()
+    fn remember_what_was_shown(&mut self) {
+        if self.run.shown_to_author {
+            self.gate.author |= self.run.screen.shown;
+        }
     }
 
-    /// Collects garbage at every safe point, to shake out a missing root.
-    pub fn stress_collector(&mut self) {}
+    /// Makes something in the heap between instructions, collecting garbage first if it would not fit.
+    fn with_room(&mut self, mut make: impl FnMut(&mut crate::engine::Heap) -> Res<Value>) -> Res<Value> {
+        self.interpreter.heap.begin(Value::NONE);
+        match make(&mut self.interpreter.heap) {
+            Err(signal) if signal.as_limit() == Some(Limit::Memory) => {
+                self.interpreter.collect();
+                self.interpreter.heap.begin(Value::NONE);
+                // As a plain limit, it cannot have the interpreter repeat the instruction, and with it the effect.
+                make(&mut self.interpreter.heap).map_err(|signal| signal.as_limit().map_or(signal, Signal::limit))
+            }
+            made => made,
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use alloc::{boxed::Box, string::String};
 
 use serde::{Deserialize, Serialize};
-use tidegate_capability::{Labelled, Limit, Provenance};
+use tidegate_capability::{CapabilityRequest, Labelled, Limit, Provenance};
 
 use crate::gate::{Permit, Ticket};
 
@@ -27,6 +27,13 @@ pub enum Step {
     Slice,
     /// The run is over. Unless a limit ended it, no effect is in flight but abandoned ones.
     Finished(Ending),
+}
+
+/// A request that waits for a person.
+pub struct Question<'a> {
+    pub request: CapabilityRequest<'a>,
+    /// Why it is asked, with the source of any untrusted data.
+    pub reason: &'a str,
 }
 
 /// How a run ended. Secrets have been replaced throughout.

@@ -1,0 +1,127 @@
+//! The language's whole authority: every builtin, with its capability or its reason to have none.
+//!
+//! The natives are registered elsewhere. The assertion at the end holds the two together.
+
+mod audit;
+mod containers;
+mod numbers;
+mod objects;
+mod text;
+
+use tidegate_capability::Capability::{
+    self, AgentCall, Clock, Env, FsRead, FsWrite, MemoryRead, MemoryWrite, Network, Random, Subprocess, Syscall,
+    ToolInvoke,
+};
+
+use crate::builtins;
+
+/// Each governed builtin, and the capability that it asks for. Those in `_host` are private to the prelude.
+pub const BUILTIN_CAPABILITIES: &[(&str, Capability)] = &[
+    ("read_file", FsRead),
+    ("read_bytes", FsRead),
+    ("list_dir", FsRead),
+    ("path_exists", FsRead),
+    ("stat_file", FsRead),
+    ("hash_file", FsRead),
+    ("_host.scan_dir", FsRead),
+    ("write_file", FsWrite),
+    ("append_file", FsWrite),
+    ("make_dir", FsWrite),
+    ("remove_file", FsWrite),
+    ("remove_dir", FsWrite),
+    ("rename_file", FsWrite),
+    ("_host.open_write", FsWrite),
+    ("_host.create_file", FsWrite),
+    ("tool_call", ToolInvoke),
+    ("agent_call", AgentCall),
+    ("syscall", Syscall),
+    ("memory_get", MemoryRead),
+    ("memory_has", MemoryRead),
+    ("memory_keys", MemoryRead),
+    ("memory_put", MemoryWrite),
+    ("memory_delete", MemoryWrite),
+    ("http_request", Network),
+    ("http_get", Network),
+    ("http_post", Network),
+    ("subprocess_run", Subprocess),
+    ("env_get", Env),
+    ("_host.env_names", Env),
+    ("_host.time_ns", Clock),
+    ("_host.monotonic_ns", Clock),
+    ("_host.sleep", Clock),
+    ("_host.start_timer", Clock),
+    ("_host.entropy", Random),
+];
+
+/// Builtins that have no authority for the same reason.
+#[derive(Clone, Copy, Debug)]
+pub struct Group {
+    pub reason: &'static str,
+    pub names: &'static [&'static str],
+}
+
+/// Every other native, methods and module functions included.
+pub const NO_AUTHORITY_BUILTINS: &[Group] = &[
+    Group {
+        reason: "reads the host's list of what it offers, which grants nothing",
+        names: &["agent_describe", "agent_list", "syscall_list", "tool_describe", "tool_list"],
+    },
+    Group {
+        reason: "only spells a name; the call itself is tool_call or agent_call",
+        names: &["tool.__call__", "tool.__contains__", "tool.__getattr__", "tool.__getitem__"],
+    },
+    Group {
+        reason: "schedules calls that a governed builtin has prepared, and cannot make one",
+        names: &[
+            "_host.abandon",
+            "_host.begin",
+            "_host.discard",
+            "_host.entry_number",
+            "_host.finish",
+            "_host.set_unflushed",
+            "_host.wait",
+        ],
+    },
+    Group { reason: "rewrites text, and keeps its labels", names: &["fence", "sanitize"] },
+];
+
+/// The name and the signature of every native that exists.
+pub fn implemented() -> impl Iterator<Item = (&'static str, &'static str)> {
+    builtins::natives().map(|native| (native.name, native.signature))
+}
+
+const _: () = {
+    let mut implemented = [""; builtins::COUNT];
+    let natives = &builtins::ALL;
+    let mut index = 0;
+    while index < builtins::COUNT {
+        implemented[index] = natives[index].name;
+        index += 1;
+    }
+    let mut listed = [""; classified(&mut [])];
+    classified(&mut listed);
+    audit::enforce(&implemented, &listed);
+};
+
+/// Copies as many of the catalogue's names as fit, and counts them all.
+const fn classified(names: &mut [&str]) -> usize {
+    let mut count = 0;
+    while count < BUILTIN_CAPABILITIES.len() {
+        if count < names.len() {
+            names[count] = BUILTIN_CAPABILITIES[count].0;
+        }
+        count += 1;
+    }
+    let mut group = 0;
+    while group < NO_AUTHORITY_BUILTINS.len() {
+        let mut rest = NO_AUTHORITY_BUILTINS[group].names;
+        while let [name, others @ ..] = rest {
+            if count < names.len() {
+                names[count] = name;
+            }
+            (count, rest) = (count + 1, others);
+        }
+        group += 1;
+    }
+    count
+}

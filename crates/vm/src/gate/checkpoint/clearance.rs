@@ -1,0 +1,238 @@
+//! All the requests that one operation makes. It goes ahead only if none is denied.
+
+use alloc::{format, string::String, vec::Vec};
+
+use tidegate_capability::{
+    Capability, CapabilityDecision, CapabilityRequest, Flow, LabelTable, Labels, NormalPath, Operation,
+    Provenance, Target, ToolSpec, Verdict,
+};
+
+use super::{Checkpoint, Delivery, Open, Settled, denial, result::Expected};
+use crate::{
+    engine::closest,
+    gate::{EffectError, Judge, Judgement, Registry, Reply, Ticket, judgement::without_secrets, syscalls},
+    machine::Host,
+};
+
+/// What an operation's requests came to: allow, or ask.
+pub(super) struct Clearance {
+    pub verdict: Verdict,
+    /// Why a person is asked.
+    pub question: String,
+    pub mutating: bool,
+    /// The policy's answer to the first request.
+    pub decision: CapabilityDecision,
+    pub moved: Vec<(String, Provenance)>,
+}
+
+/// A call on its way through the layers.
+struct Hearing<'a> {
+    host: &'a mut dyn Host,
+    ticket: Ticket,
+    open: &'a mut Open,
+    table: &'a mut LabelTable,
+    clearance: Clearance,
+}
+
+/// Puts each request of `operation` to the host. Gives the operation to perform, or how the call ends.
+pub(super) fn clear(
+    host: &mut dyn Host,
+    ticket: Ticket,
+    open: &mut Open,
+    mut operation: Operation,
+    table: &mut LabelTable,
+    registry: &Registry,
+) -> Result<(Operation, Clearance), Settled> {
+    let clearance = Clearance {
+        verdict: Verdict::Allow,
+        question: String::new(),
+        mutating: false,
+        decision: CapabilityDecision::no_objection(),
+        moved: Vec::new(),
+    };
+    let mut hearing = Hearing { host, ticket, open, table, clearance };
+    match &operation {
+        Operation::Tool { name, .. } => hearing.service(&operation, registry.tool(name))?,
+        Operation::Agent { name, .. } => hearing.service(&operation, registry.agent(name))?,
+        Operation::Syscall { .. } => operation = hearing.syscall(operation, registry)?,
+        Operation::Rename { path, destination, below } => hearing.rename(&operation, path, destination, below)?,
+        _ => hearing.first(&operation, None, &[])?,
+    }
+    Ok((operation, hearing.clearance))
+}
+
+impl Hearing<'_> {
+    fn service(&mut self, operation: &Operation, spec: Option<&ToolSpec>) -> Result<(), Settled> {
+        self.open.flow.registered = spec.is_some();
+        self.open.flow.read_only_hint = spec.is_some_and(|spec| spec.read_only_hint);
+        self.first(operation, Some(!spec.is_some_and(|spec| spec.read_only)), &[])
+    }
+
+    /// A syscall also needs the capability that its spec declares. A built-in one becomes a memory operation.
+    fn syscall(&mut self, operation: Operation, registry: &Registry) -> Result<Operation, Settled> {
+        let (_, name) = operation.subject();
+        let (built_in, spec) = (syscalls::built_in(name.as_str()), registry.syscall(name.as_str()));
+        self.open.flow.registered = built_in.is_some() || spec.is_some();
+        if let Some(built_in) = built_in {
+            self.first(&operation, Some(built_in.is_mutating()), &[])?;
+            let (lowered, arguments) = built_in.lower(operation, &self.open.flow).map_err(|fault| self.open.fault(fault))?;
+            let target = arguments.first().copied().unwrap_or_default();
+            self.open.flow = Flow { target, arguments, names: Labels::NONE, registered: false, ..self.open.flow };
+            self.open.reply = Reply::Envelope { first_item: matches!(lowered, Operation::MemoryGet { .. }) };
+            self.first(&lowered, None, &[])?;
+            return Ok(lowered);
+        }
+        self.first(&operation, spec.map(|spec| spec.mutating), spec.map_or(&[], |spec| &spec.labels))?;
+        if let Some(spec) = spec {
+            let (judgement, _) = self.put(&operation, Some((spec.capability, name)), Some(spec.mutating))?;
+            self.open.expected.always |= self.label(&operation, None, &judgement.result.labels);
+        }
+        Ok(operation)
+    }
+
+    /// A rename writes both ends, and lets the source's content be read at the destination.
+    fn rename(&mut self, operation: &Operation, from: &NormalPath, to: &NormalPath, below: &[String]) -> Result<(), Settled> {
+        self.first(operation, None, &[])?;
+        self.move_one(operation, from, to)?;
+        for relative in below {
+            let ends = from.join(relative).and_then(|from| Ok((from, to.join(relative)?)));
+            let (from, to) = ends.map_err(|error| self.open.fault(EffectError::new("OSError", format!("{error}"))))?;
+            self.put(operation, Some((Capability::FsWrite, Target::Path(&from))), None).map(drop)?;
+            self.move_one(operation, &from, &to)?;
+        }
+        Ok(())
+    }
+
+    fn move_one(&mut self, operation: &Operation, from: &NormalPath, to: &NormalPath) -> Result<(), Settled> {
+        self.put(operation, Some((Capability::FsWrite, Target::Path(to))), None).map(drop)?;
+        let source = Some((Capability::FsRead, Target::Path(from)));
+        let (read, _) = self.put(operation, source, Some(false))?;
+        let defaults = if read.result.replace_defaults { &[] } else { Expected::of_file(from) };
+        let labels = self.label(operation, source, defaults) | self.label(operation, source, &read.result.labels);
+        if !labels.is_empty() {
+            self.clearance.moved.push((to.as_str().into(), self.table.set(labels).to_provenance()));
+        }
+        Ok(())
+    }
+
+    /// The operation's own request, whose answer gives the terms and the result's labels.
+    fn first(&mut self, operation: &Operation, mutating: Option<bool>, declared: &[String]) -> Result<(), Settled> {
+        let (judgement, decision) = self.put(operation, None, mutating)?;
+        self.clearance.decision = decision;
+        if !judgement.result.replace_defaults {
+            let defaults = self.label(operation, None, Expected::defaults(operation)) | self.label(operation, None, declared);
+            self.open.expected.by_default |= defaults;
+            self.open.expected.sniff = true;
+        }
+        let assigned = self.label(operation, None, &judgement.result.labels);
+        self.open.expected.always |= assigned;
+        self.open.expected.name(operation, &self.open.flow, self.table);
+        Ok(())
+    }
+
+    fn label<L: AsRef<str>>(&mut self, operation: &Operation, subject: Option<(Capability, Target<'_>)>, labels: &[L]) -> Labels {
+        if labels.is_empty() {
+            return Labels::NONE;
+        }
+        let (capability, target) = subject.unwrap_or_else(|| operation.subject());
+        let name = Expected::origin(target, &self.open.flow, self.table);
+        self.table.intern(capability.noun(), name, labels, Some(self.open.line))
+    }
+
+    /// Puts one request to the layers, and to the record.
+    fn put(
+        &mut self,
+        operation: &Operation,
+        subject: Option<(Capability, Target<'_>)>,
+        mutating: Option<bool>,
+    ) -> Result<(Judgement, CapabilityDecision), Settled> {
+        let request = self.open.request(operation, self.table);
+        let request = subject.map_or(request, |(capability, target)| request.about(capability, target));
+        let request = mutating.map_or(request, |mutating| request.mutating(mutating));
+        let (judgement, decision) = match self.host.replayed(self.ticket, &request) {
+            // The effect may yet be performed live, and then needs the terms of today's policy.
+            Some(judgement) if matches!(operation, Operation::Http(_) | Operation::Subprocess(_)) => {
+                (judgement, self.host.layers().policy.decide(&request))
+            }
+            Some(judgement) => (judgement, CapabilityDecision::no_objection()),
+            None => self.host.layers().judge(&request),
+        };
+        if let Err(fault) = self.host.record(self.ticket, &request, &judgement) {
+            return Err(denial::deny(&request, &format!("the request could not be recorded: {fault}"), self.table));
+        }
+        let reason = judgement.reason.as_deref().unwrap_or_default();
+        match judgement.verdict {
+            Verdict::Deny => return Err(denial::deny(&request, reason, self.table)),
+            Verdict::Ask => self.clearance.ask(&request, subject.is_some(), reason),
+            Verdict::Allow => {}
+        }
+        self.clearance.mutating |= judgement.mutating;
+        Ok((judgement, decision))
+    }
+}
+
+impl Clearance {
+    /// One approval covers all of an operation's requests, so the question names each that wants it.
+    fn ask(&mut self, request: &CapabilityRequest<'_>, further: bool, reason: &str) {
+        const LONGEST: usize = 2000;
+
+        self.verdict = Verdict::Ask;
+        if self.question.len() > LONGEST {
+            return;
+        }
+        if !self.question.is_empty() {
+            self.question.push_str("; ");
+        }
+        if further {
+            self.question.push_str(&format!("{}: ", denial::subject(request)));
+        }
+        self.question.push_str(reason);
+        if self.question.len() > LONGEST {
+            self.question.push_str("; and perhaps more");
+        }
+    }
+}
+
+/// The error for a name that the host does not know. It comes only after the policy has had its say.
+pub(super) fn unregistered(operation: &Operation, open: &Open, registry: &Registry) -> Option<Settled> {
+    let (name, known, listing): (_, Vec<&str>, _) = match operation {
+        _ if open.flow.registered => return None,
+        Operation::Tool { name, .. } => (name, registry.tools().iter().map(|spec| &*spec.name).collect(), "tool_list"),
+        Operation::Agent { name, .. } => (name, registry.agents().iter().map(|spec| &*spec.name).collect(), "agent_list"),
+        Operation::Syscall { name, .. } => (name, syscalls::names(registry).collect(), "syscall_list"),
+        _ => return None,
+    };
+    let advice = match closest(name, known.into_iter()) {
+        Some(near) => format!("did you mean '{near}'?"),
+        None => format!("{listing}() gives those that there are"),
+    };
+    let message = format!("there is no {} named '{name:.100}': {advice}", operation.subject().0.noun());
+    Some(open.fault(EffectError::new("ToolError", message)))
+}
+
+impl Open {
+    /// An error that the gate found itself, which depends on nothing but the arguments.
+    fn fault(&self, error: EffectError) -> Settled {
+        Settled { delivery: Delivery::Error(error), labels: self.flow.all() }
+    }
+}
+
+impl Checkpoint {
+    /// An effect's own refusal goes on the record like any other.
+    pub(super) fn record_refusal(&mut self, host: &mut dyn Host, ticket: Ticket, operation: &Operation, reason: String) {
+        let Some(open) = self.open.get(&ticket) else { return };
+        let request = open.request(operation, &self.table);
+        let judgement = host.replayed(ticket, &request).unwrap_or_else(|| Judgement {
+            verdict: Verdict::Deny,
+            by: Judge::Floor,
+            reason: Some(without_secrets(&reason, &request)),
+            rule: None,
+            mutating: open.mutating,
+            result: Default::default(),
+        });
+        // The call is denied whether or not the record can be written.
+        let _ = host.record(ticket, &request, &judgement);
+        let denial = denial::deny(&request, &reason, &self.table);
+        self.settle(ticket, denial);
+    }
+}

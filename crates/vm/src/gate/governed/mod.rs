@@ -1,0 +1,15 @@
+//! The governed builtins. Each parses its arguments into an [`Operation`], and can do nothing else with them.
+
+mod draft;
+mod files;
+mod network;
+mod process;
+mod services;
+mod surroundings;
+
+use crate::builtins::Native;
+
+pub(crate) use files::WORKSPACE;
+
+/// The tables of this area's natives.
+pub(crate) const TABLES: &[&[Native]] = &[files::NATIVES, network::NATIVES, process::NATIVES, services::NATIVES, surroundings::NATIVES];

@@ -1,0 +1,35 @@
+//! What the gate's natives know about the current run.
+
+use alloc::sync::Arc;
+
+use super::Registry;
+use crate::engine::{Heap, Res};
+
+/// Kept in the heap's store, which is all that a native can reach.
+#[derive(Default)]
+pub(crate) struct RunState {
+    pub registry: Arc<Registry>,
+    /// Counts the machine's runs.
+    pub entry: i64,
+    /// Whether a file object holds writes that no effect has seen.
+    pub unflushed: bool,
+}
+
+impl RunState {
+    /// The prelude function that writes out every file object's buffer.
+    pub const FLUSH: (&str, &str) = ("_files", "_flush_all");
+
+    /// Has buffered writes go out before another effect can look for them.
+    ///
+    /// This must be a native's last question: it is not asked again when the native is repeated.
+    pub(super) fn flush_files(cx: &mut Heap) -> Res<()> {
+        if core::mem::take(&mut cx.store::<Self>().unflushed) {
+            cx.ask_prelude(Self::FLUSH.0, Self::FLUSH.1, &[])?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn registry(cx: &mut Heap) -> Arc<Registry> {
+        cx.store::<Self>().registry.clone()
+    }
+}

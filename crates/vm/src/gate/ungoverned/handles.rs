@@ -1,0 +1,160 @@
+//! `tools`, `agents`, and each `tools.name`: spellings of `tool_call` and `agent_call`.
+//!
+//! A handle is only a name. Any name gives one, since the policy is asked before a name is looked up.
+
+use alloc::{format, string::String, vec::Vec};
+
+use compact_str::{CompactString, format_compact};
+use tidegate_capability::ToolSpec;
+
+use crate::{
+    builtins::{self, Args, Native},
+    engine::{Comparison, Heap, Object, Res, Signal, Table, Ty, Value, View},
+    gate::{Registry, RunState, call_builtin, syscalls::LONGEST_NAME},
+};
+
+pub(super) const NATIVES: &[Native] = &[
+    Native::new("tool.__call__", "self, /, *args, **kwargs", call),
+    Native::new("tool.__getattr__", "self, name, /", attribute),
+    Native::new("tool.__getitem__", "self, name, /", |cx, args| member(cx, args[0], args[1])),
+    Native::new("tool.__contains__", "self, name, /", contains),
+];
+
+#[derive(Clone, PartialEq, Eq)]
+struct Handle {
+    is_agent: bool,
+    /// Empty for `tools` and `agents` themselves.
+    name: CompactString,
+}
+
+impl Handle {
+    fn family(&self) -> &'static str {
+        if self.is_agent { "agents" } else { "tools" }
+    }
+
+    fn below(&self, name: &str) -> Self {
+        let name = if self.name.is_empty() { name.into() } else { format_compact!("{}.{name}", self.name) };
+        Self { is_agent: self.is_agent, name }
+    }
+
+    fn spec<'a>(&self, registry: &'a Registry) -> Option<&'a ToolSpec> {
+        registry.spelled(self.is_agent, &self.name)
+    }
+}
+
+impl Object for Handle {
+    fn ty(&self) -> Ty {
+        Ty::Tool
+    }
+
+    fn size(&self) -> usize {
+        self.name.len()
+    }
+
+    fn repr(&self, _: &Heap, out: &mut String) -> Res<()> {
+        let dot = if self.name.is_empty() { "" } else { "." };
+        out.push_str(&format!("<{}{dot}{}>", self.family(), self.name));
+        Ok(())
+    }
+
+    fn compare(&self, cx: &Heap, other: Value, ordering: bool) -> Res<Comparison> {
+        let same = !ordering && cx.downcast::<Self>(other) == Some(self);
+        Ok(if same { Comparison::Ordered(core::cmp::Ordering::Equal) } else { Comparison::Unknown })
+    }
+
+    fn hash(&self, _: &Heap) -> Res<Option<i64>> {
+        Ok(Some(self.name.bytes().fold(0, |hash: i64, byte| hash.wrapping_mul(31).wrapping_add(byte.into()))))
+    }
+}
+
+/// The value of a global that nothing else defines: `tools`, `agents`, or a registered tool's bare name.
+pub(crate) fn global(cx: &mut Heap, name: &str) -> Res<Option<Value>> {
+    let handle = match name {
+        "tools" | "agents" => Handle { is_agent: name == "agents", name: CompactString::default() },
+        _ if RunState::registry(cx).spelled(false, name).is_some() => Handle { is_agent: false, name: name.into() },
+        _ => return Ok(None),
+    };
+    cx.new_object(handle).map(Some)
+}
+
+fn attribute(cx: &mut Heap, args: &Args) -> Res<Value> {
+    let registry = RunState::registry(cx);
+    let handle = cx.object::<Handle>(args[0])?;
+    let text = match cx.str(args[1])? {
+        "__name__" | "__qualname__" if handle.name.is_empty() => handle.family().into(),
+        "__name__" | "__qualname__" => handle.name.clone(),
+        "__doc__" => handle.spec(&registry).map_or("", |spec| &spec.description).into(),
+        name if name.starts_with("__") => {
+            return Err(Signal::error(Ty::AttributeError, format!("'tool' object has no attribute '{name:.100}'")));
+        }
+        _ => return member(cx, args[0], args[1]),
+    };
+    cx.new_str(text)
+}
+
+fn member(cx: &mut Heap, handle: Value, name: Value) -> Res<Value> {
+    let (handle, name) = (cx.object::<Handle>(handle)?, cx.str(name)?);
+    if name.is_empty() || handle.name.len() + name.len() >= LONGEST_NAME {
+        return Err(Signal::value_error(format!("a tool's name needs 1 to {LONGEST_NAME} bytes")));
+    }
+    let member = handle.below(name);
+    cx.new_object(member)
+}
+
+fn contains(cx: &mut Heap, args: &Args) -> Res<Value> {
+    let registry = RunState::registry(cx);
+    let (handle, name) = (cx.object::<Handle>(args[0])?, cx.str(args[1])?);
+    cx.charge(registry.tools().len())?;
+    Ok(Value::bool(name.len() <= LONGEST_NAME && handle.below(name).spec(&registry).is_some()))
+}
+
+/// Gathers the arguments into a dict, and makes the governed call that this spelling stands for.
+fn call(cx: &mut Heap, args: &Args) -> Res<Value> {
+    const BUILTINS: [usize; 2] = [builtins::position("tool_call"), builtins::position("agent_call")];
+
+    let registry = RunState::registry(cx);
+    let handle = cx.object::<Handle>(args[0])?.clone();
+    if handle.name.is_empty() {
+        return Err(Signal::type_error(format!("name the one to call: {}.NAME(argument=...)", handle.family())));
+    }
+    let spec = handle.spec(&registry);
+    let payload = payload(cx, args, &handle, spec)?;
+    let name = cx.new_str(spec.map_or(handle.name.as_str(), |spec| &spec.name))?.with(cx.surface_labels(args[0]));
+    call_builtin(cx, BUILTINS[usize::from(handle.is_agent)], &[name, payload], &[])
+}
+
+fn payload(cx: &mut Heap, args: &Args, handle: &Handle, spec: Option<&ToolSpec>) -> Res<Value> {
+    let parameters = || spec.into_iter().flat_map(ToolSpec::parameters);
+    let (positional, keywords) = (args.rest(), args.keywords());
+    let known = if positional.is_empty() { 0 } else { parameters().count() };
+    if positional.len() > known {
+        return match positional {
+            // With no schema to name it by, one argument is the whole payload, as in `tool_call`.
+            [only] if keywords.is_empty() && (handle.is_agent || matches!(cx.view(*only), View::Dict(_))) => Ok(*only),
+            _ => Err(Signal::type_error(format!(
+                "{}() takes {known} positional arguments but {} were given: pass each by name, as in name=value",
+                handle.name,
+                positional.len()
+            ))),
+        };
+    }
+    let mut named: Vec<(CompactString, Value)> = parameters().map(Into::into).zip(positional.iter().copied()).collect();
+    for (name, value) in keywords {
+        // `from` cannot be written as a keyword, nor can `max-results`.
+        let name = cx.name(*name);
+        let meant = match name.contains('_') && !parameters().any(|own| own == name) {
+            true => parameters().find(|own| Registry::is_spelling(name, own)),
+            false => None,
+        };
+        named.push((meant.unwrap_or(name).into(), *value));
+    }
+    let mut table = Table::with_capacity(named.len());
+    for (name, value) in named {
+        if table.get_text(cx, &name).is_some() {
+            return Err(Signal::type_error(format!("{}() got multiple values for argument '{name}'", handle.name)));
+        }
+        let key = cx.new_str(name)?;
+        table.insert(cx, key, value)?;
+    }
+    cx.new_dict(table)
+}

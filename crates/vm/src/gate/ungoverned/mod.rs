@@ -1,0 +1,14 @@
+//! The natives that stand beside the gate and have no authority of their own.
+
+mod discovery;
+mod event_loop;
+mod handles;
+mod outside_text;
+
+use crate::builtins::Native;
+
+pub(crate) use event_loop::Deferred;
+pub(crate) use handles::global;
+
+/// The tables of this area's natives.
+pub(crate) const TABLES: &[&[Native]] = &[discovery::NATIVES, event_loop::NATIVES, handles::NATIVES, outside_text::NATIVES];

@@ -1,0 +1,149 @@
+//! All that a run shows passes here: output, its value and its error. Secrets stop here.
+
+use alloc::{format, string::String, vec::Vec};
+
+use tidegate_capability::{Data, LabelTable, Labelled, Labels, REDACTED};
+
+use super::Host;
+use crate::{
+    engine::{Heap, Output, Res, Stream, Value, View},
+    gate::{
+        Checkpoint,
+        boundary::{Exporter, Keys},
+    },
+};
+
+/// A value with more labelled parts than this is labelled as a whole.
+const MOST_MARKS: usize = 1000;
+
+/// What one run has shown so far.
+#[derive(Default)]
+pub(super) struct Screen {
+    /// The labels on what was shown. A secret that was replaced was not.
+    pub shown: Labels,
+    /// Whether each stream ends in a replaced secret. Neighbours merge, so that their number says nothing.
+    after_secret: [bool; 2],
+}
+
+impl Screen {
+    pub fn print(&mut self, host: &mut dyn Host, gate: &Checkpoint, piece: &Output) {
+        let labels = gate.table.set(piece.labels | gate.on_all_output());
+        let after_secret = &mut self.after_secret[usize::from(piece.stream == Stream::Err)];
+        if !labels.is_secret() {
+            self.shown |= labels.bits();
+            host.output(piece.stream, &piece.text, labels);
+        } else if !*after_secret {
+            host.output(piece.stream, REDACTED, labels);
+        }
+        *after_secret = labels.is_secret();
+    }
+
+    /// `text`, or the mark of a secret in its place.
+    pub fn text(&mut self, table: &LabelTable, text: String, labels: Labels) -> String {
+        if table.set(labels).is_secret() {
+            return REDACTED.into();
+        }
+        self.shown |= labels;
+        text
+    }
+
+    /// A copy of `value` in which each secret part is replaced, and each labelled part is marked.
+    pub fn value(&mut self, cx: &Heap, gate: &Checkpoint, value: Value) -> Res<Labelled> {
+        let export = Exporter::new(cx, Keys::AsInJson);
+        let mut walk = Walk { cx, table: &gate.table, export, path: Vec::new(), marks: Vec::new(), all: Labels::NONE, shown: Labels::NONE };
+        let data = walk.part(value.with(gate.on_all_output()), Labels::NONE)?;
+        self.shown |= walk.shown;
+        if walk.marks.len() > MOST_MARKS {
+            walk.marks = Vec::from([(Vec::new(), walk.all)]);
+        }
+        let mut marked = Labelled::new(data);
+        for (at, labels) in walk.marks {
+            marked = gate.table.set(labels).sources().fold(marked, |all, source| all.mark(at.clone(), source.clone()));
+        }
+        Ok(marked)
+    }
+}
+
+struct Walk<'a> {
+    cx: &'a Heap,
+    table: &'a LabelTable,
+    export: Exporter<'a>,
+    path: Vec<Step<'a>>,
+    marks: Vec<(Vec<String>, Labels)>,
+    all: Labels,
+    shown: Labels,
+}
+
+enum Step<'a> {
+    Index(usize),
+    Key(&'a str),
+}
+
+impl Walk<'_> {
+    /// `marked` are the labels that a mark further out already covers.
+    fn part(&mut self, value: Value, marked: Labels) -> Res<Data> {
+        let cx = self.cx;
+        let (view, labels) = cx.labels_of(|| {
+            let view = cx.view(value);
+            let has_text_keys = |table: &crate::engine::Table| table.keys().all(|key| matches!(cx.view(key), View::Str(_)));
+            if matches!(view, View::Dict(table) if !has_text_keys(table)) { View::Other } else { view }
+        });
+        if self.table.set(labels).is_secret() {
+            self.mark(labels, marked);
+            return Ok(REDACTED.into());
+        }
+        let data = match view {
+            View::List(items) | View::Tuple(items) => {
+                self.export.admit(items.len(), 0)?;
+                let items = items.iter().enumerate().map(|(index, item)| self.inner(Step::Index(index), *item, marked | labels));
+                Data::List(items.collect::<Res<_>>()?)
+            }
+            View::Dict(table) => {
+                let mut fields = Vec::new();
+                for (key, item) in table.iter() {
+                    let key = cx.str(key)?;
+                    fields.push((self.export.text(key)?, self.inner(Step::Key(key), item, marked | labels)?));
+                }
+                Data::Map(fields)
+            }
+            _ => match self.export.scalar(view)? {
+                Some(data) => data,
+                None => return self.as_text(value, marked),
+            },
+        };
+        self.mark(labels, marked);
+        Ok(data)
+    }
+
+    fn as_text(&mut self, value: Value, marked: Labels) -> Res<Data> {
+        let mut text = String::new();
+        let (written, labels) = self.cx.labels_of(|| self.cx.repr(value, &mut text));
+        written?;
+        self.mark(labels, marked);
+        Ok(Data::Text(self.export.text(if self.table.set(labels).is_secret() { REDACTED } else { &text })?))
+    }
+
+    fn mark(&mut self, labels: Labels, marked: Labels) {
+        self.all |= labels;
+        if !self.table.set(labels).is_secret() {
+            self.shown |= labels;
+        }
+        if labels | marked != marked && self.marks.len() <= MOST_MARKS {
+            let step = |step: &Step<'_>| match step {
+                Step::Index(index) => format!("{index}"),
+                Step::Key(key) if key.len() <= 100 => String::from(*key),
+                Step::Key(_) => "*".into(),
+            };
+            self.marks.push((self.path.iter().map(step).collect(), labels));
+        }
+    }
+}
+
+impl<'a> Walk<'a> {
+    fn inner(&mut self, step: Step<'a>, value: Value, marked: Labels) -> Res<Data> {
+        self.path.push(step);
+        let data = { self.cx }.descend(|| self.part(value, marked));
+        self.path.pop();
+        data
+    }
+}
