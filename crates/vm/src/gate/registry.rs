@@ -1,6 +1,6 @@
 //! The names and descriptions of what a host offers. Knowing them grants nothing.
 
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 use tidegate_capability::{SyscallSpec, ToolSpec};
@@ -54,6 +54,16 @@ impl Registry {
         find(specs, name).or_else(|| {
             let mut candidates = specs.iter().filter(|spec| Self::is_spelling(name, &spec.name));
             candidates.next().filter(|_| candidates.next().is_none())
+        })
+    }
+
+    /// The names that can follow `tools.` or `agents.` and then `path`, as a script would write them.
+    pub fn members<'a>(&'a self, is_agent: bool, path: &'a [&str]) -> impl Iterator<Item = String> + 'a {
+        let specs = if is_agent { &self.agents } else { &self.tools };
+        specs.iter().filter_map(|spec| {
+            let mut parts = spec.name.split('.');
+            let is_below = path.iter().all(|written| parts.next().is_some_and(|part| Self::is_spelling(written, part)));
+            parts.next().filter(|_| is_below).map(|part| part.replace(|c: char| !c.is_alphanumeric(), "_"))
         })
     }
 

@@ -12,6 +12,7 @@ mod traceback;
 use alloc::{collections::BTreeMap, string::String, sync::Arc, vec::Vec};
 
 pub use host::{Entry, Host};
+pub use inspect::{builtin_names, is_builtin};
 pub use step::{Completion, Ending, Failure, FailureKind, Question, Step};
 use tidegate_capability::{LabelSet, LabelTable, Labelled, Limit, Limits};
 
@@ -68,17 +69,17 @@ impl Machine {
         self.gate.author |= self.gate.table.admit_all(&author);
         self.gate.seen |= self.gate.author;
 
-        self.interpreter.restart(limits, interrupt);
+        self.interpreter.set_limits(limits, interrupt);
         let cx = &mut self.interpreter.heap;
         cx.pinned.clear();
         cx.output.clear();
         let state = cx.store::<RunState>();
         (state.registry, state.entry) = (registry, state.entry + 1);
 
-        let started = inputs.iter().try_for_each(|(name, input)| self.set_input(name, input));
-        match started.and_then(|()| self.interpreter.start(program)) {
-            Ok(()) => self.run.phase = Phase::script(program),
-            Err(signal) => self.stop(signal.as_limit().unwrap_or(Limit::Memory)),
+        self.interpreter.start(program);
+        self.run.phase = Phase::script(program);
+        if let Err(signal) = inputs.iter().try_for_each(|(name, input)| self.set_input(name, input)) {
+            self.stop(signal.as_limit().unwrap_or(Limit::Memory));
         }
     }
 

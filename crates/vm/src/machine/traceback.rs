@@ -62,8 +62,8 @@ impl Machine {
         if line > 0 {
             let _ = writeln!(rendered, "  File \"{}\", line {line}", self.script_name());
         }
-        if let Some(frame) = self.interpreter.script_position().filter(|frame| frame.position.line == line) {
-            excerpt(frame.source, frame.position, &mut rendered);
+        if let Some(frame) = self.interpreter.backtrace().first().filter(|frame| frame.position.line == line) {
+            excerpt(&frame.program.source, frame.position, &mut rendered);
         }
         let _ = write!(rendered, "{class}: {message}");
         let line = Some(line).filter(|line| *line > 0);
@@ -96,15 +96,16 @@ impl Machine {
     }
 
     /// `frames` are the script's, outermost first.
-    fn render(&self, frames: &[Location<'_>], error: &Described, out: &mut String) {
+    fn render(&self, frames: &[Location], error: &Described, out: &mut String) {
         if !frames.is_empty() {
             out.push_str("Traceback (most recent call last):\n");
         }
         let skipped = FRAMES..frames.len().saturating_sub(FRAMES);
         for (index, frame) in frames.iter().enumerate() {
             if !skipped.contains(&index) {
-                let _ = writeln!(out, "  File \"{}\", line {}, in {:.200}", self.script_name(), frame.position.line, frame.function);
-                excerpt(frame.source, frame.position, out);
+                let function = frame.program.functions.get(frame.function as usize).map_or("", |code| &code.name);
+                let _ = writeln!(out, "  File \"{}\", line {}, in {:.200}", self.script_name(), frame.position.line, function);
+                excerpt(&frame.program.source, frame.position, out);
             } else if index == skipped.start {
                 let _ = writeln!(out, "  [{} more calls]", skipped.len());
             }

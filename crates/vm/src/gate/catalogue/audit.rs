@@ -55,7 +55,7 @@ const fn find(table: &[usize; SLOTS], names: &[&str], name: &str) -> usize {
     hash
 }
 
-const fn same(mut a: &[u8], mut b: &[u8]) -> bool {
+pub const fn same(mut a: &[u8], mut b: &[u8]) -> bool {
     while let ([x, more_a @ ..], [y, more_b @ ..]) = (a, b) {
         if *x != *y {
             return false;

@@ -3,10 +3,6 @@
 //! The natives are registered elsewhere. The assertion at the end holds the two together.
 
 mod audit;
-mod containers;
-mod numbers;
-mod objects;
-mod text;
 
 use tidegate_capability::Capability::{
     self, AgentCall, Clock, Env, FsRead, FsWrite, MemoryRead, MemoryWrite, Network, Random, Subprocess, Syscall,
@@ -88,6 +84,15 @@ pub const NO_AUTHORITY_BUILTINS: &[Group] = &[
 /// The name and the signature of every native that exists.
 pub fn implemented() -> impl Iterator<Item = (&'static str, &'static str)> {
     builtins::natives().map(|native| (native.name, native.signature))
+}
+
+/// The number of a native. For constants: the build fails if there is no such native.
+pub(super) const fn position(name: &str) -> usize {
+    let (natives, mut index) = (&builtins::ALL, 0);
+    while !audit::same(natives[index].name.as_bytes(), name.as_bytes()) {
+        index += 1;
+    }
+    index
 }
 
 const _: () = {

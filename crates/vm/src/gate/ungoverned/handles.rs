@@ -8,9 +8,9 @@ use compact_str::{CompactString, format_compact};
 use tidegate_capability::ToolSpec;
 
 use crate::{
-    builtins::{self, Args, Native},
+    builtins::{Args, Native},
     engine::{Comparison, Heap, Object, Res, Signal, Table, Ty, Value, View},
-    gate::{Registry, RunState, call_builtin, syscalls::LONGEST_NAME},
+    gate::{Registry, RunState, call_builtin, catalogue::position, syscalls::LONGEST_NAME},
 };
 
 pub(super) const NATIVES: &[Native] = &[
@@ -110,7 +110,7 @@ fn contains(cx: &mut Heap, args: &Args) -> Res<Value> {
 
 /// Gathers the arguments into a dict, and makes the governed call that this spelling stands for.
 fn call(cx: &mut Heap, args: &Args) -> Res<Value> {
-    const BUILTINS: [usize; 2] = [builtins::position("tool_call"), builtins::position("agent_call")];
+    const BUILTINS: [usize; 2] = [position("tool_call"), position("agent_call")];
 
     let registry = RunState::registry(cx);
     let handle = cx.object::<Handle>(args[0])?.clone();
