@@ -51,7 +51,7 @@ impl Machine {
         }
         let frames = self.interpreter.traceback(exception);
         self.render(&frames, &last, &mut rendered);
-        let line = frames.last().map(|frame| frame.position.line);
+        let line = frames.first().map(|frame| frame.position.line);
         let labels = self.gate.table.set(all_labels).to_provenance();
         Box::new(Failure { kind, class: last.class, message: last.message, line, rendered, labels })
     }
@@ -95,13 +95,13 @@ impl Machine {
         if self.run.script_name.is_empty() { "<script>" } else { &self.run.script_name }
     }
 
-    /// `frames` are the script's, outermost first.
+    /// `frames` are the script's, innermost first.
     fn render(&self, frames: &[Location], error: &Described, out: &mut String) {
         if !frames.is_empty() {
             out.push_str("Traceback (most recent call last):\n");
         }
         let skipped = FRAMES..frames.len().saturating_sub(FRAMES);
-        for (index, frame) in frames.iter().enumerate() {
+        for (index, frame) in frames.iter().rev().enumerate() {
             if !skipped.contains(&index) {
                 let function = frame.program.functions.get(frame.function as usize).map_or("", |code| &code.name);
                 let _ = writeln!(out, "  File \"{}\", line {}, in {:.200}", self.script_name(), frame.position.line, function);

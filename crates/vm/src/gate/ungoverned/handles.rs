@@ -5,7 +5,7 @@
 use alloc::{format, string::String, vec::Vec};
 
 use compact_str::{CompactString, format_compact};
-use tidegate_capability::ToolSpec;
+use tidegate_capability::{Labels, ToolSpec};
 
 use crate::{
     builtins::{Args, Native},
@@ -112,18 +112,21 @@ fn contains(cx: &mut Heap, args: &Args) -> Res<Value> {
 fn call(cx: &mut Heap, args: &Args) -> Res<Value> {
     const BUILTINS: [usize; 2] = [position("tool_call"), position("agent_call")];
 
-    let registry = RunState::registry(cx);
+    let (registry, cause) = (RunState::registry(cx), cx.labels_read());
     let handle = cx.object::<Handle>(args[0])?.clone();
     if handle.name.is_empty() {
         return Err(Signal::type_error(format!("name the one to call: {}.NAME(argument=...)", handle.family())));
     }
     let spec = handle.spec(&registry);
-    let payload = payload(cx, args, &handle, spec)?;
-    let name = cx.new_str(spec.map_or(handle.name.as_str(), |spec| &spec.name))?.with(cx.surface_labels(args[0]));
+    let payload = payload(cx, args, &handle, spec, cause)?;
+    let name = cx.new_str(spec.map_or(handle.name.as_str(), |spec| &spec.name))?;
+    // What chose the tool labels its name and not its arguments, exactly as with `tool_call(name, args)`.
+    let name = name.with(if args.keywords().is_empty() { cause } else { cx.surface_labels(args[0]) });
+    cx.begin(Value::NONE);
     call_builtin(cx, BUILTINS[usize::from(handle.is_agent)], &[name, payload], &[])
 }
 
-fn payload(cx: &mut Heap, args: &Args, handle: &Handle, spec: Option<&ToolSpec>) -> Res<Value> {
+fn payload(cx: &mut Heap, args: &Args, handle: &Handle, spec: Option<&ToolSpec>, cause: Labels) -> Res<Value> {
     let parameters = || spec.into_iter().flat_map(ToolSpec::parameters);
     let (positional, keywords) = (args.rest(), args.keywords());
     let known = if positional.is_empty() { 0 } else { parameters().count() };
@@ -153,7 +156,8 @@ fn payload(cx: &mut Heap, args: &Args, handle: &Handle, spec: Option<&ToolSpec>)
         if table.get_text(cx, &name).is_some() {
             return Err(Signal::type_error(format!("{}() got multiple values for argument '{name}'", handle.name)));
         }
-        let key = cx.new_str(name)?;
+        // A keyword that came by `**` has left its labels both on its value and in the call's cause.
+        let key = cx.new_str(name)?.with(cause & value.labels());
         table.insert(cx, key, value)?;
     }
     cx.new_dict(table)
