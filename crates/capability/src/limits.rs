@@ -20,7 +20,8 @@ pub struct Limits {
     pub calls: u64,
     /// Bytes printed. Default: 1 MiB.
     pub output: usize,
-    /// Nested calls, beyond which a script gets a `RecursionError`. Default: 1,000.
+    /// Nested calls, beyond which a script gets a `RecursionError`. As in Python, it gets one after 1,000
+    /// unless it calls `sys.setrecursionlimit`. Default: 100,000.
     pub call_depth: usize,
     /// Bytes of source. Default: 4 MiB.
     pub source_size: usize,
@@ -48,7 +49,7 @@ impl Default for Limits {
             fuel: None,
             calls: 10_000,
             output: MIB,
-            call_depth: 1_000,
+            call_depth: 100_000,
             source_size: 4 * MIB,
             source_nesting: 100,
             integer_bits: 1 << 21,

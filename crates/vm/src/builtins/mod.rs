@@ -18,6 +18,8 @@ use crate::engine::Ty;
 
 const AREAS: &[&[&[Native]]] = &[
     objects::TABLES,
+    crate::gate::GOVERNED_TABLES,
+    crate::gate::UNGOVERNED_TABLES,
     containers::TABLES,
     numbers::TABLES,
     text::TABLES,

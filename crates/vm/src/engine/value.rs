@@ -83,6 +83,11 @@ impl Value {
         Self::new(Tag::CLASS, class.0 as u64)
     }
 
+    /// The native with this number, as a value.
+    pub(crate) const fn native(number: usize) -> Self {
+        Self::new(Tag::NATIVE, number as u64)
+    }
+
     /// A builtin type as a value.
     pub const fn ty(ty: Ty) -> Self {
         Self::class(ClassId::of(ty))

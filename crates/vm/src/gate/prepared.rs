@@ -23,6 +23,8 @@ pub enum Call {
     Discard(u64),
     /// Give this text in a fence that names the sources of its labels.
     Fence(String, Labels),
+    /// Allow this many nested calls, or as many as the host does if that is fewer.
+    RecursionLimit(usize),
 }
 
 /// A governed call whose arguments have been parsed, once, and copied out of the heap.

@@ -59,6 +59,10 @@ impl Machine {
                 self.run.unawaited.remove(&number);
                 self.resume(Ok(Value::NONE), Labels::NONE);
             }
+            Call::RecursionLimit(depth) => {
+                self.interpreter.set_call_depth(depth.min(self.run.deepest));
+                self.resume(Ok(Value::NONE), Labels::NONE);
+            }
             Call::Fence(text, labels) => {
                 let fenced = fence(&text, &self.origins(labels));
                 let fenced = self.with_room(|cx| cx.new_str(fenced.as_str()));

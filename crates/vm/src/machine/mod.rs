@@ -30,6 +30,9 @@ use crate::{
     },
 };
 
+/// What `sys.getrecursionlimit()` gives at first.
+const PYTHON_RECURSION_LIMIT: usize = 1000;
+
 /// An interpreter behind its gate. It keeps its globals and labels from one entry to the next.
 pub struct Machine {
     interpreter: Interpreter,
@@ -49,6 +52,8 @@ struct Run {
     deferred: u64,
     /// The exceptions that stand for denials, each with its call and its message.
     denials: Vec<(Value, Ticket, String)>,
+    /// The host's ceiling on `sys.setrecursionlimit`.
+    deepest: usize,
     shown_to_author: bool,
     wants_repr: bool,
     script_name: String,
@@ -64,12 +69,13 @@ impl Machine {
     pub fn start(&mut self, program: &Arc<Program>, entry: Entry) {
         let Entry { limits, interrupt, registry, inputs, author, shown_to_author, wants_repr, script_name } = entry;
         self.remember_what_was_shown();
-        self.run = Run { shown_to_author, wants_repr, script_name, ..Run::default() };
+        self.run = Run { deepest: limits.call_depth, shown_to_author, wants_repr, script_name, ..Run::default() };
         self.gate.restart(registry.clone());
         self.gate.author |= self.gate.table.admit_all(&author);
         self.gate.seen |= self.gate.author;
 
         self.interpreter.set_limits(limits, interrupt);
+        self.interpreter.set_call_depth(self.run.deepest.min(PYTHON_RECURSION_LIMIT));
         let cx = &mut self.interpreter.heap;
         cx.pinned.clear();
         cx.output.clear();

@@ -121,6 +121,14 @@ impl Heap {
         })
     }
 
+    /// Whether this is an `async def` function, or a method that is one.
+    pub fn is_coroutine_function(&self, value: Value) -> bool {
+        self.note(value);
+        let function = if let Some(Wrapper::Method { function, .. }) = self.wrapper(value) { function } else { value };
+        self.note(function);
+        function.tag() == Tag::FUNCTION && self.library.code(self.functions[function.slot()].routine).kind == CodeKind::Coroutine
+    }
+
     pub fn class_name(&self, class: ClassId) -> &str {
         self.note_marks(self.surface(Value::class(class)));
         match self.class(class) {

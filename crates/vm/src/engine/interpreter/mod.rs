@@ -97,6 +97,11 @@ impl Interpreter {
         self.heap.meter.restart(limits, interrupt);
     }
 
+    /// Changes how many calls may be nested, for `sys.setrecursionlimit`.
+    pub fn set_call_depth(&mut self, depth: usize) {
+        self.heap.meter.limits.call_depth = depth;
+    }
+
     /// Has the collector run at every safe point, to show up a missing root.
     pub fn collect_constantly(&mut self) {
         (self.heap.meter.stress, self.heap.meter.threshold) = (true, 0);

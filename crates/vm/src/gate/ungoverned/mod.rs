@@ -3,6 +3,7 @@
 mod discovery;
 mod event_loop;
 mod handles;
+mod interpreter;
 mod outside_text;
 
 use crate::builtins::Native;
@@ -11,4 +12,4 @@ pub(crate) use event_loop::Deferred;
 pub(crate) use handles::global;
 
 /// The tables of this area's natives.
-pub(crate) const TABLES: &[&[Native]] = &[discovery::NATIVES, event_loop::NATIVES, handles::NATIVES, outside_text::NATIVES];
+pub(crate) const TABLES: &[&[Native]] = &[discovery::NATIVES, event_loop::NATIVES, handles::NATIVES, interpreter::NATIVES, outside_text::NATIVES];
