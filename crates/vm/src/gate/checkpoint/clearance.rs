@@ -85,7 +85,8 @@ impl Hearing<'_> {
         self.first(&operation, spec.map(|spec| spec.mutating), spec.map_or(&[], |spec| &spec.labels))?;
         if let Some(spec) = spec {
             let (judgement, _) = self.put(&operation, Some((spec.capability, name)), Some(spec.mutating))?;
-            self.open.expected.always |= self.label(&operation, None, &judgement.result.labels);
+            let assigned = self.label(&operation, None, &judgement.result.labels);
+            self.open.expected.always |= assigned;
         }
         Ok(operation)
     }
