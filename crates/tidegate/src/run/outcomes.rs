@@ -54,8 +54,8 @@ impl Run {
     }
 
     fn record(&mut self, ticket: Ticket, outcome: Outcome, secrets: Secrets) -> Option<Outcome> {
-        let labels = self.machine.seen();
-        let withheld = secrets == Secrets::Withhold && self.machine.is_secret(ticket, &outcome);
+        let labels = self.machine.labels_of(ticket, &outcome);
+        let withheld = secrets == Secrets::Withhold && labels.is_secret();
         let labels = labels.labels().into_iter().map(str::to_owned).collect();
         let event = EventKind::Finished { call: ticket.0, outcome: name_of(&outcome).to_owned(), labels };
 
