@@ -5,17 +5,21 @@ use alloc::{format, string::String, vec::Vec};
 use tidegate_capability::Data;
 
 use crate::{
-    engine::{Heap, Res, Signal, Ty, Value},
+    engine::{ClassId, Heap, Res, Signal, Ty, Value},
     gate::{
         Delivery, EffectError, Reply, Ticket,
         boundary::{FieldLabels, import},
     },
 };
 
-/// Makes the result in the heap. It changes nothing else, so it can be repeated after a collection.
+/// Makes the result in the heap; for a denial, the exception to raise. It changes nothing else, so it can be
+/// repeated after a collection.
 pub(super) fn deliver(cx: &mut Heap, ticket: Ticket, delivery: &Delivery, reply: Reply) -> Res<Value> {
     match (delivery, reply) {
-        (Delivery::Denial(message), _) => Err(Signal::error(Ty::PermissionError, message)),
+        (Delivery::Denial(message), _) => {
+            let message = cx.new_str(message.as_str())?;
+            cx.new_exception(ClassId::of(Ty::PermissionError), &[message])
+        }
         (Delivery::Error(error), Reply::Envelope { .. }) => envelope(cx, ticket, Err(&error.message)),
         (Delivery::Error(error), _) => Err(exception(cx, error)?),
         (Delivery::Data(data, fields), reply) => shape(cx, ticket, data, fields, reply),
