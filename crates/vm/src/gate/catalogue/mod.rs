@@ -3,6 +3,10 @@
 //! The natives are registered elsewhere. The assertion at the end holds the two together.
 
 mod audit;
+mod containers;
+mod numbers;
+mod objects;
+mod text;
 
 use tidegate_capability::Capability::{
     self, AgentCall, Clock, Env, FsRead, FsWrite, MemoryRead, MemoryWrite, Network, Random, Subprocess, Syscall,
@@ -79,6 +83,17 @@ pub const NO_AUTHORITY_BUILTINS: &[Group] = &[
         ],
     },
     Group { reason: "rewrites text, and keeps its labels", names: &["fence", "sanitize"] },
+    objects::OUTPUT,
+    objects::CLASSES,
+    objects::PROTOCOLS,
+    objects::ITERATION,
+    containers::CONTAINERS,
+    numbers::ARITHMETIC,
+    numbers::GENERATOR,
+    numbers::CALENDAR,
+    text::STRINGS,
+    text::PATTERNS,
+    text::FORMATS,
 ];
 
 /// The name and the signature of every native that exists.
@@ -105,7 +120,7 @@ const _: () = {
     }
     let mut listed = [""; classified(&mut [])];
     classified(&mut listed);
-    let _ = (&implemented, &listed); // audit::enforce(&implemented, &listed);
+    audit::enforce(&implemented, &listed);
 };
 
 /// Copies as many of the catalogue's names as fit, and counts them all.
