@@ -2,3 +2,4 @@
 
 mod differential;
 pub mod support;
+mod text;

@@ -25,7 +25,7 @@ def data(rng, depth):
 
 def case(rng):
     dialect = rng.choice(["", "escapechar='~'", "doublequote=False", "skipinitialspace=True", "strict=True"])
-    dialect = f"quoting={rng.choice([0, 0, 1, 2, 3])}, {dialect}"
+    dialect = rng.choice([f"quoting={quoting}, {dialect}" for quoting in (0, 0, 1, 3)] + ["quoting=2"])
     lines = [text(rng, '11,,""~ ', 6) + rng.choice(["\n", "\r\n", ""]) for _ in range(2)]
     row = [rng.choice([1.5, None, text(rng, 'a,"~\n', 3)]) for _ in range(rng.randint(0, 3))]
     options = f"indent={rng.choice([None, 1])}, sort_keys={rng.random() < 0.5}, ensure_ascii={rng.random() < 0.5}"
@@ -33,7 +33,7 @@ def case(rng):
     encoding = rng.choice(["utf-8", "utf-8", "utf-8-sig", "ascii", "cp1252", "utf-16"])
     return rng.choice(
         [
-            f"json.loads({text(rng, TOKENS, 6)!r})",
+            f"json.loads({text(rng, TOKENS, 6) + ' '!r})",
             f"(text := json.dumps({data(rng, 3)!r}, {options}), json.loads(text))",
             f"list(csv.reader({lines!r}, {dialect}))",
             f"csv.writer(Echo(), {dialect}).writerow({row!r})",

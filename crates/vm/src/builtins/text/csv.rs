@@ -164,13 +164,15 @@ fn read_field(
             length += 1;
         } else {
             in_quotes = false;
-            let stray =
-                rest.chars().next().filter(|&c| Some(c) != dialect.delimiter && c != '\r' && c != '\n');
-            if let (Some(_), true, Some(delimiter), Some(quote)) =
-                (stray, dialect.strict && dialect.double_quote, dialect.delimiter, quote)
-            {
+            // Where quotes are doubled, what follows the closing one is taken as it is, even an escape.
+            let is_stray = |&c: &char| dialect.double_quote && Some(c) != dialect.delimiter && c != '\r' && c != '\n';
+            let stray = rest.chars().next().filter(is_stray);
+            if dialect.strict && stray.is_some() {
+                let (delimiter, quote) = (dialect.delimiter.unwrap_or_default(), quote.unwrap_or_default());
                 return Err(format!("'{delimiter}' expected after '{quote}'"));
             }
+            length += usize::from(take(rest, stray));
+            field.text.extend(stray);
         }
     }
 }
