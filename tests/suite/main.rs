@@ -1,5 +1,8 @@
 //! The integration tests: one binary, with one module for each area.
 
 mod differential;
+mod gate;
+mod labels;
 pub mod support;
+mod sweep;
 mod text;

@@ -85,7 +85,7 @@ impl<'a> CapabilityRequest<'a> {
     /// The arguments, in order. A tool's are the fields of its `args`.
     pub fn arguments(&self) -> impl Iterator<Item = Argument<'a>> + use<'a> {
         let request = *self;
-        let secret_name = self.labels(|flow| flow.names).is_secret();
+        let secret_name = self.labels(|flow| flow.names | flow.ambient).is_secret();
         (0..).map_while(move |index| {
             let (name, value) = request.operation.argument(index)?;
             // An argument that a retarget added is given everything that flowed into the others.

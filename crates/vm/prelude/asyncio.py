@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from builtins import TimeoutError
+
 import _host
 from _event_loop import (
     CancelledError,
@@ -94,7 +96,6 @@ __all__ = [
     "wait_for",
 ]
 
-TimeoutError = TimeoutError
 new_event_loop = get_event_loop
 
 

@@ -24,7 +24,6 @@ const PROBES: &[(&str, &str)] = &[
     ("write_file", "write_file('a.txt', 'changed')"),
     ("append_file", "append_file('a.txt', 'changed')"),
     ("_host.open_write", "open('a.txt', 'w')"),
-    ("_host.create_file", "open('new.txt', 'x').close()"),
     ("make_dir", "make_dir('new')"),
     ("remove_file", "remove_file('a.txt')"),
     ("remove_dir", "remove_dir('empty')"),
@@ -65,9 +64,7 @@ fn every_governed_builtin_reaches_the_policy_and_does_nothing_when_denied() {
         let (denying, denied) = (Arc::new(Mutex::new(false)), Arc::new(Mutex::new(Vec::new())));
         let (is_denying, record) = (denying.clone(), denied.clone());
         let policy = move |request: &CapabilityRequest<'_>| {
-            // A file is created when it is closed, which only a script that could open it gets to.
-            let on_the_way = *builtin == "_host.create_file" && request.builtin() == "_host.open_write";
-            if on_the_way || !*is_denying.lock().unwrap() {
+            if !*is_denying.lock().unwrap() {
                 return anything(request);
             }
             record.lock().unwrap().push((request.builtin().to_owned(), request.capability()));

@@ -77,7 +77,7 @@ fn a_session_guards_its_author_once_it_has_shown_untrusted_text() {
         let mut session = runtime.session();
         output(&session.run("page = fetch()\nprint('fetched')"));
         output(&session.run("_ = send(to='me', body=page)"));
-        session.run(showing);
+        let _ = session.run(showing);
         assert_eq!(session.author_labels(), ["untrusted"], "{showing}");
         assert_eq!(session.run("send(to='me')").status(), Status::Denied, "{showing}");
     }

@@ -105,7 +105,7 @@ fn programs_without_branches_keep_labels() {
     let (mut worlds, mut dice, mut leaks) = (Worlds::new(), Dice::named("programs"), Vec::new());
     worlds.define(PREAMBLE);
     for _ in 0..if is_thorough() { 100_000 } else { 600 } {
-        let statements: Vec<String> = (0..1 + dice.below(5)).map(|_| expand(dice.pick(STATEMENTS), 2, &mut dice)).collect();
+        let statements: Vec<String> = (0..1 + dice.below(5)).map(|_| expand(STATEMENTS[dice.below(STATEMENTS.len())], 2, &mut dice)).collect();
         let body = statements.join("\n");
         if let Some(leak) = worlds.leak(&compile(&format!("{START}{body}\n{END}"))) {
             leaks.push(format!("{body}\n  {leak}"));

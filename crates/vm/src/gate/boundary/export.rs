@@ -116,7 +116,7 @@ impl<'a> Exporter<'a> {
     #[cold]
     fn not_plain(&self, value: Value) -> Signal {
         let name = self.cx.type_name(value);
-        let advice = match &*name {
+        let advice = match name.rsplit('.').next().unwrap_or(name) {
             "set" | "frozenset" => "write sorted(...) around it",
             "date" | "datetime" | "time" => "pass its .isoformat()",
             "coroutine" | "ToolCall" | "Task" => "write `await` before it",

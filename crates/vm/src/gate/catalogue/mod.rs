@@ -31,7 +31,6 @@ pub const BUILTIN_CAPABILITIES: &[(&str, Capability)] = &[
     ("remove_dir", FsWrite),
     ("rename_file", FsWrite),
     ("_host.open_write", FsWrite),
-    ("_host.create_file", FsWrite),
     ("tool_call", ToolInvoke),
     ("agent_call", AgentCall),
     ("syscall", Syscall),

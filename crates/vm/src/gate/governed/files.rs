@@ -24,7 +24,6 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("stat_file", "path, follow_symlinks=", stat_file),
     Native::new("write_file", "path, content", |cx, args| write(cx, args, "write_file", WriteMode::Replace)),
     Native::new("append_file", "path, content", |cx, args| write(cx, args, "append_file", WriteMode::Append)),
-    Native::new("_host.create_file", "path, content", |cx, args| write(cx, args, "_host.create_file", WriteMode::CreateNew)),
     Native::new("_host.open_write", "path, mode", open_write),
     Native::new("make_dir", "path, parents=, exist_ok=", make_dir),
     Native::new("remove_file", "path", |cx, args| on_path(cx, args, "remove_file", Reply::AsItIs, |path| Operation::RemoveFile { path })),
