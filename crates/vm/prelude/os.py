@@ -313,9 +313,14 @@ class _Environ:
         return self.copy().keys()
 
     def __iter__(self) -> object:
-        raise TypeError("the host's variables can't be listed; ask for each by name, as os.environ.get('NAME')")
+        """The names that the policy lets this run read, and those that the script has set."""
+        return iter([key for key in _host.env_names() if key not in self._own] + list(self.copy()))
 
-    items = values = __iter__
+    def items(self) -> list:
+        return [(key, self[key]) for key in self]
+
+    def values(self) -> list:
+        return [self[key] for key in self]
 
 
 def _check_str(value: object) -> None:

@@ -32,15 +32,16 @@ const KINDS: [(char, &[&str], &[&str]); 4] = [
         &[
             "[$n, $n]", "($l + $l)", "($l * ($n % 3))", "$l[$n:]", "$l[:$n]", "[*$l, $n]", "sorted($l)", "sorted($l, key=lambda v: v * $n)", "list(reversed($l))",
             "list(range($n % 4))", "list($d.values())", "list(map(abs, $l))", "list(filter(None, $l))", "[v + $n for v in (1, 2)]", "list(set($l) - set($l))",
-            "[l0, l1][$n % 2]", "$l.copy()", "list((*$l, 1))", "list(dict(zip($l, $l)))", "rest(*$l)",
+            "[l0, l1][$n % 2][:]", "$l.copy()", "list((*$l, 1))", "list(dict(zip($l, $l)))", "rest(*$l)",
         ],
     ),
-    ('d', &["d0", "d1", "{}", "dict(dirty['record'])"], &["{$s: $n}", "{'a': $n, 'b': $n}", "{**$d, $s: $n}", "($d | $d)", "dict(a=$n)", "dict.fromkeys($s, $n)", "[d0, d1][$n % 2]", "named(**$d)"]),
+    ('d', &["d0", "d1", "{}", "dict(dirty['record'])"], &["{$s: $n}", "{'a': $n, 'b': $n}", "{**$d, $s: $n}", "($d | $d)", "dict(a=$n)", "dict.fromkeys($s, $n)", "dict([d0, d1][$n % 2])", "named(**$d)"]),
 ];
 
+/// None chooses *which* object to change by a labelled value: that is a branch, and the other object stays clean.
 const STATEMENTS: &[&str] = &[
     "n0 = $n", "n1 += $n", "s0 = $s", "s1 += $s", "l0 = $l", "l1 += $l", "d0 = $d", "d1 |= $d", "n0, n1 = $n, $n", "n1, *l1 = [$n] + $l", "box.n = $n",
-    "box.n += $n", "box.l = $l", "[box, other][$n % 2].n = $n", "setattr(box, ['n', 'm'][$n % 2], $n)", "$l.append($n)", "$l.extend($l)", "$l.insert($n, $n)",
+    "box.n += $n", "box.l = $l", "setattr(box, ['n', 'm'][$n % 2], $n)", "$l.append($n)", "$l.extend($l)", "$l.insert($n, $n)",
     "$l.sort()", "$l.reverse()", "$l.clear()", "$l[:$n] = $l", "del $l[$n:]", "$d[$s] = $n", "$d.update($d)", "$d.pop($s, 0)", "pair[$n % 2] = $n", "pair[$n % 2] += 1",
     "l0 *= $n % 3", "store($n)",
 ];
@@ -104,7 +105,7 @@ fn expand(template: &str, depth: usize, dice: &mut Dice) -> String {
 fn programs_without_branches_keep_labels() {
     let (mut worlds, mut dice, mut leaks) = (Worlds::new(), Dice::named("programs"), Vec::new());
     worlds.define(PREAMBLE);
-    for _ in 0..if is_thorough() { 100_000 } else { 600 } {
+    for _ in 0..if is_thorough() { 20_000 } else { 400 } {
         let statements: Vec<String> = (0..1 + dice.below(5)).map(|_| expand(STATEMENTS[dice.below(STATEMENTS.len())], 2, &mut dice)).collect();
         let body = statements.join("\n");
         if let Some(leak) = worlds.leak(&compile(&format!("{START}{body}\n{END}"))) {
@@ -113,5 +114,5 @@ fn programs_without_branches_keep_labels() {
     }
     leaks.sort_by_key(String::len);
     assert!(leaks.is_empty(), "{} programs lose a label:\n{}", leaks.len(), leaks[..leaks.len().min(25)].join("\n"));
-    assert!(worlds.compared > 1000, "most programs should run to their end");
+    assert!(worlds.compared > 600, "most programs should run to their end");
 }

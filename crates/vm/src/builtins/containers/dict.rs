@@ -79,7 +79,9 @@ fn merge(cx: &mut Heap, target: Value, entries: Table) -> Res<()> {
     entries.iter().try_for_each(|(key, value)| {
         cx.charge(4)?;
         cx.insert(target, key, value)
-    })
+    })?;
+    // That there was nothing to add also decides the dict's shape.
+    cx.table_mut(target).map(drop)
 }
 
 /// Adds a source and keywords to a dict, or hands over to the twin, which takes the same three.

@@ -40,7 +40,9 @@ impl Heap {
                 return Err(Signal::type_error(format!("got multiple values for keyword argument '{name}'")));
             }
         }
-        entries.into_iter().try_for_each(|(key, value)| self.insert(keywords, key, value))
+        entries.into_iter().try_for_each(|(key, value)| self.insert(keywords, key, value))?;
+        // That there was nothing to add also decides the keywords.
+        self.table_mut(keywords).map(drop)
     }
 
     pub(super) fn table_of(&self, mut entries: impl Iterator<Item = (Value, Value)>) -> Res<Table> {
