@@ -4,5 +4,4 @@ mod differential;
 mod gate;
 mod labels;
 pub mod support;
-mod sweep;
 mod text;
