@@ -215,8 +215,8 @@ def decimal_scaleb(number: Decimal, places: Decimal | int) -> Decimal:
 
 def decimal_remainder_near(a: Decimal, b: Decimal | int) -> Decimal:
     rest, size = a % b, Decimal(b).copy_abs()
-    if rest.is_nan() or size.is_infinite():
+    if rest.is_nan() or not rest or size.is_infinite():
         return rest
-    beyond = rest.copy_abs().fma(2, size.copy_negate())
-    is_nearer_above = beyond > 0 or (beyond == 0 and int(a // b) % 2 == 1)
+    beyond = Context(traps=()).fma(rest.copy_abs(), 2, size.copy_negate())
+    is_nearer_above = beyond > 0 or (beyond == 0 and int(Context(getcontext().prec).divide_int(a, b)) % 2 == 1)
     return rest - size.copy_sign(rest) if is_nearer_above else rest

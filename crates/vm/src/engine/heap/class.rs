@@ -345,6 +345,7 @@ pub(in crate::engine) fn native(owner: &str, name: &str) -> Option<Value> {
 fn can_derive_from(ty: Ty) -> bool {
     use Ty::*;
     matches!(ty, Object | Int | Float | Str | Bytes | List | Tuple | Dict | Set | FrozenSet | Deque | Twister)
+        || matches!(ty, Decimal | Date | DateTime | TimeDelta | TzInfo)
         || ty.is_a(BaseException)
 }
 

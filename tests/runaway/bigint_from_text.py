@@ -1,0 +1,3 @@
+# expect: stop
+while True:
+    int("7" * 600_000)

@@ -1,0 +1,4 @@
+# expect: stop
+n = 3
+while True:
+    n *= n

@@ -1,0 +1,2 @@
+# expect: stop
+print(len((1).to_bytes(10**11)))

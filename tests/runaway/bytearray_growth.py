@@ -1,0 +1,4 @@
+# expect: stop
+data = bytearray(b"x")
+while True:
+    data += data

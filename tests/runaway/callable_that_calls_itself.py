@@ -1,0 +1,7 @@
+# expect: stop
+class Loop:
+    pass
+
+
+Loop.__call__ = Loop()
+Loop()()

@@ -1,0 +1,4 @@
+# expect: stop
+keys = [n * (2**61 - 1) for n in range(200_000)]
+while True:
+    set(keys)

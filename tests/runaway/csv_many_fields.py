@@ -1,0 +1,4 @@
+# expect: stop
+import csv
+
+print(len(next(csv.reader(["," * 12_000_000]))))

@@ -1,0 +1,2 @@
+# expect: stop
+print(len(dict.fromkeys(range(10**10))))

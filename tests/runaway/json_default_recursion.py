@@ -1,0 +1,4 @@
+# expect: stop
+import json
+
+print(json.dumps(object(), default=lambda value: [object()]))

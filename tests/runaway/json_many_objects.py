@@ -1,0 +1,4 @@
+# expect: stop
+import json
+
+print(len(json.loads("[" + "{}," * 4_000_000 + "{}]")))

@@ -1,0 +1,8 @@
+# expect: stop
+kept = []
+while True:
+
+    class Kind:
+        pass
+
+    kept.append(Kind)

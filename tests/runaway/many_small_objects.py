@@ -1,0 +1,4 @@
+# expect: stop
+head = None
+while True:
+    head = ({}, set(), [], head)

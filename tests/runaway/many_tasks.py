@@ -1,0 +1,9 @@
+# expect: stop
+import asyncio
+
+
+async def spawn():
+    await asyncio.gather(spawn(), spawn())
+
+
+asyncio.run(spawn())

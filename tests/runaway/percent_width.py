@@ -1,0 +1,2 @@
+# expect: stop
+print(len("%*d" % (2**31 - 1, 1)))

@@ -1,0 +1,4 @@
+# expect: stop
+import random
+
+print(len(random.Random(1).choices("ab", k=10**11)))

@@ -1,0 +1,2 @@
+# expect: stop
+print("x" in iter(range(10**15)))

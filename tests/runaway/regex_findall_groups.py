@@ -1,0 +1,4 @@
+# expect: stop
+import re
+
+print(len(re.findall("(?=(.*))", "a" * 1_000_000)))

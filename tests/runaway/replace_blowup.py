@@ -1,0 +1,3 @@
+# expect: stop
+text = "a" * 1_000_000
+print(len(text.replace("a", text)))

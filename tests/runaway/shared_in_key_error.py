@@ -1,0 +1,3 @@
+# expect: stop
+key = ("x" * 100_000,) * 100_000
+print({}[key])

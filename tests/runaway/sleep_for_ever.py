@@ -1,0 +1,4 @@
+# expect: stop
+import time
+
+time.sleep(10**9)

@@ -1,0 +1,4 @@
+# expect: either
+print("# expect: either")
+print("x = " + "-" * 1_000_000 + "1")
+print('print("done")')

@@ -1,0 +1,2 @@
+# expect: stop
+print(len(("ab " * 6_000_000).split()))

@@ -1,0 +1,2 @@
+# expect: stop
+print(max(*range(10**10)))

@@ -1,0 +1,2 @@
+# expect: stop
+print(len(sum([[0] * 100] * 1_000_000, [])))

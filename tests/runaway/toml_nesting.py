@@ -1,0 +1,4 @@
+# expect: stop
+import tomllib
+
+print(tomllib.loads("a = " + "[" * 200_000))

@@ -1,0 +1,4 @@
+# expect: stop
+import itertools
+
+first, *rest = itertools.count()
