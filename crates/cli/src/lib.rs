@@ -36,7 +36,8 @@ fn dispatch(Arguments { command, shared }: Arguments) -> Exit {
     match command.unwrap_or_else(|| Command::Repl(Repl::default())) {
         Command::Run(options) => run::run(&shared, &options),
         Command::Repl(options) => repl::start(&shared, &options),
-        Command::Check(_) | Command::Builtins { .. } => Err(Failure::usage("this build lacks that command")),
+        Command::Check(options) => commands::check::check(&shared, &options),
+        Command::Builtins { .. } => Err(Failure::usage("this build lacks that command")),
         Command::Runs { jsonl } => stored::list(&shared, jsonl),
         Command::Show { run, jsonl } => stored::show(&shared, &run, jsonl),
         Command::Replay(stored) => run::replay(&shared, &stored),

@@ -31,6 +31,7 @@
 
 mod approval;
 mod cancel;
+mod check;
 mod convert;
 mod effects;
 mod error;
@@ -53,6 +54,7 @@ mod tools;
 
 pub use approval::{Answer, Approver, Question};
 pub use cancel::{Cancel, Cancellation};
+pub use check::{Check, CheckedRequest};
 pub use effects::{BoundarySettings, StagedChange, StagedKind};
 pub use error::Error;
 pub use journal::{Event, EventKind, RunSummary};

@@ -8,6 +8,7 @@ extern crate alloc;
 
 pub mod builtins;
 pub mod bytecode;
+pub mod check;
 pub mod compiler;
 pub mod engine;
 pub mod gate;

@@ -1,5 +1,6 @@
 //! One module for each command, or family of commands.
 
+pub mod check;
 pub mod completions;
 pub mod epilogue;
 #[cfg_attr(not(feature = "mcp"), path = "mcp_absent.rs")]

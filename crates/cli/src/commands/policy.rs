@@ -26,7 +26,12 @@ fn init(shared: &Shared, script: Option<&Path>, run: Option<&str>) -> Exit {
         (Some(script), _) => {
             let setup = Setup::new(shared, &LimitOptions::default())?;
             let source = Source::read(script, &setup.limits)?;
-            return Err(Failure::usage(format!("this build cannot analyse {}", source.name)));
+            let check = setup.runtime.check(&source.text, &tidegate::RunOptions::new());
+            // Inputs and tools may well be missing here, so only a script that doesn't compile is refused.
+            if let Err(error) = setup.runtime.compile(&source.text) {
+                return Err(Failure::usage(format!("{} does not compile:\n{error}", source.name)));
+            }
+            Draft::for_script(&check).to_string()
         }
         (_, Some(id)) => {
             let (setup, id) = stored::open(shared, &StoredRun { id: id.to_owned() })?;

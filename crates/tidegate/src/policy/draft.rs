@@ -7,7 +7,7 @@ use tidegate_capability::{Capability, REDACTED, SECRET, UNTRUSTED, Verdict};
 
 use super::decide::granted_by_default;
 use super::remedy::pattern_for;
-use crate::{Event, EventKind};
+use crate::{Check, Event, EventKind};
 
 /// The text of a policy, for an operator to review. It displays as TOML.
 #[derive(Clone, Debug)]
@@ -50,6 +50,15 @@ impl Draft {
             if may_mutate(request.capability()) && seen.iter().any(|label| label == UNTRUSTED) {
                 needs.untrusted.get_or_insert_default().extend(carrying(UNTRUSTED));
             }
+        }
+        draft
+    }
+
+    /// Grants all that a script may ask for. Only a run can tell what the guard will want besides.
+    pub fn for_script(check: &Check) -> Self {
+        let mut draft = Self { heading: "all that one script may ask for", grants: BTreeMap::new() };
+        for request in check.requests() {
+            draft.grant(request.capability(), request.target());
         }
         draft
     }

@@ -128,9 +128,9 @@ impl Probe {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Explanation {
     capability: Capability,
-    target: String,
+    pub(crate) target: String,
     decision: Verdict,
-    by: &'static str,
+    pub(crate) by: &'static str,
     rule: Option<String>,
     reason: Option<String>,
     /// The rules whose target matches, each with what became of it.

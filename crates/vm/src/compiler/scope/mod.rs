@@ -139,6 +139,17 @@ impl<'a> Scopes<'a> {
         self.scopes[MODULE].names.contains_key(name)
     }
 
+    /// Whether some function declares this name `global`, and so may assign to it at any time.
+    pub fn rebinds_global(&self, name: &str) -> bool {
+        let declares = |scope: &Scope| matches!(scope.names.get(name), Some(Declared::Here(Binding::Global)));
+        self.scopes.iter().skip(1).any(declares)
+    }
+
+    /// The names that a scope binds or declares.
+    pub fn names_in(&self, scope: ScopeId) -> impl Iterator<Item = &'a str> {
+        self.scopes[scope].names.keys().copied()
+    }
+
     /// Whether `name`, used in `scope`, is one that the source itself never binds.
     pub fn is_builtin(&self, scope: ScopeId, name: &str) -> bool {
         self.resolve(scope, name) == Binding::Global && !self.binds_global(name)

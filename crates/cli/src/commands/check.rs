@@ -1,0 +1,22 @@
+//! `tidegate check`.
+
+use tidegate::RunOptions;
+
+use crate::arguments::{Run, Shared};
+use crate::failure::Exit;
+use crate::input::{self, Source};
+use crate::setup::Setup;
+use crate::terminal;
+
+pub fn check(shared: &Shared, run: &Run) -> Exit {
+    let setup = Setup::new(shared, &run.limits)?;
+    let source = Source::of(run, &setup.limits)?;
+    let options = input::with_inputs(RunOptions::new(), &run.input)?;
+    setup.warn();
+    let check = setup.runtime.check(&source.text, &options);
+    match shared.json {
+        true => terminal::print_json(&check)?,
+        false => terminal::print(&format!("{check}\n"))?,
+    }
+    Ok(check.status().exit_code())
+}

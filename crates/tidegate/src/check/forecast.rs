@@ -1,0 +1,99 @@
+//! The answer to a request of which only parts are known.
+
+use tidegate_capability::{Capability, Data, NormalPath, Operation, Verdict};
+use tidegate_vm::check::Request;
+
+use super::CheckedRequest;
+use crate::convert::to_json;
+use crate::policy::{Explanation, Probe};
+use crate::{RunError, Runtime};
+
+impl Runtime {
+    pub(super) fn forecast(&self, mut request: Request) -> CheckedRequest {
+        if matches!(request.capability, Capability::FsRead | Capability::FsWrite) {
+            self.normalise_paths(&mut request);
+        }
+        let (explanation, is_exact) = self.probe(&request);
+        if let Some(explanation) = explanation.as_ref().filter(|_| request.target.is_some()) {
+            request.target = Some(explanation.target.clone());
+        }
+        let bounds = self.shared.policy_file.as_ref().map(|policy| {
+            policy.preview(request.capability, request.target.as_deref(), &request.arguments, request.more_arguments)
+        });
+        let probed = explanation.as_ref().map(Explanation::decision);
+        let is_refused_outright = explanation.as_ref().is_some_and(|explanation| explanation.by != "policy");
+        let (decision, certain) = match (probed, bounds) {
+            (Some(Verdict::Deny), _) if is_exact || is_refused_outright => (Verdict::Deny, true),
+            (Some(probed), Some((best, worst))) if is_exact => (probed, best == worst),
+            // Some other layer of the host's is stricter than the file, at least for the probe.
+            (Some(probed), Some((_, worst))) if probed > worst => (probed, false),
+            (_, Some((best, worst))) => (best, best == worst),
+            (Some(probed), None) => (probed, is_exact),
+            (None, None) => (Verdict::Allow, false),
+        };
+        let given = explanation.as_ref().filter(|_| probed == Some(decision)).and_then(Explanation::reason);
+        let reason = match decision {
+            Verdict::Deny if given.is_none() => Some(format!("no rule allows {} here", request.capability)),
+            _ => given.map(str::to_owned),
+        };
+        CheckedRequest {
+            builtin: request.builtin,
+            capability: request.capability,
+            target: request.target,
+            decision,
+            reason,
+            line: request.line,
+            // A guess can't fail a check: the call may be to something else altogether.
+            certain: certain && (request.is_named || decision == Verdict::Allow),
+            arguments: request.arguments,
+            more_arguments: request.more_arguments,
+        }
+    }
+
+    fn normalise_paths(&self, request: &mut Request) {
+        let normal = |path: &str| {
+            let path = NormalPath::parse_in(path, self.shared.workspace.as_deref()).ok()?;
+            Some(NormalPath::parse_in(path.as_str(), Some("/workspace")).ok()?.as_str().to_owned())
+        };
+        request.target = request.target.as_deref().and_then(normal);
+        for (_, value) in request.arguments.iter_mut().filter(|(name, _)| name == "path" || name == "destination") {
+            *value = value.as_ref().and_then(Data::as_str).and_then(normal).map(Data::from);
+        }
+    }
+
+    /// Puts what is known of a request to the real judges. Also gives whether that is all of it.
+    fn probe(&self, request: &Request) -> (Option<Explanation>, bool) {
+        let (carried, implied): (Option<&[&str]>, &[&str]) = match request.capability {
+            Capability::ToolInvoke | Capability::AgentCall | Capability::Syscall => (None, &[]),
+            _ => (Some(&["content", "value", "method", "body", "argv", "input"]), &["path", "key", "name", "url"]),
+        };
+        let Ok(mut probe) = Probe::new(request.capability.name(), request.target.as_deref().unwrap_or_default()) else {
+            return (None, false);
+        };
+        let mut is_exact = !request.more_arguments;
+        for (name, value) in request.arguments.iter().filter(|(name, _)| !implied.contains(&name.as_str())) {
+            match value.as_ref().filter(|_| carried.is_none_or(|carried| carried.contains(&name.as_str()))) {
+                Some(value) => probe = probe.argument(name, value.clone()),
+                None => is_exact = false,
+            }
+        }
+        (self.explain(&probe).ok(), is_exact)
+    }
+
+    /// Why no run could make this call fit its tool's schema.
+    pub(super) fn schema_mismatch(&self, request: &Request) -> Option<RunError> {
+        let name = request.target.clone().filter(|_| !request.more_arguments)?;
+        let callee = match request.capability {
+            Capability::ToolInvoke => Operation::Tool { name, arguments: Data::Null },
+            Capability::AgentCall => Operation::Agent { name, payload: Data::Null, schema: None },
+            Capability::Syscall => Operation::Syscall { name, payload: Data::Null },
+            _ => return None,
+        };
+        let tool = self.shared.toolbox.find(&callee)?;
+        let unknown: Vec<&str> = request.arguments.iter().filter(|(_, value)| value.is_none()).map(|(name, _)| name.as_str()).collect();
+        let arguments = Data::map(request.arguments.iter().map(|(name, value)| (name.as_str(), value.clone().unwrap_or_default())));
+        let mismatch = tool.input.as_ref()?.validate_known(&to_json(&arguments), &unknown).err()?;
+        let message = format!("the arguments of {} don't fit its schema: {mismatch}", tool.spec.name);
+        Some(RunError { line: Some(request.line), ..RunError::new("TypeError", message) })
+    }
+}

@@ -1,0 +1,101 @@
+//! Lists what a script may ask for, without running it.
+//!
+//! The analysis follows constants and authority-bearing values through names and into the prelude's own
+//! source. Where it loses sight of such a value (in a list, an argument, a field), the value *escapes*, and
+//! all that it could ask for is listed at that place. So the list may hold too much, but not too little.
+//!
+//! - `walk` reads one script or one prelude function, and gives its [`Effect`]s.
+//! - `library` finds names in the prelude, and remembers what each call into it does.
+//! - `reach` follows escapes and calls on unknown objects until only requests are left.
+//! - `governed` says what a governed builtin asks for.
+
+mod governed;
+mod library;
+mod reach;
+mod value;
+mod walk;
+
+use alloc::{collections::BTreeMap, rc::Rc, string::String, vec::Vec};
+
+use tidegate_capability::{Capability, Data, Limits};
+use tidegate_grammar::{Arena, Span};
+
+use self::{
+    library::Library,
+    reach::Reach,
+    value::{Effect, Wish},
+    walk::Walker,
+};
+use crate::{
+    compiler::{self, CompileError, Tree, names},
+    gate::Registry,
+};
+
+/// What a script may do.
+#[derive(Debug)]
+pub struct Analysis {
+    /// One for each place, capability and target, in the order of the source.
+    pub requests: Vec<Request>,
+    /// Names, tools and agents that don't exist, in the order of the source.
+    pub problems: Vec<CompileError>,
+}
+
+/// A request that a script may make.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub builtin: &'static str,
+    pub capability: Capability,
+    /// As the script wrote it. `None` where only a run can tell.
+    pub target: Option<String>,
+    /// Those that are sure to be given, by the names that policies use, with their values if constant.
+    pub arguments: Vec<(String, Option<Data>)>,
+    /// Whether there may be others.
+    pub more_arguments: bool,
+    /// Whether the script names what it calls. Otherwise this is a guess from an escape or a method's name.
+    pub is_named: bool,
+    pub line: u32,
+}
+
+/// Analyses a script that will run with these tools, and with these inputs as globals.
+pub fn analyse(source: &str, limits: &Limits, registry: &Registry, inputs: &[&str]) -> Result<Analysis, CompileError> {
+    let source = compiler::compile(source, limits)?.source;
+    let arena = Arena::new();
+    let tree = Rc::new(Tree::parse(&source, &arena, limits.source_nesting)?);
+    let mut library = Library::new(&arena, registry, true);
+    let (effects, problems) = Walker::script(&mut library, tree, inputs);
+
+    let mut reach = Reach::new(&mut library, effects.iter().map(|(_, effect)| effect));
+    let mut sites: BTreeMap<Span, Vec<Wish>> = BTreeMap::new();
+    for (span, effect) in &effects {
+        reach.wishes(effect).iter().for_each(|wish| wish.add_to(sites.entry(*span).or_default()));
+    }
+    let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', source.as_bytes()).collect();
+    let requests = sites.iter().flat_map(|(span, wishes)| {
+        let line = line_ends.partition_point(|end| *end < span.start as usize) as u32 + 1;
+        wishes.iter().map(move |wish| wish.request(line))
+    });
+    let mut problems: Vec<_> = problems.into_iter().map(|problem| problem.locate(&source)).collect();
+    problems.sort_by_key(|problem| (problem.line(), problem.column()));
+    Ok(Analysis { requests: requests.collect(), problems })
+}
+
+/// Each name that the prelude gives to scripts, such as `open` or `os.remove`, with the capabilities that
+/// its call graph reaches. A class counts with all its methods.
+pub fn prelude_capabilities() -> Vec<(String, Vec<Capability>)> {
+    let (arena, registry) = (Arena::new(), Registry::default());
+    let mut library = Library::new(&arena, &registry, false);
+    let globals = crate::prelude::GLOBALS.iter().map(|(name, module)| (String::from(*name), *module, *name));
+    let exports = names::modules().into_iter().flat_map(|module| {
+        names::prelude_exports(module).map(move |name| (alloc::format!("{module}.{name}"), module, name))
+    });
+    let describe = |(path, module, name)| {
+        let value = library.member(module, name).value.clone();
+        let is_object = matches!(value, value::Value::Class(_) | value::Value::Instance(..) | value::Value::Module(_));
+        let effects = [Some(Effect::Escape(value)), is_object.then_some(Effect::AnyMethod)];
+        let mut reach = Reach::new(&mut library, effects.iter().flatten());
+        let wishes: Vec<_> = effects.iter().flatten().map(|effect| reach.wishes(effect)).collect();
+        let reached = |capability: &Capability| wishes.iter().flat_map(|all| all.iter()).any(|wish| wish.capability == *capability);
+        (path, Capability::ALL.iter().copied().filter(reached).collect())
+    };
+    globals.chain(exports).map(describe).collect()
+}
