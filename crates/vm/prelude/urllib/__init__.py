@@ -1,0 +1,3 @@
+"""The package of `urllib.parse`, `urllib.request` and `urllib.error`."""
+
+__all__ = []
