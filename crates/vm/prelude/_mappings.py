@@ -30,10 +30,6 @@ class OrderedDict(dict):
     def copy(self) -> OrderedDict:
         return type(self)(self)
 
-    @classmethod
-    def fromkeys(cls, iterable: Iterable, value: object = None) -> OrderedDict:
-        return cls(dict.fromkeys(iterable, value))
-
     def __or__(self, other: dict) -> OrderedDict:
         return type(self)({**self, **other}) if isinstance(other, dict) else NotImplemented
 

@@ -87,8 +87,11 @@ def absorb(target: dict, source: object, named: dict) -> dict:
     return target
 
 
-def from_keys(keys: Iterable, value: object) -> dict:
-    return {key: value for key in keys}
+def from_keys(cls: type, keys: Iterable, value: object) -> dict:
+    result = cls()
+    for key in keys:
+        result[key] = value
+    return result
 
 
 def change_set(result: object, operation: int, target: set, others: tuple) -> object:

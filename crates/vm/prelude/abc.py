@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-__all__ = ["ABC", "abstractmethod"]
+__all__ = ["ABC", "ABCMeta", "abstractmethod"]
 
 
 def abstractmethod(function: object) -> object:
@@ -62,3 +62,7 @@ class ABC:
     @classmethod
     def __class_instancecheck__(cls, instance: object) -> bool:
         return cls.__class_subclasscheck__(type(instance))
+
+
+# The compiler turns `metaclass=ABCMeta` into the base `ABC`.
+ABCMeta = ABC

@@ -55,7 +55,7 @@ def _rebuilt(original: object, convert: Callable, memo: dict) -> object:
         base = tuple if isinstance(original, tuple) else frozenset
         parts = [convert(item) for item in original]
         return memo.setdefault(id(original), base(parts) if kind is base else base.__new__(kind, parts))
-    twin = blank_instance(original)
+    twin = bytearray(original) if kind is bytearray else blank_instance(original)
     if twin is None:
         return original
     memo[id(original)] = twin

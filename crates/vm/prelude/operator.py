@@ -58,7 +58,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-abs = abs
+_absolute = abs
+
+
+def abs(a: object, /) -> object:
+    return _absolute(a)
 
 
 def itemgetter(item: object, /, *more: object) -> Callable:

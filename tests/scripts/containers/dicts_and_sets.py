@@ -88,3 +88,6 @@ class Lookup:
 
 
 print(dict(Lookup(), c=1))
+merged = {}
+merged |= ((key, 0) for key in keys)
+print(len(merged), type(type("Table", (dict,), {}).fromkeys("a")).__name__)

@@ -121,3 +121,5 @@ bisect.insort(marks, 3)
 print(
     marks, bisect.bisect_left(marks, 2), bisect.bisect(marks, 2), bisect.bisect(marks, 4, key=lambda n: n * 2)
 )
+del one.double
+print(one.double, vars(one), operator.abs(-2))

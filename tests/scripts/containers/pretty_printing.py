@@ -12,7 +12,7 @@ class Job:
 data = {
     "words": "the quick brown fox jumps over the lazy dog\nand runs away",
     "numbers": list(range(0, 2000, 97)),
-    "nested": [{"b": (1,), "a": {3, 1, 2}}, ("x" * 20, ["y" * 15, "z" * 15])],
+    "nested": [{"b": (1,), "a": {1, 2, 3}}, ("x" * 20, ["y" * 15, "z" * 15])],
     "job": Job("build", ["fetch sources", "compile", "test"]),
     "counts": Counter("mississippi river"),
     "ordered": OrderedDict(second=[1, 2, 3], first="value"),

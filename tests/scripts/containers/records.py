@@ -108,3 +108,6 @@ space = SimpleNamespace(a=1)
 space.b = [2]
 view = MappingProxyType({"k": 1})
 print(space, vars(space), space == copy.deepcopy(space), view, dict(view), view.get("z"), repr(view))
+space.__dict__.update(c=3)
+vars(space)["d"] = vars(space).pop("a")
+print(space, type(vars(space)), copy.deepcopy(vars(space)), {**space.__dict__})

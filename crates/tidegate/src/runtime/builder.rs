@@ -40,6 +40,7 @@ pub struct RuntimeBuilder {
     asker: Option<Asker>,
     approval_ttl: Option<Duration>,
     subscribers: Vec<Subscriber>,
+    pub(super) stress_collector: bool,
     fault: Option<String>,
 }
 
@@ -206,6 +207,13 @@ impl RuntimeBuilder {
     /// Passes on every event of every run as it happens, whether or not a journal is kept.
     pub fn on_event(mut self, on_event: impl Fn(&Event) + Send + Sync + 'static) -> Self {
         self.subscribers.push(Arc::new(on_event));
+        self
+    }
+
+    /// Collects garbage at every safe point, which is very slow. For this project's tests; not stable.
+    #[doc(hidden)]
+    pub fn stress_collector(mut self, stress: bool) -> Self {
+        self.stress_collector = stress;
         self
     }
 

@@ -176,7 +176,11 @@ impl Runtime {
     }
 
     pub(crate) fn new_machine(&self) -> Machine {
-        Machine::new([self.shared.randomness.draw(), self.shared.randomness.draw()])
+        let mut machine = Machine::new([self.shared.randomness.draw(), self.shared.randomness.draw()]);
+        if self.shared.recipe.stress_collector {
+            machine.stress_collector();
+        }
+        machine
     }
 
     pub(crate) fn new_key(&self) -> RunKey {

@@ -15,7 +15,7 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("dict.__ror__", "self, other, /", |cx, args| union(cx, args[1], args[0])),
     Native::new("dict.clear", "self, /", clear),
     Native::new("dict.copy", "self, /", copy),
-    Native::new("dict.fromkeys", "iterable, value=, /", from_keys),
+    Native::new("dict.fromkeys", "cls, iterable, value=, /", from_keys),
     Native::new("dict.get", "self, key, default=, /", get),
     Native::new("dict.items", "self, /", |cx, args| cx.new_dict_view(DictPart::Items, args[0])),
     Native::new("dict.keys", "self, /", |cx, args| cx.new_dict_view(DictPart::Keys, args[0])),
@@ -138,11 +138,15 @@ fn union(cx: &mut Heap, left: Value, right: Value) -> Res<Value> {
 }
 
 fn from_keys(cx: &mut Heap, args: &Args) -> Res<Value> {
-    let (keys, value) = (gather(cx, args[0])?, args.get(1).unwrap_or_default());
+    let (keys, value) = (gather(cx, args[1])?, args[2]);
+    let arguments = [args[0], keys, value];
+    if !cx.identical(args[0], Value::ty(Ty::Dict)) {
+        return Err(cx.hand_over("_twins", "from_keys", &arguments));
+    }
     let mut table = Table::new();
     for key in stored(cx, keys)? {
         cx.charge(4)?;
-        table.insert(cx, key, value).map_err(|signal| or_twin(cx, signal, "from_keys", &[keys, value]))?;
+        table.insert(cx, key, value).map_err(|signal| or_twin(cx, signal, "from_keys", &arguments))?;
     }
     cx.new_dict(table)
 }

@@ -11,9 +11,23 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("range", "start, stop=, step=, /", range),
     Native::new("range.count", "self, value, /", count),
     Native::new("range.index", "self, value, /", index),
+    Native::getter("range.start", |cx, args| Ok(Value::int(as_range(cx, args[0])?.start))),
+    Native::getter("range.step", |cx, args| Ok(Value::int(as_range(cx, args[0])?.step))),
+    Native::getter("range.stop", |cx, args| Ok(Value::int(as_range(cx, args[0])?.stop))),
     Native::new("slice", "start, stop=, step=, /", slice),
     Native::new("slice.indices", "self, length, /", indices),
+    Native::getter("slice.start", |cx, args| Ok(as_slice(cx, args[0])?[0])),
+    Native::getter("slice.step", |cx, args| Ok(as_slice(cx, args[0])?[2])),
+    Native::getter("slice.stop", |cx, args| Ok(as_slice(cx, args[0])?[1])),
 ];
+
+fn as_range(cx: &Heap, value: Value) -> Res<Range> {
+    if let View::Range(range) = cx.view(value) { Ok(range) } else { Err(cx.expected("range", value)) }
+}
+
+fn as_slice(cx: &Heap, value: Value) -> Res<[Value; 3]> {
+    if let View::Slice(parts) = cx.view(value) { Ok(parts) } else { Err(cx.expected("slice", value)) }
+}
 
 fn range(cx: &mut Heap, args: &Args) -> Res<Value> {
     let first = cx.int(args[0])?;
@@ -28,7 +42,7 @@ fn range(cx: &mut Heap, args: &Args) -> Res<Value> {
 }
 
 fn position(cx: &Heap, args: &Args) -> Res<Option<u64>> {
-    let View::Range(range) = cx.view(args[0]) else { return Err(cx.expected("range", args[0])) };
+    let range = as_range(cx, args[0])?;
     Ok(match cx.view(args[1]) {
         View::Int(number) => range.position(number),
         View::Bool(truth) => range.position(truth.into()),
@@ -58,9 +72,7 @@ fn slice(cx: &mut Heap, args: &Args) -> Res<Value> {
 }
 
 fn indices(cx: &mut Heap, args: &Args) -> Res<Value> {
-    let View::Slice([start, stop, step]) = cx.view(args[0]) else {
-        return Err(cx.expected("slice", args[0]));
-    };
+    let [start, stop, step] = as_slice(cx, args[0])?;
     let length = cx.int(args[1])?;
     if length < 0 {
         return Err(Signal::value_error("length should not be negative"));

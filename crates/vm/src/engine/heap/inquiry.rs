@@ -81,15 +81,31 @@ impl Heap {
         if callee.tag() != Tag::NATIVE || self.depth.get() > 8 {
             return self.ask(callee, arguments);
         }
+        let inquiry = self.inquiry.get_mut();
+        let (answered, open) = (inquiry.used, inquiry.questions.len());
+        if inquiry.answers.get(answered).is_some_and(|answer| answer.is_unset()) {
+            inquiry.used += 1;
+            return self.ask(callee, arguments);
+        }
         self.depth.set(self.depth.get() + 1);
         let result = crate::gate::call_builtin(self, callee.slot(), arguments, &[]);
         self.depth.set(self.depth.get() - 1);
-        match result {
-            Err(signal) if matches!(*signal.0, Fault::HandOver(_) | Fault::Resume(..) | Fault::Handled | Fault::Request(_)) => {
-                self.ask(callee, arguments)
-            }
-            result => result,
+        let Err(signal) = result else { return result };
+        let errand = match *signal.0 {
+            Fault::HandOver(errand) => errand,
+            Fault::Resume(..) | Fault::Handled | Fault::Request(_) => self.errand(Callee::Value(callee), arguments, &[]),
+            _ => return Err(signal),
+        };
+        // One answer replaces all that the builtin asked for itself, after a mark that it is not to run again.
+        let inquiry = self.inquiry.get_mut();
+        inquiry.questions.truncate(open);
+        if open == 0 {
+            inquiry.answers.truncate(answered);
+            inquiry.answers.push(Value::UNSET);
+            inquiry.used = inquiry.answers.len();
+            inquiry.questions.push(errand);
         }
+        Err(Signal::new(Fault::Ask))
     }
 
     /// Does something that can't be repeated, such as draining an iterator, and remembers its result for

@@ -69,7 +69,11 @@ impl Heap {
         }
         let value = match name {
             Sym::CLASS => Some(Value::class(class)),
-            Sym::DICT if matches!(object.tag(), Tag::INSTANCE | Tag::FUNCTION) => Some(self.attribute_dict(object)?),
+            Sym::DICT if object.tag() == Tag::FUNCTION => Some(self.attribute_dict(object)?),
+            Sym::DICT if object.tag() == Tag::INSTANCE => {
+                let attributes = self.attribute_dict(object)?;
+                Some(self.ask_prelude("_attributes", "writing_through", &[object, attributes])?)
+            }
             Sym::DOC => Some(Value::NONE),
             _ => self.exception_default(object, name),
         };

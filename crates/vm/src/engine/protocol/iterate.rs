@@ -20,6 +20,8 @@ pub enum Resumption {
 pub(in crate::engine) enum Walk {
     /// Over anything with items at positions.
     Forwards,
+    /// Over a deque that had this length.
+    Deque(u32),
     /// The position counts the items that are left.
     Backwards,
     /// The position is a byte offset.
@@ -84,6 +86,7 @@ impl Heap {
         let mut source = self.plain(value);
         let walk = match self.view(value) {
             View::List(_) | View::Tuple(_) | View::Range(_) | View::Bytes(_) => Walk::Forwards,
+            View::Object(object) if object.ty() == Ty::Deque => Walk::Deque(object.length().unwrap_or(0) as u32),
             View::Object(object) if object.length().is_some() => Walk::Forwards,
             View::Str(_) => Walk::Text,
             View::Dict(table) | View::Set(table) | View::FrozenSet(table) => Walk::Table(DictPart::Keys, table.len() as u32),
@@ -195,7 +198,10 @@ impl Heap {
         };
         self.note_marks(iterator.marks() | source.marks() | self.others[iterator.slot()].shape);
         let step = match walk {
-            Walk::Forwards => self.item_at(source, position).map(|item| (item, position + 1)),
+            Walk::Deque(length) if self.builtin_length(source) != Some(length.into()) => {
+                return Err(Signal::error(Ty::RuntimeError, "deque mutated during iteration"));
+            }
+            Walk::Forwards | Walk::Deque(_) => self.item_at(source, position).map(|item| (item, position + 1)),
             Walk::Backwards => position.checked_sub(1).and_then(|last| Some((self.item_at(source, last)?, last))),
             Walk::Text => match self.strings.get(source.slot())[position as usize..].chars().next() {
                 Some(character) => Some((self.new_char(character)?, position + character.len_utf8() as u64)),
