@@ -10,6 +10,10 @@ __all__ = []
 class Attributes(dict):
     """A copy of an instance's attributes. A change to it is made to the instance too."""
 
+    @classmethod
+    def __class_repr__(cls) -> str:
+        return repr(dict)
+
     def __setitem__(self, name: str, value: object) -> None:
         store_fields(self._owner, ((name, 0),), (value,))
         dict.__setitem__(self, name, value)
@@ -55,7 +59,6 @@ class Attributes(dict):
 
 
 Attributes.__name__ = Attributes.__qualname__ = "dict"
-Attributes.__module__ = "builtins"
 
 
 def writing_through(owner: object, attributes: dict) -> Attributes:
