@@ -1,0 +1,110 @@
+//! The servers and agents of a configuration file, for as long as a command needs them.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tidegate::{Cancellation, RuntimeBuilder, Tool, ToolError};
+use tokio::runtime::{Builder, Handle, Runtime};
+
+use crate::client::Connection;
+use crate::config::Config;
+use crate::{Error, agents, program};
+
+const MOST_NESTED: u8 = 2;
+
+/// Running MCP servers, and declared agents. Dropping it stops the servers.
+pub struct Upstream {
+    connections: Vec<Arc<Connection>>,
+    tools: Vec<Tool>,
+    agents: Vec<Tool>,
+    warnings: Vec<String>,
+    /// Present until it is dropped.
+    reactor: Option<Runtime>,
+}
+
+impl Upstream {
+    /// Starts, all at once, the servers that `text` lists; `file` is where it came from. One that fails
+    /// is a warning, so that the others stay usable.
+    pub fn start(file: &Path, text: &str) -> Result<Self, Error> {
+        let in_file = |problem: &dyn std::fmt::Display| Error(format!("{}: {problem}", file.display()));
+        if program::depth() >= MOST_NESTED {
+            return Err(in_file(
+                &"it seems to list Tidegate itself; keep the upstream servers in a file of their own",
+            ));
+        }
+        let Config { servers, agents, mut warnings } =
+            Config::parse(text).map_err(|problem| in_file(&problem))?;
+        // This fails only if a provider is installed already, which serves as well.
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but needs no second C library")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let reactor = Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .map_err(|error| in_file(&error))?;
+
+        let starting: Vec<_> = servers
+            .into_iter()
+            .map(|server| (server.name.clone(), reactor.spawn(Connection::open(server))))
+            .collect();
+        let (mut connections, mut tools) = (Vec::new(), Vec::new());
+        for (name, task) in starting {
+            match reactor.block_on(task).unwrap_or_else(|error| Err(error.to_string())) {
+                Ok((connection, listed)) => {
+                    tools.extend(connection.tools(listed, reactor.handle(), &mut warnings));
+                    connections.push(connection);
+                }
+                Err(problem) => warnings
+                    .push(format!("server {name:?} did not start, so its tools are missing: {problem}")),
+            }
+        }
+        let agents = agents.into_iter().map(|agent| agents::tool(agent, reactor.handle())).collect();
+        Ok(Self { connections, tools, agents, warnings, reactor: Some(reactor) })
+    }
+
+    /// Adds the tools and agents.
+    pub fn register(&self, builder: RuntimeBuilder) -> RuntimeBuilder {
+        let builder = self.tools.iter().cloned().fold(builder, RuntimeBuilder::tool);
+        self.agents.iter().cloned().fold(builder, RuntimeBuilder::agent)
+    }
+
+    /// What the operator should hear: servers that failed, tools and settings that were left out.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+impl Drop for Upstream {
+    fn drop(&mut self) {
+        let Some(reactor) = self.reactor.take() else { return };
+        let closing: Vec<_> =
+            self.connections.drain(..).map(|connection| reactor.spawn(connection.close())).collect();
+        for task in closing {
+            // A server that won't close is killed when its task is dropped.
+            let _ = reactor.block_on(task);
+        }
+        reactor.shutdown_timeout(Duration::from_secs(1));
+    }
+}
+
+/// Does `work` on the reactor, and waits for it on this thread. The work is dropped, which cancels
+/// it, if it takes longer than `timeout` or nobody wants it any more.
+pub(crate) fn wait_for<T: Send + 'static>(
+    reactor: &Handle,
+    cancellation: &Cancellation,
+    timeout: Duration,
+    work: impl Future<Output = Result<T, String>> + Send + 'static,
+) -> Result<T, ToolError> {
+    let cancellation = cancellation.clone();
+    let time = cancellation.remaining().map_or(timeout, |remaining| remaining.min(timeout));
+    let (sender, receiver) = std::sync::mpsc::channel();
+    reactor.spawn(async move {
+        sender.send(tokio::select! {
+            result = work => result,
+            () = cancellation.cancelled() => Err("the call was cancelled".to_owned()),
+            () = tokio::time::sleep(time) => Err(format!("the call timed out after {time:.1?}; it may still have had its effect")),
+        })
+    });
+    receiver.recv().unwrap_or_else(|_| Err("the host is shutting down".to_owned())).map_err(ToolError::new)
+}

@@ -1,0 +1,50 @@
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde_json::json;
+
+use super::{assert_says, run};
+use crate::boundary::server::{Server, response};
+use crate::support::Workspace;
+
+fn workspace() -> Workspace {
+    let policy = "[[allow]]\ncapability = 'agent.call'\nread_only = true\n[[allow]]\ncapability = 'fs.write'";
+    Workspace::new().policy(policy).env("KEY", "hunter2").env("NO_PROXY", "127.0.0.1")
+}
+
+#[test]
+fn a_command_gets_json_and_its_answer_is_checked_and_stays_untrusted() {
+    let agents = json!({"agents": {
+        "echo": {"command": "cat"},
+        "prose": {"command": "echo", "args": ["hello"]},
+        "slow": {"command": "sleep", "args": ["60"], "timeout": 0.1},
+    }});
+    let ws = workspace();
+    let done = run(&ws, &agents, "print(agents.echo(text='x')['payload'])\nwrite_file('a', '')").exits(3);
+    assert_eq!(done.stdout, "{'text': 'x'}\n");
+    for (call, words) in [
+        ("agent_call('echo', 1, schema={'type': 'string'})", "schema"),
+        ("agents.prose()", "not JSON"),
+        ("agents.slow()", "timed out"),
+    ] {
+        assert_says(&run(&ws, &agents, call).exits(1).stderr, words);
+    }
+}
+
+#[test]
+fn an_endpoint_is_retried_and_its_key_is_never_seen() {
+    let calls = AtomicUsize::new(0);
+    let server = Server::start(move |_, request| match calls.fetch_add(1, Ordering::Relaxed) {
+        0 => response("429 Too Many Requests\r\nRetry-After: 0", ""),
+        _ if request.contains("down") => response("503 Service Unavailable\r\nRetry-After: 0", ""),
+        _ => response("200 OK", json!({"choices": [{"message": {"content": "```json\n{\"k\": \"hunter2\"}\n```"}}]}).to_string()),
+    });
+    let agents = json!({"agents": {"reader": {"url": format!("{}/v1", server.origin), "model": "small", "key": "${KEY}"}}});
+    let ws = workspace();
+    let done = run(&ws, &agents, "print(agent_call('reader', 'some text', schema={'type': 'object'}))").exits(0);
+    assert_eq!(done.stdout, "{'k': '[secret]'}\n");
+    for words in ["POST /v1/chat/completions", "Bearer hunter2", "\"json_schema\"", "some text"] {
+        assert_says(&server.received()[1], words);
+    }
+    assert_says(&run(&ws, &agents, "agent_call('reader', 'down')").exits(1).stderr, "503");
+    assert_eq!(server.received().len(), 2 + 4);
+}

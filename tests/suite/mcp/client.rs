@@ -1,0 +1,109 @@
+use serde_json::{Value, json};
+
+use super::{CONFIG, assert_says, run};
+use crate::boundary::server::{Server, response};
+use crate::support::{Workspace, repository};
+
+const ANY_TOOL: &str = "[[allow]]\ncapability = 'tool.invoke'\n";
+
+fn fake() -> Value {
+    json!({"command": "python3", "args": [repository().join("tests/mcp/fake_server.py")], "env": {"OWN_TOKEN": "${GIVEN:-x}"}})
+}
+
+fn unguarded() -> Workspace {
+    Workspace::new().policy(&format!("{ANY_TOOL}read_only = true"))
+}
+
+#[test]
+fn every_page_of_tools_is_callable_and_results_keep_their_kind() {
+    let script = "print(tools.my_server.get_sum(1, b=2), tool_call('my-server.get-sum', {'a': 0, 'b': 0}))
+print(repr(tools.my_server.read()), tools.my_server.picture()[0]['mimeType'], tools.my_server.variables())
+for tool in (tools.my_server.fail, tools.my_server.die, tools.my_server.note):
+    try:
+        print(tool())
+    except ToolError as error:
+        print(error)";
+    let done = run(&unguarded().env("HOST_TOKEN", "x"), &json!({"mcpServers": {"my-server": fake()}}), script).exits(0);
+    insta::assert_snapshot!(done.stdout, @r#"
+    {'total': 3} {'total': 0}
+    '{"looks": "like JSON"}' image/png OWN_TOKEN
+    no such issue
+    server my-server: the connection failed or closed before an answer came; the call may still have had its effect
+    noted
+    "#);
+    assert_says(&done.stderr, "\"bad..name\" is left out");
+}
+
+#[test]
+fn a_server_that_hangs_or_never_starts_holds_up_nothing_else() {
+    let servers = json!({"mcpServers": {
+        "absent": {"command": "no-such-program"},
+        "mute": {"command": "sleep", "args": ["60"], "timeout": 0.1},
+        "fake": fake(),
+    }});
+    let ws = Workspace::new().policy(&format!("{ANY_TOOL}[limits]\ntool_time = '100ms'"));
+    let done = run(&ws, &servers, "tools.fake.hang()").exits(1);
+    for words in ["\"absent\" did not start", "\"mute\" did not start", "ToolError"] {
+        assert_says(&done.stderr, words);
+    }
+}
+
+#[test]
+fn annotations_count_only_where_the_policy_trusts_them() {
+    let servers = json!({"mcpServers": {"fake": fake()}});
+    let (wary, trusting) = (Workspace::new().policy(ANY_TOOL), Workspace::new().policy(&format!("{ANY_TOOL}trust_annotations = true")));
+    run(&wary, &servers, "tools.fake.read()\ntools.fake.read()").exits(3);
+    run(&trusting, &servers, "tools.fake.read()\ntools.fake.read()").exits(0);
+    run(&trusting, &servers, "tools.fake.read()\ntools.fake.note()").exits(3);
+}
+
+#[test]
+fn check_and_prompt_know_the_tools() {
+    let ws = unguarded().file(CONFIG, json!({"mcpServers": {"fake": fake()}}).to_string());
+    assert_says(&ws.tidegate(&["prompt", "--mcp-config", CONFIG]).exits(0).stdout, "Adds two numbers.");
+    assert_says(&ws.tidegate(&["check", "-c", "tools.fake.note()", "--mcp-config", CONFIG]).exits(0).stdout, "fake.note");
+}
+
+#[test]
+fn a_server_can_be_reached_over_http() {
+    let server = Server::start(|_, request| {
+        let message: Value = serde_json::from_str(request.rsplit("\r\n").next().unwrap()).unwrap_or_default();
+        let mut reply = match message["method"].as_str() {
+            None => return response("405 Method Not Allowed", ""),
+            _ if message["id"].is_null() => return response("202 Accepted", ""),
+            Some("initialize") => json!({"result": {
+                "protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "web", "version": "1"},
+            }}),
+            Some("tools/list") => json!({"result": {"tools": [{"name": "ping", "inputSchema": {"type": "object"}}]}}),
+            Some("tools/call") => json!({"result": {"content": [{"type": "text", "text": "pong"}]}}),
+            Some(_) => json!({"error": {"code": -32601, "message": "method not found"}}),
+        };
+        (reply["jsonrpc"], reply["id"]) = ("2.0".into(), message["id"].clone());
+        response("200 OK\r\nContent-Type: application/json", reply.to_string())
+    });
+    let servers = json!({"mcpServers": {"web": {"type": "http", "url": server.origin, "headers": {"Authorization": "Bearer ${KEY}"}}}});
+    let ws = unguarded().env("KEY", "hunter2").env("NO_PROXY", "127.0.0.1");
+    assert_eq!(run(&ws, &servers, "print(tools.web.ping())").exits(0).stdout, "pong\n");
+    assert!(server.received().iter().all(|request| request.contains("Bearer hunter2")));
+}
+
+#[test]
+fn the_file_is_closed_to_scripts() {
+    let ws = Workspace::new().policy("[[allow]]\ncapability = ['fs.read', 'fs.write']");
+    for script in ["write_file('servers.json', '')", "read_file('servers.json')"] {
+        assert_says(&run(&ws, &json!({"mcpServers": {}}), script).exits(3).stderr, "floor");
+    }
+}
+
+#[test]
+fn a_bad_file_runs_nothing_and_says_what_to_write() {
+    for (config, words) in [
+        (json!({"tools": {}}), "mcpServers"),
+        (json!({"mcpServers": {"a": {}}}), "\"command\""),
+        (json!({"mcpServers": {"a.b": {"command": "true"}}}), "dot"),
+        (json!({"mcpServers": {"a": {"command": "${NOT_SET_ANYWHERE}"}}}), "NOT_SET_ANYWHERE"),
+        (json!({"agents": {"a": {"command": "true", "modle": "x"}}}), "modle"),
+    ] {
+        assert_says(&run(&Workspace::new(), &config, "1").exits(2).stderr, words);
+    }
+}
