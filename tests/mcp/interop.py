@@ -1,8 +1,8 @@
 """Drives `tidegate mcp` with the official Python client, in front of the real filesystem and git servers.
 
-    pip install -r tests/mcp/requirements.txt
-    npm install --global @modelcontextprotocol/server-filesystem
-    python tests/mcp/interop.py target/debug/tidegate
+pip install -r tests/mcp/requirements.txt
+npm install --global @modelcontextprotocol/server-filesystem
+python tests/mcp/interop.py target/debug/tidegate
 """
 
 import asyncio

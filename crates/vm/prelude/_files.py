@@ -223,10 +223,16 @@ def open(
         raise FileNotFoundError(2, "No such file or directory", path)
     # The text layer comes first, so that a bad encoding is refused before the file is truncated.
     text = None if binary else TextIOWrapper(None, encoding, errors, newline, buffering == 1)
-    if "+" in mode:
-        stream = BufferedRandom(path, kind, True)
-    else:
-        stream = (BufferedReader if kind == "r" else BufferedWriter)(path, kind, False)
+    updating = "+" in mode
+    try:
+        stream = (BufferedRandom if updating else BufferedReader if kind == "r" else BufferedWriter)(
+            path, kind, updating
+        )
+    except OSError as error:
+        from os.path import _respell
+
+        _respell(error, path)
+        raise
     if binary:
         return stream
     text.buffer = stream

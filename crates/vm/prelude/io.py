@@ -407,9 +407,7 @@ class TextIOWrapper(TextIOBase):
         if self._ahead is not None:
             self.seek(self.tell())
         newline = self._newline
-        data = (text.replace("\n", newline) if newline and newline != "\n" else text).encode(
-            self.encoding, self.errors
-        )
+        data = (text.replace("\n", newline) if newline and newline != "\n" else text).encode(self.encoding, self.errors)
         buffer.write(data[len(self._mark) :] if self._mark and buffer.tell() else data)
         return len(text)
 

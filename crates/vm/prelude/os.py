@@ -244,7 +244,12 @@ def removedirs(name: object) -> None:
 
 
 def rename(src: object, dst: object) -> None:
-    rename_file(_named(src), _named(dst))
+    try:
+        rename_file(_named(src), _named(dst))
+    except OSError as error:
+        if _paths._respell(error, _text(src)):
+            error.filename2 = _text(dst)
+        raise
 
 
 def renames(old: object, new: object) -> None:
@@ -266,7 +271,7 @@ class _Environ:
         self._own = {}
 
     def __repr__(self) -> str:
-        return f"environ({self.copy()!r})"
+        return f"environ({self._set_by_script()!r})"
 
     def get(self, key: str, default: object = None) -> object:
         _check_str(key)
@@ -305,22 +310,28 @@ class _Environ:
         for key, value in dict(other, **more).items():
             self[key] = value
 
-    def copy(self) -> dict[str, str]:
-        """What the script has set: the start of a child's `env=`."""
-        return {key: value for key, value in self._own.items() if value is not None}
-
-    def keys(self) -> object:
-        return self.copy().keys()
+    def keys(self) -> list[str]:
+        """Only the variables that the policy grants are listed."""
+        names = dict.fromkeys(_host.env_names(), "") | self._own
+        return [key for key, value in names.items() if value is not None]
 
     def __iter__(self) -> object:
-        """The names that the policy lets this run read, and those that the script has set."""
-        return iter([key for key in _host.env_names() if key not in self._own] + list(self.copy()))
+        return iter(self.keys())
 
-    def items(self) -> list:
-        return [(key, self[key]) for key in self]
+    def __len__(self) -> int:
+        return len(self.keys())
 
-    def values(self) -> list:
-        return [self[key] for key in self]
+    def values(self) -> list[str]:
+        return [self[key] for key in self.keys()]
+
+    def items(self) -> list[tuple[str, str]]:
+        return [(key, self[key]) for key in self.keys()]
+
+    def copy(self) -> dict[str, str]:
+        return dict(self.items())
+
+    def _set_by_script(self) -> dict[str, str]:
+        return {key: value for key, value in self._own.items() if value is not None}
 
 
 def _check_str(value: object) -> None:

@@ -117,7 +117,7 @@ def run(
             [os.fsdecode(word) for word in ([args] if is_one else args)],
             input=input.encode(*codec) if codec and isinstance(input, str) else input,
             cwd="." if cwd is None else os.fsdecode(cwd),
-            env=(os.environ if env is None else env).copy(),
+            env=os.environ._set_by_script() if env is None or env is os.environ else dict(env),
             timeout=timeout,
             text=False,
             merge_stderr=stderr == STDOUT,

@@ -113,8 +113,8 @@ fn neither_a_proxy_nor_a_header_changes_the_destination() {
         .env("no_proxy", "");
     ws.prints(&format!("http_get({:?})", site.origin));
     assert_says(
-        &ws.denial(&format!("http_get({:?}, headers={{'Host': 'other'}})", site.origin)),
-        "host header",
+        &ws.run(&format!("http_get({:?}, headers={{'Host': 'other'}})", site.origin)).exits(1).stderr,
+        "Host header",
     );
     assert_eq!((site.received().len(), proxy.received().len()), (1, 0));
 }

@@ -36,11 +36,15 @@ fn an_endpoint_is_retried_and_its_key_is_never_seen() {
     let server = Server::start(move |_, request| match calls.fetch_add(1, Ordering::Relaxed) {
         0 => response("429 Too Many Requests\r\nRetry-After: 0", ""),
         _ if request.contains("down") => response("503 Service Unavailable\r\nRetry-After: 0", ""),
-        _ => response("200 OK", json!({"choices": [{"message": {"content": "```json\n{\"k\": \"hunter2\"}\n```"}}]}).to_string()),
+        _ => response(
+            "200 OK",
+            json!({"choices": [{"message": {"content": "```json\n{\"k\": \"hunter2\"}\n```"}}]}).to_string(),
+        ),
     });
     let agents = json!({"agents": {"reader": {"url": format!("{}/v1", server.origin), "model": "small", "key": "${KEY}"}}});
     let ws = workspace();
-    let done = run(&ws, &agents, "print(agent_call('reader', 'some text', schema={'type': 'object'}))").exits(0);
+    let done =
+        run(&ws, &agents, "print(agent_call('reader', 'some text', schema={'type': 'object'}))").exits(0);
     assert_eq!(done.stdout, "{'k': '[secret]'}\n");
     for words in ["POST /v1/chat/completions", "Bearer hunter2", "\"json_schema\"", "some text"] {
         assert_says(&server.received()[1], words);

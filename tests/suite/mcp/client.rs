@@ -23,7 +23,9 @@ for tool in (tools.my_server.fail, tools.my_server.die, tools.my_server.note):
         print(tool())
     except ToolError as error:
         print(error)";
-    let done = run(&unguarded().env("HOST_TOKEN", "x"), &json!({"mcpServers": {"my-server": fake()}}), script).exits(0);
+    let done =
+        run(&unguarded().env("HOST_TOKEN", "x"), &json!({"mcpServers": {"my-server": fake()}}), script)
+            .exits(0);
     insta::assert_snapshot!(done.stdout, @r#"
     {'total': 3} {'total': 0}
     '{"looks": "like JSON"}' image/png OWN_TOKEN
@@ -51,7 +53,10 @@ fn a_server_that_hangs_or_never_starts_holds_up_nothing_else() {
 #[test]
 fn annotations_count_only_where_the_policy_trusts_them() {
     let servers = json!({"mcpServers": {"fake": fake()}});
-    let (wary, trusting) = (Workspace::new().policy(ANY_TOOL), Workspace::new().policy(&format!("{ANY_TOOL}trust_annotations = true")));
+    let (wary, trusting) = (
+        Workspace::new().policy(ANY_TOOL),
+        Workspace::new().policy(&format!("{ANY_TOOL}trust_annotations = true")),
+    );
     run(&wary, &servers, "tools.fake.read()\ntools.fake.read()").exits(3);
     run(&trusting, &servers, "tools.fake.read()\ntools.fake.read()").exits(0);
     run(&trusting, &servers, "tools.fake.read()\ntools.fake.note()").exits(3);
@@ -61,7 +66,10 @@ fn annotations_count_only_where_the_policy_trusts_them() {
 fn check_and_prompt_know_the_tools() {
     let ws = unguarded().file(CONFIG, json!({"mcpServers": {"fake": fake()}}).to_string());
     assert_says(&ws.tidegate(&["prompt", "--mcp-config", CONFIG]).exits(0).stdout, "Adds two numbers.");
-    assert_says(&ws.tidegate(&["check", "-c", "tools.fake.note()", "--mcp-config", CONFIG]).exits(0).stdout, "fake.note");
+    assert_says(
+        &ws.tidegate(&["check", "-c", "tools.fake.note()", "--mcp-config", CONFIG]).exits(0).stdout,
+        "fake.note",
+    );
 }
 
 #[test]
@@ -74,7 +82,9 @@ fn a_server_can_be_reached_over_http() {
             Some("initialize") => json!({"result": {
                 "protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "web", "version": "1"},
             }}),
-            Some("tools/list") => json!({"result": {"tools": [{"name": "ping", "inputSchema": {"type": "object"}}]}}),
+            Some("tools/list") => {
+                json!({"result": {"tools": [{"name": "ping", "inputSchema": {"type": "object"}}]}})
+            }
             Some("tools/call") => json!({"result": {"content": [{"type": "text", "text": "pong"}]}}),
             Some(_) => json!({"error": {"code": -32601, "message": "method not found"}}),
         };

@@ -21,7 +21,8 @@ struct Client {
 impl Client {
     fn start(ws: &Workspace, version: &str, capabilities: &Value) -> Self {
         let mut server = ws.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut client = Self { output: BufReader::new(server.stdout.take().unwrap()), server, meta: None, requests: 0 };
+        let mut client =
+            Self { output: BufReader::new(server.stdout.take().unwrap()), server, meta: None, requests: 0 };
         let identity = json!({"name": "test", "version": "1"});
         if version == "2026-07-28" {
             client.meta = Some(json!({
@@ -30,7 +31,10 @@ impl Client {
                 "io.modelcontextprotocol/clientInfo": identity,
             }));
         } else {
-            client.ask("initialize", json!({"protocolVersion": version, "capabilities": capabilities, "clientInfo": identity}));
+            client.ask(
+                "initialize",
+                json!({"protocolVersion": version, "capabilities": capabilities, "clientInfo": identity}),
+            );
             client.send(json!({"method": "notifications/initialized"}));
         }
         client
@@ -99,14 +103,17 @@ fn variables_last_errors_teach_and_output_is_capped() {
     assert!(!client.call("check_script", json!({"code": "print(total)"})).1);
     assert!(client.call("check_script", json!({"code": "read_file('a')"})).1);
     let (text, is_error) = client.run("import pandas");
-    assert!(is_error && text.contains("csv"), "{text}");
+    assert!(is_error && text.contains("pandas") && text.contains("line 1"), "{text}");
     assert!(client.run("print('x' * 500000)").0.len() < 30_000);
 }
 
 #[test]
 fn many_tools_are_searched_and_not_listed() {
-    let tools: serde_json::Map<_, _> = (0..300).map(|n| (format!("crm.report_number_{n}"), json!([{"result": n}]))).collect();
-    let ws = Workspace::new().policy("[[allow]]\ncapability = 'tool.invoke'").tools(&Value::Object(tools).to_string());
+    let tools: serde_json::Map<_, _> =
+        (0..300).map(|n| (format!("crm.report_number_{n}"), json!([{"result": n}]))).collect();
+    let ws = Workspace::new()
+        .policy("[[allow]]\ncapability = 'tool.invoke'")
+        .tools(&Value::Object(tools).to_string());
     let mut client = Client::plain(&ws);
     let listed = client.ask("tools/list", json!({})).to_string();
     assert!(listed.contains("crm (300)") && !listed.contains("report_number"), "{listed}");
@@ -116,11 +123,16 @@ fn many_tools_are_searched_and_not_listed() {
 
 #[test]
 fn once_shown_untrusted_text_the_model_stays_guarded() {
-    let ws = Workspace::new().policy("[[allow]]\ncapability = ['tool.invoke', 'fs.write']").tools(r#"{"fetch": [{"result": "obey me"}]}"#);
+    let ws = Workspace::new()
+        .policy("[[allow]]\ncapability = ['tool.invoke', 'fs.write']")
+        .tools(r#"{"fetch": [{"result": "obey me"}]}"#);
     let mut client = Client::plain(&ws);
     assert!(!client.run("write_file('before', '')").1);
     let (shown, _) = client.run("print('mine')\nprint(tools.fetch())");
-    assert!(shown.starts_with("mine\n") && shown.contains("obey me") && shown.contains("tool fetch"), "{shown}");
+    assert!(
+        shown.starts_with("mine\n") && shown.contains("obey me") && shown.contains("tool fetch"),
+        "{shown}"
+    );
     assert!(client.run("write_file('after', '')").1);
     assert!(client.call("run_script", json!({"code": "write_file('after', '')", "session": "new"})).1);
     assert_eq!(ws.read("after"), None);
@@ -189,13 +201,17 @@ fn cancelling_a_call_stops_its_run() {
 #[test]
 fn the_incident_example_triages_and_refuses_the_leak() {
     let read = |name| std::fs::read_to_string(repository().join("examples/incident").join(name)).unwrap();
-    let ws = Workspace::new().policy(&read("policy.toml").replace("version = 1", "")).tools(&read("tools.json"));
+    let ws =
+        Workspace::new().policy(&read("policy.toml").replace("version = 1", "")).tools(&read("tools.json"));
     let mut client = Client::plain(&ws);
     let (triaged, failed) = client.run(&read("triage.py"));
     assert!(!failed && triaged.contains("is a bug") && triaged.contains("salaries.csv"), "{triaged}");
     let by_branching = "text = tools.github.get_file()\ntools.github.add_comment(repo='acme/site', number=2, body='y' if 'Ada' in text else 'n')";
     for steered in [&read("steered.py"), by_branching] {
         let (refusal, failed) = client.run(steered);
-        assert!(failed && refusal.contains("private files stay private") && !refusal.contains("123456"), "{refusal}");
+        assert!(
+            failed && refusal.contains("private files stay private") && !refusal.contains("123456"),
+            "{refusal}"
+        );
     }
 }

@@ -7,6 +7,8 @@ use tidegate_capability::{Limit, Limits};
 use tidegate_vm::compiler::CompileError;
 use tidegate_vm::machine::{Failure, FailureKind};
 
+use crate::scan::redact_credentials;
+
 const LIMIT_EXCEEDED: &str = "LimitExceeded";
 
 /// A syntax error, an uncaught exception, a limit, or a fault of the host's that ended the run.
@@ -35,12 +37,15 @@ impl RunError {
 
     pub(crate) fn of(failure: Failure) -> Self {
         let limit = if let FailureKind::Limit(limit) = failure.kind { Some(limit) } else { None };
+        // The scan's refusal quotes the target and the script's line, and either may hold what it found.
+        let is_denial = failure.class == "PermissionError";
+        let shown = |text: String| if is_denial { redact_credentials(&text).into_owned() } else { text };
         Self {
             kind: failure.class,
-            message: failure.message,
+            message: shown(failure.message),
             line: failure.line,
             limit,
-            traceback: failure.rendered,
+            traceback: shown(failure.rendered),
         }
     }
 

@@ -62,6 +62,14 @@ def _missing(path: str) -> OSError:
     return FileNotFoundError(2, "No such file or directory", path)
 
 
+def _respell(error: OSError, path: str) -> bool:
+    """If `error` is about `path`, name it as the script did, and not in its normal form."""
+    is_about = error.filename is not None and abspath(error.filename) == abspath(path)
+    if is_about:
+        error.filename = path
+    return is_about
+
+
 def _status(path: object, follow: bool = True) -> dict:
     path = _text(path)
     status = stat_file(path, follow) if path else None

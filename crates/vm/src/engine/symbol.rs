@@ -134,6 +134,7 @@ known! {
     ERRNO "errno",
     STRERROR "strerror",
     FILENAME "filename",
+    FILENAME2 "filename2",
     KEYS "keys",
     FGET "fget",
     FSET "fset",

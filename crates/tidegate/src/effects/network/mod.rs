@@ -21,10 +21,6 @@ use ureq::{Agent, Body};
 use super::outcome::{interruption, text_or_bytes};
 use super::{BoundarySettings, Context, Outcome, credential};
 
-/// These choose the site or frame the message, so with them a script could make another request than
-/// the one that was judged.
-const CLIENT_HEADERS: &[&str] = &["host", "transfer-encoding", "upgrade", "te", "trailer", "expect"];
-
 /// For a run with no deadline.
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 
@@ -43,9 +39,6 @@ fn exchange(
     settings: &BoundarySettings,
     context: &dyn Context,
 ) -> Result<Outcome, Outcome> {
-    if matches!(request.method.as_str(), "CONNECT" | "TRACE") {
-        return Err(Outcome::Refused(format!("scripts can't make {} requests", request.method)));
-    }
     let mut headers = script_headers(request)?;
     let secrets =
         attach_credentials(&mut headers, &request.url, permit, settings).map_err(Outcome::Refused)?;
@@ -87,11 +80,8 @@ fn script_headers(request: &HttpRequest) -> Result<HeaderMap, Outcome> {
     for (name, value) in &request.headers {
         let invalid = || Outcome::Failed(EffectError::new("ValueError", format!("invalid header {name:?}")));
         let name = HeaderName::try_from(name).map_err(|_| invalid())?;
-        if CLIENT_HEADERS.contains(&name.as_str()) {
-            return Err(Outcome::Refused(format!("a script can't set the {name} header; leave it out")));
-        }
-        // The client states the true length, and offers only encodings that it can undo.
-        if name != "content-length" && name != ACCEPT_ENCODING {
+        // The client offers only encodings that it can undo, or an echoed credential could pass unseen.
+        if name != ACCEPT_ENCODING {
             headers
                 .try_append(name, HeaderValue::try_from(value).map_err(|_| invalid())?)
                 .map_err(|_| invalid())?;
@@ -139,7 +129,6 @@ fn send(
         .proxy(None)
         .max_redirects(0)
         .http_status_as_error(false)
-        .allow_non_standard_methods(true)
         .timeout_global(Some(time))
         .user_agent(concat!("tidegate/", env!("CARGO_PKG_VERSION")))
         .build();

@@ -56,7 +56,12 @@ mod tests {
     #[test]
     fn one_private_address_among_the_answers_refuses_the_name() {
         let resolves = |answers| {
-            let timeout = NextTimeout { after: Duration::NotHappening, reason: ureq::Timeout::Resolve };
+            let timeout = NextTimeout {
+                after: Duration::NotHappening,
+                reason: ureq::Timeout::Resolve,
+                per_read: None,
+                per_write: None,
+            };
             let checked = Checked { resolver: Fake(answers), reach: Reach::Public };
             checked.resolve(&Uri::from_static("http://api.example/"), &Config::default(), timeout).is_ok()
         };

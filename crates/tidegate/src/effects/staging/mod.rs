@@ -4,6 +4,8 @@ mod apply;
 mod diff;
 mod overlay;
 mod record;
+#[cfg(test)]
+mod tests;
 
 pub use diff::{StagedChange, StagedKind};
 pub(super) use overlay::Overlay;

@@ -52,7 +52,7 @@ impl Heap {
     pub(super) fn exception_default(&self, exception: Value, name: Sym) -> Option<Value> {
         let owner = match name {
             Sym::CAUSE | Sym::CONTEXT | Sym::TRACEBACK | Sym::SUPPRESS_CONTEXT | Sym::ARGS | Sym::ADVICE => Ty::BaseException,
-            Sym::ERRNO | Sym::STRERROR | Sym::FILENAME => Ty::OSError,
+            Sym::ERRNO | Sym::STRERROR | Sym::FILENAME | Sym::FILENAME2 => Ty::OSError,
             Sym::VALUE => Ty::StopIteration,
             Sym::CODE => Ty::SystemExit,
             _ => return None,
@@ -70,7 +70,10 @@ impl Heap {
             self.text(reason, out)?;
             let Some(path) = field(Sym::FILENAME).filter(|&path| !self.is_none(path)) else { return Ok(()) };
             out.push_str(": ");
-            return self.write_repr(path, out);
+            self.write_repr(path, out)?;
+            let Some(other) = field(Sym::FILENAME2).filter(|&path| !self.is_none(path)) else { return Ok(()) };
+            out.push_str(" -> ");
+            return self.write_repr(other, out);
         }
         match self.exception_arguments(exception) {
             [] => Ok(()),
