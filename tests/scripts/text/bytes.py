@@ -42,3 +42,8 @@ show(
     lambda: hash(bytearray()),
     lambda: bytearray().pop(),
 )
+for attempt in (lambda: b"a\xe2\x82".decode(), lambda: "aéé".encode("ascii")):
+    try:
+        attempt()
+    except UnicodeError as error:
+        print(error.encoding, error.object, error.start, error.end, error.reason)

@@ -98,19 +98,18 @@ pub fn bytes_in(cx: &mut Heap, source: Value, noun: &str) -> Res<Vec<u8>> {
     items.iter().map(|&item| u8::try_from(cx.clamped_int(item)?).map_err(out_of_range)).collect()
 }
 
-fn encoded(cx: &Heap, args: &Args) -> Res<Vec<u8>> {
-    Encoding::named(str_or(cx, args, 1, "utf-8")?)?.encode(
-        cx,
-        cx.str(args[0])?,
-        str_or(cx, args, 2, "strict")?,
-    )
+fn encoded(cx: &mut Heap, args: &Args) -> Res<Vec<u8>> {
+    let encoding = Encoding::named(str_or(cx, args, 1, "utf-8")?)?;
+    let bytes = encoding.encode(cx, cx.str(args[0])?, str_or(cx, args, 2, "strict")?);
+    bytes.map_err(|failure| failure.about(cx, args[0]))
 }
 
 pub fn encode(cx: &mut Heap, args: &Args) -> Res<Value> {
-    cx.new_bytes(encoded(cx, args)?)
+    encoded(cx, args).and_then(|bytes| cx.new_bytes(bytes))
 }
 
 pub fn decode(cx: &mut Heap, args: &Args) -> Res<Value> {
     let encoding = Encoding::named(str_or(cx, args, 1, "utf-8")?)?;
-    cx.new_str(encoding.decode(cx, cx.bytes(args[0])?, str_or(cx, args, 2, "strict")?)?)
+    let text = encoding.decode(cx, cx.bytes(args[0])?, str_or(cx, args, 2, "strict")?);
+    text.map_err(|failure| failure.about(cx, args[0])).and_then(|text| cx.new_str(text))
 }

@@ -165,7 +165,8 @@ fn read_field(
         } else {
             in_quotes = false;
             // Where quotes are doubled, what follows the closing one is taken as it is, even an escape.
-            let is_stray = |&c: &char| dialect.double_quote && Some(c) != dialect.delimiter && c != '\r' && c != '\n';
+            let is_stray =
+                |&c: &char| dialect.double_quote && Some(c) != dialect.delimiter && c != '\r' && c != '\n';
             let stray = rest.chars().next().filter(is_stray);
             if dialect.strict && stray.is_some() {
                 let (delimiter, quote) = (dialect.delimiter.unwrap_or_default(), quote.unwrap_or_default());

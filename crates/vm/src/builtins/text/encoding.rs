@@ -7,6 +7,7 @@ use core::fmt::Write;
 use core::ops::Range;
 
 use super::buffer::{afford, append, append_bytes, map_chars, pieces};
+use super::encoding_failure::{Failure, Unconvertible};
 use super::format::quote::{write_code_escape, write_escaped};
 use super::str_repr;
 use crate::engine::{Heap, Res, Signal, Ty};
@@ -32,7 +33,7 @@ const CP1252: [char; 32] = [
     '”', '•', '–', '—', '˜', '™', 'š', '›', 'œ', '\0', 'ž', 'Ÿ',
 ];
 
-/// Bytes that can't be decoded, and why.
+/// What can't be converted, and why.
 type Fault = (Range<usize>, &'static str);
 
 impl Encoding {
@@ -89,6 +90,10 @@ impl Encoding {
         }
     }
 
+    fn failure(self, class: Ty, message: String, (span, reason): Fault) -> Failure {
+        Failure::Unconvertible(Unconvertible { class, message, encoding: self.label(), span, reason }.into())
+    }
+
     fn byte_for(self, c: char) -> Option<u8> {
         let same = u8::try_from(c).ok().filter(|&byte| self.char_for(byte) == Some(c));
         let listed = || CP1252.iter().position(|&known| known == c).filter(|_| self == Encoding::Cp1252);
@@ -103,7 +108,7 @@ impl Encoding {
         }
     }
 
-    pub fn encode(self, cx: &Heap, text: &str, errors: &str) -> Res<Vec<u8>> {
+    pub fn encode(self, cx: &Heap, text: &str, errors: &str) -> Result<Vec<u8>, Failure> {
         let mut out = Vec::new();
         match self {
             Encoding::Utf8 | Encoding::Utf8Sig => {
@@ -142,7 +147,7 @@ impl Encoding {
     }
 
     /// What to write for the character `c`, at `offset` in `text`, which the encoding lacks.
-    fn stand_in(self, text: &str, offset: usize, c: char, errors: &str) -> Res<String> {
+    fn stand_in(self, text: &str, offset: usize, c: char, errors: &str) -> Result<String, Failure> {
         let mut escape = String::new();
         write_code_escape(&mut escape, c);
         match errors {
@@ -152,18 +157,19 @@ impl Encoding {
             "xmlcharrefreplace" => Ok(format!("&#{};", c as u32)),
             "strict" | "surrogateescape" | "surrogatepass" => {
                 let start = text[..offset].chars().count();
-                let what = match text[offset..].chars().take_while(|&c| self.byte_for(c).is_none()).count() {
+                let count = text[offset..].chars().take_while(|&c| self.byte_for(c).is_none()).count();
+                let what = match count {
                     1 => format!("character '{escape}' in position {start}"),
-                    count => format!("characters in position {start}-{}", start + count - 1),
+                    _ => format!("characters in position {start}-{}", start + count - 1),
                 };
                 let message = format!("'{}' codec can't encode {what}: {}", self.label(), self.gap());
-                Err(Signal::error(Ty::UnicodeEncodeError, message))
+                Err(self.failure(Ty::UnicodeEncodeError, message, (start..start + count, self.gap())))
             }
-            _ => Err(unknown_handler(errors)),
+            _ => Err(unknown_handler(errors).into()),
         }
     }
 
-    pub fn decode(mut self, cx: &Heap, mut bytes: &[u8], errors: &str) -> Res<String> {
+    pub fn decode(mut self, cx: &Heap, mut bytes: &[u8], errors: &str) -> Result<String, Failure> {
         let mut at = 0;
         if self == Encoding::Utf8Sig {
             bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
@@ -197,7 +203,13 @@ impl Encoding {
     }
 
     /// Deals with a fault as `errors` says, and gives where to go on.
-    fn recover(self, bytes: &[u8], (span, reason): Fault, errors: &str, out: &mut String) -> Res<usize> {
+    fn recover(
+        self,
+        bytes: &[u8],
+        (span, reason): Fault,
+        errors: &str,
+        out: &mut String,
+    ) -> Result<usize, Failure> {
         match errors {
             "ignore" => {}
             "replace" => out.push(char::REPLACEMENT_CHARACTER),
@@ -215,9 +227,9 @@ impl Encoding {
                     " (a str can't hold surrogates: use errors='replace')"
                 };
                 let message = format!("'{}' codec can't decode {what}: {reason}{advice}", self.label());
-                return Err(Signal::error(Ty::UnicodeDecodeError, message));
+                return Err(self.failure(Ty::UnicodeDecodeError, message, (span, reason)));
             }
-            _ => return Err(unknown_handler(errors)),
+            _ => return Err(unknown_handler(errors).into()),
         }
         Ok(span.end)
     }

@@ -8,6 +8,7 @@ pub mod characters;
 mod convert;
 mod csv;
 mod encoding;
+mod encoding_failure;
 mod format;
 mod hash;
 mod json;

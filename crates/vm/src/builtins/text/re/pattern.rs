@@ -147,7 +147,8 @@ fn checked_flags(flags: i64, kind: Kind) -> Res<u32> {
 
 /// A pattern or a template as the parser takes it: bytes become one character each.
 pub fn as_text(cx: &Heap, kind: Kind, source: &[u8]) -> Res<String> {
-    if kind == Kind::Str { Encoding::Utf8 } else { Encoding::Latin1 }.decode(cx, source, "strict")
+    let encoding = if kind == Kind::Str { Encoding::Utf8 } else { Encoding::Latin1 };
+    Ok(encoding.decode(cx, source, "strict")?)
 }
 
 /// An `re.error` about `source`.
