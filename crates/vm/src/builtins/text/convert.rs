@@ -100,7 +100,7 @@ pub fn bytes_in(cx: &mut Heap, source: Value, noun: &str) -> Res<Vec<u8>> {
 
 fn encoded(cx: &mut Heap, args: &Args) -> Res<Vec<u8>> {
     let encoding = Encoding::named(str_or(cx, args, 1, "utf-8")?)?;
-    let bytes = encoding.encode(cx, cx.str(args[0])?, str_or(cx, args, 2, "strict")?);
+    let bytes = encoding.encode_with(cx, cx.str(args[0])?, str_or(cx, args, 2, "strict")?);
     bytes.map_err(|failure| failure.about(cx, args[0]))
 }
 
@@ -110,6 +110,6 @@ pub fn encode(cx: &mut Heap, args: &Args) -> Res<Value> {
 
 pub fn decode(cx: &mut Heap, args: &Args) -> Res<Value> {
     let encoding = Encoding::named(str_or(cx, args, 1, "utf-8")?)?;
-    let text = encoding.decode(cx, cx.bytes(args[0])?, str_or(cx, args, 2, "strict")?);
+    let text = encoding.decode_with(cx, cx.bytes(args[0])?, str_or(cx, args, 2, "strict")?);
     text.map_err(|failure| failure.about(cx, args[0])).and_then(|text| cx.new_str(text))
 }

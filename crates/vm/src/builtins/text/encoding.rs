@@ -108,7 +108,15 @@ impl Encoding {
         }
     }
 
-    pub fn encode(self, cx: &Heap, text: &str, errors: &str) -> Result<Vec<u8>, Failure> {
+    pub fn encode(self, cx: &Heap, text: &str) -> Res<Vec<u8>> {
+        self.encode_with(cx, text, "strict").map_err(Failure::brief)
+    }
+
+    pub fn decode(self, cx: &Heap, bytes: &[u8]) -> Res<String> {
+        self.decode_with(cx, bytes, "strict").map_err(Failure::brief)
+    }
+
+    pub fn encode_with(self, cx: &Heap, text: &str, errors: &str) -> Result<Vec<u8>, Failure> {
         let mut out = Vec::new();
         match self {
             Encoding::Utf8 | Encoding::Utf8Sig => {
@@ -169,7 +177,7 @@ impl Encoding {
         }
     }
 
-    pub fn decode(mut self, cx: &Heap, mut bytes: &[u8], errors: &str) -> Result<String, Failure> {
+    pub fn decode_with(mut self, cx: &Heap, mut bytes: &[u8], errors: &str) -> Result<String, Failure> {
         let mut at = 0;
         if self == Encoding::Utf8Sig {
             bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);

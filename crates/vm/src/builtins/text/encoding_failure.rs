@@ -6,7 +6,6 @@ use core::ops::Range;
 
 use crate::engine::{ClassId, Heap, Res, Signal, Ty, Value};
 
-/// With `?` it becomes a signal that has only the message; [`Failure::about`] adds the attributes.
 pub enum Failure {
     Signal(Signal),
     Unconvertible(Box<Unconvertible>),
@@ -27,16 +26,15 @@ impl From<Signal> for Failure {
     }
 }
 
-impl From<Failure> for Signal {
-    fn from(failure: Failure) -> Self {
-        match failure {
+impl Failure {
+    /// The signal, with a message and no attributes.
+    pub fn brief(self) -> Signal {
+        match self {
             Failure::Signal(signal) => signal,
             Failure::Unconvertible(details) => Signal::error(details.class, details.message),
         }
     }
-}
 
-impl Failure {
     /// The signal for a failure to convert `object`.
     pub fn about(self, cx: &mut Heap, object: Value) -> Signal {
         match self {

@@ -20,7 +20,7 @@ pub fn percent(cx: &mut Heap, template: Value, arguments: Value) -> Res<Value> {
     afford(cx, 0, bytes.len())?;
     let text: compact_str::CompactString = match kind {
         Kind::Str => cx.str(template)?.into(),
-        _ => Encoding::Latin1.decode(cx, bytes, "strict")?.into(),
+        _ => Encoding::Latin1.decode(cx, bytes)?.into(),
     };
     let mut writer =
         Writer { text: &text, at: 0, kind, arguments, used: 0, out: String::with_capacity(text.len() + 16) };
@@ -37,7 +37,7 @@ pub fn percent(cx: &mut Heap, template: Value, arguments: Value) -> Res<Value> {
     if kind == Kind::Str {
         return cx.new_str(writer.out);
     }
-    let bytes = Encoding::Latin1.encode(cx, &writer.out, "strict")?;
+    let bytes = Encoding::Latin1.encode(cx, &writer.out)?;
     kind.make(cx, bytes)
 }
 
@@ -94,7 +94,7 @@ impl Writer<'_> {
             'e' | 'E' | 'f' | 'F' | 'g' | 'G' => {
                 return cx.float(value).map(|x| write_real(x, &spec, &mut self.out));
             }
-            's' | 'b' if is_bytes => Encoding::Latin1.decode(cx, cx.bytes(value)?, "strict")?,
+            's' | 'b' if is_bytes => Encoding::Latin1.decode(cx, cx.bytes(value)?)?,
             's' if spec.width == 0 && spec.precision.is_none() => return cx.text(value, &mut self.out),
             letter @ ('s' | 'r' | 'a') => converted(cx, value, if is_bytes { 'a' } else { letter })?,
             'c' => character(cx, value)?.into(),

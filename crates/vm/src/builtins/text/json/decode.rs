@@ -32,7 +32,7 @@ pub fn loads(cx: &mut Heap, args: &Args) -> Res<Value> {
                     cx.type_name(args[0])
                 ))
             })?;
-            cx.new_str(encoding_of(bytes).decode(cx, bytes, "strict")?)?
+            cx.new_str(encoding_of(bytes).decode(cx, bytes)?)?
         }
     };
     if !args.keywords().is_empty() {

@@ -148,7 +148,7 @@ fn checked_flags(flags: i64, kind: Kind) -> Res<u32> {
 /// A pattern or a template as the parser takes it: bytes become one character each.
 pub fn as_text(cx: &Heap, kind: Kind, source: &[u8]) -> Res<String> {
     let encoding = if kind == Kind::Str { Encoding::Utf8 } else { Encoding::Latin1 };
-    Ok(encoding.decode(cx, source, "strict")?)
+    encoding.decode(cx, source)
 }
 
 /// An `re.error` about `source`.
@@ -198,7 +198,7 @@ pub fn source(cx: &mut Heap, args: &Args) -> Res<Value> {
     let Pattern(regex) = cx.object(args[0])?;
     let (kind, encoding) =
         if regex.is_text { (Kind::Str, Encoding::Utf8) } else { (Kind::Bytes, Encoding::Latin1) };
-    kind.make(cx, encoding.encode(cx, &regex.source, "strict")?)
+    kind.make(cx, encoding.encode(cx, &regex.source)?)
 }
 
 pub fn flags(cx: &mut Heap, args: &Args) -> Res<Value> {
