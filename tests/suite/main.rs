@@ -1,10 +1,13 @@
 //! The integration tests: one binary, with one module for each area.
 
+mod boundary;
 mod check;
 mod containers;
 mod differential;
 mod gate;
 mod labels;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod scripts;
 pub mod support;
 mod syntax;

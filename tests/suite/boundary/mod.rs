@@ -49,3 +49,16 @@ impl Outcomes for Workspace {
 fn assert_says(text: &str, words: &str) {
     assert!(text.contains(words), "{words:?} is not in {text:?}");
 }
+
+#[test]
+fn the_manuals_policies_are_valid() {
+    for page in ["docs/boundary.md", "docs/mcp.md"] {
+        let text = std::fs::read_to_string(crate::support::repository().join(page)).unwrap();
+        let examples: Vec<_> =
+            text.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+        assert!(!examples.is_empty());
+        for example in examples {
+            Workspace::new().policy(&example.replace("version = 1", "")).run("1").exits(0);
+        }
+    }
+}

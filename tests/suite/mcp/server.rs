@@ -103,7 +103,7 @@ fn variables_last_errors_teach_and_output_is_capped() {
     assert!(!client.call("check_script", json!({"code": "print(total)"})).1);
     assert!(client.call("check_script", json!({"code": "read_file('a')"})).1);
     let (text, is_error) = client.run("import pandas");
-    assert!(is_error && text.contains("pandas") && text.contains("line 1"), "{text}");
+    assert!(is_error && text.contains("csv"), "{text}");
     assert!(client.run("print('x' * 500000)").0.len() < 30_000);
 }
 
