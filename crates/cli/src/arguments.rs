@@ -234,6 +234,9 @@ pub struct Resume {
     /// Refuse it: the script gets a PermissionError
     #[arg(long)]
     pub deny: bool,
+    /// Answer only if the run still waits on the question with this id, from its --json report
+    #[arg(long, value_name = "ID")]
+    pub question: Option<String>,
     #[command(flatten)]
     pub limits: LimitOptions,
 }

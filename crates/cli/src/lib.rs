@@ -15,7 +15,7 @@ use std::ffi::OsString;
 use clap::Parser;
 
 use crate::arguments::{Arguments, Command, Repl};
-use crate::commands::{completions, mcp, policy, prompt, run, stored};
+use crate::commands::{builtins, check, completions, mcp, policy, prompt, run, stored};
 use crate::failure::{Exit, Failure, USAGE};
 
 /// Runs the command line `arguments`, whose first is the program's name, and gives the exit status.
@@ -36,8 +36,8 @@ fn dispatch(Arguments { command, shared }: Arguments) -> Exit {
     match command.unwrap_or_else(|| Command::Repl(Repl::default())) {
         Command::Run(options) => run::run(&shared, &options),
         Command::Repl(options) => repl::start(&shared, &options),
-        Command::Check(options) => commands::check::check(&shared, &options),
-        Command::Builtins { .. } => Err(Failure::usage("this build lacks that command")),
+        Command::Check(options) => check::check(&shared, &options),
+        Command::Builtins { filter } => builtins::list(&shared, filter.as_deref()),
         Command::Runs { jsonl } => stored::list(&shared, jsonl),
         Command::Show { run, jsonl } => stored::show(&shared, &run, jsonl),
         Command::Replay(stored) => run::replay(&shared, &stored),

@@ -31,6 +31,7 @@
 
 mod approval;
 mod cancel;
+mod catalogue;
 mod check;
 mod convert;
 mod effects;
@@ -54,6 +55,7 @@ mod tools;
 
 pub use approval::{Answer, Approver, Question};
 pub use cancel::{Cancel, Cancellation};
+pub use catalogue::Builtin;
 pub use check::{Check, CheckedRequest};
 pub use effects::{BoundarySettings, StagedChange, StagedKind};
 pub use error::Error;

@@ -12,6 +12,7 @@ pub fn check(shared: &Shared, run: &Run) -> Exit {
     let setup = Setup::new(shared, &run.limits)?;
     let source = Source::of(run, &setup.limits)?;
     let options = input::with_inputs(RunOptions::new(), &run.input)?;
+    let options = input::with_author(options, &run.author, &setup.policy)?;
     setup.warn();
     let check = setup.runtime.check(&source.text, &options);
     match shared.json {

@@ -29,8 +29,11 @@ pub fn say(report: &Report, policy: &Policy, shared: &Shared, place: Place) {
     if denied.len() > CAUGHT_SHOWN {
         terminal::note(format!("{} more requests were denied", denied.len() - CAUGHT_SHOWN));
     }
-    if let Some(error) = report.error() {
-        terminal::say(error);
+    match report.error() {
+        // The script chose to stop, so how it got there is of no interest.
+        Some(exit) if exit.kind() == "SystemExit" => terminal::say(format!("SystemExit: {}", exit.message())),
+        Some(error) => terminal::say(error),
+        None => {}
     }
     if let Some(remedy) = fatal.and_then(|request| remedy(request, policy, shared, place)) {
         terminal::help(remedy);

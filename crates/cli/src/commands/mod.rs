@@ -1,5 +1,6 @@
 //! One module for each command, or family of commands.
 
+pub mod builtins;
 pub mod check;
 pub mod completions;
 pub mod epilogue;

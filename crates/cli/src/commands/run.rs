@@ -2,12 +2,12 @@
 
 use std::io;
 
-use tidegate::{Answer, Cancel, Report, RunOptions};
+use tidegate::{Answer, Cancel, Capability, Report, RunOptions, RunSummary};
 
 use super::epilogue::{self, Place};
 use super::stored;
 use crate::arguments::{LimitOptions, Resume, Run, Shared, StoredRun};
-use crate::failure::Exit;
+use crate::failure::{Exit, Failure};
 use crate::input::{self, Source};
 use crate::setup::Setup;
 use crate::terminal::{self, Console, TerminalApprover};
@@ -27,8 +27,12 @@ pub fn resume(shared: &Shared, resume: &Resume) -> Exit {
     stored::require_state(shared)?;
     let setup = Setup::new(shared, &resume.limits)?;
     let id = stored::find(&setup.runtime, &resume.run)?;
+    require_same_options(shared, &setup, &id)?;
     let mut options =
         RunOptions::new().answered_by(std::env::var("USER").unwrap_or_else(|_| "command line".to_owned()));
+    if let Some(question) = &resume.question {
+        options = options.answering(question);
+    }
     if resume.limits != LimitOptions::default() {
         options = options.limits(setup.limits.clone());
     }
@@ -38,6 +42,23 @@ pub fn resume(shared: &Shared, resume: &Resume) -> Exit {
         setup.runtime.resume(&id, if resume.approve { Answer::Approve } else { Answer::Deny }, options);
     let written = console.finish();
     conclude(shared, &setup, &report?, written)
+}
+
+/// A run can be resumed only once, so an option that was plainly forgotten must not be what ends it.
+fn require_same_options(shared: &Shared, setup: &Setup, id: &str) -> Result<(), Failure> {
+    let runs = setup.runtime.runs().unwrap_or_default();
+    let Some(request) = runs.iter().find(|run| run.run_id() == id).and_then(RunSummary::waiting_on) else {
+        return Ok(());
+    };
+    let calls_tool = matches!(request.capability(), Capability::ToolInvoke | Capability::AgentCall);
+    let missing = if shared.policy.is_none() && shared.allow.is_empty() {
+        "--policy"
+    } else if calls_tool && shared.mock_tools.is_none() && shared.mcp_config.is_none() {
+        "--mcp-config or --mock-tools"
+    } else {
+        return Ok(());
+    };
+    Err(Failure::usage(format!("run {id} goes on under the options given now: pass its {missing} again")))
 }
 
 pub fn replay(shared: &Shared, run: &StoredRun) -> Exit {

@@ -106,6 +106,7 @@ pub fn prune(shared: &Shared, older_than: Duration) -> Exit {
 }
 
 /// A mistyped folder must not be created, and then reported as empty.
+#[expect(clippy::disallowed_methods, reason = "the operator names this folder, and no script does")]
 pub fn require_state(shared: &Shared) -> Result<(), Failure> {
     match &shared.state {
         None => Err(Failure::usage(

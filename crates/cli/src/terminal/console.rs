@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use tidegate::{Cancel, EventKind, RunOptions};
 
+use super::piped::Piped;
 use super::{Style, has_colour, inert, is_capable, one_line, say_styled};
 
 /// How long a run is silent before it says what it is doing.
@@ -21,6 +22,7 @@ pub struct Console(Arc<Mutex<State>>);
 struct State {
     cancel: Cancel,
     to_terminal: bool,
+    piped: Piped,
     /// Whether a line has been begun on the terminal and not ended.
     mid_line: bool,
     failed: Option<io::Error>,
@@ -38,6 +40,7 @@ impl Console {
         Self(Arc::new(Mutex::new(State {
             cancel,
             to_terminal: io::stdout().is_terminal(),
+            piped: Piped::default(),
             mid_line: false,
             failed: None,
             started: now,
@@ -71,7 +74,7 @@ impl Console {
         let mut state = self.state();
         state.paused = true;
         state.erase_status();
-        let flushed = io::stdout().flush();
+        let flushed = state.piped.flush();
         state.check(flushed);
         if std::mem::take(&mut state.mid_line) {
             say_styled("\n");
@@ -112,12 +115,14 @@ impl State {
             (self.mid_line, self.last_heard) = (!text.ends_with('\n'), Instant::now());
             io::stdout().write_all(inert(text).as_bytes()).and_then(|()| io::stdout().flush())
         } else {
-            io::stdout().write_all(text.as_bytes())
+            self.piped.write(text)
         };
         self.check(written);
     }
 
     fn write_diagnostic(&mut self, text: &str) {
+        let flushed = self.piped.flush();
+        self.check(flushed);
         self.erase_status();
         if !io::stderr().is_terminal() {
             return say_styled(text);

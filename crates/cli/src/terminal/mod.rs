@@ -2,6 +2,7 @@
 
 mod approver;
 mod console;
+mod piped;
 
 use std::borrow::Cow;
 use std::fmt::Display;

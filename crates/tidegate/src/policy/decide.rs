@@ -27,8 +27,7 @@ impl CapabilityPolicy for Policy {
         }
         let decision = match (ask, allow) {
             (Some(rule), _) => {
-                let reason =
-                    rule.clauses.reason.as_deref().unwrap_or("the policy wants a person to approve this");
+                let reason = rule.clauses.reason.as_deref().unwrap_or("the policy asks first");
                 CapabilityDecision::ask(reason).by_rule(rule.name.clone())
             }
             (None, Some(rule)) => CapabilityDecision::allow().by_rule(rule.name.clone()),

@@ -111,7 +111,8 @@ impl Probe {
         let mentioned =
             self.arguments.iter().map(|(name, _)| name).chain(self.carried.iter().map(|(name, _)| name));
         if let Some(name) = mentioned.into_iter().find(|name| !names.contains(&name.as_str())) {
-            return Err(format!("this request has no argument `{name}`; it has {names:?}"));
+            let given = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+            return Err(format!("this request has no argument `{name}`; its arguments are: {given}"));
         }
         let mut flow = Flow { arguments: names.iter().map(|_| Labels::NONE).collect(), ..Flow::default() };
         let mut bit = |label: &String| table.intern("some", &format!("{label} source"), &[label], None);

@@ -86,10 +86,9 @@ impl Runtime {
     }
 }
 
+/// The modules that scripts can import, without their submodules.
 fn modules() -> Vec<&'static str> {
-    tidegate_vm::prelude::MODULES
-        .iter()
-        .map(|(name, _)| *name)
-        .filter(|name| !name.starts_with('_'))
-        .collect()
+    let mut modules = tidegate_vm::compiler::modules();
+    modules.retain(|name| !name.starts_with('_') && !name.contains('.'));
+    modules
 }

@@ -12,6 +12,7 @@ pub(crate) mod scope;
 
 pub use disassemble::disassemble;
 pub use error::CompileError;
+pub use names::modules;
 use tidegate_capability::{Limit, Limits};
 use tidegate_grammar::{Arena, Span, ast::Block};
 

@@ -60,7 +60,7 @@ pub(crate) fn is_module(name: &str) -> bool {
 }
 
 /// The modules that a script can import, sorted.
-pub(crate) fn modules() -> Vec<&'static str> {
+pub fn modules() -> Vec<&'static str> {
     let written = prelude::MODULES.iter().map(|(name, _)| *name);
     let owners = builtins::natives().filter_map(|native| Some(native.name.rsplit_once('.')?.0));
     let mut all: Vec<_> = written.chain(owners).chain(Ty::ALL.iter().map(|ty| ty.module())).chain(HANDLES).collect();
