@@ -14,6 +14,14 @@ def tick():
     log.append("tick")
     return log.count("tick") < 6
 
+def pair(first, second):
+    try:
+        t((yield first))
+        yield second
+    except KeyError:
+        yield 7
+    return 8
+
 class Guard:
     def __init__(self, swallows):
         self.swallows = swallows
@@ -102,7 +110,7 @@ class Writer:
         forms = ["N = X", "N = X", "t(X)", "N += X", "N = N = X", "N, N = X, X", "N, N = N, N", "del N", "return X"]
         forms += ["N, *rest = [X, X]", "(N, N), N = (X, X), X", "box[X % 2], N = X, X", "box[X % 2] += X"]
         forms += ["raise KeyError", "assert X", "N, N = range(X % 3)"]
-        forms += ["break", "continue"] * 2 * in_loop + ["yield X", "yield from (X, X)"] * 2 * self.is_generator
+        forms += ["break", "continue"] * 2 * in_loop + ["yield X", "t((yield from pair(X, X)))"] * 2 * self.is_generator
         return [self.fill(self.rng.choice(forms), 1 + (self.rng.random() < 0.3))]
 
     def block(self, depth, in_loop):
