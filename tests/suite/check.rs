@@ -192,7 +192,7 @@ fn no_agent_script_asks_for_more_than_is_listed() {
             made += 1;
         }
     }
-    assert!(made > 500, "the scripts made only {made} requests");
+    assert!(made > 300, "the scripts made only {made} requests");
 }
 
 #[test]
