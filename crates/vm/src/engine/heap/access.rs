@@ -153,7 +153,7 @@ impl Heap {
         instance.base.map_or(value, |base| base.marked(value.marks() | instance.shape))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn view(&self, value: Value) -> View<'_> {
         let value = self.plain(value);
         self.note(value);

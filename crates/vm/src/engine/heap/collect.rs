@@ -46,10 +46,14 @@ impl Heap {
     #[inline(always)]
     fn mark(&mut self, value: Value, pending: &mut Vec<Value>, live: &mut usize) {
         let (slot, strings, mut text) = (value.slot(), &mut self.strings, 0);
-        let mut visit = |child: Value| match child.tag() {
+        let mut follow = |child: Value| match child.tag() {
             Tag::STR => strings.mark(child.slot(), &mut text),
-            tag if tag > Tag::STR => pending.push(child),
-            _ => {}
+            _ => pending.push(child),
+        };
+        let mut visit = |child: Value| {
+            if child.tag() >= Tag::STR {
+                follow(child);
+            }
         };
         match value.tag() {
             Tag::STR => visit(value),
@@ -58,7 +62,7 @@ impl Heap {
             }
             Tag::DICT | Tag::SET | Tag::FROZENSET if self.tables.mark(slot, live) => {
                 for entry in &self.tables[slot].entries {
-                    visit(entry.key);
+                    visit(entry.key());
                     visit(entry.value);
                 }
             }

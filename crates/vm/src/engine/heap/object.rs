@@ -29,7 +29,9 @@ impl Sequence {
         if self.items.capacity() < items.len() {
             self.items = Vec::with_capacity(items.len());
         }
-        self.items.extend(items);
+        for item in items {
+            self.items.push(item);
+        }
         size_of::<Self>() + self.outside()
     }
 }

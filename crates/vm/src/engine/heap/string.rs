@@ -35,6 +35,18 @@ impl Str {
     fn new(text: Text) -> Self {
         Self { text, hash: Cell::new(0), chars: Cell::new(UNCOUNTED) }
     }
+
+    #[inline(always)]
+    fn text<'a>(&'a self, buffers: &'a Arena<String>) -> &'a str {
+        #[cold]
+        fn prefix(buffers: &Arena<String>, buffer: u32, length: usize) -> &str {
+            &buffers[buffer as usize][..length]
+        }
+        match &self.text {
+            Text::Own(text) => text,
+            Text::Prefix { buffer, length } => prefix(buffers, *buffer, *length),
+        }
+    }
 }
 
 impl Default for Str {
@@ -71,15 +83,7 @@ pub struct Strings {
 impl Strings {
     #[inline(always)]
     pub fn get(&self, slot: usize) -> &str {
-        match &self.slots[slot].text {
-            Text::Own(text) => text,
-            Text::Prefix { buffer, length } => self.prefix(*buffer, *length),
-        }
-    }
-
-    #[cold]
-    fn prefix(&self, buffer: u32, length: usize) -> &str {
-        &self.buffers[buffer as usize][..length]
+        self.slots[slot].text(&self.buffers)
     }
 
     /// The length in characters.
@@ -128,8 +132,8 @@ impl Heap {
     /// A string of one character.
     #[inline]
     pub fn new_char(&mut self, character: char) -> Res<Value> {
-        if let Some(&slot @ 1..) = self.strings.characters.get(character as usize) {
-            return Ok(Value::new(Tag::STR, u64::from(slot - 1)));
+        if let Some(known) = u8::try_from(character).ok().and_then(|byte| self.known_char(byte)) {
+            return Ok(known);
         }
         let string = self.new_str(&*character.encode_utf8(&mut [0; 4]))?;
         if character.is_ascii() {
@@ -139,6 +143,12 @@ impl Heap {
         Ok(string)
     }
 
+    /// The string of one ASCII character, if it has been made since the last collection.
+    #[inline(always)]
+    pub(in crate::engine) fn known_char(&self, byte: u8) -> Option<Value> {
+        Some(Value::new(Tag::STR, self.strings.characters.get(usize::from(byte))?.checked_sub(1)?.into()))
+    }
+
     /// The part of a string between two byte offsets, which stand between characters.
     #[inline]
     pub fn substring(&mut self, string: Value, bytes: core::ops::Range<usize>) -> Res<Value> {
@@ -146,10 +156,18 @@ impl Heap {
         if bytes.len() == text.len() && string.tag() == Tag::STR {
             return Ok(string);
         }
-        self.reserve(bytes.len())?;
         self.charge(1 + bytes.len() / 32)?;
-        let part = CompactString::new(text.get(bytes).unwrap_or_default());
-        self.new_str(part)
+        self.grow(size_of::<Str>() + if bytes.len() > size_of::<CompactString>() { block(bytes.len()) } else { 0 })?;
+        let source = self.plain(string).slot();
+        let Strings { slots, buffers, .. } = &mut self.strings;
+        let Some((slot, part, whole)) = slots.claim_beside(source) else { return Ok(string) };
+        let text = whole.text(buffers).get(bytes).unwrap_or_default();
+        // Written in place: reading back a short string that was just built would stall the processor.
+        match &mut part.text {
+            Text::Own(part) if text.len() <= size_of::<CompactString>() => part.push_str(text),
+            part => *part = Text::Own(text.into()),
+        }
+        Ok(Value::new(Tag::STR, slot))
     }
 
     /// The length of a string in characters.

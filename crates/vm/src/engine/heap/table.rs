@@ -17,10 +17,23 @@ const SMALL: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(in crate::engine) struct Entry {
-    /// Unset once the entry is removed.
-    pub key: Value,
+    /// The key is kept without its labels, which are part of the table's shape. It is unset once removed.
+    key_tag: Tag,
+    key_bits: u64,
+    hash: u32,
     pub value: Value,
-    pub hash: u32,
+}
+
+impl Entry {
+    #[inline(always)]
+    fn new(hash: u32, key: Value, value: Value) -> Self {
+        Self { key_tag: key.tag(), key_bits: key.bits, hash, value }
+    }
+
+    #[inline(always)]
+    pub fn key(&self) -> Value {
+        Value::new(self.key_tag, self.key_bits)
+    }
 }
 
 /// The entries of a dict, or with `None` for every value, of a set, in the order of insertion.
@@ -79,7 +92,7 @@ impl Table {
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Value, Value)> + Clone {
         let entries = &self.entries[self.first as usize..];
-        entries.iter().filter(|entry| !entry.key.is_unset()).map(|entry| (entry.key, entry.value))
+        entries.iter().filter(|entry| !entry.key().is_unset()).map(|entry| (entry.key().marked(self.shape), entry.value))
     }
 
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = Value> + Clone {
@@ -94,8 +107,8 @@ impl Table {
     #[inline]
     pub fn next_from(&self, position: usize) -> Option<(usize, Value, Value)> {
         let start = position.max(self.first as usize);
-        let found = start + self.entries.get(start..)?.iter().position(|entry| !entry.key.is_unset())?;
-        Some((found + 1, self.entries[found].key, self.entries[found].value))
+        let found = start + self.entries.get(start..)?.iter().position(|entry| !entry.key().is_unset())?;
+        Some((found + 1, self.entries[found].key().marked(self.shape), self.entries[found].value))
     }
 
     #[inline]
@@ -105,7 +118,7 @@ impl Table {
 
     /// The value of a string key, without making the string.
     pub fn get_text(&self, cx: &Heap, key: &str) -> Option<Value> {
-        let is_key = |entry: &Entry| entry.key.tag() == Tag::STR && cx.strings.get(entry.key.slot()) == key;
+        let is_key = |entry: &Entry| entry.key().tag() == Tag::STR && cx.strings.get(entry.key().slot()) == key;
         self.search(cx.hash_text(key), is_key).map(|position| self.entries[position].value)
     }
 
@@ -155,16 +168,17 @@ impl Table {
         };
         // Another key with the same hash is nearly always an equal one, so only the first is looked at here.
         let Some(position) = self.search(hash, |_| true) else { return Some((hash, None)) };
-        let found = self.entries[position].key;
+        let found = self.entries[position].key();
         let equal = found.same(key) || (found.tag() == Tag::STR && key.tag() == Tag::STR && cx.same_text(found, key));
         equal.then_some((hash, Some(position)))
     }
 
     fn locate_any(&self, cx: &Heap, key: Value) -> Res<(u32, Option<usize>)> {
+        cx.note_marks(self.shape);
         let hash = cx.table_hash(key)?;
         let mut outcome = Ok(());
         let position = self.search(hash, |entry| {
-            cx.equal(entry.key, key).unwrap_or_else(|signal| {
+            cx.equal(entry.key(), key).unwrap_or_else(|signal| {
                 outcome = Err(signal);
                 true
             })
@@ -193,7 +207,8 @@ impl Table {
     /// Adds a key that is not there. A live entry's hash is never zero.
     #[inline(always)]
     pub(in crate::engine) fn push(&mut self, hash: u32, key: Value, value: Value) {
-        self.entries.push(Entry { key, value, hash });
+        self.entries.push(Entry::new(hash, key, value));
+        self.shape |= key.marks();
         self.length += 1;
         if self.index.is_some() || self.entries.len() > SMALL {
             self.index_last(hash);
@@ -212,7 +227,7 @@ impl Table {
 
     /// Drops the tombstones, and indexes what is left if that is worth it.
     fn rebuild(&mut self) {
-        self.entries.retain(|entry| !entry.key.is_unset());
+        self.entries.retain(|entry| !entry.key().is_unset());
         self.first = 0;
         let entries = &self.entries;
         self.index = (entries.len() > SMALL).then(|| {
@@ -225,15 +240,15 @@ impl Table {
     }
 
     fn remove_at(&mut self, position: usize) -> (Value, Value) {
-        let removed = Entry { key: Value::UNSET, value: Value::NONE, hash: 0 };
-        let Entry { key, value, hash } = core::mem::replace(&mut self.entries[position], removed);
+        let removed = core::mem::replace(&mut self.entries[position], Entry::new(0, Value::UNSET, Value::NONE));
+        let (key, value, hash) = (removed.key().marked(self.shape), removed.value, removed.hash);
         if let Some(index) = &mut self.index
             && let Ok(found) = index.find_entry(spread(hash), |&at| at as usize == position)
         {
             found.remove();
         }
         self.length -= 1;
-        while self.entries.pop_if(|entry| entry.key.is_unset()).is_some() {}
+        while self.entries.pop_if(|entry| entry.key().is_unset()).is_some() {}
         self.first = self.next_from(0).map_or(0, |(next, ..)| next as u32 - 1);
         if self.entries.len() > 2 * self.len() + SMALL {
             self.rebuild();
@@ -273,7 +288,7 @@ impl Heap {
     pub fn replace_table(&mut self, table: Value, contents: Table) -> Res<()> {
         self.grow(contents.outside())?;
         let table = self.table_mut(table)?;
-        *table = Table { shape: table.shape, snapshot: false, ..contents };
+        *table = Table { shape: table.shape | contents.shape, snapshot: false, ..contents };
         Ok(())
     }
 

@@ -51,6 +51,10 @@ impl Interpreter {
         let (ops, stack, depth) = (&ops[..], &mut stack[..], heap.limits().call_depth);
         let (mut pc, mut base) = (self.pc as usize, self.base);
 
+        // A value is written as two words, and a processor stalls if it is read back as one. Joining this
+        // keeps the compiler from doing so.
+        let apart = core::hint::black_box(0);
+
         let stop = 'frame: loop {
             let Some(registers) = stack.get_mut(base..).and_then(|above| above.first_chunk_mut::<WINDOW>()) else {
                 break Ok(Stop::Unusual);
@@ -96,7 +100,7 @@ impl Interpreter {
                         } else if both_floats(a, b) {
                             r!($dst) = Value { meta: a.meta | b.meta, bits: (a.as_float() $sign b.as_float()).to_bits() };
                         } else {
-                            r!($dst) = usually!(heap.quick_binary(BinaryOp::$op, a, b));
+                            r!($dst) = usually!(heap.quick_binary(BinaryOp::$op, a, b).present());
                             allocated!();
                         }
                     }};
@@ -112,22 +116,45 @@ impl Interpreter {
                         };
                     }};
                 }
+                macro_rules! jump_by_int {
+                    ($a:expr, $b:expr, $outcomes:expr, $target:expr, |$number:ident| $holds:expr) => {{
+                        let a = r!($a);
+                        let $number = a.as_int();
+                        let holds = match a.tag() {
+                            Tag::INT => $holds,
+                            _ => usually!(heap.quick_test(Test::Order($outcomes), a, Value::int($b.into()))).bits != 0,
+                        };
+                        if holds {
+                            jump!($target);
+                        }
+                    }};
+                }
                 let never = |_: Value| None::<Value>;
 
                 match ops[pc] {
                     Op::General => break 'frame Ok(Stop::Unusual),
-                    Op::Move { dst, src } => r!(dst) = r!(src),
+                    Op::Move { dst, src } => r!(dst) = r!(src).marked(apart),
+                    Op::MoveTwo { dst, src, next_dst, next_src } => {
+                        r!(dst) = r!(src).marked(apart);
+                        r!(next_dst) = r!(next_src).marked(apart);
+                        pc += 1;
+                    }
+                    Op::LoadTwoGlobals { dst, slot, next_dst, next_slot } => {
+                        r!(dst) = usually!(heap.library.globals[slot as usize].present());
+                        pc += 1;
+                        r!(next_dst) = usually!(heap.library.globals[next_slot as usize].present());
+                    }
                     Op::Load { dst, tag, bits } => r!(dst) = Value::new(tag, bits),
                     Op::CheckBound { reg } => _ = usually!(r!(reg).present()),
                     Op::LoadGlobal { dst, slot } => r!(dst) = usually!(heap.library.globals[slot as usize].present()),
-                    Op::StoreGlobal { src, slot } => heap.library.globals[slot as usize] = r!(src),
+                    Op::StoreGlobal { src, slot } => heap.library.globals[slot as usize] = r!(src).marked(apart),
                     Op::LoadCapture { dst, index } => {
                         stack[base + usize::from(dst)] = heap.functions[stack[base - 1].slot()].captures[usize::from(index)];
                         pc += 1;
                         continue 'frame;
                     }
                     Op::LoadCell { dst, cell } => r!(dst) = usually!(heap.cells[r!(cell).slot()].present()),
-                    Op::StoreCell { cell, src } => heap.cells[r!(cell).slot()] = r!(src),
+                    Op::StoreCell { cell, src } => heap.cells[r!(cell).slot()] = r!(src).marked(apart),
                     Op::Join { dst, src } => {
                         let value = r!(src);
                         r!(dst).meta |= if value.tag() <= Tag::STR { value.marks() } else { heap.surface(value) };
@@ -144,11 +171,16 @@ impl Interpreter {
                     Op::Add { dst, a, b } => arithmetic!(dst, a, b, Add, checked_add, +),
                     Op::Sub { dst, a, b } => arithmetic!(dst, a, b, Sub, checked_sub, -),
                     Op::Mul { dst, a, b } => arithmetic!(dst, a, b, Mul, checked_mul, *),
+                    Op::Div { dst, a, b } => {
+                        let (a, b) = (r!(a), r!(b));
+                        let divisor = usually!(real(b).filter(|&divisor| divisor != 0.0));
+                        r!(dst) = Value::float(usually!(real(a)) / divisor).marked(a.marks() | b.marks());
+                    }
                     Op::AddInt { dst, a, b } => {
-                        with_int!(dst, a, |a| usually!(a.checked_add(b)), |a| heap.quick_binary(BinaryOp::Add, a, Value::int(b)));
+                        with_int!(dst, a, |a| usually!(a.checked_add(b)), |a| heap.quick_binary(BinaryOp::Add, a, Value::int(b)).present());
                     }
                     Op::MulInt { dst, a, b } => {
-                        with_int!(dst, a, |a| usually!(a.checked_mul(b)), |a| heap.quick_binary(BinaryOp::Mul, a, Value::int(b)));
+                        with_int!(dst, a, |a| usually!(a.checked_mul(b)), |a| heap.quick_binary(BinaryOp::Mul, a, Value::int(b)).present());
                     }
                     Op::MulFloat { dst, a, b } => r!(dst) = Value::float(usually!(real(r!(a))) * b).marked(r!(a).marks()),
                     Op::FloorDivInt { dst, a, b } => with_int!(dst, a, |a| usually!(a.checked_div_euclid(b)), never),
@@ -157,7 +189,7 @@ impl Interpreter {
                     Op::Mask { dst, a, b } => with_int!(dst, a, |a| a & b, never),
                     Op::Binary { op, dst, a, b } => {
                         let (a, b) = (source!(a), source!(b));
-                        r!(dst) = usually!(heap.quick_binary(op, a, b));
+                        r!(dst) = usually!(heap.quick_binary(op, a, b).present());
                         allocated!();
                     }
                     Op::Compare { test, dst, a, b } => r!(dst) = usually!(heap.quick_test(test, source!(a), source!(b))),
@@ -179,16 +211,10 @@ impl Interpreter {
                             jump!(target);
                         }
                     }
-                    Op::JumpOrderInt { outcomes, a, b, target } => {
-                        let a = r!(a);
-                        let holds = match a.tag() {
-                            Tag::INT => order_ints(a.as_int(), b) & outcomes != 0,
-                            _ => usually!(heap.quick_test(Test::Order(outcomes), a, Value::int(b))).bits != 0,
-                        };
-                        if holds {
-                            jump!(target);
-                        }
+                    Op::JumpBelow { outcomes, a, b, past, when, target } => {
+                        jump_by_int!(a, b, outcomes, target, |a| (a < i64::from(b) + i64::from(past)) == when);
                     }
+                    Op::JumpEqual { outcomes, a, b, when, target } => jump_by_int!(a, b, outcomes, target, |a| (a == i64::from(b)) == when),
                     Op::JumpOrderFloat { outcomes, a, b, target } => {
                         if order(usually!(real(r!(a))), b) & outcomes != 0 {
                             jump!(target);
@@ -217,7 +243,7 @@ impl Interpreter {
                             _ => unusual!(),
                         };
                     }
-                    Op::NextItem { dst, state, top, body } => {
+                    Op::NextItem { dst, state, top, body } | Op::NextPair { dst, state, top, body, .. } => {
                         let (iterable, position) = (r!(state), &mut r!(state.wrapping_add(1)).bits);
                         let item = match iterable.tag() {
                             Tag::INT => ((*position as i64) < iterable.as_int()).then_some(Value { meta: iterable.meta, bits: *position }),
@@ -227,6 +253,16 @@ impl Interpreter {
                             }
                             Tag::OTHER => {
                                 stop_if!(heap.meter.wants_collection());
+                                if let Op::NextPair { first, second, .. } = ops[pc]
+                                    && let Some(pair) = heap.quick_pair(iterable)
+                                {
+                                    (r!(first), r!(second)) = pair;
+                                    jump!(body + 1);
+                                }
+                                if let Some(item) = heap.quick_advance(iterable).present() {
+                                    r!(dst) = item;
+                                    jump!(body);
+                                }
                                 heap.begin(Value::NONE);
                                 match heap.advance(iterable) {
                                     Ok(Some(item)) => {
@@ -260,7 +296,7 @@ impl Interpreter {
                         let generator = heap.freeze(stack, base, pc as u32);
                         base = frame.base as usize;
                         stack[base + usize::from(frame.dst)] = value.marked(generator.marks());
-                        if let Op::NextItem { body, .. } = ops[frame.pc as usize] {
+                        if let Op::NextItem { body, .. } | Op::NextPair { body, .. } = ops[frame.pc as usize] {
                             pc = body as usize;
                         }
                         stop_if!(heap.meter.spend(frame.pc.abs_diff(pc as u32) + 1));
@@ -270,7 +306,7 @@ impl Interpreter {
                     Op::BuildSequence { dst, tag, count, first } => {
                         let (slot, sequence) = heap.sequences.claim();
                         let items = sources[first as usize..][..count as usize].iter();
-                        heap.meter.used += sequence.fill(items.map(|&item| fetch(registers, &heap.library.constants, item)));
+                        heap.meter.used += sequence.fill(items.map(|&item| fetch(registers, &heap.library.constants, item).marked(apart)));
                         r!(dst) = Value::new(tag, slot);
                         allocated!();
                     }
@@ -287,7 +323,7 @@ impl Interpreter {
                         if list.items.len() == list.items.capacity() {
                             unusual!();
                         }
-                        list.items.push(r!(item));
+                        list.items.push(r!(item).marked(apart));
                         list.shape |= r!(target).marks();
                     }
                     Op::Unpack { src, count, first } => {
@@ -306,15 +342,15 @@ impl Interpreter {
                     }
                     Op::SetItem { object, value, key } => {
                         let key = source!(key);
-                        usually!(heap.quick_set_item(r!(object), key, r!(value)));
+                        usually!(heap.quick_set_item(r!(object), key, r!(value).marked(apart)));
                     }
                     Op::GetAttr { dst, object, name, ref hint } => r!(dst) = usually!(heap.quick_get_attribute(r!(object), name, hint)),
-                    Op::SetAttr { object, value, name, ref hint } => usually!(heap.quick_set_attribute(r!(object), name, r!(value), hint)),
+                    Op::SetAttr { object, value, name, ref hint } => usually!(heap.quick_set_attribute(r!(object), name, r!(value).marked(apart), hint)),
 
                     Op::LoadMethod { base, object, name, cache } => {
                         (r!(base), r!(base.wrapping_add(1))) = usually!(heap.quick_method(r!(object), name, &mut caches[cache as usize]));
                     }
-                    Op::Call { dst, base: place, count, method } => {
+                    Op::Call { dst, base: place, count, method, cache } => {
                         let (callee, mut first, mut count) = (r!(place), usize::from(place) + 1, usize::from(count));
                         if method {
                             if r!(first as u8).is_unset() { first += 1 } else { count += 1 }
@@ -339,19 +375,40 @@ impl Interpreter {
                         }
                         let native = match callee.tag() {
                             Tag::NATIVE => callee.slot(),
-                            Tag::CLASS => usually!(ClassId(callee.bits as u32).builtin().and_then(builtins::constructor)),
+                            Tag::CLASS => match ClassId(callee.bits as u32).builtin() {
+                                Some(ty) => usually!(builtins::constructor(ty)),
+                                None => {
+                                    let init = usually!(heap.quick_initialiser(callee, &mut caches[cache as usize]));
+                                    let (routine, inner) = (heap.library.routines[heap.functions[init.slot()].routine as usize], base + first + 2);
+                                    if routine.arity != Some(count as u8 + 1) || frames.len() > depth || inner + WINDOW > stack.len() {
+                                        unusual!();
+                                    }
+                                    // The instance goes in the header, and again before the arguments.
+                                    let instance = usually!(heap.new_instance(ClassId(callee.bits as u32), None).ok());
+                                    for argument in (0..count).rev() {
+                                        stack[inner + 1 + argument] = stack[base + first + argument].marked(apart);
+                                    }
+                                    (stack[inner - 2], stack[inner - 1], stack[inner]) = (instance, init, instance);
+                                    frames.push(Frame { pc: pc as u32, base: base as u32, dst, then: Then::Instance });
+                                    (pc, base) = (routine.entry as usize, inner);
+                                    stop_if!(heap.meter.spend(routine.cost) || heap.meter.wants_collection());
+                                    continue 'frame;
+                                }
+                            },
                             _ => unusual!(),
                         };
                         heap.begin(callee);
                         match call_builtin(heap, native, &registers[first..first + count], &[]) {
-                            Ok(result) => r!(dst) = result,
+                            Ok(result) => r!(dst) = result.marked(apart),
                             Err(signal) => break 'frame Err(signal),
                         }
                         heap.close_inquiry();
                         allocated!();
                     }
                     Op::Return { src } => {
-                        let (value, frame) = (source!(src), usually!(frames.pop_if(|frame| frame.then == Then::Value)));
+                        let value = source!(src).marked(apart);
+                        let frame = usually!(frames.pop_if(|frame| frame.then == Then::Value || (frame.then == Then::Instance && value.marks() == 0)));
+                        let value = if frame.then == Then::Value { value } else { stack[base - 2] };
                         (pc, base) = (frame.pc as usize + 1, frame.base as usize);
                         stack[base + usize::from(frame.dst)] = value;
                         continue 'frame;

@@ -38,6 +38,7 @@ impl Interpreter {
             let op = linker.translate(instruction);
             linker.linked.ops.push(op);
         }
+        fuse(&mut self.linked, routine.entry as usize);
         self.linked.owners.resize(self.linked.ops.len(), number);
         self.heap.library.routines[number as usize] = routine;
         Ok(routine)
@@ -70,6 +71,11 @@ impl Linker<'_> {
             self.linked.sources.push(self.source(operand));
         }
         span
+    }
+
+    fn cache(&mut self) -> u32 {
+        self.linked.caches.push(MethodCache::default());
+        self.linked.caches.len() as u32 - 1
     }
 
     fn translate(&mut self, instruction: &Instr) -> Op {
@@ -114,11 +120,8 @@ impl Linker<'_> {
             Instr::SetAttr { object, name, value } if !self.heap.name(symbol(name)).starts_with("__") => {
                 Op::SetAttr { object, value, name: symbol(name), hint: Cell::new(0) }
             }
-            Instr::LoadMethod { base, object, name } => {
-                self.linked.caches.push(MethodCache::default());
-                Op::LoadMethod { base, object, name: symbol(name), cache: self.linked.caches.len() as u32 - 1 }
-            }
-            Instr::Call { dst, base, count, method, ref keywords } if keywords.is_empty() => Op::Call { dst, base, count, method },
+            Instr::LoadMethod { base, object, name } => Op::LoadMethod { base, object, name: symbol(name), cache: self.cache() },
+            Instr::Call { dst, base, count, method, ref keywords } if keywords.is_empty() => Op::Call { dst, base, count, method, cache: self.cache() },
             Instr::Return { src } => Op::Return { src: self.source(src) },
             Instr::Yield { dst, src } => Op::Yield { dst, src },
             _ => Op::General,
@@ -132,6 +135,7 @@ impl Linker<'_> {
             (BinaryOp::Add, Operand::Reg(a), Operand::Reg(b)) => return Op::Add { dst, a, b },
             (BinaryOp::Sub, Operand::Reg(a), Operand::Reg(b)) => return Op::Sub { dst, a, b },
             (BinaryOp::Mul, Operand::Reg(a), Operand::Reg(b)) => return Op::Mul { dst, a, b },
+            (BinaryOp::Div, Operand::Reg(a), Operand::Reg(b)) => return Op::Div { dst, a, b },
             (_, Operand::Reg(a), other) | (BinaryOp::Add | BinaryOp::Mul, other, Operand::Reg(a)) => (a, self.constant(other)),
             _ => return general,
         };
@@ -156,11 +160,38 @@ impl Linker<'_> {
         let constant = self.constant(right);
         match (test, left, right, constant.tag()) {
             (Test::Order(outcomes), Operand::Reg(a), Operand::Reg(b), _) => Op::JumpOrder { outcomes, a, b, target },
-            (Test::Order(outcomes), Operand::Reg(a), _, Tag::INT) => Op::JumpOrderInt { outcomes, a, b: constant.as_int(), target },
+            (Test::Order(outcomes), Operand::Reg(a), _, Tag::INT) if constant.as_int() == i64::from(constant.as_int() as i32) => {
+                let (b, [less, equal, greater]) = (constant.as_int() as i32, [LESS, EQUAL, GREATER].map(|outcome| outcomes & outcome != 0));
+                match less == greater {
+                    true => Op::JumpEqual { outcomes, a, b, when: equal, target },
+                    false => Op::JumpBelow { outcomes, a, b, past: less == equal, when: less, target },
+                }
+            }
             (Test::Order(outcomes), Operand::Reg(a), _, Tag::FLOAT) => Op::JumpOrderFloat { outcomes, a, b: constant.as_float(), target },
             (Test::Identity(when), Operand::Reg(a), _, Tag::NONE) => Op::JumpNone { a, when, target },
             _ => Op::JumpTest { test, a: self.source(left), b: self.source(right), target },
         }
+    }
+}
+
+/// Has some ops do the work of their successors too. Those stay, for jumps and for the unusual cases.
+fn fuse(Linked { ops, sources, .. }: &mut Linked, entry: usize) {
+    for pc in entry..ops.len() - 1 {
+        ops[pc] = match (&ops[pc], &ops[pc + 1]) {
+            (&Op::Move { dst, src }, &Op::Move { dst: next_dst, src: next_src }) => Op::MoveTwo { dst, src, next_dst, next_src },
+            (&Op::LoadGlobal { dst, slot }, &Op::LoadGlobal { dst: next_dst, slot: next_slot }) => {
+                Op::LoadTwoGlobals { dst, slot, next_dst, next_slot }
+            }
+            // The pair is in a temporary if it lies above the loop's state, and then nothing else reads it.
+            (&Op::NextItem { dst, state, top, body }, _) if dst > state => match ops[body as usize] {
+                Op::Unpack { src, count: 2, first } if src == dst => {
+                    let [first, second] = [first, first + 1].map(|target| sources[target as usize] as Reg);
+                    Op::NextPair { dst, state, top, first, second, body }
+                }
+                _ => continue,
+            },
+            _ => continue,
+        };
     }
 }
 

@@ -33,9 +33,13 @@ pub enum Op {
     /// Only the general implementation will do.
     General,
     Move { dst: Reg, src: Reg },
+    /// Does the work of the next op too, and skips it, as do the other ops that say so.
+    MoveTwo { dst: Reg, src: Reg, next_dst: Reg, next_src: Reg },
     Load { dst: Reg, tag: Tag, bits: u64 },
     CheckBound { reg: Reg },
     LoadGlobal { dst: Reg, slot: u32 },
+    /// Skips the next op.
+    LoadTwoGlobals { dst: Reg, slot: u32, next_dst: Reg, next_slot: u32 },
     StoreGlobal { src: Reg, slot: u32 },
     LoadCapture { dst: Reg, index: u8 },
     LoadCell { dst: Reg, cell: Reg },
@@ -48,6 +52,7 @@ pub enum Op {
     Add { dst: Reg, a: Reg, b: Reg },
     Sub { dst: Reg, a: Reg, b: Reg },
     Mul { dst: Reg, a: Reg, b: Reg },
+    Div { dst: Reg, a: Reg, b: Reg },
     AddInt { dst: Reg, a: Reg, b: i64 },
     MulInt { dst: Reg, a: Reg, b: i64 },
     MulFloat { dst: Reg, a: Reg, b: f64 },
@@ -64,7 +69,10 @@ pub enum Op {
     Jump { target: u32 },
     JumpIf { test: Reg, when: bool, target: u32 },
     JumpOrder { outcomes: Outcomes, a: Reg, b: Reg, target: u32 },
-    JumpOrderInt { outcomes: Outcomes, a: Reg, b: i64, target: u32 },
+    /// For an integer, jumps if `a < b + past` is `when`.
+    JumpBelow { outcomes: Outcomes, a: Reg, b: i32, past: bool, when: bool, target: u32 },
+    /// For an integer, jumps if `a == b` is `when`.
+    JumpEqual { outcomes: Outcomes, a: Reg, b: i32, when: bool, target: u32 },
     JumpOrderFloat { outcomes: Outcomes, a: Reg, b: f64, target: u32 },
     JumpNone { a: Reg, when: bool, target: u32 },
     JumpTest { test: Test, a: Source, b: Source, target: u32 },
@@ -72,6 +80,9 @@ pub enum Op {
     StartLoop { state: Reg, src: Reg },
     /// `top` is the number of registers in the frame.
     NextItem { dst: Reg, state: Reg, top: u8, body: u32 },
+
+    /// `NextItem` where the body starts by unpacking a pair, which then need not be made.
+    NextPair { dst: Reg, state: Reg, top: u8, first: Reg, second: Reg, body: u32 },
 
     /// Its items are `count` of [`Linked::sources`], as are the targets of `Unpack`.
     BuildSequence { dst: Reg, tag: Tag, count: u32, first: u32 },
@@ -85,7 +96,8 @@ pub enum Op {
     SetAttr { object: Reg, value: Reg, name: Sym, hint: Cell<u32> },
 
     LoadMethod { base: Reg, object: Reg, name: Sym, cache: u32 },
-    Call { dst: Reg, base: Reg, count: u8, method: bool },
+    /// `cache` is for the `__init__` of a class.
+    Call { dst: Reg, base: Reg, count: u8, method: bool, cache: u32 },
     Return { src: Source },
     Yield { dst: Reg, src: Reg },
 }

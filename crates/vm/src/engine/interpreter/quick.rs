@@ -7,8 +7,9 @@ use crate::{
     builtins::{NATIVES, Role},
     bytecode::BinaryOp,
     engine::{
-        Heap, Sym, Table, Value,
+        ClassId, DictPart, Heap, Iter, Sym, Table, Ty, Value,
         heap::{Kind, Slot},
+        protocol::Walk,
         value::Tag,
     },
 };
@@ -44,6 +45,7 @@ pub fn real(value: Value) -> Option<f64> {
     }
 }
 
+#[inline(always)]
 fn integer_binary(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
     match op {
         BinaryOp::Add => a.checked_add(b),
@@ -62,8 +64,14 @@ fn integer_binary(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
 }
 
 impl Heap {
+    /// The result, or the unset value. That is returned in registers, where an `Option` would not be.
     #[inline(never)]
-    pub(super) fn quick_binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
+    pub(super) fn quick_binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+        self.simple_binary(op, a, b).unwrap_or(Value::UNSET)
+    }
+
+    #[inline(always)]
+    fn simple_binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
         let result = match (a.tag(), b.tag()) {
             (Tag::INT, Tag::INT | Tag::BOOL) if op != BinaryOp::Div => Value::int(integer_binary(op, a.as_int(), b.as_int())?),
             (Tag::STR, Tag::STR) if op == BinaryOp::Add && !self.meter.wants_collection() => self.concatenate(a.slot(), b.slot()).ok()?,
@@ -90,8 +98,17 @@ impl Heap {
     }
 
     /// A test, as a bool with the labels of its operands.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn quick_test(&self, test: Test, a: Value, b: Value) -> Option<Value> {
+        #[inline(never)]
+        fn outlined(heap: &Heap, test: Test, a: Value, b: Value) -> Value {
+            heap.simple_test(test, a, b).unwrap_or(Value::UNSET)
+        }
+        outlined(self, test, a, b).present()
+    }
+
+    #[inline(always)]
+    fn simple_test(&self, test: Test, a: Value, b: Value) -> Option<Value> {
         let mut marks = a.marks() | b.marks();
         let holds = match test {
             Test::Identity(when) => a.same(b) == when,
@@ -129,10 +146,14 @@ impl Heap {
             let position = if key.as_int() < 0 { key.slot().wrapping_add(sequence.items.len()) } else { key.slot() };
             return Some(sequence.items.get(position)?.marked(object.marks() | key.marks() | sequence.shape));
         }
-        self.quick_lookup(object, key)
+        #[inline(never)]
+        fn outlined(heap: &mut Heap, object: Value, key: Value) -> Value {
+            heap.quick_lookup(object, key).unwrap_or(Value::UNSET)
+        }
+        outlined(self, object, key).present()
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn quick_lookup(&mut self, object: Value, key: Value) -> Option<Value> {
         if (object.tag(), key.tag()) == (Tag::STR, Tag::INT) {
             let text = self.strings.get(object.slot());
@@ -249,6 +270,90 @@ impl Heap {
         // The engine's own special methods are not members, and would be passed over.
         let method = self.member(self.class_of(object), name).filter(|method| method.marks() == 0 && name.hook() == 0)?;
         (method.tag() == Tag::FUNCTION || (method.tag() == Tag::NATIVE && NATIVES[method.slot()].role == Role::Method)).then_some(method)
+    }
+
+    /// The `__init__` of a class whose instances need nothing else to be made.
+    #[inline(never)]
+    pub(super) fn quick_initialiser(&self, class: Value, cache: &mut MethodCache) -> Option<Value> {
+        let (id, key) = (ClassId(class.bits as u32), class.bits << 32 | u64::from(self.class_epoch));
+        if cache.key != key {
+            self.class(id).filter(|class| class.native == Ty::Object && class.hooks & Sym::NEW.hook() == 0)?;
+            let method = self.member(id, Sym::INIT).filter(|init| init.tag() == Tag::FUNCTION && init.marks() == 0)?;
+            *cache = MethodCache { key, method };
+        }
+        (class.marks() == 0).then_some(cache.method)
+    }
+
+    /// The next item of an iterator over a list, a tuple, ASCII text or one side of a dict, or the unset value.
+    #[inline(never)]
+    pub(super) fn quick_advance(&mut self, iterator: Value) -> Value {
+        self.peek(iterator).map_or(Value::UNSET, |(item, next)| self.step_to(iterator, next, item))
+    }
+
+    /// The parts of the next item of `enumerate`, of `zip` over two, or of a dict's items.
+    #[inline(always)]
+    pub(super) fn quick_pair(&mut self, iterator: Value) -> Option<(Value, Value)> {
+        let Iter { source, position, walk } = *self.native_iter(iterator)?;
+        let marks = iterator.marks() | source.marks() | self.others[iterator.slot()].shape;
+        let (first, second, next) = match walk {
+            Walk::Enumerate => {
+                let item = self.quick_advance(source.marked(marks)).present()?;
+                (Value::int(position as i64).marked(self.others[source.slot()].shape), item, position + 1)
+            }
+            Walk::Table(DictPart::Items, length) => {
+                let table = Some(&self.tables[source.slot()]).filter(|table| table.len() == length as usize)?;
+                let (next, key, value) = table.next_from(position as usize)?;
+                (key, value.marked(table.shape), next as u64)
+            }
+            Walk::Zip => {
+                let [a, b] = *self.sequences[source.slot()].items else { return None };
+                let ((first, after_first), (second, after_second)) = (self.peek(a).filter(|_| !a.same(b))?, self.peek(b)?);
+                let marks = marks | self.iterator_marks(a) | self.iterator_marks(b);
+                (self.step_to(a.marked(marks), after_first, first), self.step_to(b.marked(marks), after_second, second), 0)
+            }
+            _ => return None,
+        };
+        Some((self.step_to(iterator, next, first), second.marked(marks)))
+    }
+
+    /// An iterator's next item and position, without moving it.
+    #[inline(always)]
+    fn peek(&self, iterator: Value) -> Option<(Value, u64)> {
+        let Iter { source, position, walk } = *self.native_iter(iterator)?;
+        match (walk, source.tag()) {
+            (Walk::Forwards, Tag::LIST | Tag::TUPLE) => Some((*self.sequences[source.slot()].items.get(position as usize)?, position + 1)),
+            (Walk::Text, _) => Some((self.known_char(*self.strings.get(source.slot()).as_bytes().get(position as usize)?)?, position + 1)),
+            (Walk::Table(part @ (DictPart::Keys | DictPart::Values), length), _) => {
+                let table = Some(&self.tables[source.slot()]).filter(|table| table.len() == length as usize)?;
+                let (next, key, value) = table.next_from(position as usize)?;
+                Some((if part == DictPart::Keys { key } else { value }, next as u64))
+            }
+            _ => None,
+        }
+    }
+
+    /// The labels of an iterator and of what it runs over.
+    #[inline(always)]
+    fn iterator_marks(&self, iterator: Value) -> u64 {
+        let source = self.native_iter(iterator).map_or(Value::NONE, |iter| iter.source);
+        let shape = match source.tag() {
+            Tag::LIST | Tag::TUPLE => self.sequences[source.slot()].shape,
+            Tag::DICT | Tag::SET | Tag::FROZENSET => self.tables[source.slot()].shape,
+            _ => 0,
+        };
+        iterator.marks() | source.marks() | shape | self.others[iterator.slot()].shape
+    }
+
+    /// Moves an iterator on, and gives its item with the iterator's labels.
+    #[inline(always)]
+    fn step_to(&mut self, iterator: Value, position: u64, item: Value) -> Value {
+        let marks = self.iterator_marks(iterator);
+        let other = &mut self.others[iterator.slot()];
+        other.shape = marks;
+        if let Kind::Iter(iter) = &mut other.kind {
+            iter.position = position;
+        }
+        item.marked(marks)
     }
 
     /// The cache holds the slot of the module's variable.
