@@ -39,10 +39,10 @@ impl Run {
             self.ledger.recorder.writer.iter_mut().for_each(|writer| writer.release());
             return Err(error);
         }
-        // An answer that was never used means that the replay stopped before its question.
-        if self.ledger.phase != Phase::Live && self.reply.is_some() {
+        // Cancelled, or with its answer unused, it has not caught up, and must stay resumable.
+        if self.ledger.phase != Phase::Live && (self.reply.is_some() || self.ledger.signal.current().was_withdrawn()) {
             let why = ending_of(stop).error.map_or_else(|| "it completed".to_owned(), |error| error.message);
-            let why = format!("it ended before it came to its question: {why}");
+            let why = format!("it ended before it caught up with its journal: {why}");
             return Err(Error::Diverged { run: self.ledger.run.id.clone(), why });
         }
         match self.ledger.go_live() {

@@ -185,6 +185,9 @@ impl Run {
     }
 
     fn load(&mut self, script: &Script, entry: Entry) -> Result<(), RunError> {
+        if self.ledger.signal.current().was_withdrawn() {
+            return Err(RunError::exceeded(Limit::Cancelled, &entry.limits));
+        }
         let program = script.program(&entry.limits)?;
         contain(|| self.machine.start(&program, entry)).map_err(|_| {
             self.poisoned = true;

@@ -100,6 +100,8 @@ impl Run {
             return Err(self.ledger.diverged("it came to another question than the one that was answered"));
         }
         self.ledger.go_live()?;
+        // The call's other requests were judged before the suspension.
+        self.stale.extend(reply.as_ref().map(|_| ticket));
         let standing = self.standing.iter().find(|(own, _)| own == kind).map(|(_, ruling)| ruling.clone());
         let ruling = match (reply, standing, self.asker.clone()) {
             (Some(Reply { expired: true, .. }), ..) => Some(refusal("the question has expired", None)),
