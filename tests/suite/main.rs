@@ -4,7 +4,9 @@ mod boundary;
 mod check;
 mod containers;
 mod differential;
+mod embedding;
 mod gate;
+mod journal;
 mod labels;
 #[cfg(feature = "mcp")]
 mod mcp;

@@ -122,11 +122,12 @@ impl State {
         let follows: Option<Position> = self.latest.as_ref().and_then(Run::position);
         let (machine, follows) = match self.latest.take().and_then(Run::into_machine) {
             Some(machine) => (machine, follows),
-            None => {
-                leg.options.author.extend(self.author.iter().cloned());
-                (runtime.new_machine(), None)
-            }
+            None => (runtime.new_machine(), None),
         };
+        // The machine doesn't know of labels that came with an entry which never began.
+        self.author.append(&mut leg.options.author);
+        leg.options.author =
+            self.author.iter().filter(|label| !machine.author().has(label)).cloned().collect();
         let run = self.latest.insert(Run::new(&runtime.shared, runtime.new_key(), machine));
         let report = run.start(Start { script, audience: self.audience, follows }, leg);
         self.note(&report);

@@ -36,10 +36,11 @@ pub(crate) enum Cue {
     },
     /// Additions to the staged work, in the effects' own format.
     Staged(Vec<String>),
-    /// With the fuel, a replay can stop where a deadline did.
+    /// With `fuel` as its limit, a replay stops where a deadline did. There is none if the script
+    /// never began.
     Ending {
         ending: Box<Ending>,
-        fuel: u64,
+        fuel: Option<u64>,
     },
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::head::Head;
 use super::{Archive, Cue, EventKind, FORMAT, Position, Record, RunSummary};
 use crate::run::RunKey;
+use crate::threads::contain;
 use crate::{Batch, Claim, Error, Status, StoreError};
 
 /// Chains records and writes them in batches. After one failure it writes nothing more: a journal
@@ -43,7 +44,7 @@ impl Writer {
     /// Takes the right to drive a run. It comes before loading the journal, which is then final.
     pub(crate) fn claim(archive: &Archive, run: &RunKey) -> Result<Claim, Error> {
         let busy = || Error::NotWaiting { run: run.id.clone(), why: "it is running".into() };
-        archive.store.claim(&run.tenant, &run.id)?.ok_or_else(busy)
+        contained(|| archive.store.claim(&run.tenant, &run.id))?.ok_or_else(busy)
     }
 
     /// For a stored run.
@@ -92,13 +93,9 @@ impl Writer {
     /// Writes all that was pushed. If `durable`, it is on the disk when this returns.
     pub(crate) fn flush(&mut self, durable: bool) -> Result<(), StoreError> {
         if self.failure.is_none() && !self.unwritten.is_empty() {
-            self.failure = self.append(durable).err();
+            self.failure = contained(|| self.append(durable)).err();
             self.unwritten.clear();
         }
-        self.health()
-    }
-
-    pub(crate) fn health(&self) -> Result<(), StoreError> {
         self.failure.clone().map_or(Ok(()), Err)
     }
 
@@ -110,6 +107,11 @@ impl Writer {
         let at = self.head.length - self.unwritten.len() as u64;
         self.archive.store.append(tenant, id, &Batch { at, records: &self.unwritten, head: &head, durable })
     }
+}
+
+/// A host's store that panics has failed, like any other.
+fn contained<T>(work: impl FnOnce() -> Result<T, StoreError>) -> Result<T, StoreError> {
+    contain(work).unwrap_or_else(|_| Err(StoreError::Unavailable("the store panicked".into())))
 }
 
 fn summarise(summary: &mut RunSummary, record: &Record) {

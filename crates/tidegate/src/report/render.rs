@@ -48,9 +48,10 @@ impl Output {
         let (text, mut at) = (cut(&self.text, max_bytes), 0);
         for stretch in self.untrusted.iter().take_while(|stretch| stretch.start < text.len()) {
             let end = stretch.end.min(text.len());
-            add(page, &text[at..stretch.start], &Provenance::new());
+            add(page, &text[at.min(stretch.start)..stretch.start], &Provenance::new());
             add(page, &text[stretch.start..end], &stretch.sources);
-            at = end;
+            // The fence has ended the line.
+            at = end + usize::from(text[end..].starts_with('\n'));
         }
         add(page, &text[at..], &Provenance::new());
         note_cut(page, self.text.len() - text.len());

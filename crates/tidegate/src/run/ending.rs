@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tidegate_vm::machine::{self, FailureKind};
 
 use super::ledger::Phase;
-use super::{Run, Stop};
+use super::{Activity, Run, Stop};
 use crate::journal::Cue;
 use crate::report::Ending;
 use crate::threads::contain;
@@ -40,7 +40,9 @@ impl Run {
             return Err(error);
         }
         // Cancelled, or with its answer unused, it has not caught up, and must stay resumable.
-        if self.ledger.phase != Phase::Live && (self.reply.is_some() || self.ledger.signal.current().was_withdrawn()) {
+        if self.ledger.phase != Phase::Live
+            && (self.reply.is_some() || self.ledger.signal.current().was_withdrawn())
+        {
             let why = ending_of(stop).error.map_or_else(|| "it completed".to_owned(), |error| error.message);
             let why = format!("it ended before it caught up with its journal: {why}");
             return Err(Error::Diverged { run: self.ledger.run.id.clone(), why });
@@ -109,7 +111,12 @@ impl Run {
             Some(question) => EventKind::Suspended { question: Box::new(question.clone()) },
             None => EventKind::Ended { status: ending.status, error: ending.error.clone() },
         };
-        let fuel = contain(|| self.machine.fuel_used()).unwrap_or_default();
+        let fuel = match self.activity {
+            Activity::NotBegun => None,
+            // The deadline was noticed at the last charge, so a replay must not be able to pay that.
+            Activity::Computing => Some(self.machine.fuel_used().saturating_sub(1)),
+            Activity::Waiting => Some(self.machine.fuel_used()),
+        };
         let recorder = &mut self.ledger.recorder;
         recorder.emit(event, || Some(Cue::Ending { ending: Box::new(ending.clone()), fuel }));
         let written = recorder.flush(ending.question.is_some() || ending.staged.is_some());

@@ -202,15 +202,15 @@ impl Host for Ledger {
             self.announce(ticket, request, judgement, &record);
             // Reading the clock touches nothing, so its record can wait for the next one.
             if !matches!(request.capability(), Capability::Clock | Capability::Random) {
-                written = self.recorder.flush(false).map_err(|error| unrecorded(&error));
+                written = self.recorder.flush(false);
             }
         }
-        if let Err(reason) = &written {
-            (record.decision, record.reason, record.by) = (Verdict::Deny, Some(reason.clone()), None);
+        if let Err(error) = &written {
+            (record.decision, record.reason, record.by) = (Verdict::Deny, Some(unrecorded(error)), None);
         }
         self.requests.push(record);
         self.tickets.push(ticket);
-        written
+        written.map_err(|error| error.to_string())
     }
 
     fn output(&mut self, stream: Stream, text: &str, labels: LabelSet<'_>) {

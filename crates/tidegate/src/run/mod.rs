@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub(crate) use opening::{Audience, Leg, Start};
 pub(crate) use questions::Reply;
 pub(crate) use recording::Recording;
-use tidegate_capability::Limits;
+use tidegate_capability::{Limit, Limits};
 use tidegate_vm::machine::{self, Interrupt, Machine, Outcome, Permit, Step, Ticket};
 
 use self::flights::Flights;
@@ -67,6 +67,15 @@ pub(crate) struct Run {
     bridge: Option<Bridge>,
     /// Whether the interpreter panicked, after which its state can't be trusted.
     poisoned: bool,
+    activity: Activity,
+}
+
+/// What the script was last doing.
+#[derive(Clone, Copy)]
+enum Activity {
+    NotBegun,
+    Computing,
+    Waiting,
 }
 
 /// Why the loop stopped.
@@ -126,7 +135,7 @@ impl Run {
         self.ledger.go_live()?;
         loop {
             if let Some(limit) = self.ledger.signal.poll() {
-                self.machine.stop(limit);
+                self.stop_waiting(limit);
                 return Ok(());
             }
             self.land_flights();
@@ -136,6 +145,11 @@ impl Run {
             }
             self.wait(self.ledger.signal.current());
         }
+    }
+
+    fn stop_waiting(&mut self, limit: Limit) {
+        self.activity = Activity::Waiting;
+        self.machine.stop(limit);
     }
 
     /// Sleeps until something may have happened, or `signal` is raised.

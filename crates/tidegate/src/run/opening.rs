@@ -8,7 +8,7 @@ use tidegate_vm::machine::{Entry, Machine};
 
 use super::flights::Flights;
 use super::ledger::{Ledger, Phase};
-use super::{Recording, Reply, Run, RunKey, Stop};
+use super::{Activity, Recording, Reply, Run, RunKey, Stop};
 use crate::journal::{Cue, Opening, Position, Writer, abridge};
 use crate::runtime::Shared;
 use crate::scan::redact_credentials;
@@ -61,6 +61,7 @@ impl Run {
             standing: Vec::new(),
             bridge: None,
             poisoned: false,
+            activity: Activity::NotBegun,
         }
     }
 
@@ -148,12 +149,12 @@ impl Run {
     pub(crate) fn replay(&mut self, mut recording: Recording, leg: Option<&Leg>) -> Result<Report, Error> {
         self.limits = recording.opening.limits.clone();
         // Where the deadline fell can't be known by time, but it can by the work done.
-        let cut_short = recording.cut_short_at();
+        let (cut_short, never_began) = (recording.cut_short_at(), recording.never_began());
         self.limits.fuel = cut_short.or(self.limits.fuel);
         self.ledger.phase = Phase::Dry;
         self.ledger.signal.arm(leg, self.limits.time);
         let (recorded, unprotected) = (recording.ending.take(), std::mem::take(&mut recording.unprotected));
-        let stop = self.follow(recording)?;
+        let stop = if never_began { Stop::OutOfRecords } else { self.follow(recording)? };
         let ending = self.compare(stop, recorded.map(|(ending, _)| ending), cut_short.is_some())?;
         Ok(Report { unprotected, ..self.report(ending) })
     }
@@ -166,9 +167,9 @@ impl Run {
         }
         self.ledger.cues = cues;
         // It had the limit once for each leg, and this machine may be slower or busier.
-        self.ledger
-            .signal
-            .rewind(self.limits.time.max(opening.limits.time).saturating_mul(legs.saturating_add(2)));
+        self.ledger.signal.rewind(
+            self.ledger.shared.limits.time.max(opening.limits.time).saturating_mul(legs.saturating_add(2)),
+        );
         let script = Script::from(opening.source);
         self.source = Arc::clone(script.text());
         let entry = Entry {
@@ -189,6 +190,7 @@ impl Run {
             return Err(RunError::exceeded(Limit::Cancelled, &entry.limits));
         }
         let program = script.program(&entry.limits)?;
+        self.activity = Activity::Computing;
         contain(|| self.machine.start(&program, entry)).map_err(|_| {
             self.poisoned = true;
             RunError::internal("the interpreter panicked")

@@ -167,7 +167,7 @@ impl Run {
         }
         done.cancel();
         if self.ledger.signal.current().was_withdrawn() {
-            self.machine.stop(Limit::Cancelled);
+            self.stop_waiting(Limit::Cancelled);
         }
         match answer {
             Some(Ok(answer)) => ruling_for(answer, name),
@@ -181,6 +181,7 @@ impl Run {
         self.land_flights();
         while self.flights.is_awaiting() {
             if let Some(limit) = self.ledger.signal.poll() {
+                self.stop_waiting(limit);
                 return Stop::Fatal(RunError::exceeded(limit, &self.limits));
             }
             self.wait(self.ledger.signal.current());

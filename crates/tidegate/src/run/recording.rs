@@ -18,8 +18,8 @@ pub(crate) struct Recording {
     pub(crate) opening: Opening,
     pub(crate) cues: Cues,
     pub(crate) staged: Vec<String>,
-    /// How it last stopped, and the fuel used by then, unless it has gone on since.
-    pub(crate) ending: Option<(Ending, u64)>,
+    /// How it last stopped, and with how much fuel, unless it has gone on since.
+    pub(crate) ending: Option<(Ending, Option<u64>)>,
     /// The question that was put and not answered, and when it was put.
     pub(crate) waiting: Option<(Question, u64)>,
     /// How many times it has been given the time limit.
@@ -108,6 +108,11 @@ impl Recording {
     /// The fuel used when a deadline or a cancel cut the run short, if one did.
     pub(crate) fn cut_short_at(&self) -> Option<u64> {
         let (ending, fuel) = self.ending.as_ref()?;
-        matches!(ending.error.as_ref()?.limit, Some(Limit::Time | Limit::Cancelled)).then_some(*fuel)
+        matches!(ending.error.as_ref()?.limit, Some(Limit::Time | Limit::Cancelled)).then_some((*fuel)?)
+    }
+
+    /// Whether it ended before its first instruction.
+    pub(crate) fn never_began(&self) -> bool {
+        matches!(self.ending, Some((_, None)))
     }
 }

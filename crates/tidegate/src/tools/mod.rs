@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub use call::{Responder, ToolCall, ToolError};
 use tidegate_capability::{Capability, Operation, SyscallSpec};
-use tidegate_vm::machine::Registry;
+use tidegate_vm::machine::{Registry, is_builtin};
 pub use tool::Tool;
 pub(crate) use tool::{Handler, Reply};
 
@@ -73,7 +73,7 @@ fn table(noun: &str, tools: Vec<Tool>) -> Result<Table, Error> {
         let name = tool.spec.name.clone();
         let fault = if name.split('.').any(str::is_empty) || name.contains(char::is_control) {
             Some("a name needs text around each dot, and no control characters")
-        } else if name.starts_with(BUILT_IN_SYSCALLS) {
+        } else if is_builtin(&name) || name.starts_with(BUILT_IN_SYSCALLS) {
             Some("that is a builtin's name; choose another")
         } else if table.contains_key(&name) {
             Some("the name is registered twice")
