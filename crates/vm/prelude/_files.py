@@ -10,14 +10,14 @@ import _host
 
 __all__ = ["open"]
 
-# The files that hold writes, oldest first. A dict, for its order and its quick removal.
-_unflushed = {}
+# The files that hold writes, oldest first.
+_unflushed = []
 
 
 def _flush_all() -> None:
     """Flush every file, even if one is refused; then raise the first failure."""
-    files = list(_unflushed)
-    _unflushed.clear()
+    global _unflushed
+    files, _unflushed = _unflushed, []
     _host.set_unflushed(False)
     failure = None
     for file in files:
@@ -30,9 +30,13 @@ def _flush_all() -> None:
         raise failure
 
 
-def _flush_then(function: object, /, *args: object, **kwargs: object) -> object:
-    _flush_all()
-    return function(*args, **kwargs)
+def _writers(path: str) -> tuple:
+    """Functions that replace and extend the file at `path`.
+
+    What decides a branch labels all that leaves its frame. These frames have no branch, so the
+    path keeps the labels that it was opened with, and gains none from what is written.
+    """
+    return lambda content: write_file(path, content), lambda content: append_file(path, content)
 
 
 def fspath(path: object) -> str:
@@ -48,6 +52,7 @@ def fspath(path: object) -> str:
 class _File(BufferedIOBase):
     def __init__(self, path: str, kind: str, updating: bool) -> None:
         self.name = path
+        self._write_whole, self._write_more = _writers(path)
         self.mode = ("r" if kind == "w" and updating else kind) + ("b+" if updating else "b")
         self._reads = kind == "r" or updating
         self._writes = kind != "r" or updating
@@ -72,7 +77,7 @@ class _File(BufferedIOBase):
 
     def _hold(self) -> None:
         self._waiting = True
-        _unflushed[self] = None
+        _unflushed.append(self)
         _host.set_unflushed(True)
 
     def _send(self) -> None:
@@ -80,10 +85,10 @@ class _File(BufferedIOBase):
         self._tail = []
         self._waiting = False
         if self._replace:
-            write_file(self.name, self._tape.contents())
+            self._write_whole(self._tape.contents())
             self._replace = False
         else:
-            append_file(self.name, b"".join(tail))
+            self._write_more(b"".join(tail))
 
     def _check(self, able: bool, action: str) -> None:
         if self.closed:
@@ -171,7 +176,8 @@ class _File(BufferedIOBase):
             self._skipped = 0
         self._tape.resize(size)
         self._replace = True
-        self._hold()
+        if not self._waiting:
+            self._hold()
         return size
 
 

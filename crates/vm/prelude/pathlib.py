@@ -163,6 +163,17 @@ class PurePosixPath(PurePath):
     pass
 
 
+# These two are apart from their callers, where a branch on the data would put its labels on the path.
+def _expect_bytes(data: object) -> None:
+    if isinstance(data, str):
+        raise TypeError("memoryview: a bytes-like object is required, not 'str'")
+
+
+def _expect_text(data: object) -> None:
+    if not isinstance(data, str):
+        raise TypeError(f"data must be str, not {type(data).__name__}")
+
+
 class Path(PurePath):
     @classmethod
     def cwd(cls) -> "Path":
@@ -218,16 +229,14 @@ class Path(PurePath):
         return text.replace("\r\n", "\n").replace("\r", "\n") if newline is None else text
 
     def write_bytes(self, data: bytes) -> int:
-        if isinstance(data, str):
-            raise TypeError("memoryview: a bytes-like object is required, not 'str'")
+        _expect_bytes(data)
         with open(self._text, "wb") as file:
             return file.write(data)
 
     def write_text(
         self, data: str, encoding: str | None = None, errors: str | None = None, newline: str | None = None
     ) -> int:
-        if not isinstance(data, str):
-            raise TypeError(f"data must be str, not {type(data).__name__}")
+        _expect_text(data)
         with open(self._text, "w", -1, encoding, errors, newline) as file:
             return file.write(data)
 

@@ -115,6 +115,30 @@ def _form(fields: object) -> str:
     return urlencode([(name, value) for name, value in pairs if value is not None], doseq=True)
 
 
+# Each argument is prepared in a function of its own: a branch on one, in `request`, would label them all.
+def _address(url: str, params: object) -> str:
+    if "://" not in url:
+        raise exceptions.MissingSchema(f"Invalid URL {url!r}: No scheme supplied. Perhaps you meant https://{url}?")
+    if params and (query := _form(params)):
+        url = url.partition("#")[0]
+        url += ("&" if "?" in url else "?") + query
+    return url
+
+
+def _fields(headers: Headers, auth: tuple | None) -> dict[str, str]:
+    if auth is not None:
+        from base64 import b64encode
+
+        headers["Authorization"] = "Basic " + b64encode(f"{auth[0]}:{auth[1]}".encode()).decode()
+    return {name: value for name, value in headers.items() if value is not None}
+
+
+def _seconds(timeout: object) -> float | None:
+    if isinstance(timeout, tuple):
+        return None if None in timeout else sum(timeout)
+    return timeout
+
+
 def _body(data: object, json: object, headers: Headers) -> str | bytes | None:
     if hasattr(data, "read"):
         return data.read()
@@ -145,20 +169,9 @@ def request(
 ) -> Response:
     if verify is not True:
         raise ValueError("certificates are always verified, against the usual roots; leave out `verify`")
-    if "://" not in url:
-        raise exceptions.MissingSchema(f"Invalid URL {url!r}: No scheme supplied. Perhaps you meant https://{url}?")
-    if params and (query := _form(params)):
-        url = url.partition("#")[0]
-        url += ("&" if "?" in url else "?") + query
     headers = Headers(headers)
-    body = _body(data, json, headers)
-    if auth is not None:
-        from base64 import b64encode
-
-        headers["Authorization"] = "Basic " + b64encode(f"{auth[0]}:{auth[1]}".encode()).decode()
-    if isinstance(timeout, tuple):
-        timeout = None if None in timeout else sum(timeout)
-    fields = {name: value for name, value in headers.items() if value is not None}
+    url, body = _address(url, params), _body(data, json, headers)
+    fields, timeout = _fields(headers, auth), _seconds(timeout)
     try:
         answer = http_request(method, url, headers=fields, body=body, timeout=timeout, redirects=allow_redirects)
     except PermissionError:

@@ -1,5 +1,7 @@
 """Running a program to its end, over `subprocess_run`. There is no shell and no `Popen`."""
 
+import os
+
 __all__ = [
     "DEVNULL",
     "PIPE",
@@ -80,6 +82,28 @@ def _deliver(data: bytes, sink: object, inherited: str, codec: tuple | None) -> 
     return None
 
 
+# Each argument is prepared in a function of its own: a branch on one, in `run`, would label them all.
+def _argv(args: object) -> list[str]:
+    is_one = isinstance(args, (str, bytes)) or hasattr(args, "__fspath__")
+    return [os.fsdecode(word) for word in ([args] if is_one else args)]
+
+
+def _input(input: object, stdin: object, codec: tuple | None) -> str | bytes | None:
+    if stdin is not None and input is not None:
+        raise ValueError("stdin and input arguments may not both be used.")
+    if stdin not in (None, PIPE, DEVNULL):
+        input = stdin.read()
+    return input.encode(*codec) if codec and isinstance(input, str) else input
+
+
+def _folder(cwd: object) -> str:
+    return "." if cwd is None else os.fsdecode(cwd)
+
+
+def _variables(env: object) -> dict[str, str]:
+    return os.environ._set_by_script() if env is None or env is os.environ else dict(env)
+
+
 def run(
     args: object,
     *,
@@ -98,26 +122,19 @@ def run(
     errors: str | None = None,
     shell: bool = False,
 ) -> CompletedProcess:
-    import os
-
     if shell:
         raise ValueError("there is no shell: pass the program and its arguments as a list, without shell=True")
     if capture_output:
         if stdout is not None or stderr is not None:
             raise ValueError("stdout and stderr arguments may not be used with capture_output.")
         stdout = stderr = PIPE
-    if stdin is not None and input is not None:
-        raise ValueError("stdin and input arguments may not both be used.")
-    if stdin not in (None, PIPE, DEVNULL):
-        input = stdin.read()
     codec = (encoding or "utf-8", errors or "strict") if text or universal_newlines or encoding or errors else None
-    is_one = isinstance(args, (str, bytes)) or hasattr(args, "__fspath__")
     try:
         done = subprocess_run(
-            [os.fsdecode(word) for word in ([args] if is_one else args)],
-            input=input.encode(*codec) if codec and isinstance(input, str) else input,
-            cwd="." if cwd is None else os.fsdecode(cwd),
-            env=os.environ._set_by_script() if env is None or env is os.environ else dict(env),
+            _argv(args),
+            input=_input(input, stdin, codec),
+            cwd=_folder(cwd),
+            env=_variables(env),
             timeout=timeout,
             text=False,
             merge_stderr=stderr == STDOUT,

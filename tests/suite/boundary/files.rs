@@ -221,3 +221,31 @@ fn a_host_without_a_workspace_has_no_files() {
     let runtime = Runtime::builder().policy(Policy::default().allow("fs.read").unwrap()).build().unwrap();
     assert_eq!(runtime.run("list_dir('.')").status(), Status::Denied);
 }
+
+#[test]
+fn what_is_written_labels_that_file_and_no_path() {
+    let policy = "[[allow]]\ncapability = ['fs.read', 'fs.write', 'tool.invoke']\naccepts_untrusted = ['content']";
+    let ws = Workspace::new().policy(policy).tools(r#"{"fetch": [{"result": "text"}], "send": [{"result": 1}]}"#);
+    let script = r#"
+import csv, json, shutil
+from pathlib import Path
+text = tools.fetch()
+dirty, clean = open("dirty", "w"), open("clean", "w")
+for _ in range(2):
+    print(text, file=dirty, flush=True)
+    clean.write("mine")
+    json.dump({"k": text}, dirty, indent=2)
+    csv.writer(dirty).writerow([text])
+    tools.send(to="me")
+Path("whole").write_text(text)
+shutil.copy("whole", "copy")
+Path("later").write_text("mine")
+for name in ("dirty", "clean", "copy", "later"):
+    try:
+        tools.send(to=open(name).read())
+        print(name)
+    except PermissionError:
+        pass
+"#;
+    assert_eq!(ws.prints(script), "clean\nlater\n");
+}

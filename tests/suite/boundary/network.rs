@@ -126,3 +126,13 @@ fn bodies_and_time_are_bounded() {
     assert_says(&ws.run(&format!("http_get('{}/gzip')", site.origin)).exits(1).stderr, "larger than 8192");
     ws.run_with(&format!("http_get('{}/silent')", site.origin), &["--max-time", "200ms"]).exits(4);
 }
+
+#[test]
+fn requests_keeps_each_arguments_labels_apart() {
+    let site = site();
+    let terms = "accepts_untrusted = ['body']\naccepts_secret = ['headers']\n[[allow]]\ncapability = 'env'";
+    let ws = Workspace::new().policy(&(allow(&site.origin) + terms)).env("KEY", "hunter2");
+    let start = format!("import os, requests\nbase = {:?}\ntext = requests.get(base).text\n", site.origin);
+    ws.prints(&format!("{start}requests.post(base, data=text)\nrequests.post(base, json={{'k': text}}, headers={{'X-Key': os.environ['KEY']}})"));
+    assert_says(&ws.denial(&format!("{start}requests.post(base, params={{'q': text}})")), "`url`");
+}

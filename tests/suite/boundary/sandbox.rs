@@ -212,3 +212,12 @@ fn switching_it_off_is_warned_of_and_stamped() {
     assert_says(&done.json()["unprotected"].to_string(), "sandbox is off");
     assert_eq!(done.json()["output"], "NEXT");
 }
+
+#[test]
+fn untrusted_input_leaves_the_command_itself_clean() {
+    let Some(ws) = sandboxed("") else { return };
+    let ws = ws.policy("[[allow]]\ncapability = 'subprocess'\naccepts_untrusted = ['input']");
+    let start = "import subprocess\ntext = subprocess.check_output(['echo', 'a'], text=True)\n";
+    assert_eq!(ws.prints(&format!("{start}subprocess.run(['cat'], input=text, text=True)")), "a\n");
+    assert_says(&ws.denial(&format!("{start}subprocess.run(['echo', text])")), "`argv`");
+}
