@@ -224,8 +224,10 @@ fn a_host_without_a_workspace_has_no_files() {
 
 #[test]
 fn what_is_written_labels_that_file_and_no_path() {
-    let policy = "[[allow]]\ncapability = ['fs.read', 'fs.write', 'tool.invoke']\naccepts_untrusted = ['content']";
-    let ws = Workspace::new().policy(policy).tools(r#"{"fetch": [{"result": "text"}], "send": [{"result": 1}]}"#);
+    let policy =
+        "[[allow]]\ncapability = ['fs.read', 'fs.write', 'tool.invoke']\naccepts_untrusted = ['content']";
+    let ws =
+        Workspace::new().policy(policy).tools(r#"{"fetch": [{"result": "text"}], "send": [{"result": 1}]}"#);
     let script = r#"
 import csv, json, shutil
 from pathlib import Path

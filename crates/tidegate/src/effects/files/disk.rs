@@ -122,8 +122,14 @@ impl Place<'_> {
                 fs::fchmod(&file, permissions(mode))?;
             }
             fill(&mut file)?;
-            let flags = if replace { fs::RenameFlags::empty() } else { fs::RenameFlags::NOREPLACE };
-            Ok(fs::renameat_with(folder, temporary, folder, self.name, flags)?)
+            if !replace {
+                match fs::renameat_with(folder, temporary, folder, self.name, fs::RenameFlags::NOREPLACE) {
+                    // Network file systems lack the flag. The name was free a moment ago.
+                    Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {}
+                    renamed => return Ok(renamed?),
+                }
+            }
+            Ok(fs::renameat(folder, temporary, folder, self.name)?)
         };
         finish().inspect_err(|_| {
             // The first failure is the one to report.
