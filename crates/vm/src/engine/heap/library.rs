@@ -2,7 +2,7 @@
 
 use alloc::{sync::Arc, vec::Vec};
 
-use super::{Heap, module::Module};
+use super::{Door, Heap, module::Module};
 use crate::{
     bytecode::{Code, Constant, Program},
     engine::{Res, Sym, Value},
@@ -26,13 +26,8 @@ pub struct Unit {
 #[derive(Clone, Copy)]
 pub struct Routine {
     pub unit: u32,
-    /// Its first instruction in the linked code.
-    pub entry: u32,
-    /// The fuel for one call.
-    pub cost: u32,
+    pub door: Door,
     pub registers: u16,
-    /// Once it is linked, the number of arguments with which a call needs no binding.
-    pub arity: Option<u8>,
 }
 
 pub struct Library {
@@ -88,10 +83,8 @@ impl Heap {
         let (unit, routines) = (self.library.units.len() as u32, self.library.routines.len() as u32);
         self.library.routines.extend(program.functions.iter().map(|code| Routine {
             unit,
-            entry: UNLINKED,
-            cost: code.instructions.len() as u32,
+            door: Door::default(),
             registers: code.registers,
-            arity: None,
         }));
         self.library.units.push(Unit { program: program.clone(), symbols, constants, routines, module });
         Ok(routines + program.main)

@@ -108,7 +108,7 @@ impl Meter {
         self.used = live;
         // Close to the limit, a little overshoot keeps collections from following each other at once.
         let ceiling = self.memory_limit.max(live.saturating_add(self.memory_limit / 16));
-        self.threshold = if self.stress { 0 } else { live.saturating_add(live.max(NURSERY)).min(ceiling) };
+        self.threshold = if self.stress { 0 } else { live.saturating_add(NURSERY.max(live / 4 * 3)).min(ceiling) };
         live <= self.memory_limit
     }
 

@@ -27,7 +27,7 @@ pub(super) use inquiry::Inquiry;
 pub(super) use library::{Library, Routine, UNLINKED};
 pub(super) use module::{ModuleState, SCRIPT_MODULE};
 pub use meter::Interrupt;
-pub(super) use object::{Function, Generator, GeneratorState, Instance, Kind, Other, Sequence};
+pub(super) use object::{Door, Function, Generator, GeneratorState, Instance, Kind, Other, Sequence};
 pub use object::{Comparison, DictPart, Object, Range, Wrapper};
 pub use table::Table;
 

@@ -150,12 +150,12 @@ impl Heap {
     }
 
     /// The part of a string between two byte offsets, which stand between characters.
-    #[inline]
+    #[inline(always)]
     pub fn substring(&mut self, string: Value, bytes: core::ops::Range<usize>) -> Res<Value> {
-        let text = self.str(string)?;
-        if bytes.len() == text.len() && string.tag() == Tag::STR {
-            return Ok(string);
-        }
+        if bytes.len() == self.str(string)?.len() && string.tag() == Tag::STR { Ok(string) } else { self.copy_part(string, bytes) }
+    }
+
+    fn copy_part(&mut self, string: Value, bytes: core::ops::Range<usize>) -> Res<Value> {
         self.charge(1 + bytes.len() / 32)?;
         self.grow(size_of::<Str>() + if bytes.len() > size_of::<CompactString>() { block(bytes.len()) } else { 0 })?;
         let source = self.plain(string).slot();

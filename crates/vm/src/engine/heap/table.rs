@@ -173,6 +173,16 @@ impl Table {
         equal.then_some((hash, Some(position)))
     }
 
+    /// The value of a string key, which is likely to stand where it stood in the last such table.
+    #[inline(always)]
+    pub(in crate::engine) fn field(&self, cx: &Heap, key: Value, hash: u32, hint: &core::cell::Cell<u8>) -> Option<Value> {
+        let entry = match self.entries.get(usize::from(hint.get())) {
+            Some(entry) if entry.hash == hash => entry,
+            _ => &self.entries[self.search(hash, |_| true).inspect(|&position| hint.set(position as u8))?],
+        };
+        (entry.key_tag == Tag::STR && (entry.key_bits == key.bits || cx.same_text(entry.key(), key))).then_some(entry.value)
+    }
+
     fn locate_any(&self, cx: &Heap, key: Value) -> Res<(u32, Option<usize>)> {
         cx.note_marks(self.shape);
         let hash = cx.table_hash(key)?;

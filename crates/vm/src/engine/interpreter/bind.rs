@@ -6,7 +6,8 @@ use crate::engine::{Heap, Res, Signal, Sym, Table, Value, closest, heap::Functio
 
 impl Heap {
     pub(super) fn new_function(&mut self, routine: u32, defaults: Vec<Value>, captures: Vec<Value>) -> Res<Value> {
-        self.place(Tag::FUNCTION, |heap| &mut heap.functions, Function { routine, defaults, captures, ..Function::default() })
+        let door = self.library.routines[routine as usize].door;
+        self.place(Tag::FUNCTION, |heap| &mut heap.functions, Function { routine, door, defaults, captures, ..Function::default() })
     }
 
     /// A default for each named parameter of a routine, from a tuple and a dict.

@@ -98,16 +98,17 @@ impl Interpreter {
     fn call_function(&mut self, function: Value, arguments: &[Value], keywords: &[(Sym, Value)], dst: Reg, then: Then) -> Res<()> {
         let number = self.heap.functions[function.slot()].routine;
         let routine = self.link(number)?;
+        self.heap.functions[function.slot()].door = routine.door;
         let base = self.next_base()?;
-        self.heap.meter.spend(routine.cost);
+        self.heap.meter.spend(routine.door.cost);
         self.stack[base - 1] = function;
         self.heap.bind_parameters(function, arguments, keywords, &mut self.stack[base..])?;
         let kind = self.heap.library.code(number).kind;
         if kind == CodeKind::Function {
-            return Ok(self.push_frame(base, routine.entry, dst, then));
+            return Ok(self.push_frame(base, routine.door.entry, dst, then));
         }
         let saved = self.stack[base - 1..base + usize::from(routine.registers)].to_vec();
-        let generator = Generator { kind, state: GeneratorState::Fresh, routine: number, pc: routine.entry, saved, ..Generator::default() };
+        let generator = Generator { kind, state: GeneratorState::Fresh, routine: number, pc: routine.door.entry, saved, ..Generator::default() };
         let generator = self.heap.place(Tag::GENERATOR, |heap| &mut heap.generators, generator)?;
         Ok(self.deliver(dst, generator.marked(function.marks())))
     }
@@ -152,7 +153,7 @@ impl Interpreter {
             Box::new(Arc::new(Program { module: Some("builtins"), functions: Vec::from([code]), ..Program::default() }))
         });
         let function = self.load(program, SCRIPT_MODULE)?;
-        let entry = self.link(self.heap.functions[function.slot()].routine)?.entry;
+        let entry = self.link(self.heap.functions[function.slot()].routine)?.door.entry;
         Ok(*self.trampoline.insert(entry))
     }
 }

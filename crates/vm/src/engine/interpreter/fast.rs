@@ -129,6 +129,48 @@ impl Interpreter {
                         }
                     }};
                 }
+                macro_rules! call_function {
+                    ($dst:expr, $callee:expr, $first:expr, $count:expr $(, $finish:expr)?) => {
+                        // Compared whole, so that a function that labelled data chose is unusual.
+                        if $callee.meta == u64::from(Tag::FUNCTION.0) {
+                            let function = &heap.functions[$callee.slot()];
+                            if $count != function.door.arity as usize {
+                                usually!(function.fill_defaults($count, &mut registers[$first..]));
+                            }
+                            if frames.len() > depth || base + $first + WINDOW > stack.len() {
+                                unusual!();
+                            }
+                            frames.push(Frame { pc: pc as u32, base: base as u32, dst: $dst, then: Then::Value });
+                            (pc, base) = (function.door.entry as usize, base + $first);
+                            $($finish;)?
+                            stop_if!(heap.meter.spend(function.door.cost));
+                            continue 'frame;
+                        }
+                    };
+                }
+                macro_rules! call_native {
+                    ($dst:expr, $callee:expr, $native:expr, $first:expr, $count:expr) => {{
+                        heap.begin($callee);
+                        match call_builtin(heap, $native, &registers[$first..$first + $count], &[]) {
+                            Ok(result) => r!($dst) = result.marked(apart),
+                            Err(signal) => break 'frame Err(signal),
+                        }
+                        heap.close_inquiry();
+                        allocated!();
+                    }};
+                }
+                macro_rules! leave {
+                    ($value:expr) => {{
+                        let (mut value, frame) = ($value, *usually!(frames.last()));
+                        if frame.then != Then::Value {
+                            value = usually!((frame.then == Then::Instance && value.marks() == 0).then(|| stack[base - 2]));
+                        }
+                        frames.pop();
+                        (pc, base) = (frame.pc as usize + 1, frame.base as usize);
+                        stack[base + usize::from(frame.dst)] = value;
+                        continue 'frame;
+                    }};
+                }
                 let never = |_: Value| None::<Value>;
 
                 match ops[pc] {
@@ -340,6 +382,16 @@ impl Interpreter {
                         let key = source!(key);
                         r!(dst) = usually!(heap.quick_get_item(r!(object), key));
                     }
+                    Op::GetField { dst, object, ref hint, key, hash } => {
+                        let (object, key) = (r!(object), Value::new(Tag::STR, key.into()));
+                        r!(dst) = match object.tag() {
+                            Tag::DICT => {
+                                let table = &heap.tables[object.slot()];
+                                usually!(table.field(heap, key, hash, hint)).marked(object.marks() | table.shape)
+                            }
+                            _ => usually!(heap.quick_get_item(object, key)),
+                        };
+                    }
                     Op::SetItem { object, value, key } => {
                         let key = source!(key);
                         usually!(heap.quick_set_item(r!(object), key, r!(value).marked(apart)));
@@ -350,69 +402,39 @@ impl Interpreter {
                     Op::LoadMethod { base, object, name, cache } => {
                         (r!(base), r!(base.wrapping_add(1))) = usually!(heap.quick_method(r!(object), name, &mut caches[cache as usize]));
                     }
-                    Op::Call { dst, base: place, count, method, cache } => {
-                        let (callee, mut first, mut count) = (r!(place), usize::from(place) + 1, usize::from(count));
-                        if method {
-                            if r!(first as u8).is_unset() { first += 1 } else { count += 1 }
-                        }
-                        // Compared whole, so that a function that labelled data chose is unusual.
-                        if callee.meta == u64::from(Tag::FUNCTION.0) {
-                            let function = &heap.functions[callee.slot()];
-                            let routine = &heap.library.routines[function.routine as usize];
-                            let arity = usize::from(usually!(routine.arity));
-                            if count != arity {
-                                let defaults = usually!(function.defaults.get(count..).filter(|rest| rest.first().is_some_and(|value| !value.is_unset())));
-                                usually!(registers.get_mut(first + count..first + arity)).copy_from_slice(defaults);
-                            }
-                            if frames.len() > depth || base + first + WINDOW > stack.len() {
-                                unusual!();
-                            }
-                            frames.push(Frame { pc: pc as u32, base: base as u32, dst, then: Then::Value });
-                            (pc, base) = (routine.entry as usize, base + first);
-                            stack[base - 1] = callee;
-                            stop_if!(heap.meter.spend(routine.cost));
-                            continue 'frame;
-                        }
+                    Op::Call { dst, base: place, count, cache } => {
+                        let (callee, first, count) = (r!(place), usize::from(place) + 1, usize::from(count));
+                        call_function!(dst, callee, first, count);
                         let native = match callee.tag() {
                             Tag::NATIVE => callee.slot(),
                             Tag::CLASS => match ClassId(callee.bits as u32).builtin() {
                                 Some(ty) => usually!(builtins::constructor(ty)),
                                 None => {
-                                    let init = usually!(heap.quick_initialiser(callee, &mut caches[cache as usize]));
-                                    let (routine, inner) = (heap.library.routines[heap.functions[init.slot()].routine as usize], base + first + 2);
-                                    if routine.arity != Some(count as u8 + 1) || frames.len() > depth || inner + WINDOW > stack.len() {
-                                        unusual!();
-                                    }
-                                    // The instance goes in the header, and again before the arguments.
-                                    let instance = usually!(heap.new_instance(ClassId(callee.bits as u32), None).ok());
-                                    for argument in (0..count).rev() {
-                                        stack[inner + 1 + argument] = stack[base + first + argument].marked(apart);
-                                    }
-                                    (stack[inner - 2], stack[inner - 1], stack[inner]) = (instance, init, instance);
+                                    let (above, cache) = (&mut stack[base + first..], &mut caches[cache as usize]);
+                                    let door = usually!((frames.len() <= depth).then(|| heap.quick_construct(callee, count, above, cache)).flatten());
                                     frames.push(Frame { pc: pc as u32, base: base as u32, dst, then: Then::Instance });
-                                    (pc, base) = (routine.entry as usize, inner);
-                                    stop_if!(heap.meter.spend(routine.cost) || heap.meter.wants_collection());
+                                    (pc, base) = (door.entry as usize, base + first + 2);
+                                    stop_if!(heap.meter.spend(door.cost) || heap.meter.wants_collection());
                                     continue 'frame;
                                 }
                             },
                             _ => unusual!(),
                         };
-                        heap.begin(callee);
-                        match call_builtin(heap, native, &registers[first..first + count], &[]) {
-                            Ok(result) => r!(dst) = result.marked(apart),
-                            Err(signal) => break 'frame Err(signal),
+                        call_native!(dst, callee, native, first, count);
+                    }
+                    Op::CallMethod { dst, base: place, count } => {
+                        let (callee, mut first, mut count) = (r!(place), usize::from(place) + 1, usize::from(count) + 1);
+                        if r!(first as u8).is_unset() {
+                            (first, count) = (first + 1, count - 1);
                         }
-                        heap.close_inquiry();
-                        allocated!();
+                        if callee.tag() == Tag::NATIVE {
+                            call_native!(dst, callee, callee.slot(), first, count);
+                        }
+                        call_function!(dst, callee, first, count, stack[base - 1] = callee);
+                        unusual!();
                     }
-                    Op::Return { src } => {
-                        let value = source!(src).marked(apart);
-                        let frame = usually!(frames.pop_if(|frame| frame.then == Then::Value || (frame.then == Then::Instance && value.marks() == 0)));
-                        let value = if frame.then == Then::Value { value } else { stack[base - 2] };
-                        (pc, base) = (frame.pc as usize + 1, frame.base as usize);
-                        stack[base + usize::from(frame.dst)] = value;
-                        continue 'frame;
-                    }
+                    Op::Return { src } => leave!(r!(src).marked(apart)),
+                    Op::ReturnConstant { tag, bits } => leave!(Value::new(tag, bits)),
                 }
                 pc += 1;
             }

@@ -10,7 +10,7 @@ use crate::{
     bytecode::{BinaryOp, CodeKind, CompareOp, Instr, Operand, Reg, UnaryOp},
     engine::{
         Heap, Res, Value,
-        heap::{Routine, UNLINKED},
+        heap::{Door, Routine, UNLINKED},
         value::Tag,
     },
 };
@@ -19,7 +19,7 @@ impl Interpreter {
     /// A routine, linked.
     pub(super) fn link(&mut self, number: u32) -> Res<Routine> {
         let mut routine = self.heap.library.routines[number as usize];
-        if routine.entry != UNLINKED {
+        if routine.door.entry != UNLINKED {
             return Ok(routine);
         }
         let (program, unit) = (self.programs[routine.unit as usize].clone(), &self.heap.library.units[routine.unit as usize]);
@@ -30,15 +30,15 @@ impl Interpreter {
 
         let signature = &code.signature;
         let is_simple = !signature.star_args && !signature.star_keywords && signature.names.len() == usize::from(signature.positional);
-        routine.arity = (is_simple && code.kind == CodeKind::Function).then_some(signature.positional);
-        routine.entry = self.linked.ops.len() as u32;
+        let arity = if is_simple && code.kind == CodeKind::Function { signature.positional.into() } else { u32::MAX };
+        routine.door = Door { entry: self.linked.ops.len() as u32, cost: code.instructions.len() as u32, arity };
         self.linked.ops.reserve(code.instructions.len());
         let mut linker = Linker { heap: &mut self.heap, linked: &mut self.linked, routine };
         for instruction in &code.instructions {
             let op = linker.translate(instruction);
             linker.linked.ops.push(op);
         }
-        fuse(&mut self.linked, routine.entry as usize);
+        fuse(&mut self.linked, routine.door.entry as usize);
         self.linked.owners.resize(self.linked.ops.len(), number);
         self.heap.library.routines[number as usize] = routine;
         Ok(routine)
@@ -79,7 +79,7 @@ impl Linker<'_> {
     }
 
     fn translate(&mut self, instruction: &Instr) -> Op {
-        let (entry, unit) = (self.routine.entry, &self.heap.library.units[self.routine.unit as usize]);
+        let (entry, unit) = (self.routine.door.entry, &self.heap.library.units[self.routine.unit as usize]);
         let (module, symbol) = (unit.module, |name: u32| unit.symbols[name as usize]);
         match *instruction {
             Instr::Move { dst, src: Operand::Reg(src) } => Op::Move { dst, src },
@@ -114,15 +114,24 @@ impl Linker<'_> {
                 Op::Unpack { src, count, first }
             }
             Instr::Append { target, item } => Op::Append { target, item },
-            Instr::GetItem { dst, object, key } => Op::GetItem { dst, object, key: self.source(key) },
+            Instr::GetItem { dst, object, key } => match self.constant(key) {
+                text if text.tag() == Tag::STR => {
+                    Op::GetField { dst, object, hint: Cell::new(0), key: text.bits as u32, hash: self.heap.str_hash(text.slot()) }
+                }
+                _ => Op::GetItem { dst, object, key: self.source(key) },
+            },
             Instr::SetItem { object, key, value } => Op::SetItem { object, value, key: self.source(key) },
             Instr::GetAttr { dst, object, name } => Op::GetAttr { dst, object, name: symbol(name), hint: Cell::new(0) },
             Instr::SetAttr { object, name, value } if !self.heap.name(symbol(name)).starts_with("__") => {
                 Op::SetAttr { object, value, name: symbol(name), hint: Cell::new(0) }
             }
             Instr::LoadMethod { base, object, name } => Op::LoadMethod { base, object, name: symbol(name), cache: self.cache() },
-            Instr::Call { dst, base, count, method, ref keywords } if keywords.is_empty() => Op::Call { dst, base, count, method, cache: self.cache() },
-            Instr::Return { src } => Op::Return { src: self.source(src) },
+            Instr::Call { dst, base, count, method, ref keywords } if keywords.is_empty() => match method {
+                true => Op::CallMethod { dst, base, count },
+                false => Op::Call { dst, base, count, cache: self.cache() },
+            },
+            Instr::Return { src: Operand::Reg(src) } => Op::Return { src },
+            Instr::Return { src } => Op::ReturnConstant { tag: self.constant(src).tag(), bits: self.constant(src).bits },
             Instr::Yield { dst, src } => Op::Yield { dst, src },
             _ => Op::General,
         }

@@ -262,7 +262,7 @@ impl Interpreter {
     /// The routine that a linked instruction belongs to, and the instruction's place in its code.
     fn place(&self, pc: u32) -> (u32, usize) {
         let routine = self.linked.owners[pc as usize];
-        (routine, (pc - self.heap.library.routines[routine as usize].entry) as usize)
+        (routine, (pc - self.heap.library.routines[routine as usize].door.entry) as usize)
     }
 
     fn instruction(&self) -> &Instr {

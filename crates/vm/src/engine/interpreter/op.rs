@@ -90,6 +90,8 @@ pub enum Op {
     Append { target: Reg, item: Reg },
     Unpack { src: Reg, count: u32, first: u32 },
     GetItem { dst: Reg, object: Reg, key: Source },
+    /// `object[key]` for the constant string in the slot `key`. `hint` is where it was last found in a dict.
+    GetField { dst: Reg, object: Reg, hint: Cell<u8>, key: u32, hash: u32 },
     SetItem { object: Reg, value: Reg, key: Source },
     /// `hint` is where the name was last found among an instance's attributes.
     GetAttr { dst: Reg, object: Reg, name: Sym, hint: Cell<u32> },
@@ -97,8 +99,10 @@ pub enum Op {
 
     LoadMethod { base: Reg, object: Reg, name: Sym, cache: u32 },
     /// `cache` is for the `__init__` of a class.
-    Call { dst: Reg, base: Reg, count: u8, method: bool, cache: u32 },
-    Return { src: Source },
+    Call { dst: Reg, base: Reg, count: u8, cache: u32 },
+    CallMethod { dst: Reg, base: Reg, count: u8 },
+    Return { src: Reg },
+    ReturnConstant { tag: Tag, bits: u64 },
     Yield { dst: Reg, src: Reg },
 }
 

@@ -2,13 +2,14 @@
 
 use core::cell::Cell;
 
+use super::frame::WINDOW;
 use super::op::{EQUAL, GREATER, LESS, MethodCache, Outcomes, Test, UNORDERED};
 use crate::{
     builtins::{NATIVES, Role},
     bytecode::BinaryOp,
     engine::{
         ClassId, DictPart, Heap, Iter, Sym, Table, Ty, Value,
-        heap::{Kind, Slot},
+        heap::{Door, Function, Kind, Slot},
         protocol::Walk,
         value::Tag,
     },
@@ -60,6 +61,16 @@ fn integer_binary(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
         BinaryOp::Or => Some(a | b),
         BinaryOp::Xor => Some(a ^ b),
         _ => None,
+    }
+}
+
+impl Function {
+    /// Completes `count` arguments with the defaults of the other parameters, if they all have one.
+    #[inline(never)]
+    pub(super) fn fill_defaults(&self, count: usize, registers: &mut [Value]) -> Option<()> {
+        let defaults = self.defaults.get(count..self.door.arity as usize).filter(|rest| rest.first().is_some_and(|value| !value.is_unset()))?;
+        registers.get_mut(count..count + defaults.len())?.copy_from_slice(defaults);
+        Some(())
     }
 }
 
@@ -272,16 +283,25 @@ impl Heap {
         (method.tag() == Tag::FUNCTION || (method.tag() == Tag::NATIVE && NATIVES[method.slot()].role == Role::Method)).then_some(method)
     }
 
-    /// The `__init__` of a class whose instances need nothing else to be made.
+    /// Makes an instance of a class that needs only its `__init__`, and turns the arguments at the start of
+    /// `above` into that function's frame: the instance, the function, the instance, the arguments.
     #[inline(never)]
-    pub(super) fn quick_initialiser(&self, class: Value, cache: &mut MethodCache) -> Option<Value> {
+    pub(super) fn quick_construct(&mut self, class: Value, count: usize, above: &mut [Value], cache: &mut MethodCache) -> Option<Door> {
         let (id, key) = (ClassId(class.bits as u32), class.bits << 32 | u64::from(self.class_epoch));
         if cache.key != key {
             self.class(id).filter(|class| class.native == Ty::Object && class.hooks & Sym::NEW.hook() == 0)?;
             let method = self.member(id, Sym::INIT).filter(|init| init.tag() == Tag::FUNCTION && init.marks() == 0)?;
             *cache = MethodCache { key, method };
         }
-        (class.marks() == 0).then_some(cache.method)
+        let (init, frame) = (&self.functions[cache.method.slot()], above.get_mut(..WINDOW + 2).filter(|_| class.marks() == 0)?);
+        let door = init.door;
+        if count + 1 != door.arity as usize {
+            init.fill_defaults(count + 1, &mut frame[2..])?;
+        }
+        let instance = self.new_instance(id, None).ok()?;
+        frame.copy_within(..count, 3);
+        (frame[0], frame[1], frame[2]) = (instance, cache.method, instance);
+        Some(door)
     }
 
     /// The next item of an iterator over a list, a tuple, ASCII text or one side of a dict, or the unset value.
