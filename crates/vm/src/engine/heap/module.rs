@@ -1,6 +1,6 @@
 //! Modules, their variables, and what a script may see of them.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{format, vec::Vec};
 
 use ahash::RandomState;
 use compact_str::CompactString;
@@ -113,17 +113,10 @@ impl Heap {
     fn unknown_name(&self, module: usize, name: &str) -> Signal {
         let own = self.library.modules[module].variables.keys().filter(|&&key| self.global(module, key).is_some());
         let builtins = builtins::names_in("builtins").chain(prelude::GLOBALS.iter().map(|(name, _)| *name));
-        let advice = match closest(name, own.map(|&key| self.name(key)).chain(builtins.map(|name| -> &str { name }))) {
-            _ if matches!(name, "eval" | "exec" | "compile") => {
-                "code can't be run from text here; write it out, or parse data with json.loads".into()
-            }
-            _ if matches!(name, "globals" | "locals" | "__import__") => "keep such things in a dict".into(),
-            _ if name == "input" => "there is nobody to read from; the host passes inputs as variables".into(),
-            _ if name == "__file__" => "a script is no file; paths are relative to the workspace".into(),
-            _ if prelude::find(name).is_some() || builtins::is_native_module(name) => format!("add `import {name}`"),
-            Some(near) => format!("did you mean '{near}'?"),
-            None => String::new(),
-        };
+        let known = own.map(|&key| self.name(key)).chain(builtins.map(|name| -> &str { name }));
+        let advice = crate::compiler::names::instead_of_global(name)
+            .or_else(|| closest(name, known).map(|near| format!("did you mean '{near}'?")))
+            .unwrap_or_default();
         Signal::advised(Ty::NameError, format!("name '{name}' is not defined"), advice)
     }
 

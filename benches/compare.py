@@ -1,0 +1,94 @@
+"""Times the workloads under Tidegate and its peers, taking turns, and prints a table.
+
+    cargo build --release
+    python3 benches/compare.py --python python3.14
+
+A peer that is not installed is left out: `monty` (pip install pydantic-monty), `lua5.4`, `rhai-run`
+(cargo install rhai), and starlark-rust (pip install starlark-pyo3). The last three run the ports in peers/.
+"""
+
+import argparse
+import importlib.util
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+STARLARK = """
+import sys, starlark
+library = starlark.Globals.extended_by([starlark.LibraryExtension.Print])
+starlark.eval(starlark.Module(), starlark.parse("workload", open(sys.argv[1]).read()), library)
+"""
+
+
+def commands(options: argparse.Namespace) -> dict[str, tuple[list[str], str]]:
+    """Each installed interpreter's command, and the suffix of its scripts."""
+    known = {
+        "Tidegate": ([options.binary, "run", "--max-memory", "1GiB"], ".py"),
+        "CPython": ([options.python], ".py"),
+        "Monty": (["monty"], ".py"),
+        "Lua": (["lua5.4"], ".lua"),
+        "Rhai": (["rhai-run"], ".rhai"),
+    }
+    if importlib.util.find_spec("starlark"):
+        known["Starlark"] = ([sys.executable, "-c", STARLARK], ".star")
+    return {name: entry for name, entry in known.items() if shutil.which(entry[0][0])}
+
+
+def measure(command: list[str], expected: str) -> tuple[float, float] | None:
+    """Milliseconds and peak MiB, or None if the output is wrong."""
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        child = subprocess.Popen(command, stdout=output, stderr=subprocess.STDOUT)
+        _, status, usage = os.wait4(child.pid, 0)
+        elapsed = time.perf_counter() - start
+        child.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        if child.returncode or expected not in output.read().decode():
+            return None
+    return elapsed * 1e3, usage.ru_maxrss / 1024
+
+
+def compare(workload: Path, interpreters: dict[str, tuple[list[str], str]], runs: int) -> dict[str, tuple]:
+    """The median time and the highest peak of each interpreter that runs the workload."""
+    samples: dict[str, list] = {name: [] for name in interpreters}
+    for _ in range(runs):
+        for name, (command, suffix) in interpreters.items():
+            script = workload if suffix == ".py" else HERE / "peers" / (workload.stem + suffix)
+            if script.exists():
+                samples[name].append(measure([*command, str(script)], workload.with_suffix(".out").read_text()))
+    return {
+        name: (statistics.median(ms for ms, _ in taken), max(peak for _, peak in taken))
+        for name, taken in samples.items()
+        if taken and all(taken)
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--binary", default=str(HERE.parent / "target/release/tidegate"))
+    parser.add_argument("--python", default=sys.executable, help="the CPython to compare with")
+    parser.add_argument("--runs", type=int, default=5)
+    options = parser.parse_args()
+    interpreters = commands(options)
+    columns = ["workload", *(f"{name}, ms" for name in interpreters), "against CPython", "MiB", "CPython's MiB"]
+    print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
+    ratios = []
+    for workload in sorted((HERE / "workloads").glob("*.py")):
+        results = compare(workload, interpreters, options.runs)
+        if not {"Tidegate", "CPython"} <= results.keys():
+            sys.exit(f"{workload.name} did not print what it should under both Tidegate and CPython")
+        ours, theirs = results["Tidegate"], results["CPython"]
+        ratios.append(theirs[0] / ours[0])
+        times = " | ".join(f"{results[name][0]:.0f}" if name in results else "" for name in interpreters)
+        print(f"| {workload.stem} | {times} | {ratios[-1]:.2f}x | {ours[1]:.0f} | {theirs[1]:.0f} |", flush=True)
+    print(f"\nThe geometric mean against CPython is {statistics.geometric_mean(ratios):.2f}x.")
+
+
+if __name__ == "__main__":
+    main()
