@@ -10,6 +10,7 @@ mod journal;
 mod labels;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod readme;
 mod scripts;
 pub mod support;
 mod syntax;
