@@ -25,18 +25,24 @@ def test_the_loop_retries_and_fences_results(tmp_path):
             conversations.append(json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"])
             self.send_response(200)
             self.end_headers()
-            self.wfile.write(json.dumps({"choices": [{"message": {"content": REPLIES[len(conversations) - 1]}}]}).encode())
+            self.wfile.write(
+                json.dumps({"choices": [{"message": {"content": REPLIES[len(conversations) - 1]}}]}).encode()
+            )
 
     with http.server.HTTPServer(("127.0.0.1", 0), Model) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        settings = {"OPENAI_BASE_URL": f"http://127.0.0.1:{server.server_port}", "OPENAI_API_KEY": "x", "MODEL": "m"}
+        settings = {
+            "OPENAI_BASE_URL": f"http://127.0.0.1:{server.server_port}",
+            "OPENAI_API_KEY": "x",
+            "MODEL": "m",
+        }
         environment = {**os.environ, **settings, "no_proxy": "127.0.0.1"}
         printed = subprocess.check_output([sys.executable, EXAMPLE], env=environment, cwd=tmp_path, text=True)
         server.shutdown()
 
     system, _, _, error, _, _, _, result = (message["content"] for message in conversations[-1])
     assert "def list_issues(" in system
-    assert "list_issues" in error
+    assert "NameError" in error
     assert result.startswith("Open:\n<<<") and "Crash on start" in result
     assert printed == "One: the crash on start.\n"
     assert len(EXAMPLE.read_text().splitlines()) < 60

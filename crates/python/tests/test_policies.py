@@ -19,7 +19,9 @@ def test_a_policy_sees_arguments_and_labels_and_gives_terms():
         seen.append(request)
         return tidegate.allow(read_only=request.target == "fetch", accepts_untrusted=["body"])
 
-    runtime = tidegate.Runtime(policy=Checking(check), tools={"fetch": lambda: "page", "send": lambda **_: None})
+    runtime = tidegate.Runtime(
+        policy=Checking(check), tools={"fetch": lambda: "page", "send": lambda **_: None}
+    )
     result = runtime.run("page = fetch()\nsend(to='me', body=page)\nsend(to=page)")
     assert [request.decision for request in result.requests] == ["allow", "allow", "deny"]
     assert (seen[1].arguments, seen[1].line, seen[1].seen) == ({"to": "me", "body": "page"}, 2, {"untrusted"})
@@ -28,7 +30,9 @@ def test_a_policy_sees_arguments_and_labels_and_gives_terms():
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
-@pytest.mark.parametrize("check", [lambda _: 1 / 0, lambda _: True, lambda _: None, lambda _: tidegate.deny("no")])
+@pytest.mark.parametrize(
+    "check", [lambda _: 1 / 0, lambda _: True, lambda _: None, lambda _: tidegate.deny("no")]
+)
 def test_anything_but_an_allow_denies_and_the_strictest_layer_wins(check):
     runtime = tidegate.Runtime(policy=[tidegate.Policy().allow("memory.read"), Checking(check)])
     assert runtime.run("memory_keys()").status == "denied"
@@ -64,7 +68,9 @@ def test_a_stored_run_resumes_once_in_another_runtime(tmp_path):
 
     waiting = runtime().run("print('a')\nsend(to='ada')\nprint('b')", suspend=True)
     assert [run["status"] for run in runtime().runs()] == ["suspended"]
-    resuming = runtime().resume_async(waiting.run_id, True, answering=waiting.question.id, answered_by="grace")
+    resuming = runtime().resume_async(
+        waiting.run_id, True, answering=waiting.question.id, answered_by="grace"
+    )
     result = asyncio.run(resuming)
     assert (result.output, result.requests[0].approver, sent) == ("a\nb\n", "grace", ["ada"])
     with pytest.raises(tidegate.NotWaitingError):
@@ -85,6 +91,9 @@ def test_a_session_keeps_variables_and_resumes():
 def test_check_lists_requests_without_running():
     runtime = tidegate.Runtime(policy=ASKING, tools={"send": lambda to: 1 / 0})
     check = runtime.check("send(to=to)\nread_file('a')", inputs=["to"])
-    assert [(one.target, one.decision, one.line) for one in check.requests] == [("send", "ask", 1), ("a", "deny", 2)]
-    assert check.error is None
+    assert [(one.target, one.decision, one.line) for one in check.requests] == [
+        ("send", "ask", 1),
+        ("a", "deny", 2),
+    ]
+    assert (check.status, check.problems, check.error.line) == ("denied", [], 2)
     assert runtime.check("sned()").error.type == "NameError"

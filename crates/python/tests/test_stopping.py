@@ -14,7 +14,9 @@ OPEN = tidegate.Policy().allow("tool.invoke")
 def test_other_threads_run_while_a_script_does():
     started, cancel = threading.Event(), tidegate.Cancel()
     threading.Thread(target=lambda: started.wait() and cancel.cancel()).start()
-    result = tidegate.Runtime().run("print()\nwhile True: pass", cancel=cancel, on_output=lambda _: started.set())
+    result = tidegate.Runtime().run(
+        "print()\nwhile True: pass", cancel=cancel, on_output=lambda _: started.set()
+    )
     assert result.error.limit == "cancelled"
 
 
@@ -59,7 +61,9 @@ except KeyboardInterrupt:
 
 @pytest.mark.parametrize("code", ["while True: pass", "hang()", "import time; time.sleep(600)"])
 def test_ctrl_c_stops_a_run(code):
-    with subprocess.Popen([sys.executable, "-c", INTERRUPTED, code], stdout=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen(
+        [sys.executable, "-c", INTERRUPTED, code], stdout=subprocess.PIPE, text=True
+    ) as child:
         assert child.stdout.readline() == "started\n"
         child.send_signal(signal.SIGINT)
         assert child.communicate(timeout=20)[0].splitlines()[-1] == "interrupted 3"

@@ -34,7 +34,9 @@ class Team(pydantic.BaseModel):
     people: list[Person]
 
 
-def send(to: list[Address], team: Team | None = None, tone: Annotated[Literal["a", "b"], "How."] = "a") -> str:
+def send(
+    to: list[Address], team: Team | None = None, tone: Annotated[Literal["a", "b"], "How."] = "a"
+) -> str:
     """Sends it."""
     return f"{to[0].port} {team and team.people[0].name} {tone}"
 
@@ -62,7 +64,9 @@ def test_failures_are_tool_errors(inline):
             raise tidegate.ToolError("just this")
         return {}["k"] if how == "bug" else object()
 
-    errors = [run(f"f({how!r})", f=tidegate.Tool(fail, inline=inline)).error for how in ["own", "bug", "data"]]
+    errors = [
+        run(f"f({how!r})", f=tidegate.Tool(fail, inline=inline)).error for how in ["own", "bug", "data"]
+    ]
     assert {error.type for error in errors} == {"ToolError"}
     assert [error.message[:19] for error in errors] == ["just this", "KeyError: 'k'", "TypeError: a object"]
 
@@ -135,7 +139,11 @@ def test_an_agent_takes_any_payload_and_knows_its_call():
 
     runtime = tidegate.Runtime(policy=OPEN, agents={"critic": critic}).for_tenant("acme")
     assert runtime.run("agents.critic(text='a')").value == ["a", "acme", None]
-    assert runtime.run("agent_call('critic', 'b', {'type': 'array'})").value == ["b", "acme", {"type": "array"}]
+    assert runtime.run("agent_call('critic', 'b', {'type': 'array'})").value == [
+        "b",
+        "acme",
+        {"type": "array"},
+    ]
 
 
 def test_a_tool_can_run_a_script_itself():

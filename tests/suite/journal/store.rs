@@ -157,6 +157,7 @@ fn fixture_runtime(site: &Site) -> Runtime {
     builder.tool(site.log.tool("fetch").read_only()).tool(site.log.tool("send")).build().unwrap()
 }
 
+/// A session of two entries: one fetched a page, stored it and read a secret; the other waits to send it.
 const FIXTURE: &str = "tests/fixtures/state-v1.db";
 
 #[test]
@@ -174,17 +175,4 @@ fn a_store_of_version_1_still_opens_replays_and_resumes() {
     assert_eq!(site.log.entries(), ["send ada"]);
     let recalled = runtime.run("memory_get('page')");
     assert_eq!((recalled.value().as_str(), recalled.labels()), (Some("done"), vec!["untrusted"]));
-}
-
-#[test]
-#[ignore = "writes the fixture of a new format; those of released formats never change"]
-fn write_the_fixture() {
-    let site = Site::new();
-    let mut session = fixture_runtime(&site).session().for_person();
-    printed(session.run_with(
-        "page = fetch()\nmemory_put('page', page)\nprint(page, env_get('TOKEN'))",
-        RunOptions::new().input("to", "ada"),
-    ));
-    let _ = ended(session.run_with("print(send(to=to, body=page))", suspending()), Status::Suspended);
-    site.sql(&format!("VACUUM INTO '{}'", repository().join(FIXTURE).display()));
 }

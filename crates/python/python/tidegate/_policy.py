@@ -90,7 +90,9 @@ def layer(policy: Policy | Checker) -> Policy | Callable[[dict[str, Any]], Decis
         return policy
     check = getattr(policy, "check", None)
     if not callable(check) or inspect.iscoroutinefunction(check):
-        raise TypeError(f"a policy is a tidegate.Policy, or has a plain method check(request); got {policy!r}")
+        raise TypeError(
+            f"a policy is a tidegate.Policy, or has a plain method check(request); got {policy!r}"
+        )
 
     def decide(fields: dict[str, Any]) -> Decision:
         sources = {name: [Source(*source) for source in found] for name, found in fields["sources"].items()}

@@ -104,7 +104,9 @@ class Runtime:
         resume = partial(self._engine.resume, run_id, answer_name(answer))
         return Result(resume(self._native_options(options), (copy_context(), None)))
 
-    async def resume_async(self, run_id: str, answer: bool | Answer, **options: Unpack[ResumeOptions]) -> Result:
+    async def resume_async(
+        self, run_id: str, answer: bool | Answer, **options: Unpack[ResumeOptions]
+    ) -> Result:
         """`resume`, without blocking the event loop."""
         resume = partial(self._engine.resume, run_id, answer_name(answer))
         return Result(await in_thread(resume, self._native_options(options)))

@@ -38,7 +38,11 @@ def schema_of(hint: Any, definitions: Schema, within: tuple[type, ...] = ()) -> 
     if origin in _UNIONS:
         return {"anyOf": [inner(part) for part in parts]}
     if origin is tuple and parts and parts[-1] is not Ellipsis:
-        fixed = {"prefixItems": [inner(part) for part in parts], "minItems": len(parts), "maxItems": len(parts)}
+        fixed = {
+            "prefixItems": [inner(part) for part in parts],
+            "minItems": len(parts),
+            "maxItems": len(parts),
+        }
         return {"type": "array", **fixed}
     if origin in _LISTS:
         return {"type": "array"} | ({"items": inner(parts[0])} if parts else {})
@@ -61,7 +65,9 @@ def _schema_of_class(kind: Any, definitions: Schema, within: tuple[type, ...]) -
     if dataclasses.is_dataclass(kind):
         fields = dataclasses.fields(kind)
         names = [field.name for field in fields]
-        required = [f.name for f in fields if f.init and f.default is f.default_factory is dataclasses.MISSING]
+        required = [
+            f.name for f in fields if f.init and f.default is f.default_factory is dataclasses.MISSING
+        ]
     elif typing.is_typeddict(kind):
         names = list(kind.__annotations__)
         required = [name for name in names if name in kind.__required_keys__]

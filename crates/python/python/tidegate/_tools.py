@@ -74,9 +74,13 @@ class Registered:
         self._call_names = [one.name for one in parameters if hints.get(one.name) is Call]
         parameters = [one for one in parameters if one.name not in self._call_names]
         self._positional = [one.name for one in parameters if one.kind is one.POSITIONAL_ONLY]
-        self._builders = {one.name: build for one in parameters if (build := builder_for(hints.get(one.name)))}
+        self._builders = {
+            one.name: build for one in parameters if (build := builder_for(hints.get(one.name)))
+        }
         if tool.inline and (self._call_names or tool.timeout or inspect.iscoroutinefunction(function)):
-            raise TypeError(f"the tool {name!r} can't be inline if it is async, has a timeout or takes a Call")
+            raise TypeError(
+                f"the tool {name!r} can't be inline if it is async, has a timeout or takes a Call"
+            )
 
         self.description = _docstring(function) if tool.description is None else tool.description
         self.input_schema = tool.input_schema or _input_schema(parameters, hints)
@@ -93,7 +97,9 @@ class Registered:
         for name in self._call_names:
             payload[name] = job and Call(job)
         if self._positional:
-            return self._function(*[payload.pop(name) for name in self._positional if name in payload], **payload)
+            return self._function(
+                *[payload.pop(name) for name in self._positional if name in payload], **payload
+            )
         return self._function(**payload)
 
 
