@@ -11,6 +11,7 @@ mod labels;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod readme;
+mod language;
 mod scripts;
 pub mod support;
 mod syntax;
