@@ -45,7 +45,8 @@ fn globals() -> String {
 
 fn methods() -> String {
     let rows = Ty::ALL.iter().map(|ty| (ty.path(), listed(natives_of(ty.path()))));
-    let rows = rows.filter(|(_, names)| !names.is_empty()).map(|(ty, names)| format!("| `{ty}` | {names} |\n"));
+    let rows =
+        rows.filter(|(_, names)| !names.is_empty()).map(|(ty, names)| format!("| `{ty}` | {names} |\n"));
     format!("| type | methods and attributes |\n|---|---|\n{}", rows.collect::<String>())
 }
 
@@ -72,11 +73,24 @@ fn the_reference_lists_what_exists() {
     let path = repository().join("docs/language.md");
     let page = std::fs::read_to_string(&path).unwrap();
     let (prose, lists) = page.split_once(GENERATED).unwrap();
-    let expected =
-        format!("\n### Globals\n\n{}\n### Modules\n\n{}\n### Builtin types\n\n{}", globals(), modules(), methods());
+    let expected = format!(
+        "\n### Globals\n\n{}\n### Modules\n\n{}\n### Builtin types\n\n{}",
+        globals(),
+        modules(),
+        methods()
+    );
     if std::env::var_os("TIDEGATE_UPDATE_DOCS").is_some() {
         return std::fs::write(path, format!("{prose}{GENERATED}{expected}")).unwrap();
     }
     let missing = expected.lines().find(|line| !lists.lines().any(|present| present == *line));
-    assert!(lists == expected, "docs/language.md is out of date; set TIDEGATE_UPDATE_DOCS=1. It lacks {missing:?}");
+    assert!(
+        lists == expected,
+        "docs/language.md is out of date; set TIDEGATE_UPDATE_DOCS=1. It lacks {missing:?}"
+    );
+}
+
+#[test]
+fn a_descriptor_is_refused_and_not_ignored() {
+    let done = Workspace::new().run("class Lazy:\n    def __get__(self, instance, owner): return 1").exits(1);
+    assert!(done.stderr.contains("class Lazy: __get__ is not supported; use `property`"), "{done}");
 }

@@ -8,10 +8,10 @@ mod embedding;
 mod gate;
 mod journal;
 mod labels;
+mod language;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod readme;
-mod language;
 mod scripts;
 pub mod support;
 mod syntax;

@@ -1,7 +1,8 @@
 //! Every `tests/scripts/AREA/NAME.py` must print `NAME.out`, which CPython produced.
 //!
 //! `NAME.tools.json` holds mock tools, and `NAME.files.json` the workspace. Each script runs on a small stack,
-//! once plainly and once with a collection at every safe point. `TIDEGATE_SCRIPT` picks scripts by name.
+//! once plainly and once with a collection at every safe point that follows an allocation.
+//! `TIDEGATE_SCRIPT` picks scripts by a part of their path.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -68,7 +69,9 @@ fn fault(script: &Path, stress: bool) -> Option<String> {
         .map(|line| (line, printed.next(), expected.next()))
         .take_while(|(_, printed, expected)| printed.or(*expected).is_some())
         .find(|(_, printed, expected)| printed != expected)
-        .map(|(line, printed, expected)| format!("line {line}\n printed  {printed:?}\n expected {expected:?}"))
+        .map(|(line, printed, expected)| {
+            format!("line {line}\n printed  {printed:?}\n expected {expected:?}")
+        })
 }
 
 fn all_match(stress: bool) {

@@ -136,7 +136,11 @@ fn store_fields(cx: &mut Heap, args: &Args) -> Res<Value> {
 /// Removes an attribute that [`store_fields`] set.
 fn forget_field(cx: &mut Heap, args: &Args) -> Res<Value> {
     let name = cx.symbol(args[1])?;
-    if cx.remove_own_attribute(args[0], name)? { Ok(Value::NONE) } else { Err(cx.no_attribute(args[0], name)) }
+    if cx.remove_own_attribute(args[0], name)? {
+        Ok(Value::NONE)
+    } else {
+        Err(cx.no_attribute(args[0], name))
+    }
 }
 
 /// Has a class's instances compare and hash by these fields.

@@ -236,6 +236,10 @@ impl Heap {
         class.order = self.merge_ancestries(&class)?;
         class.native = class.order.iter().find_map(|ancestor| ancestor.builtin()).unwrap_or(Ty::Object);
         for (key, member) in self.dict(namespace)?.iter().collect::<Vec<_>>() {
+            if let method @ ("__get__" | "__set__" | "__delete__" | "__getattribute__") = self.str(key)? {
+                let advice = "use `property`, `__getattr__` or `__setattr__`";
+                return Err(Signal::type_error(format!("class {name}: {method} is not supported; {advice}")));
+            }
             class.attributes.insert(self.symbol(key)?, member);
         }
         if class.attributes.contains_key(&Sym::EQ) {

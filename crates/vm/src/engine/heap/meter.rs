@@ -37,7 +37,7 @@ pub struct Meter {
     pub permanent: usize,
     /// Whether the current instruction is being tried again after a collection.
     pub collected: bool,
-    /// Whether to collect at every safe point.
+    /// Whether to collect at every safe point that follows an allocation.
     pub stress: bool,
     printed: usize,
 }
@@ -108,7 +108,8 @@ impl Meter {
         self.used = live;
         // Close to the limit, a little overshoot keeps collections from following each other at once.
         let ceiling = self.memory_limit.max(live.saturating_add(self.memory_limit / 16));
-        self.threshold = if self.stress { 0 } else { live.saturating_add(NURSERY.max(live / 4 * 3)).min(ceiling) };
+        // Under stress a loop must still be able to go on, so it takes an allocation to bring the next one.
+        self.threshold = if self.stress { live } else { live.saturating_add(NURSERY.max(live / 4 * 3)).min(ceiling) };
         live <= self.memory_limit
     }
 
