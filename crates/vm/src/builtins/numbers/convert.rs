@@ -3,6 +3,7 @@
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 
 use num_bigint::{BigInt, Sign};
+use tidegate_capability::Limit;
 
 use super::{
     arithmetic::unary,
@@ -28,6 +29,11 @@ pub fn numeral(cx: &Heap, value: Value) -> Res<Option<Cow<'_, str>>> {
         },
         _ => return Ok(None),
     };
+    // Reading can't be interrupted, so a text that is too long for any number is judged by its start.
+    if text.len() as u64 > cx.limits().integer_bits.max(1 << 21) + 64 {
+        let is_numeric = text.bytes().skip(2).take(64).all(|byte| byte.is_ascii_hexdigit());
+        return if is_numeric { Err(Signal::limit(Limit::IntegerBits)) } else { Ok(Some("?".into())) };
+    }
     cx.reserve(2 * text.len())?;
     cx.charge(text.len())?;
     let text = text.trim();

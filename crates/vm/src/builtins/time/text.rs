@@ -49,6 +49,8 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("datetime.time.strftime", "self, /, format", strftime),
 ];
 
+const MOST_DIRECTIVES: usize = 10_000;
+
 fn str_or<'a>(cx: &'a Heap, args: &Args, index: usize, default: &'a str) -> Res<&'a str> {
     args.get(index).map_or(Ok(default), |value| cx.str(value))
 }
@@ -80,7 +82,11 @@ fn formatted(cx: &Heap, value: Value, format: &str) -> Res<String> {
     };
     let offset = if format.contains('z') { reading.offset(cx)? } else { None };
     let zone_name = if format.contains('Z') { reading.name(cx)? } else { None }.unwrap_or_default();
-    let directives = format.matches('%').count();
+    // Formatting can't be interrupted.
+    let directives = format.matches('%').take(MOST_DIRECTIVES + 1).count();
+    if directives > MOST_DIRECTIVES {
+        return Err(Signal::value_error(format!("a strftime() format may have at most {MOST_DIRECTIVES} directives")));
+    }
     cx.reserve(directives.saturating_mul(strftime::WIDEST + zone_name.len()).saturating_add(format.len()))?;
     cx.charge(format.len() / 4 + directives * (8 + zone_name.len() / 8))?;
     let mut text = String::with_capacity(format.len() + 16);

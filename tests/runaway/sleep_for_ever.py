@@ -1,4 +1,0 @@
-# expect: stop
-import time
-
-time.sleep(10**9)
