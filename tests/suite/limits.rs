@@ -12,8 +12,10 @@ use crate::support::repository;
 const MIB: usize = 1 << 20;
 
 fn on_a_small_stack(test: impl FnOnce() + Send) {
-    thread::scope(|scope| thread::Builder::new().stack_size(MIB / 2).spawn_scoped(scope, test).unwrap().join())
-        .unwrap();
+    thread::scope(|scope| {
+        thread::Builder::new().stack_size(MIB / 2).spawn_scoped(scope, test).unwrap().join()
+    })
+    .unwrap();
 }
 
 fn runtime(workspace: &Path, adjust: impl FnOnce(&mut Limits)) -> Runtime {
@@ -42,16 +44,28 @@ fn each_limit_names_itself_cannot_be_caught_and_leaves_the_runtime_usable() {
         (Limit::SourceNesting, "source_nesting", |limits| limits.source_nesting = 20, &nested),
         (Limit::IntegerBits, "integer_bits", |limits| limits.integer_bits = 100, "x = 2; x **= 200"),
         (Limit::ValueSize, "value_size", |limits| limits.value_size = 1000, "echo(value='x' * 2000)"),
-        (Limit::DataNesting, "data_nesting", |limits| limits.data_nesting = 20, &format!("echo(value={nested})")),
+        (
+            Limit::DataNesting,
+            "data_nesting",
+            |limits| limits.data_nesting = 20,
+            &format!("echo(value={nested})"),
+        ),
         (Limit::Written, "written", |limits| limits.written = 10, "write_file('a', 'x' * 20)"),
     ];
     let workspace = tempfile::tempdir().unwrap();
     on_a_small_stack(|| {
         for (limit, name, adjust, statement) in cases {
             let runtime = runtime(workspace.path(), adjust);
-            let script = format!("try:\n  {statement}\nexcept BaseException:\n  print('ran')\nfinally:\n  print('ran')");
+            let script = format!(
+                "try:\n  {statement}\nexcept BaseException:\n  print('ran')\nfinally:\n  print('ran')"
+            );
             let report = runtime.run(script.as_str());
-            assert_eq!((report.status(), limit_of(&report)), (Status::Limit, Some(limit)), "{:?}", report.error());
+            assert_eq!(
+                (report.status(), limit_of(&report)),
+                (Status::Limit, Some(limit)),
+                "{:?}",
+                report.error()
+            );
             assert!(report.error().unwrap().message().contains(name), "{:?}", report.error());
             assert!(!report.output().contains("ran"), "a handler ran after the {name} limit");
             assert_eq!(runtime.run("print(echo() + 1)").output(), "2\n", "after the {name} limit");
@@ -74,15 +88,18 @@ fn too_many_calls_deep_is_an_error_that_can_be_caught() {
 fn fault(expectation: &str, report: &Report) -> Option<String> {
     let finished = report.status() == Status::Completed && report.output().ends_with("done\n");
     let refusals = ["RecursionError", "MemoryError", "OverflowError", "ValueError", "SyntaxError"];
-    let is_refusal = |kind: &str| refusals.contains(&kind) && (kind != "SyntaxError" || expectation == "either");
-    let stopped = report.status() == Status::Limit || report.error().is_some_and(|error| is_refusal(error.kind()));
+    let is_refusal =
+        |kind: &str| refusals.contains(&kind) && (kind != "SyntaxError" || expectation == "either");
+    let stopped =
+        report.status() == Status::Limit || report.error().is_some_and(|error| is_refusal(error.kind()));
     let as_expected = match expectation {
         "stop" => stopped,
         "finish" => finished,
         "either" => stopped || finished,
         other => panic!("unknown expectation {other:?}"),
     };
-    (!as_expected).then(|| format!("expected {expectation}, got {} {:.300?}", report.status(), report.error()))
+    (!as_expected)
+        .then(|| format!("expected {expectation}, got {} {:.300?}", report.status(), report.error()))
 }
 
 /// Runs the scripts whose position in the folder is `part` modulo `parts`, so that tests share them out.
@@ -94,7 +111,8 @@ fn contains_runaways(part: usize, parts: usize) {
     let workspace = tempfile::tempdir().unwrap();
     let mut faults = Vec::new();
     for path in paths.iter().skip(part).step_by(parts) {
-        let (name, mut source) = (path.file_name().unwrap().to_str().unwrap(), fs::read_to_string(path).unwrap());
+        let (name, mut source) =
+            (path.file_name().unwrap().to_str().unwrap(), fs::read_to_string(path).unwrap());
         if name.ends_with(".gen.py") {
             let generator = runtime(workspace.path(), |limits| limits.output = 64 * MIB).run(source.as_str());
             assert_eq!(generator.status(), Status::Completed, "{name}: {:?}", generator.error());
@@ -107,7 +125,9 @@ fn contains_runaways(part: usize, parts: usize) {
         });
         // A stack overflow aborts the process, and this is then the only clue to which script it was.
         eprintln!("running {name}");
-        on_a_small_stack(|| faults.extend(fault(expectation, &runtime.run(source.as_str())).map(|f| format!("{name}: {f}"))));
+        on_a_small_stack(|| {
+            faults.extend(fault(expectation, &runtime.run(source.as_str())).map(|f| format!("{name}: {f}")))
+        });
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -35,7 +35,8 @@ fn the_integer_limit_is_exact() {
 
 #[test]
 fn long_work_on_small_enough_integers_is_metered() {
-    for expression in ["pow(3, m - 2, m)", "pow(3**9000, -1, m)", "math.gcd(m, 3**25000)", "str(m << 10**6)"] {
+    for expression in ["pow(3, m - 2, m)", "pow(3**9000, -1, m)", "math.gcd(m, 3**25000)", "str(m << 10**6)"]
+    {
         stops("fuel = 300000", &format!("import math\nm = (1 << 40000) + 12345\n{expression}"), "fuel");
     }
 }

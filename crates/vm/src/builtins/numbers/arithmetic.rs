@@ -47,7 +47,9 @@ pub fn binary(cx: &mut Heap, op: BinaryOp, a: Value, b: Value) -> Res<Option<Val
             let sign = if x.is_negative() && y.is_odd() { Sign::Minus } else { Sign::Plus };
             BigInt::from_biguint(sign, big::power(cx, x.magnitude(), y.to_u64().unwrap_or(u64::MAX))?)
         }
-        BinaryOp::Shl | BinaryOp::Shr if y.is_negative() => return Err(Signal::value_error("negative shift count")),
+        BinaryOp::Shl | BinaryOp::Shr if y.is_negative() => {
+            return Err(Signal::value_error("negative shift count"));
+        }
         BinaryOp::Shl if x.is_zero() => BigInt::zero(),
         BinaryOp::Shl => {
             let count = y.to_u64().unwrap_or(u64::MAX);
@@ -108,7 +110,8 @@ fn floats(op: BinaryOp, a: Number, b: Number) -> Res<Option<f64>> {
 pub fn float_divmod(a: f64, b: f64) -> (f64, f64) {
     let rest = libm::fmod(a, b);
     let quotient = (a - rest) / b;
-    let (quotient, rest) = if rest != 0.0 && (rest < 0.0) != (b < 0.0) { (quotient - 1.0, rest + b) } else { (quotient, rest) };
+    let (quotient, rest) =
+        if rest != 0.0 && (rest < 0.0) != (b < 0.0) { (quotient - 1.0, rest + b) } else { (quotient, rest) };
     // The division above is of a multiple of `b`, but may be rounded to just off a whole number.
     let below = libm::floor(quotient);
     let whole = if quotient - below > 0.5 { below + 1.0 } else { below };

@@ -113,7 +113,11 @@ pub fn ratio_to_float(cx: &Heap, a: &BigInt, b: &BigInt) -> Res<f64> {
         let (top, bottom) = scaled(last);
         libm::scalbn(divide_to_even(cx, &top, &bottom)?.to_f64().unwrap_or(f64::INFINITY), last as i32)
     };
-    if size.is_finite() { Ok(sign * size) } else { Err(overflow("integer division result too large for a float")) }
+    if size.is_finite() {
+        Ok(sign * size)
+    } else {
+        Err(overflow("integer division result too large for a float"))
+    }
 }
 
 /// A lower bound on the base-2 logarithm of a number that isn't zero.

@@ -17,7 +17,8 @@ use crate::{
     engine::{Heap, Res, Signal, Value, View},
 };
 
-pub(super) const NATIVES: &[Native] = &[Native::new("float", "x=, /", float), Native::new("int", "x=, /, base=", int)];
+pub(super) const NATIVES: &[Native] =
+    &[Native::new("float", "x=, /", float), Native::new("int", "x=, /, base=", int)];
 
 /// The text of a string or of bytes, trimmed and with its digits in ASCII; `None` for any other value.
 pub fn numeral(cx: &Heap, value: Value) -> Res<Option<Cow<'_, str>>> {
@@ -59,7 +60,9 @@ fn converted(cx: &mut Heap, value: Value, names: &[&str]) -> Res<Value> {
         if let Some(method) = overriding(cx, value, name)? {
             let result = cx.invoke(method, &[value])?;
             return match (Number::of(cx, result), *name == "__float__") {
-                (Some(Number::Float(_)), true) | (Some(Number::Small(_) | Number::Big(_)), false) => Ok(result),
+                (Some(Number::Float(_)), true) | (Some(Number::Small(_) | Number::Big(_)), false) => {
+                    Ok(result)
+                }
                 (_, float) => {
                     let (wanted, got) = (if float { "float" } else { "int" }, cx.type_name(result));
                     Err(Signal::type_error(format!("{name} returned non-{wanted} (type {got})")))
@@ -72,7 +75,9 @@ fn converted(cx: &mut Heap, value: Value, names: &[&str]) -> Res<Value> {
 
 fn int(cx: &mut Heap, args: &Args) -> Res<Value> {
     let Some(value) = args.get(0) else {
-        return args.get(1).map_or(Ok(Value::int(0)), |_| Err(Signal::type_error("int() missing string argument")));
+        return args
+            .get(1)
+            .map_or(Ok(Value::int(0)), |_| Err(Signal::type_error("int() missing string argument")));
     };
     let base = args.get(1).map(|base| cx.clamped_int(base)).transpose()?;
     if !matches!(base, None | Some(0 | 2..=36)) {
@@ -97,7 +102,9 @@ fn int(cx: &mut Heap, args: &Args) -> Res<Value> {
     }
     unary(cx, UnaryOp::Pos, value)?.ok_or_else(|| {
         let got = cx.type_name(value);
-        Signal::type_error(format!("int() argument must be a string, a bytes-like object or a real number, not '{got}'"))
+        Signal::type_error(format!(
+            "int() argument must be a string, a bytes-like object or a real number, not '{got}'"
+        ))
     })
 }
 
@@ -110,10 +117,12 @@ fn parse_int(cx: &Heap, text: &str, base: u32) -> Res<Option<BigInt>> {
         _ => 10,
     };
     let radix = if base == 0 { named } else { base };
-    let body = if radix == named && named != 10 { text[2..].strip_prefix('_').unwrap_or(&text[2..]) } else { text };
+    let body =
+        if radix == named && named != 10 { text[2..].strip_prefix('_').unwrap_or(&text[2..]) } else { text };
     let digits = body.chars().filter(|&c| c != '_').map(|c| c.to_digit(radix).map(|digit| digit as u8));
     let Some(digits) = digits.collect::<Option<Vec<u8>>>() else { return Ok(None) };
-    let looks_octal = base == 0 && radix == 10 && body.starts_with('0') && digits.iter().any(|&digit| digit != 0);
+    let looks_octal =
+        base == 0 && radix == 10 && body.starts_with('0') && digits.iter().any(|&digit| digit != 0);
     if looks_octal || body.split('_').any(str::is_empty) {
         return Ok(None);
     }
@@ -140,7 +149,8 @@ fn float(cx: &mut Heap, args: &Args) -> Res<Value> {
 fn parse_float(text: &str) -> Option<f64> {
     text.parse().ok().or_else(|| {
         let is_digit = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
-        let between_digits = text.match_indices('_').all(|(at, _)| is_digit(at.wrapping_sub(1)) && is_digit(at + 1));
+        let between_digits =
+            text.match_indices('_').all(|(at, _)| is_digit(at.wrapping_sub(1)) && is_digit(at + 1));
         between_digits.then(|| text.replace('_', "").parse().ok())?
     })
 }

@@ -83,7 +83,8 @@ pub fn log10(x: f64) -> f64 {
         return libm::log10(x);
     }
     let (fraction, twos) = libm::frexp(x);
-    let (fraction, twos) = if x < 1.0 { (fraction, f64::from(twos)) } else { (fraction * 2.0, f64::from(twos - 1)) };
+    let (fraction, twos) =
+        if x < 1.0 { (fraction, f64::from(twos)) } else { (fraction * 2.0, f64::from(twos - 1)) };
     twos * LOG10_2[1] + ONE.over(LN_10).high * ln(fraction) + twos * LOG10_2[0]
 }
 

@@ -60,9 +60,13 @@ fn in_radix(cx: &mut Heap, value: Value, radix: u32, prefix: &str) -> Res<Value>
 
 fn divmod(cx: &mut Heap, args: &Args) -> Res<Value> {
     let pair = match (Number::of(cx, args[0]), Number::of(cx, args[1])) {
-        (Some(Number::Small(a)), Some(Number::Small(b))) if b > 0 => [a.div_euclid(b), a.rem_euclid(b)].map(Value::int),
+        (Some(Number::Small(a)), Some(Number::Small(b))) if b > 0 => {
+            [a.div_euclid(b), a.rem_euclid(b)].map(Value::int)
+        }
         (Some(a), Some(b)) => match (a.integer(), b.integer()) {
-            (Some(_), Some(b)) if b.is_zero() => return Err(zero_division("integer division or modulo by zero")),
+            (Some(_), Some(b)) if b.is_zero() => {
+                return Err(zero_division("integer division or modulo by zero"));
+            }
             (Some(a), Some(b)) => {
                 let (quotient, rest) = big::divide_floor(cx, &a, &b)?;
                 [cx.new_int(quotient)?, cx.new_int(rest)?]
@@ -81,7 +85,8 @@ fn pow(cx: &mut Heap, args: &Args) -> Res<Value> {
             .ok_or_else(|| cx.hand_over("_number_protocols", "power", &[args[0], args[1]]));
     };
     let operands = [args[0], args[1], modulus];
-    let [Some(base), Some(exponent), Some(modulus)] = operands.map(|value| Number::of(cx, value)?.integer()) else {
+    let [Some(base), Some(exponent), Some(modulus)] = operands.map(|value| Number::of(cx, value)?.integer())
+    else {
         return Err(cx.hand_over("_number_protocols", "modular_power", &operands));
     };
     let result = modular::power(cx, &base, &exponent, &modulus)?;
@@ -95,7 +100,10 @@ fn round(cx: &mut Heap, args: &Args) -> Res<Value> {
         return Err(cx.tail_call(method, &arguments[..1 + usize::from(places.is_some())], &[]));
     }
     let Some(number) = Number::of(cx, args[0]) else {
-        return Err(Signal::type_error(format!("type {} doesn't define __round__ method", cx.type_name(args[0]))));
+        return Err(Signal::type_error(format!(
+            "type {} doesn't define __round__ method",
+            cx.type_name(args[0])
+        )));
     };
     match (number, places.map(|places| cx.clamped_int(places)).transpose()?) {
         (Number::Float(number), None) => truncate(cx, libm::rint(number)),
@@ -142,5 +150,7 @@ fn round_float(cx: &Heap, number: f64, places: i64) -> Res<f64> {
         format!("{digits}e{zeros}")
     };
     let rounded = text.parse::<f64>().ok().filter(|rounded| rounded.is_finite());
-    rounded.map(|rounded| rounded.copysign(number)).ok_or_else(|| overflow("rounded value too large to represent"))
+    rounded
+        .map(|rounded| rounded.copysign(number))
+        .ok_or_else(|| overflow("rounded value too large to represent"))
 }

@@ -17,7 +17,9 @@ use crate::{
 };
 
 pub(super) const NATIVES: &[Native] = &[
-    Native::new("float.as_integer_ratio", "self, /", |cx, args| new_ratio(cx, float_ratio(cx.float(args[0])?)?)),
+    Native::new("float.as_integer_ratio", "self, /", |cx, args| {
+        new_ratio(cx, float_ratio(cx.float(args[0])?)?)
+    }),
     Native::new("float.conjugate", "self, /", itself),
     Native::new("float.fromhex", "string, /", |cx, args| {
         Err(cx.hand_over("_number_protocols", "float_from_hex", &[args[0]]))
@@ -79,7 +81,11 @@ fn from_bytes(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (big_endian, signed) = layout(cx, args, 1)?;
     let Ok(bytes) = cx.bytes(args[0]) else {
         let order = cx.new_str(if big_endian { "big" } else { "little" })?;
-        return Err(cx.hand_over("_number_protocols", "int_from_items", &[args[0], order, Value::bool(signed)]));
+        return Err(cx.hand_over(
+            "_number_protocols",
+            "int_from_items",
+            &[args[0], order, Value::bool(signed)],
+        ));
     };
     big::admit(cx, (bytes.len() as u64).saturating_sub(1) * 8)?;
     let number = match (big_endian, signed) {

@@ -27,7 +27,11 @@ fn inverse(cx: &Heap, number: &BigInt, modulus: &BigInt) -> Res<BigInt> {
         let factor = older.1 - big::multiply(cx, &quotient, &newer.1)?;
         (older, newer) = (newer, (rest, factor));
     }
-    if older.0.is_one() { Ok(older.1) } else { Err(Signal::value_error("base is not invertible for the given modulus")) }
+    if older.0.is_one() {
+        Ok(older.1)
+    } else {
+        Err(Signal::value_error("base is not invertible for the given modulus"))
+    }
 }
 
 /// `pow(base, exponent, modulus)`.
@@ -42,9 +46,14 @@ pub fn power(cx: &Heap, base: &BigInt, exponent: &BigInt, modulus: &BigInt) -> R
     let result = if let (Some(base), Some(size)) = (base.to_u64(), size.to_u64()) {
         cx.charge(4 * exponent.bits() as usize)?;
         let times = |a: u64, b: u64| (u128::from(a) * u128::from(b) % u128::from(size)) as u64;
-        bits.fold(1, |result, set| if set { times(times(result, result), base) } else { times(result, result) }).into()
+        bits.fold(
+            1,
+            |result, set| if set { times(times(result, result), base) } else { times(result, result) },
+        )
+        .into()
     } else {
-        let times = |a: &BigUint, b: &BigUint| Ok(big::divide(cx, &big::product(cx, a, b)?, size.magnitude())?.1);
+        let times =
+            |a: &BigUint, b: &BigUint| Ok(big::divide(cx, &big::product(cx, a, b)?, size.magnitude())?.1);
         bits.into_iter().try_fold(BigUint::one(), |result, set| -> Res<_> {
             let square = times(&result, &result)?;
             if set { times(&square, base.magnitude()) } else { Ok(square) }

@@ -93,13 +93,19 @@ pub fn truncate(cx: &mut Heap, number: f64) -> Res<Value> {
     if number.abs() < 9e18 {
         return Ok(Value::int(number as i64));
     }
-    require_finite(number, ["cannot convert float NaN to integer", "cannot convert float infinity to integer"])?;
+    require_finite(
+        number,
+        ["cannot convert float NaN to integer", "cannot convert float infinity to integer"],
+    )?;
     cx.new_int(BigInt::from_f64(number).unwrap_or_default())
 }
 
 /// A float's numerator and denominator, in lowest terms.
 pub fn float_ratio(number: f64) -> Res<(BigInt, BigInt)> {
-    require_finite(number, ["cannot convert NaN to integer ratio", "cannot convert Infinity to integer ratio"])?;
+    require_finite(
+        number,
+        ["cannot convert NaN to integer ratio", "cannot convert Infinity to integer ratio"],
+    )?;
     let (mantissa, exponent, sign) = FloatCore::integer_decode(number);
     if mantissa == 0 {
         return Ok((0.into(), 1.into()));

@@ -13,7 +13,9 @@ use crate::{
 };
 
 pub(super) const NATIVES: &[Native] = &[
-    Native::new("math.dist", "p, q, /", |cx, args| Err(cx.hand_over("_number_protocols", "distance", &[args[0], args[1]]))),
+    Native::new("math.dist", "p, q, /", |cx, args| {
+        Err(cx.hand_over("_number_protocols", "distance", &[args[0], args[1]]))
+    }),
     Native::new("math.fsum", "seq, /", fsum),
     Native::new("math.hypot", "*coordinates", hypot),
     Native::new("math.prod", "iterable, /, *, start=", |cx, args| {

@@ -19,18 +19,26 @@ use crate::{
 pub(super) const NATIVES: &[Native] = &[
     Native::constant("datetime.MAXYEAR", |_, _| Ok(Value::int(9999))),
     Native::constant("datetime.MINYEAR", |_, _| Ok(Value::int(1))),
-    Native::new("datetime.date", "year, month, day", |cx, args| cx.new_object(Date(read_date(cx, args, 0, FIRST)?))),
+    Native::new("datetime.date", "year, month, day", |cx, args| {
+        cx.new_object(Date(read_date(cx, args, 0, FIRST)?))
+    }),
     Native::new("datetime.date.__add__", "self, other, /", |cx, args| shift(cx, args, 1)),
     Native::new("datetime.date.__radd__", "self, other, /", |cx, args| shift(cx, args, 1)),
     Native::new("datetime.date.__sub__", "self, other, /", subtract),
     Native::getter("datetime.date.day", |cx, args| field(cx, args, |date| date.day().into())),
-    Native::new("datetime.date.fromisocalendar", "year, week, day", |cx, args| cx.new_object(Date(from_week(cx, args)?))),
-    Native::new("datetime.date.fromordinal", "ordinal, /", |cx, args| cx.new_object(Date(from_ordinal(cx, args)?))),
+    Native::new("datetime.date.fromisocalendar", "year, week, day", |cx, args| {
+        cx.new_object(Date(from_week(cx, args)?))
+    }),
+    Native::new("datetime.date.fromordinal", "ordinal, /", |cx, args| {
+        cx.new_object(Date(from_ordinal(cx, args)?))
+    }),
     Native::new("datetime.date.fromtimestamp", "timestamp, /", |cx, args| {
         cx.new_object(Date(from_timestamp(cx, args[0], libm::floor)?.date()))
     }),
     Native::new("datetime.date.isocalendar", "self, /", isocalendar),
-    Native::new("datetime.date.isoweekday", "self, /", |cx, args| field(cx, args, |date| calendar::weekday(date) + 1)),
+    Native::new("datetime.date.isoweekday", "self, /", |cx, args| {
+        field(cx, args, |date| calendar::weekday(date) + 1)
+    }),
     Native::constant("datetime.date.max", |cx, _| cx.new_object(Date(civil::Date::MAX))),
     Native::constant("datetime.date.min", |cx, _| cx.new_object(Date(FIRST))),
     Native::getter("datetime.date.month", |cx, args| field(cx, args, |date| date.month().into())),
@@ -38,7 +46,9 @@ pub(super) const NATIVES: &[Native] = &[
         cx.new_object(Date(read_date(cx, args, 1, date_of(cx, args[0])?)?))
     }),
     Native::constant("datetime.date.resolution", |cx, _| new_delta(cx, DAY.into())),
-    Native::new("datetime.date.timetuple", "self, /", |cx, args| Err(cx.hand_over("time", "_timetuple", &[args[0]]))),
+    Native::new("datetime.date.timetuple", "self, /", |cx, args| {
+        Err(cx.hand_over("time", "_timetuple", &[args[0]]))
+    }),
     Native::new("datetime.date.today", "", |cx, _| Err(cx.hand_over(PROTOCOLS, "today", &[]))),
     Native::new("datetime.date.toordinal", "self, /", |cx, args| field(cx, args, calendar::ordinal)),
     Native::new("datetime.date.weekday", "self, /", |cx, args| field(cx, args, calendar::weekday)),
@@ -65,7 +75,9 @@ impl Object for Date {
     }
 
     fn compare(&self, cx: &Heap, other: Value, _: bool) -> Res<Comparison> {
-        Ok(cx.downcast::<Self>(other).map_or(Comparison::Unknown, |other| Comparison::Ordered(self.0.cmp(&other.0))))
+        Ok(cx
+            .downcast::<Self>(other)
+            .map_or(Comparison::Unknown, |other| Comparison::Ordered(self.0.cmp(&other.0))))
     }
 
     fn hash(&self, _: &Heap) -> Res<Option<i64>> {
@@ -81,12 +93,19 @@ pub fn out_of_range() -> Signal {
 pub fn date_of(cx: &Heap, value: Value) -> Res<civil::Date> {
     match cx.downcast::<DateTime>(value) {
         Some(datetime) => Ok(datetime.moment.date()),
-        None => cx.downcast::<Date>(value).map(|date| date.0).ok_or_else(|| cx.expected("datetime.date", value)),
+        None => {
+            cx.downcast::<Date>(value).map(|date| date.0).ok_or_else(|| cx.expected("datetime.date", value))
+        }
     }
 }
 
 /// Integer arguments from `first` on, in place of these defaults.
-pub fn read_fields<const N: usize>(cx: &Heap, args: &Args, first: usize, mut fields: [i64; N]) -> Res<[i64; N]> {
+pub fn read_fields<const N: usize>(
+    cx: &Heap,
+    args: &Args,
+    first: usize,
+    mut fields: [i64; N],
+) -> Res<[i64; N]> {
     for (index, field) in (first..).zip(&mut fields) {
         *field = args.get(index).map_or(Ok(*field), |value| cx.int(value))?;
     }
@@ -95,7 +114,8 @@ pub fn read_fields<const N: usize>(cx: &Heap, args: &Args, first: usize, mut fie
 
 /// A year, month and day from the arguments at `first`, or else from `base`.
 pub fn read_date(cx: &Heap, args: &Args, first: usize, base: civil::Date) -> Res<civil::Date> {
-    let [year, month, day] = read_fields(cx, args, first, [base.year().into(), base.month().into(), base.day().into()])?;
+    let [year, month, day] =
+        read_fields(cx, args, first, [base.year().into(), base.month().into(), base.day().into()])?;
     calendar::date(year, month, day).map_err(Signal::value_error)
 }
 
@@ -130,6 +150,7 @@ fn subtract(cx: &mut Heap, args: &Args) -> Res<Value> {
 fn isocalendar(cx: &mut Heap, args: &Args) -> Res<Value> {
     let date = date_of(cx, args[0])?;
     let week = date.iso_week_date();
-    let fields = cx.tuple_of(&[week.year().into(), week.week().into(), calendar::weekday(date) + 1].map(Value::int))?;
+    let fields =
+        cx.tuple_of(&[week.year().into(), week.week().into(), calendar::weekday(date) + 1].map(Value::int))?;
     Err(cx.hand_over(PROTOCOLS, "IsoCalendarDate", &[fields]))
 }

@@ -37,8 +37,12 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("datetime.datetime.__sub__", "self, other, /", subtract),
     Native::new("datetime.datetime.astimezone", "self, /, tz=", astimezone),
     Native::new("datetime.datetime.combine", "date, time, tzinfo=", combine),
-    Native::new("datetime.datetime.date", "self, /", |cx, args| cx.new_object(Date(this(cx, args)?.moment.date()))),
-    Native::new("datetime.datetime.dst", "self, /", |cx, args| this(cx, args)?.reading().answer(cx, Question::Saving)),
+    Native::new("datetime.datetime.date", "self, /", |cx, args| {
+        cx.new_object(Date(this(cx, args)?.moment.date()))
+    }),
+    Native::new("datetime.datetime.dst", "self, /", |cx, args| {
+        this(cx, args)?.reading().answer(cx, Question::Saving)
+    }),
     Native::getter("datetime.datetime.fold", |cx, args| Ok(Value::int(this(cx, args)?.fold.into()))),
     Native::new("datetime.datetime.fromisocalendar", "year, week, day", |cx, args| {
         cx.new_object(DateTime::midnight(date::from_week(cx, args)?))
@@ -73,7 +77,9 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("datetime.datetime.timetz", "self, /", |cx, args| cx.new_object(this(cx, args)?.time())),
     Native::new("datetime.datetime.today", "", |cx, _| now(cx, Value::NONE)),
     Native::getter("datetime.datetime.tzinfo", |cx, args| Ok(this(cx, args)?.zone)),
-    Native::new("datetime.datetime.tzname", "self, /", |cx, args| this(cx, args)?.reading().answer(cx, Question::Name)),
+    Native::new("datetime.datetime.tzname", "self, /", |cx, args| {
+        this(cx, args)?.reading().answer(cx, Question::Name)
+    }),
     Native::new("datetime.datetime.utcfromtimestamp", "timestamp, /", |cx, args| {
         cx.new_object(DateTime::naive(from_timestamp(cx, args[0], libm::rint)?))
     }),
@@ -112,7 +118,10 @@ impl DateTime {
     }
 
     fn replaced(self, cx: &Heap, args: &Args, first: usize) -> Res<Self> {
-        Ok(Self::on(date::read_date(cx, args, first, self.moment.date())?, self.time().replaced(cx, args, first + 3)?))
+        Ok(Self::on(
+            date::read_date(cx, args, first, self.moment.date())?,
+            self.time().replaced(cx, args, first + 3)?,
+        ))
     }
 
     pub fn reading(self) -> Reading {
@@ -172,9 +181,13 @@ impl Object for DateTime {
             return Ok(Comparison::Ordered(self.moment.cmp(&other.moment)));
         }
         match self.since(cx, other)? {
-            Some(0) if !ordering && (self.is_ambiguous(cx)? || other.is_ambiguous(cx)?) => Ok(Comparison::Unordered),
+            Some(0) if !ordering && (self.is_ambiguous(cx)? || other.is_ambiguous(cx)?) => {
+                Ok(Comparison::Unordered)
+            }
             Some(since) => Ok(Comparison::Ordered(since.cmp(&0))),
-            None if ordering => Err(Signal::type_error("can't compare offset-naive and offset-aware datetimes")),
+            None if ordering => {
+                Err(Signal::type_error("can't compare offset-naive and offset-aware datetimes"))
+            }
             None => Ok(Comparison::Unordered),
         }
     }
@@ -202,7 +215,9 @@ pub fn from_timestamp(cx: &Heap, seconds: Value, round: fn(f64) -> f64) -> Res<c
         Some(Number::Float(seconds)) if seconds.is_nan() => {
             return Err(Signal::value_error("Invalid value NaN (not a number)"));
         }
-        Some(Number::Float(seconds)) => (seconds as i64, round(libm::modf(seconds).0 * SECOND as f64) as i128),
+        Some(Number::Float(seconds)) => {
+            (seconds as i64, round(libm::modf(seconds).0 * SECOND as f64) as i128)
+        }
         _ => (cx.clamped_int(seconds)?, 0),
     };
     if matches!(whole, i64::MIN | i64::MAX) {
@@ -213,7 +228,10 @@ pub fn from_timestamp(cx: &Heap, seconds: Value, round: fn(f64) -> f64) -> Res<c
         // A timestamp in milliseconds ends up here. The calendar repeats every 400 years.
         let cycle = 146_097 * i128::from(DAY);
         let year = calendar::from_micros(micros.rem_euclid(cycle)).map_or(0, |moment| moment.year());
-        Signal::value_error(format!("year {} is out of range", i128::from(year) + 400 * micros.div_euclid(cycle)))
+        Signal::value_error(format!(
+            "year {} is out of range",
+            i128::from(year) + 400 * micros.div_euclid(cycle)
+        ))
     })
 }
 
@@ -227,7 +245,10 @@ fn shift(cx: &mut Heap, args: &Args, direction: i128) -> Res<Value> {
 fn subtract(cx: &mut Heap, args: &Args) -> Res<Value> {
     let Some(&other) = cx.downcast(args[1]) else { return shift(cx, args, -1) };
     let since = this(cx, args)?.since(cx, other)?;
-    new_delta(cx, since.ok_or_else(|| Signal::type_error("can't subtract offset-naive and offset-aware datetimes"))?)
+    new_delta(
+        cx,
+        since.ok_or_else(|| Signal::type_error("can't subtract offset-naive and offset-aware datetimes"))?,
+    )
 }
 
 fn astimezone(cx: &mut Heap, args: &Args) -> Res<Value> {

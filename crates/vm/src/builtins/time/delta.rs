@@ -22,8 +22,12 @@ pub(super) const NATIVES: &[Native] = &[
         "days=, seconds=, microseconds=, milliseconds=, minutes=, hours=, weeks=",
         timedelta,
     ),
-    Native::new("datetime.timedelta.__abs__", "self, /", |cx, args| new_delta(cx, micros(cx, args[0])?.abs())),
-    Native::new("datetime.timedelta.__add__", "self, other, /", |cx, args| both(cx, args, |cx, a, b| new_delta(cx, a + b))),
+    Native::new("datetime.timedelta.__abs__", "self, /", |cx, args| {
+        new_delta(cx, micros(cx, args[0])?.abs())
+    }),
+    Native::new("datetime.timedelta.__add__", "self, other, /", |cx, args| {
+        both(cx, args, |cx, a, b| new_delta(cx, a + b))
+    }),
     Native::new("datetime.timedelta.__divmod__", "self, other, /", |cx, args| both(cx, args, divmod)),
     Native::new("datetime.timedelta.__floordiv__", "self, other, /", floor_divide),
     Native::new("datetime.timedelta.__mod__", "self, other, /", |cx, args| {
@@ -33,15 +37,29 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("datetime.timedelta.__neg__", "self, /", |cx, args| new_delta(cx, -micros(cx, args[0])?)),
     Native::new("datetime.timedelta.__pos__", "self, /", |cx, args| new_delta(cx, micros(cx, args[0])?)),
     Native::new("datetime.timedelta.__rmul__", "self, other, /", |cx, args| scale(cx, args, false)),
-    Native::new("datetime.timedelta.__sub__", "self, other, /", |cx, args| both(cx, args, |cx, a, b| new_delta(cx, a - b))),
+    Native::new("datetime.timedelta.__sub__", "self, other, /", |cx, args| {
+        both(cx, args, |cx, a, b| new_delta(cx, a - b))
+    }),
     Native::new("datetime.timedelta.__truediv__", "self, other, /", divide),
-    Native::getter("datetime.timedelta.days", |cx, args| Ok(Value::int(cx.object::<Delta>(args[0])?.parts()[0]))),
-    Native::constant("datetime.timedelta.max", |cx, _| new_delta(cx, i128::from(MOST_DAYS + 1) * i128::from(DAY) - 1)),
-    Native::getter("datetime.timedelta.microseconds", |cx, args| Ok(Value::int(cx.object::<Delta>(args[0])?.parts()[2]))),
-    Native::constant("datetime.timedelta.min", |cx, _| new_delta(cx, i128::from(-MOST_DAYS) * i128::from(DAY))),
+    Native::getter("datetime.timedelta.days", |cx, args| {
+        Ok(Value::int(cx.object::<Delta>(args[0])?.parts()[0]))
+    }),
+    Native::constant("datetime.timedelta.max", |cx, _| {
+        new_delta(cx, i128::from(MOST_DAYS + 1) * i128::from(DAY) - 1)
+    }),
+    Native::getter("datetime.timedelta.microseconds", |cx, args| {
+        Ok(Value::int(cx.object::<Delta>(args[0])?.parts()[2]))
+    }),
+    Native::constant("datetime.timedelta.min", |cx, _| {
+        new_delta(cx, i128::from(-MOST_DAYS) * i128::from(DAY))
+    }),
     Native::constant("datetime.timedelta.resolution", |cx, _| new_delta(cx, 1)),
-    Native::getter("datetime.timedelta.seconds", |cx, args| Ok(Value::int(cx.object::<Delta>(args[0])?.parts()[1]))),
-    Native::new("datetime.timedelta.total_seconds", "self, /", |cx, args| ratio(cx, micros(cx, args[0])?, SECOND.into())),
+    Native::getter("datetime.timedelta.seconds", |cx, args| {
+        Ok(Value::int(cx.object::<Delta>(args[0])?.parts()[1]))
+    }),
+    Native::new("datetime.timedelta.total_seconds", "self, /", |cx, args| {
+        ratio(cx, micros(cx, args[0])?, SECOND.into())
+    }),
 ];
 
 const MOST_DAYS: i64 = 999_999_999;
@@ -94,7 +112,9 @@ impl Object for Delta {
     }
 
     fn compare(&self, cx: &Heap, other: Value, _: bool) -> Res<Comparison> {
-        Ok(cx.downcast::<Self>(other).map_or(Comparison::Unknown, |other| Comparison::Ordered(self.0.cmp(&other.0))))
+        Ok(cx
+            .downcast::<Self>(other)
+            .map_or(Comparison::Unknown, |other| Comparison::Ordered(self.0.cmp(&other.0))))
     }
 
     fn hash(&self, _: &Heap) -> Res<Option<i64>> {
@@ -113,7 +133,10 @@ fn too_large() -> Signal {
 pub fn new_delta(cx: &mut Heap, micros: i128) -> Res<Value> {
     let days = i32::try_from(micros.div_euclid(DAY.into())).map_err(|_| too_large())?;
     if i64::from(days).abs() > MOST_DAYS {
-        return Err(Signal::error(Ty::OverflowError, format!("days={days}; must have magnitude <= {MOST_DAYS}")));
+        return Err(Signal::error(
+            Ty::OverflowError,
+            format!("days={days}; must have magnitude <= {MOST_DAYS}"),
+        ));
     }
     cx.new_object(Delta(micros))
 }
@@ -152,7 +175,9 @@ fn timedelta(cx: &mut Heap, args: &Args) -> Res<Value> {
             }
             None => {
                 let got = cx.type_name(value);
-                return Err(Signal::type_error(format!("unsupported type for timedelta {name} component: {got}")));
+                return Err(Signal::type_error(format!(
+                    "unsupported type for timedelta {name} component: {got}"
+                )));
             }
         };
         if count.unsigned_abs() > 1 << 80 {
@@ -162,7 +187,10 @@ fn timedelta(cx: &mut Heap, args: &Args) -> Res<Value> {
     }
     let odd = (total & 1) as f64;
     let is_tie = (libm::round(fractions) - fractions).abs() == 0.5;
-    new_delta(cx, total + if is_tie { libm::rint(fractions + odd) - odd } else { libm::round(fractions) } as i128)
+    new_delta(
+        cx,
+        total + if is_tie { libm::rint(fractions + odd) - odd } else { libm::round(fractions) } as i128,
+    )
 }
 
 /// An operator between two durations.
@@ -186,7 +214,11 @@ fn divmod(cx: &mut Heap, a: i128, b: i128) -> Res<Value> {
 fn ratio(cx: &mut Heap, a: i128, b: i128) -> Res<Value> {
     let b = divisor(b, "division by zero")?;
     let exact = a.abs().max(b.abs()) < 1 << 53;
-    Ok(Value::float(if exact { a as i64 as f64 / b as i64 as f64 } else { ratio_to_float(cx, &a.into(), &b.into())? }))
+    Ok(Value::float(if exact {
+        a as i64 as f64 / b as i64 as f64
+    } else {
+        ratio_to_float(cx, &a.into(), &b.into())?
+    }))
 }
 
 fn divide(cx: &mut Heap, args: &Args) -> Res<Value> {

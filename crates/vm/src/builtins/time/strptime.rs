@@ -228,9 +228,11 @@ fn assemble<'a>(found: &[Found<'a>]) -> Result<Parsed<'a>, String> {
             civil::from_iso_week(iso_year, iso_week, weekday + 1)?
         }
         (.., Some(_), _) if year.is_none() => {
-            return Err("ISO year directive '%G' must be used with the ISO week directive '%V' and a weekday \
+            return Err(
+                "ISO year directive '%G' must be used with the ISO week directive '%V' and a weekday \
                         directive ('%A', '%a', '%w', or '%u')."
-                .into());
+                    .into(),
+            );
         }
         (_, None, weekday, _, Some(_)) => {
             return Err(if weekday.is_none() {

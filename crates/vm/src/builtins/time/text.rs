@@ -21,10 +21,14 @@ use crate::{
 
 pub(super) const NATIVES: &[Native] = &[
     Native::new("datetime.date.__format__", "self, format, /", format),
-    Native::new("datetime.date.ctime", "self, /", |cx, args| cx.new_str(formatted(cx, args[0], "%a %b %e %T %4Y")?)),
-    Native::new("datetime.date.fromisoformat", "string, /", |cx, args| match iso::date(iso_text(cx, args[0])?) {
-        Ok((date, "")) => cx.new_object(Date(date)),
-        other => not_iso(cx, args[0], other.err()),
+    Native::new("datetime.date.ctime", "self, /", |cx, args| {
+        cx.new_str(formatted(cx, args[0], "%a %b %e %T %4Y")?)
+    }),
+    Native::new("datetime.date.fromisoformat", "string, /", |cx, args| {
+        match iso::date(iso_text(cx, args[0])?) {
+            Ok((date, "")) => cx.new_object(Date(date)),
+            other => not_iso(cx, args[0], other.err()),
+        }
     }),
     Native::new("datetime.date.isoformat", "self, /", |cx, args| {
         let mut text = String::new();
@@ -38,7 +42,9 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("datetime.time.__format__", "self, format, /", format),
     Native::new("datetime.time.fromisoformat", "string, /", |cx, args| {
         let text = iso_text(cx, args[0])?;
-        let Some(parsed) = iso::time(text.strip_prefix('T').unwrap_or(text)) else { return not_iso(cx, args[0], None) };
+        let Some(parsed) = iso::time(text.strip_prefix('T').unwrap_or(text)) else {
+            return not_iso(cx, args[0], None);
+        };
         new_time(cx, parsed).and_then(|time| cx.new_object(time))
     }),
     Native::new("datetime.time.isoformat", "self, /, timespec=", |cx, args| {
@@ -56,7 +62,13 @@ fn str_or<'a>(cx: &'a Heap, args: &Args, index: usize, default: &'a str) -> Res<
 }
 
 /// Appends a time in ISO 8601, with its offset if it has one.
-pub fn write_clock(cx: &Heap, out: &mut String, clock: civil::Time, reading: Reading, timespec: &str) -> Res<()> {
+pub fn write_clock(
+    cx: &Heap,
+    out: &mut String,
+    clock: civil::Time,
+    reading: Reading,
+    timespec: &str,
+) -> Res<()> {
     if !calendar::write_time(out, clock, timespec) {
         return Err(Signal::value_error("Unknown timespec value"));
     }
@@ -85,7 +97,9 @@ fn formatted(cx: &Heap, value: Value, format: &str) -> Res<String> {
     // Formatting can't be interrupted.
     let directives = format.matches('%').take(MOST_DIRECTIVES + 1).count();
     if directives > MOST_DIRECTIVES {
-        return Err(Signal::value_error(format!("a strftime() format may have at most {MOST_DIRECTIVES} directives")));
+        return Err(Signal::value_error(format!(
+            "a strftime() format may have at most {MOST_DIRECTIVES} directives"
+        )));
     }
     cx.reserve(directives.saturating_mul(strftime::WIDEST + zone_name.len()).saturating_add(format.len()))?;
     cx.charge(format.len() / 4 + directives * (8 + zone_name.len() / 8))?;
@@ -145,7 +159,11 @@ fn datetime_from_iso(cx: &mut Heap, args: &Args) -> Res<Value> {
 fn strptime(cx: &mut Heap, args: &Args) -> Res<Value> {
     let argument = |index: usize| {
         cx.str(args[index]).map_err(|_| {
-            let got = if cx.is_none(args[index]) { "None".into() } else { format!("{}", cx.type_name(args[index])) };
+            let got = if cx.is_none(args[index]) {
+                "None".into()
+            } else {
+                format!("{}", cx.type_name(args[index]))
+            };
             Signal::type_error(format!("strptime() argument {} must be str, not {got}", index + 1))
         })
     };

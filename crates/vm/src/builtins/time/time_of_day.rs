@@ -28,9 +28,11 @@ pub(super) const NATIVES: &[Native] = &[
     Native::getter("datetime.time.microsecond", |cx, args| field(cx, args, 3)),
     Native::constant("datetime.time.min", |cx, _| cx.new_object(Time::MIDNIGHT)),
     Native::getter("datetime.time.minute", |cx, args| field(cx, args, 1)),
-    Native::new("datetime.time.replace", "self, /, hour=, minute=, second=, microsecond=, tzinfo=, *, fold=", |cx, args| {
-        cx.new_object(cx.object::<Time>(args[0])?.replaced(cx, args, 1)?)
-    }),
+    Native::new(
+        "datetime.time.replace",
+        "self, /, hour=, minute=, second=, microsecond=, tzinfo=, *, fold=",
+        |cx, args| cx.new_object(cx.object::<Time>(args[0])?.replaced(cx, args, 1)?),
+    ),
     Native::constant("datetime.time.resolution", |cx, _| new_delta(cx, 1)),
     Native::getter("datetime.time.second", |cx, args| field(cx, args, 2)),
     Native::getter("datetime.time.tzinfo", |cx, args| Ok(cx.object::<Time>(args[0])?.zone)),

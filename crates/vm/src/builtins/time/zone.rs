@@ -40,8 +40,14 @@ pub(super) const NATIVES: &[Native] = &[
 enum Zone {
     /// The part of a script's own zone that is a `tzinfo`. The script's methods answer for it.
     Abstract,
-    Fixed { offset: i64, name: Option<String> },
-    Named { key: String, rules: TimeZone },
+    Fixed {
+        offset: i64,
+        name: Option<String>,
+    },
+    Named {
+        key: String,
+        rules: TimeZone,
+    },
 }
 
 impl Object for Zone {
@@ -143,19 +149,22 @@ impl Reading {
         let Some(moment) = self.moment else {
             return rules.following(Timestamp::MIN).next().is_none().then_some(Timestamp::UNIX_EPOCH);
         };
-        let offset = match rules.to_ambiguous_timestamp(moment).offset() {
-            AmbiguousOffset::Unambiguous { offset } => offset,
-            AmbiguousOffset::Gap { before, after } | AmbiguousOffset::Fold { before, after } => {
-                if self.fold { before.min(after) } else { before.max(after) }
-            }
-        };
+        let offset =
+            match rules.to_ambiguous_timestamp(moment).offset() {
+                AmbiguousOffset::Unambiguous { offset } => offset,
+                AmbiguousOffset::Gap { before, after } | AmbiguousOffset::Fold { before, after } => {
+                    if self.fold { before.min(after) } else { before.max(after) }
+                }
+            };
         Some(instant(calendar::to_micros(moment) - offset_micros(offset)))
     }
 
     fn duration(self, cx: &Heap, question: Question) -> Res<Option<i64>> {
         Ok(match cx.downcast(self.zone) {
             None => None,
-            Some(Zone::Abstract) => cx.downcast(self.ask_script(cx, question)?).map(|&Delta(micros)| micros as i64),
+            Some(Zone::Abstract) => {
+                cx.downcast(self.ask_script(cx, question)?).map(|&Delta(micros)| micros as i64)
+            }
             Some(Zone::Fixed { offset, .. }) => (question == Question::Offset).then_some(*offset),
             Some(Zone::Named { rules, .. }) => self.governed_by(rules).map(|at| match question {
                 Question::Offset => offset_micros(rules.to_offset(at)),
@@ -241,7 +250,10 @@ pub fn from_utc(cx: &mut Heap, moment: civil::DateTime, zone: Value) -> Res<Valu
     };
     let moment = calendar::from_micros((micros + offset).into()).ok_or_else(out_of_range)?;
     let first = DateTime { moment, fold: false, zone };
-    cx.new_object(DateTime { fold: first.reading().offset(cx)?.is_some_and(|first| first != offset), ..first })
+    cx.new_object(DateTime {
+        fold: first.reading().offset(cx)?.is_some_and(|first| first != offset),
+        ..first
+    })
 }
 
 /// The zones that a machine has only one of, so that `is` works: those of the database by key, and UTC.
@@ -261,12 +273,17 @@ fn shared(cx: &mut Heap, key: &str, make: impl FnOnce(&Heap) -> Res<Zone>) -> Re
 pub fn new_fixed(cx: &mut Heap, offset: i128, name: Option<String>) -> Res<Value> {
     if offset.abs() >= DAY.into() {
         let mut message =
-            "offset must be a timedelta strictly between -timedelta(hours=24) and timedelta(hours=24), not ".into();
+            "offset must be a timedelta strictly between -timedelta(hours=24) and timedelta(hours=24), not "
+                .into();
         Delta(offset).write_repr(&mut message);
         return Err(Signal::value_error(message + "."));
     }
     let zone = Zone::Fixed { offset: offset as i64, name };
-    if matches!(zone, Zone::Fixed { offset: 0, name: None }) { shared(cx, "", |_| Ok(zone)) } else { cx.new_object(zone) }
+    if matches!(zone, Zone::Fixed { offset: 0, name: None }) {
+        shared(cx, "", |_| Ok(zone))
+    } else {
+        cx.new_object(zone)
+    }
 }
 
 fn timezone(cx: &mut Heap, args: &Args) -> Res<Value> {
@@ -304,7 +321,10 @@ fn zone_names(cx: &mut Heap, _: &Args) -> Res<Value> {
 fn ask(cx: &mut Heap, args: &Args, question: Question) -> Res<Value> {
     if let Zone::Abstract = cx.object(args[0])? {
         let method = ["utcoffset", "dst", "tzname"][question as usize];
-        return Err(Signal::error(Ty::NotImplementedError, format!("a tzinfo subclass must implement {method}()")));
+        return Err(Signal::error(
+            Ty::NotImplementedError,
+            format!("a tzinfo subclass must implement {method}()"),
+        ));
     }
     let datetime = cx.downcast::<DateTime>(args[1]);
     if datetime.is_none() && !cx.is_none(args[1]) {
@@ -317,7 +337,9 @@ fn ask(cx: &mut Heap, args: &Args, question: Question) -> Res<Value> {
 fn fromutc(cx: &mut Heap, args: &Args) -> Res<Value> {
     let datetime = *cx.downcast::<DateTime>(args[1]).ok_or_else(|| cx.expected("a datetime", args[1]))?;
     match cx.object(args[0])? {
-        _ if !cx.identical(datetime.zone, args[0]) => Err(Signal::value_error("fromutc: dt.tzinfo is not self")),
+        _ if !cx.identical(datetime.zone, args[0]) => {
+            Err(Signal::value_error("fromutc: dt.tzinfo is not self"))
+        }
         Zone::Abstract => Err(cx.hand_over(PROTOCOLS, "default_fromutc", &[args[1]])),
         _ => from_utc(cx, datetime.moment, args[0]),
     }

@@ -189,11 +189,21 @@ impl Heap {
             (x @ View::Object(_), y) | (x, y @ View::Object(_)) => self.compare_objects(op, (a, x), (b, y))?,
             (a, b) => {
                 if let View::Big(number) = a {
-                    self.charge(number.bits() as usize / 256)?;
+                    // Never free: a script can make any number of big integers that hash alike.
+                    self.charge(4 + number.bits() as usize / 256)?;
                 }
                 order_numbers(a, b).map(|order| holds(op, order))
             }
         })
+    }
+
+    /// Unoptimised, a level of comparison takes over 4 KiB of stack, so such a build stops sooner than other walks.
+    #[inline]
+    fn descend_to_compare<T>(&self, walk: impl FnOnce() -> Res<T>) -> Res<T> {
+        if cfg!(debug_assertions) {
+            self.check_depth(120)?;
+        }
+        self.descend(walk)
     }
 
     fn compare_bytes(&self, op: CompareOp, a: &[u8], b: &[u8]) -> Res<bool> {
@@ -205,7 +215,7 @@ impl Heap {
         if !is_ordering(op) && a.len() != b.len() {
             return Ok(op == CompareOp::Ne);
         }
-        self.descend(|| {
+        self.descend_to_compare(|| {
             for (&a, &b) in a.iter().zip(b) {
                 self.charge(1)?;
                 if !self.equal(a, b)? {
@@ -218,7 +228,7 @@ impl Heap {
 
     /// Whether every key of `part` is in `whole`, and with `values`, has an equal value there.
     fn is_within(&self, part: &Table, whole: &Table, values: bool) -> Res<bool> {
-        self.descend(|| {
+        self.descend_to_compare(|| {
             for (key, value) in part.iter() {
                 self.charge(4)?;
                 match whole.get(self, key)? {
@@ -248,7 +258,7 @@ impl Heap {
     fn compare_objects(&self, op: CompareOp, a: (Value, View<'_>), b: (Value, View<'_>)) -> Res<Option<bool>> {
         for (this, other, is_reflected) in [(a.1, b.0, false), (b.1, a.0, true)] {
             let View::Object(object) = this else { continue };
-            match self.descend(|| object.compare(self, other, is_ordering(op)))? {
+            match self.descend_to_compare(|| object.compare(self, other, is_ordering(op)))? {
                 Comparison::Ordered(order) => return Ok(Some(holds(op, Some(if is_reflected { order.reverse() } else { order })))),
                 Comparison::Unordered => return Ok(Some(holds(op, None))),
                 Comparison::Unknown => {}

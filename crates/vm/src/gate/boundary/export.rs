@@ -24,17 +24,20 @@ pub(crate) struct Exporter<'a> {
     size: usize,
     /// The bytes that the copies occupy.
     pub occupied: usize,
+    /// How many containers the copy is inside.
+    nesting: usize,
 }
 
 impl<'a> Exporter<'a> {
     pub fn new(cx: &'a Heap, keys: Keys) -> Self {
-        Self { cx, keys, size: 0, occupied: 0 }
+        Self { cx, keys, size: 0, occupied: 0, nesting: 0 }
     }
 
     /// Accounts for a copy, before it is made.
     pub fn admit(&mut self, nodes: usize, bytes: usize) -> Res<()> {
         self.size = self.size.saturating_add(nodes * NODE_SIZE + bytes);
-        self.occupied = self.occupied.saturating_add(nodes * size_of::<Data>() + bytes);
+        // A node counts twice, for the spare room in its vector and the allocator's own share.
+        self.occupied = self.occupied.saturating_add(2 * nodes * size_of::<Data>() + bytes);
         if self.size > self.cx.limits().value_size {
             return Err(Signal::limit(Limit::ValueSize));
         }
@@ -49,9 +52,20 @@ impl<'a> Exporter<'a> {
 
     pub fn data(&mut self, value: Value) -> Res<Data> {
         match self.cx.view(value) {
-            View::List(items) | View::Tuple(items) => self.cx.descend(|| self.list(items)),
-            View::Dict(table) => self.cx.descend(|| self.map(table)),
+            View::List(items) | View::Tuple(items) => self.nested(|this| this.list(items)),
+            View::Dict(table) => self.nested(|this| this.map(table)),
             view => self.scalar(view)?.ok_or_else(|| self.not_plain(value)),
+        }
+    }
+
+    fn nested(&mut self, copy: impl FnOnce(&mut Self) -> Res<Data>) -> Res<Data> {
+        self.nesting += 1;
+        let data = self.cx.descend(|| copy(self));
+        self.nesting -= 1;
+        // Judged on the way out, so that data which contains itself is a `RecursionError`, as it is elsewhere.
+        match data {
+            Ok(_) if self.nesting >= self.cx.limits().data_nesting => Err(Signal::limit(Limit::DataNesting)),
+            data => data,
         }
     }
 

@@ -119,7 +119,8 @@ impl Calculation<'_> {
         if a.is_zero() {
             return self.fit(Decimal::finite(negative, BigUint::ZERO, ideal));
         }
-        let wanted = self.context.precision + 1 + digit_count(cx, &b.coefficient)? - digit_count(cx, &a.coefficient)?;
+        let wanted =
+            self.context.precision + 1 + digit_count(cx, &b.coefficient)? - digit_count(cx, &a.coefficient)?;
         // A quotient that ends does so within these places, so a vast precision needn't cost anything.
         let ends_within = if wanted > 1000 { wanted.min(b.coefficient.bits() as i64) } else { wanted };
         let mut places = ends_within.max(0);
@@ -150,14 +151,17 @@ impl Calculation<'_> {
             _ => big::divide(cx, &dividend, &padded(cx, &b.coefficient, b.exponent - exponent)?)?,
         };
         let fits = digit_count(cx, &quotient)? <= self.context.precision;
-        Ok(fits.then(|| (Decimal::finite(negative, quotient, 0), Decimal::finite(a.negative, rest, exponent))))
+        Ok(fits
+            .then(|| (Decimal::finite(negative, quotient, 0), Decimal::finite(a.negative, rest, exponent))))
     }
 
     pub fn divide_whole(&mut self, a: &Decimal, b: &Decimal) -> Res<Decimal> {
         if let Some(quotient) = self.unusual_quotient(a, b) {
             return Ok(quotient);
         }
-        Ok(self.whole_division(a, b)?.map_or_else(|| self.invalid(DIVISION_IMPOSSIBLE), |(quotient, _)| quotient))
+        Ok(self
+            .whole_division(a, b)?
+            .map_or_else(|| self.invalid(DIVISION_IMPOSSIBLE), |(quotient, _)| quotient))
     }
 
     pub fn remainder(&mut self, a: &Decimal, b: &Decimal) -> Res<Decimal> {
@@ -200,7 +204,8 @@ impl Calculation<'_> {
         if count.saturating_mul(base.coefficient.bits() - 1) > 4 * self.context.precision as u64 + 10_000 {
             return Ok(None);
         }
-        let exponent = base.exponent.saturating_mul(count as i64).clamp(-3 * MOST_EXPONENT, 3 * MOST_EXPONENT);
+        let exponent =
+            base.exponent.saturating_mul(count as i64).clamp(-3 * MOST_EXPONENT, 3 * MOST_EXPONENT);
         let exact = Decimal::finite(negative, big::power(cx, &base.coefficient, count)?, exponent);
         if power.negative { self.divide(&one, &exact) } else { self.fit(exact) }.map(Some)
     }

@@ -10,7 +10,9 @@ use crate::{
 
 pub(in crate::builtins::numbers) const NATIVES: &[Native] = &[
     Native::new("_decimal.install", "prec, rounding, emin, emax, capitals, clamp, traps, /", install),
-    Native::new("_decimal.signal", "conditions, /", |cx, args| record(cx, cx.int(args[0])? as u16).map(|()| Value::NONE)),
+    Native::new("_decimal.signal", "conditions, /", |cx, args| {
+        record(cx, cx.int(args[0])? as u16).map(|()| Value::NONE)
+    }),
     Native::new("_decimal.take_flags", "", take_flags),
 ];
 
@@ -50,7 +52,12 @@ impl Default for Context {
             most_exponent: 999_999,
             capitals: true,
             clamp: false,
-            traps: INVALID | CONVERSION_SYNTAX | DIVISION_IMPOSSIBLE | DIVISION_UNDEFINED | DIVISION_BY_ZERO | OVERFLOW,
+            traps: INVALID
+                | CONVERSION_SYNTAX
+                | DIVISION_IMPOSSIBLE
+                | DIVISION_UNDEFINED
+                | DIVISION_BY_ZERO
+                | OVERFLOW,
             labels: Labels::default(),
         }
     }
@@ -103,7 +110,9 @@ fn install(cx: &mut Heap, args: &Args) -> Res<Value> {
             _ => "1",
         };
         let complaint = || alloc::format!("valid range for {name} is [{}, {}]", shown(least), shown(most));
-        Some(cx.int(args[index])?).filter(|n| (least..=most).contains(n)).ok_or_else(|| Signal::value_error(complaint()))
+        Some(cx.int(args[index])?)
+            .filter(|n| (least..=most).contains(n))
+            .ok_or_else(|| Signal::value_error(complaint()))
     };
     let context = Context {
         precision: bounded(0, "prec", 1, MOST_EXPONENT)?,

@@ -3,12 +3,7 @@
 use alloc::{string::String, vec};
 
 use super::{
-    Class, Decimal,
-    arithmetic::Calculation,
-    context::calculate,
-    operators::operand,
-    rounding::Rounding,
-    text,
+    Class, Decimal, arithmetic::Calculation, context::calculate, operators::operand, rounding::Rounding, text,
 };
 use crate::{
     builtins::{Args, Native, numbers::given},
@@ -46,17 +41,27 @@ pub(in crate::builtins::numbers) const NATIVES: &[Native] = &[
     Native::new("decimal.Decimal.as_tuple", "self, /", as_tuple),
     in_prelude!("compare", "self, /, other, context=", 2),
     Native::new("decimal.Decimal.copy_abs", "self, /", |cx, args| with_sign(cx, args, false)),
-    Native::new("decimal.Decimal.copy_negate", "self, /", |cx, args| with_sign(cx, args, !operand(cx, args[0])?.negative)),
-    contextual!("copy_sign", "self, /, other, context=", 2, |cx, args| with_sign(cx, args, operand(cx, args[1])?.negative)),
+    Native::new("decimal.Decimal.copy_negate", "self, /", |cx, args| {
+        with_sign(cx, args, !operand(cx, args[0])?.negative)
+    }),
+    contextual!("copy_sign", "self, /, other, context=", 2, |cx, args| with_sign(
+        cx,
+        args,
+        operand(cx, args[1])?.negative
+    )),
     in_prelude!("exp", "self, /, context=", 1),
     contextual!("fma", "self, /, other, third, context=", 3, fma),
     Native::new("decimal.Decimal.is_finite", "self, /", |cx, args| test(cx, args, Decimal::is_finite)),
-    Native::new("decimal.Decimal.is_infinite", "self, /", |cx, args| test(cx, args, |x| x.class == Class::Infinite)),
+    Native::new("decimal.Decimal.is_infinite", "self, /", |cx, args| {
+        test(cx, args, |x| x.class == Class::Infinite)
+    }),
     Native::new("decimal.Decimal.is_nan", "self, /", |cx, args| test(cx, args, Decimal::is_nan)),
     in_prelude!("is_normal", "self, /, context=", 1),
     Native::new("decimal.Decimal.is_qnan", "self, /", |cx, args| test(cx, args, |x| x.class == Class::Nan)),
     Native::new("decimal.Decimal.is_signed", "self, /", |cx, args| test(cx, args, |x| x.negative)),
-    Native::new("decimal.Decimal.is_snan", "self, /", |cx, args| test(cx, args, |x| x.class == Class::SignalingNan)),
+    Native::new("decimal.Decimal.is_snan", "self, /", |cx, args| {
+        test(cx, args, |x| x.class == Class::SignalingNan)
+    }),
     Native::new("decimal.Decimal.is_zero", "self, /", |cx, args| test(cx, args, Decimal::is_zero)),
     in_prelude!("ln", "self, /, context=", 1),
     in_prelude!("log10", "self, /, context=", 1),
@@ -67,11 +72,16 @@ pub(in crate::builtins::numbers) const NATIVES: &[Native] = &[
     in_prelude!("remainder_near", "self, /, other, context=", 2),
     in_prelude!("same_quantum", "self, /, other, context=", 2),
     in_prelude!("scaleb", "self, /, other, context=", 2),
-    contextual!("sqrt", "self, /, context=", 1, |cx, args| of_one(cx, args, |calculation, x| calculation.square_root(x))),
+    contextual!("sqrt", "self, /, context=", 1, |cx, args| of_one(cx, args, |calculation, x| calculation
+        .square_root(x))),
     contextual!("to_eng_string", "self, /, context=", 1, to_eng_string),
     contextual!("to_integral", "self, /, rounding=, context=", 2, |cx, args| to_integral(cx, args, false)),
-    contextual!("to_integral_exact", "self, /, rounding=, context=", 2, |cx, args| to_integral(cx, args, true)),
-    contextual!("to_integral_value", "self, /, rounding=, context=", 2, |cx, args| to_integral(cx, args, false)),
+    contextual!("to_integral_exact", "self, /, rounding=, context=", 2, |cx, args| to_integral(
+        cx, args, true
+    )),
+    contextual!("to_integral_value", "self, /, rounding=, context=", 2, |cx, args| to_integral(
+        cx, args, false
+    )),
 ];
 
 /// The hand-over that makes the context at `last` current while the method runs.
@@ -90,12 +100,17 @@ fn with_sign(cx: &mut Heap, args: &Args, negative: bool) -> Res<Value> {
     cx.new_object(number)
 }
 
-fn of_one(cx: &mut Heap, args: &Args, work: impl FnOnce(&mut Calculation, &Decimal) -> Res<Decimal>) -> Res<Value> {
+fn of_one(
+    cx: &mut Heap,
+    args: &Args,
+    work: impl FnOnce(&mut Calculation, &Decimal) -> Res<Decimal>,
+) -> Res<Value> {
     calculate(cx, |calculation| work(calculation, &*operand(calculation.cx, args[0])?))
 }
 
 fn rounding(calculation: &Calculation, args: &Args, index: usize) -> Res<Rounding> {
-    given(calculation.cx, args, index).map_or(Ok(calculation.context.rounding), |name| Rounding::named(calculation.cx, name))
+    given(calculation.cx, args, index)
+        .map_or(Ok(calculation.context.rounding), |name| Rounding::named(calculation.cx, name))
 }
 
 fn quantize(cx: &mut Heap, args: &Args) -> Res<Value> {
@@ -121,7 +136,11 @@ fn normalize(calculation: &mut Calculation, number: &Decimal) -> Res<Decimal> {
         return Ok(nan);
     }
     let fitted = calculation.fit(number.clone())?;
-    if fitted.is_zero() { Ok(Decimal { exponent: 0, ..fitted }) } else { fitted.stripped(calculation.cx, calculation.top_exponent()) }
+    if fitted.is_zero() {
+        Ok(Decimal { exponent: 0, ..fitted })
+    } else {
+        fitted.stripped(calculation.cx, calculation.top_exponent())
+    }
 }
 
 fn fma(cx: &mut Heap, args: &Args) -> Res<Value> {

@@ -70,7 +70,10 @@ impl Decimal {
 
     fn from_float(cx: &Heap, number: f64) -> Res<Self> {
         if !number.is_finite() {
-            return Ok(Self::special(number < 0.0, if number.is_nan() { Class::Nan } else { Class::Infinite }));
+            return Ok(Self::special(
+                number < 0.0,
+                if number.is_nan() { Class::Nan } else { Class::Infinite },
+            ));
         }
         let (top, bottom) = float_ratio(number)?;
         let halvings = bottom.bits() - 1;
@@ -172,7 +175,9 @@ impl Object for Decimal {
         match self.class {
             Class::SignalingNan => Err(Signal::type_error("Cannot hash a signaling NaN value")),
             Class::Nan => Ok(None),
-            Class::Infinite => Ok(Some(hash_float(if self.negative { f64::NEG_INFINITY } else { f64::INFINITY }))),
+            Class::Infinite => {
+                Ok(Some(hash_float(if self.negative { f64::NEG_INFINITY } else { f64::INFINITY })))
+            }
             Class::Finite => {
                 let prime = BigInt::from((1_i64 << 61) - 1);
                 let scale = modular::power(cx, &10.into(), &self.exponent.into(), &prime)?;

@@ -29,33 +29,51 @@ pub(in crate::builtins::numbers) const NATIVES: &[Native] = &[
     Native::new("decimal.Decimal.__divmod__", "self, other, /", |cx, args| divmod(cx, args[0], args[1])),
     Native::new("decimal.Decimal.__float__", "self, /", to_float),
     Native::new("decimal.Decimal.__floor__", "self, /", |cx, args| to_int(cx, args, Rounding::Floor)),
-    Native::new("decimal.Decimal.__floordiv__", "self, other, /", |cx, args| operate(cx, args[0], args[1], WHOLE)),
+    Native::new("decimal.Decimal.__floordiv__", "self, other, /", |cx, args| {
+        operate(cx, args[0], args[1], WHOLE)
+    }),
     Native::new("decimal.Decimal.__format__", "self, spec, /", |cx, args| {
         cx.new_str(text::format(cx, args[0], cx.str(args[1])?)?)
     }),
     Native::new("decimal.Decimal.__int__", "self, /", |cx, args| to_int(cx, args, Rounding::Down)),
     Native::new("decimal.Decimal.__mod__", "self, other, /", |cx, args| operate(cx, args[0], args[1], REST)),
-    Native::new("decimal.Decimal.__mul__", "self, other, /", |cx, args| operate(cx, args[0], args[1], MULTIPLY)),
+    Native::new("decimal.Decimal.__mul__", "self, other, /", |cx, args| {
+        operate(cx, args[0], args[1], MULTIPLY)
+    }),
     Native::new("decimal.Decimal.__neg__", "self, /", |cx, args| signed(cx, args, |negative| !negative)),
     Native::new("decimal.Decimal.__pos__", "self, /", |cx, args| signed(cx, args, |negative| negative)),
     Native::new("decimal.Decimal.__pow__", "self, other, /", |cx, args| power(cx, args[0], args[1])),
     Native::new("decimal.Decimal.__radd__", "self, other, /", |cx, args| operate(cx, args[1], args[0], ADD)),
     Native::new("decimal.Decimal.__rdivmod__", "self, other, /", |cx, args| divmod(cx, args[1], args[0])),
-    Native::new("decimal.Decimal.__rfloordiv__", "self, other, /", |cx, args| operate(cx, args[1], args[0], WHOLE)),
+    Native::new("decimal.Decimal.__rfloordiv__", "self, other, /", |cx, args| {
+        operate(cx, args[1], args[0], WHOLE)
+    }),
     Native::new("decimal.Decimal.__rmod__", "self, other, /", |cx, args| operate(cx, args[1], args[0], REST)),
-    Native::new("decimal.Decimal.__rmul__", "self, other, /", |cx, args| operate(cx, args[1], args[0], MULTIPLY)),
+    Native::new("decimal.Decimal.__rmul__", "self, other, /", |cx, args| {
+        operate(cx, args[1], args[0], MULTIPLY)
+    }),
     Native::new("decimal.Decimal.__round__", "self, ndigits=, /", round),
     Native::new("decimal.Decimal.__rpow__", "self, other, /", |cx, args| power(cx, args[1], args[0])),
-    Native::new("decimal.Decimal.__rsub__", "self, other, /", |cx, args| operate(cx, args[1], args[0], SUBTRACT)),
-    Native::new("decimal.Decimal.__rtruediv__", "self, other, /", |cx, args| operate(cx, args[1], args[0], DIVIDE)),
-    Native::new("decimal.Decimal.__sub__", "self, other, /", |cx, args| operate(cx, args[0], args[1], SUBTRACT)),
-    Native::new("decimal.Decimal.__truediv__", "self, other, /", |cx, args| operate(cx, args[0], args[1], DIVIDE)),
+    Native::new("decimal.Decimal.__rsub__", "self, other, /", |cx, args| {
+        operate(cx, args[1], args[0], SUBTRACT)
+    }),
+    Native::new("decimal.Decimal.__rtruediv__", "self, other, /", |cx, args| {
+        operate(cx, args[1], args[0], DIVIDE)
+    }),
+    Native::new("decimal.Decimal.__sub__", "self, other, /", |cx, args| {
+        operate(cx, args[0], args[1], SUBTRACT)
+    }),
+    Native::new("decimal.Decimal.__truediv__", "self, other, /", |cx, args| {
+        operate(cx, args[0], args[1], DIVIDE)
+    }),
     Native::new("decimal.Decimal.__trunc__", "self, /", |cx, args| to_int(cx, args, Rounding::Down)),
     Native::new("decimal.Decimal.as_integer_ratio", "self, /", as_integer_ratio),
-    Native::new("decimal.Decimal.from_float", "f, /", |cx, args| match (cx.view(args[0]), Decimal::operand(cx, args[0])) {
-        (View::Float(number), _) => cx.new_object(Decimal::from_float(cx, number)?),
-        (View::Object(_), _) | (_, None) => Err(Signal::type_error("argument must be int or float")),
-        (_, Some(integer)) => cx.new_object(integer.into_owned()),
+    Native::new("decimal.Decimal.from_float", "f, /", |cx, args| {
+        match (cx.view(args[0]), Decimal::operand(cx, args[0])) {
+            (View::Float(number), _) => cx.new_object(Decimal::from_float(cx, number)?),
+            (View::Object(_), _) | (_, None) => Err(Signal::type_error("argument must be int or float")),
+            (_, Some(integer)) => cx.new_object(integer.into_owned()),
+        }
     }),
 ];
 
@@ -79,7 +97,11 @@ pub(super) fn operand(cx: &Heap, value: Value) -> Res<alloc::borrow::Cow<'_, Dec
 fn decimal(cx: &mut Heap, args: &Args) -> Res<Value> {
     let value = args.get(0).unwrap_or(Value::int(0));
     if let Some(context) = given(cx, args, 1) {
-        return Err(cx.hand_over("decimal", "_within", &[context, Value::ty(crate::engine::Ty::Decimal), value]));
+        return Err(cx.hand_over(
+            "decimal",
+            "_within",
+            &[context, Value::ty(crate::engine::Ty::Decimal), value],
+        ));
     }
     let number = match cx.view(value) {
         View::Str(_) => text::parse(cx, &numeral(cx, value)?.unwrap_or_default())?,
@@ -87,7 +109,9 @@ fn decimal(cx: &mut Heap, args: &Args) -> Res<Value> {
             record(cx, FLOAT_OPERATION)?;
             Ok(Decimal::from_float(cx, number)?)
         }
-        View::List(_) | View::Tuple(_) => return Err(cx.hand_over("_decimal_functions", "from_tuple", &[value])),
+        View::List(_) | View::Tuple(_) => {
+            return Err(cx.hand_over("_decimal_functions", "from_tuple", &[value]));
+        }
         _ => Ok(operand(cx, value)?.into_owned()),
     };
     match number {
@@ -105,7 +129,9 @@ fn operate(cx: &mut Heap, a: Value, b: Value, operation: Operation) -> Res<Value
     if !are_operands(cx, [a, b]) {
         return Ok(Value::NOT_IMPLEMENTED);
     }
-    calculate(cx, |calculation| operation(calculation, &*operand(calculation.cx, a)?, &*operand(calculation.cx, b)?))
+    calculate(cx, |calculation| {
+        operation(calculation, &*operand(calculation.cx, a)?, &*operand(calculation.cx, b)?)
+    })
 }
 
 fn divmod(cx: &mut Heap, a: Value, b: Value) -> Res<Value> {
@@ -168,7 +194,8 @@ fn to_float(cx: &mut Heap, args: &Args) -> Res<Value> {
 
 fn round(cx: &mut Heap, args: &Args) -> Res<Value> {
     let Some(places) = args.get(1) else { return to_int(cx, args, Rounding::HalfEven) };
-    let exponent = cx.int(places)?.saturating_neg().clamp(-3 * super::MOST_EXPONENT, 3 * super::MOST_EXPONENT);
+    let exponent =
+        cx.int(places)?.saturating_neg().clamp(-3 * super::MOST_EXPONENT, 3 * super::MOST_EXPONENT);
     calculate(cx, |calculation| {
         let (number, rounding) = (operand(calculation.cx, args[0])?, calculation.context.rounding);
         calculation.quantize(&number, &Decimal::finite(false, 1_u8.into(), exponent), rounding)

@@ -35,7 +35,8 @@ pub(super) fn parse(cx: &Heap, text: &str) -> Res<Result<Decimal, u16>> {
     {
         return Ok(Err(CONVERSION_SYNTAX));
     }
-    let Some(exponent) = exponent.parse().ok().filter(|e| (-MOST_EXPONENT..=MOST_EXPONENT).contains(e)) else {
+    let Some(exponent) = exponent.parse().ok().filter(|e| (-MOST_EXPONENT..=MOST_EXPONENT).contains(e))
+    else {
         return Ok(Err(INVALID));
     };
     let coefficient = big::from_digits(cx, &digits, 10)?;
@@ -101,7 +102,8 @@ pub(super) fn format(cx: &Heap, value: Value, spec: &str) -> Res<String> {
     let invalid = || Signal::value_error("invalid format string");
     let (mut number, context) = (cx.object::<Decimal>(value)?.clone(), Context::current(cx));
     let parsed = parse_spec(cx, value, spec, "");
-    let mut spec = parsed.map_err(|signal| if signal.is(crate::engine::Ty::ValueError) { invalid() } else { signal })?;
+    let mut spec =
+        parsed.map_err(|signal| if signal.is(crate::engine::Ty::ValueError) { invalid() } else { signal })?;
     let kind = spec.kind.unwrap_or(if context.capitals { 'G' } else { 'g' });
     if !"eEfFgGn%".contains(kind) || spec.alternate || spec.grouping == Some('_') {
         return Err(invalid());
@@ -138,6 +140,12 @@ pub(super) fn format(cx: &Heap, value: Value, spec: &str) -> Res<String> {
     }
     body.push_str(percent);
     let (whole, rest) = body.split_at(body.bytes().take_while(u8::is_ascii_digit).count());
-    spec.write_number(&mut out, number.negative && !(spec.no_negative_zero && number.is_zero()), "", whole, rest);
+    spec.write_number(
+        &mut out,
+        number.negative && !(spec.no_negative_zero && number.is_zero()),
+        "",
+        whole,
+        rest,
+    );
     Ok(out)
 }

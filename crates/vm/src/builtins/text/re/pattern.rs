@@ -53,7 +53,8 @@ impl Object for Pattern {
     }
 
     fn size(&self) -> usize {
-        self.share()
+        // The cache's share is counted nowhere else, and a program's vectors have spare room.
+        2 * self.share()
     }
 
     fn repr(&self, _cx: &Heap, out: &mut String) -> Res<()> {
