@@ -36,7 +36,9 @@ class DuplicateSectionError(Error):
 
 
 class DuplicateOptionError(Error):
-    def __init__(self, section: str, option: str, source: str | None = None, lineno: int | None = None) -> None:
+    def __init__(
+        self, section: str, option: str, source: str | None = None, lineno: int | None = None
+    ) -> None:
         super().__init__(_already_exists(f"option {option!r} in section {section!r}", source, lineno))
         self.section, self.option, self.source, self.lineno = section, option, source, lineno
 
@@ -75,5 +77,7 @@ class ParsingError(Error):
 
 class MissingSectionHeaderError(ParsingError):
     def __init__(self, filename: str, lineno: int, line: str) -> None:
-        Error.__init__(self, f"File contains no section headers.\nfile: {filename!r}, line: {lineno}\n{line!r}")
+        Error.__init__(
+            self, f"File contains no section headers.\nfile: {filename!r}, line: {lineno}\n{line!r}"
+        )
         self.source, self.lineno, self.line = filename, lineno, line

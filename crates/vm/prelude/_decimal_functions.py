@@ -218,5 +218,7 @@ def decimal_remainder_near(a: Decimal, b: Decimal | int) -> Decimal:
     if rest.is_nan() or not rest or size.is_infinite():
         return rest
     beyond = Context(traps=()).fma(rest.copy_abs(), 2, size.copy_negate())
-    is_nearer_above = beyond > 0 or (beyond == 0 and int(Context(getcontext().prec).divide_int(a, b)) % 2 == 1)
+    is_nearer_above = beyond > 0 or (
+        beyond == 0 and int(Context(getcontext().prec).divide_int(a, b)) % 2 == 1
+    )
     return rest - size.copy_sign(rest) if is_nearer_above else rest

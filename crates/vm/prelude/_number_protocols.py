@@ -12,7 +12,9 @@ def divmod_objects(a: object, b: object) -> object:
         result = NotImplemented if method is None else method(receiver, other)
         if result is not NotImplemented:
             return result
-    raise TypeError(f"unsupported operand type(s) for divmod(): '{type(a).__name__}' and '{type(b).__name__}'")
+    raise TypeError(
+        f"unsupported operand type(s) for divmod(): '{type(a).__name__}' and '{type(b).__name__}'"
+    )
 
 
 def power(base: object, exponent: object) -> object:

@@ -22,9 +22,13 @@ def ask_zone(zone: tzinfo, question: int, micros: int | None, fold: int) -> obje
     method, kind = [("utcoffset", timedelta), ("dst", timedelta), ("tzname", str)][question]
     answer = getattr(zone, method)(moment)
     if answer is not None and not isinstance(answer, kind):
-        raise TypeError(f"tzinfo.{method}() must return None or {kind.__name__}, not '{type(answer).__name__}'")
+        raise TypeError(
+            f"tzinfo.{method}() must return None or {kind.__name__}, not '{type(answer).__name__}'"
+        )
     if isinstance(answer, timedelta) and abs(answer).days:
-        raise ValueError("offset must be a timedelta strictly between -timedelta(hours=24) and timedelta(hours=24).")
+        raise ValueError(
+            "offset must be a timedelta strictly between -timedelta(hours=24) and timedelta(hours=24)."
+        )
     return answer
 
 

@@ -57,7 +57,9 @@ def isleap(year: int) -> bool:
 
 def leapdays(y1: int, y2: int) -> int:
     """How many leap years there are in `range(y1, y2)`."""
-    return sum(sign * ((y2 - 1) // period - (y1 - 1) // period) for sign, period in ((1, 4), (-1, 100), (1, 400)))
+    return sum(
+        sign * ((y2 - 1) // period - (y1 - 1) // period) for sign, period in ((1, 4), (-1, 100), (1, 400))
+    )
 
 
 def weekday(year: int, month: int, day: int) -> int:
@@ -110,7 +112,9 @@ class Calendar:
         return (day if 1 <= day <= length else 0 for day in self._days(year, month))
 
     def itermonthdays2(self, year: int, month: int) -> Iterator[tuple]:
-        return ((day, place % 7) for place, day in enumerate(self.itermonthdays(year, month), self.firstweekday))
+        return (
+            (day, place % 7) for place, day in enumerate(self.itermonthdays(year, month), self.firstweekday)
+        )
 
     def itermonthdays3(self, year: int, month: int) -> Iterator[tuple]:
         return ((day.year, day.month, day.day) for day in self.itermonthdates(year, month))

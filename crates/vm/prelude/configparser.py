@@ -58,7 +58,9 @@ class BasicInterpolation:
             if found.group() == self._mark:
                 raise ValueError(f"invalid interpolation syntax in {value!r} at position {found.start()}")
 
-    def _expand(self, parser: RawConfigParser, section: str, option: str, raw: str, extra: dict | None) -> str:
+    def _expand(
+        self, parser: RawConfigParser, section: str, option: str, raw: str, extra: dict | None
+    ) -> str:
         def expand(text: str, within: str, depth: int) -> str:
             if depth > 10:
                 raise InterpolationDepthError(option, section, raw)
@@ -138,7 +140,9 @@ class SectionProxy(_Mapping):
 
     def __iter__(self) -> Iterator[str]:
         parser = self.parser
-        return iter(list(parser.defaults()) if self.name == parser.default_section else parser.options(self.name))
+        return iter(
+            list(parser.defaults()) if self.name == parser.default_section else parser.options(self.name)
+        )
 
     def __contains__(self, key: str) -> bool:
         return self.parser.has_option(self.name, key)
@@ -166,7 +170,9 @@ class SectionProxy(_Mapping):
 class RawConfigParser(_Mapping):
     """A parser that doesn't interpolate unless it is told how."""
 
-    BOOLEAN_STATES = dict(zip(["1", "yes", "true", "on", "0", "no", "false", "off"], [True] * 4 + [False] * 4))
+    BOOLEAN_STATES = dict(
+        zip(["1", "yes", "true", "on", "0", "no", "false", "off"], [True] * 4 + [False] * 4)
+    )
     _interpolation = None
 
     def __init__(
@@ -245,7 +251,13 @@ class RawConfigParser(_Mapping):
         self._own(section)[self.optionxform(option)] = value
 
     def get(
-        self, section: str, option: str, *, raw: bool = False, vars: dict | None = None, fallback: object = _ABSENT
+        self,
+        section: str,
+        option: str,
+        *,
+        raw: bool = False,
+        vars: dict | None = None,
+        fallback: object = _ABSENT,
     ) -> object:
         if fallback is not _ABSENT and section not in self._sections:
             return fallback
@@ -288,7 +300,10 @@ class RawConfigParser(_Mapping):
     def items(self, section: object = _ABSENT, raw: bool = False, vars: dict | None = None) -> list[tuple]:
         if section is _ABSENT:
             return super().items()
-        return [(name, self.get(section, name, raw=raw, vars=vars)) for name in self.defaults() | self._own(section)]
+        return [
+            (name, self.get(section, name, raw=raw, vars=vars))
+            for name in self.defaults() | self._own(section)
+        ]
 
     def __iter__(self) -> Iterator[str]:
         return iter(list(self._sections))
@@ -320,7 +335,9 @@ class RawConfigParser(_Mapping):
     def read(self, filenames: object, encoding: str | None = None) -> list[str]:
         """Reads those of the files that exist. A refusal is raised, never skipped."""
         found = []
-        for name in [filenames] if isinstance(filenames, str) or hasattr(filenames, "__fspath__") else filenames:
+        for name in (
+            [filenames] if isinstance(filenames, str) or hasattr(filenames, "__fspath__") else filenames
+        ):
             try:
                 with open(name, encoding=encoding) as file:
                     self.read_file(file, str(name))

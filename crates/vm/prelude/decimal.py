@@ -110,7 +110,13 @@ _CONDITIONS = [InvalidOperation, ConversionSyntax, DivisionImpossible, DivisionU
 _CONDITIONS += [DivisionByZero, Overflow, Underflow, Subnormal, Inexact, Rounded, Clamped]
 _SIGNAL_BITS = {signal: 1 << bit if bit else 15 for bit, signal in enumerate(_CONDITIONS) if not 0 < bit < 4}
 _SETTINGS = ("prec", "rounding", "Emin", "Emax", "capitals", "clamp")
-_OPERATORS = {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "truediv", "divide_int": "floordiv"}
+_OPERATORS = {
+    "add": "add",
+    "subtract": "sub",
+    "multiply": "mul",
+    "divide": "truediv",
+    "divide_int": "floordiv",
+}
 _OPERATORS.update(remainder="mod", divmod="divmod", power="pow", plus="pos", minus="neg", abs="abs")
 
 
@@ -151,7 +157,9 @@ class _Signals:
         return ", ".join(sorted((s.__name__ for s, on in self.items() if on), key=_SHOWN_ORDER.index))
 
 
-_SHOWN_ORDER = "Clamped InvalidOperation DivisionByZero Inexact FloatOperation Overflow Rounded Subnormal Underflow"
+_SHOWN_ORDER = (
+    "Clamped InvalidOperation DivisionByZero Inexact FloatOperation Overflow Rounded Subnormal Underflow"
+)
 
 
 class Context:
@@ -296,7 +304,9 @@ class localcontext:
 
 
 DefaultContext = Context()
-BasicContext = Context(9, ROUND_HALF_UP, traps=(Clamped, InvalidOperation, DivisionByZero, Overflow, Underflow))
+BasicContext = Context(
+    9, ROUND_HALF_UP, traps=(Clamped, InvalidOperation, DivisionByZero, Overflow, Underflow)
+)
 ExtendedContext = Context(9, traps=())
 _current.append(Context())
 _synchronise()

@@ -60,7 +60,9 @@ class Fraction:
     @classmethod
     def from_decimal(cls, dec: Decimal) -> Fraction:
         if not isinstance(dec, (int, Decimal)):
-            raise TypeError(f"Fraction.from_decimal() only takes Decimals, not {dec!r} ({type(dec).__name__})")
+            raise TypeError(
+                f"Fraction.from_decimal() only takes Decimals, not {dec!r} ({type(dec).__name__})"
+            )
         return cls(dec)
 
     @property

@@ -91,7 +91,13 @@ video/x-msvideo avi"""
 _ROWS = [line.split() for line in _TABLE.splitlines()]
 types_map = {f".{extension}": row[0] for row in _ROWS for extension in row[1:]}
 encodings_map = {".gz": "gzip", ".Z": "compress", ".bz2": "bzip2", ".xz": "xz", ".br": "br"}
-suffix_map = {".svgz": ".svg.gz", ".tgz": ".tar.gz", ".taz": ".tar.gz", ".tbz2": ".tar.bz2", ".txz": ".tar.xz"}
+suffix_map = {
+    ".svgz": ".svg.gz",
+    ".tgz": ".tar.gz",
+    ".taz": ".tar.gz",
+    ".tbz2": ".tar.bz2",
+    ".txz": ".tar.xz",
+}
 
 
 def init(files: None = None) -> None:

@@ -107,7 +107,9 @@ class Random:
         elif isinstance(a, float):
             a = hash(a) % 2**64
         elif not (a is None or isinstance(a, int)):
-            raise TypeError("The only supported seed types are: None,\nint, float, str, bytes, and bytearray.")
+            raise TypeError(
+                "The only supported seed types are: None,\nint, float, str, bytes, and bytearray."
+            )
         self._source = _Unseeded(self) if a is None else Twister(abs(a))
         self._spare_normal = None
 
@@ -142,7 +144,9 @@ class Random:
             raise ValueError("zero step for randrange()")
         count = -((start - stop) // step)
         if count <= 0:
-            raise ValueError("empty range for randrange()" + (f" ({start}, {stop}, {count})" if step == 1 else ""))
+            raise ValueError(
+                "empty range for randrange()" + (f" ({start}, {stop}, {count})" if step == 1 else "")
+            )
         return start + step * self._source.below(count)
 
     def randint(self, a: int, b: int) -> int:
@@ -162,7 +166,11 @@ class Random:
             x[last], x[other] = x[other], x[last]
 
     def sample(self, population: Sequence, k: int, *, counts: Sequence | None = None) -> list:
-        if isinstance(population, dict) or not hasattr(population, "__getitem__") and not hasattr(population, "index"):
+        if (
+            isinstance(population, dict)
+            or not hasattr(population, "__getitem__")
+            and not hasattr(population, "index")
+        ):
             raise TypeError("Population must be a sequence.  For dicts or sets, use sorted(d).")
         if counts is None:
             return [population[index] for index in self._distinct(len(population), k)]
@@ -193,7 +201,12 @@ class Random:
         return taken
 
     def choices(
-        self, population: Sequence, weights: Sequence | None = None, *, cum_weights: Sequence | None = None, k: int = 1
+        self,
+        population: Sequence,
+        weights: Sequence | None = None,
+        *,
+        cum_weights: Sequence | None = None,
+        k: int = 1,
     ) -> list:
         size = len(population)
         if weights is None and cum_weights is None:

@@ -13,7 +13,22 @@ def near(x):
 OPERATORS = ["+", "-", "*", "/", "//", "%", "&", "|", "^"]
 EXACT = ["sqrt", "floor", "ceil", "trunc", "fabs", "frexp", "modf", "degrees", "radians", "ulp", "isfinite"]
 # The C library behind CPython may round these the other way in the last place.
-ROUNDED = ["exp", "log", "log2", "log10", "log1p", "sin", "cos", "tan", "asin", "acos", "atan", "tanh", "erf", "gamma"]
+ROUNDED = [
+    "exp",
+    "log",
+    "log2",
+    "log10",
+    "log1p",
+    "sin",
+    "cos",
+    "tan",
+    "asin",
+    "acos",
+    "atan",
+    "tanh",
+    "erf",
+    "gamma",
+]
 
 
 def integer(rng):
@@ -32,7 +47,14 @@ def number(rng):
 
 
 def case(rng):
-    a, b, i, j, x, y = number(rng), number(rng), f"({integer(rng)})", f"({integer(rng)})", real(rng), real(rng)
+    a, b, i, j, x, y = (
+        number(rng),
+        number(rng),
+        f"({integer(rng)})",
+        f"({integer(rng)})",
+        real(rng),
+        real(rng),
+    )
     small, ratio = rng.randint(-2, 70), f"Fraction({rng.randint(-30, 30)}, {rng.randint(1, 12)})"
     text = "".join(rng.choices([*"00112_.-+e xbf٣", "inf"], k=rng.randint(0, 5)))
     values = rng.choice(

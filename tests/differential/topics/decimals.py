@@ -24,7 +24,11 @@ def decimal(rng):
 
 def case(rng):
     a, b, small = decimal(rng), decimal(rng), rng.randint(-4, 9)
-    spec = rng.choice(["", ",", "+", ">12", "012,"]) + rng.choice(["", ".0", ".2", ".5"]) + rng.choice(["", *"fffeg%"])
+    spec = (
+        rng.choice(["", ",", "+", ">12", "012,"])
+        + rng.choice(["", ".0", ".2", ".5"])
+        + rng.choice(["", *"fffeg%"])
+    )
     text = "".join(rng.choices([*"0112..-e_", "nan"], k=rng.randint(0, 5)))
     work = rng.choice(
         [
@@ -42,4 +46,6 @@ def case(rng):
             f"D({text!r})",
         ]
     )
-    return f"under({rng.choice([3, 9, 28])}, 'ROUND_{rng.choice(MODES)}', {rng.random() < 0.5}, lambda: {work})"
+    return (
+        f"under({rng.choice([3, 9, 28])}, 'ROUND_{rng.choice(MODES)}', {rng.random() < 0.5}, lambda: {work})"
+    )

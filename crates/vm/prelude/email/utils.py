@@ -93,7 +93,9 @@ def _encoded_word(data: bytes, charset: str) -> str:
     from base64 import b64encode
 
     plain = [byte < 128 and (chr(byte).isalnum() or chr(byte) in "-!*+/ ") for byte in data]
-    quoted = "".join(chr(byte) if keep else f"={byte:02X}" for byte, keep in zip(data, plain)).replace(" ", "_")
+    quoted = "".join(chr(byte) if keep else f"={byte:02X}" for byte, keep in zip(data, plain)).replace(
+        " ", "_"
+    )
     packed = b64encode(data).decode()
     return f"=?{charset}?b?{packed}?=" if len(packed) < len(quoted) else f"=?{charset}?q?{quoted}?="
 
