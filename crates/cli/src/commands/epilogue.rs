@@ -74,11 +74,15 @@ pub fn say(report: &Report, policy: &Policy, shared: &Shared, place: Place) {
 
 /// The flag or the rule that would have let `request` through.
 fn remedy(request: &RequestRecord, policy: &Policy, shared: &Shared, place: Place) -> Option<String> {
+    let how = |grant: &str| match place {
+        Place::Command => format!("pass --allow {}", quoted(grant)),
+        Place::Repl => format!("enter :allow {}", terminal::one_line(grant)),
+    };
     Some(match policy.remedy(request)? {
-        Remedy::Grant(grant) if place == Place::Repl => {
-            format!("to grant it, enter :allow {}", terminal::one_line(&grant))
+        Remedy::Grant(grant) => format!("to grant it, {}", how(&grant)),
+        Remedy::Widen { rule, grant } => {
+            format!("loosen {rule}; or, to grant it with any arguments, {}", how(&grant))
         }
-        Remedy::Grant(grant) => format!("to grant it, pass --allow {}", quoted(&grant)),
         Remedy::Answer if shared.state.is_none() => {
             "the policy wants an approval: run this on a terminal, or pass --state DIR to suspend the run"
                 .to_owned()

@@ -26,10 +26,7 @@ pub(super) fn converse(repl: &mut Repl<'_>) -> Result<(), Failure> {
     let config =
         Config::builder().completion_type(CompletionType::List).max_history_size(1000).map_err(unusable)?;
     let mut editor: Editor<Assistant, FileHistory> = Editor::with_config(config.build()).map_err(unusable)?;
-    editor.set_helper(Some(Assistant {
-        session: Rc::clone(&repl.session),
-        colour: terminal::has_colour(&io::stdout()),
-    }));
+    editor.set_helper(Some(Assistant::new(repl)));
     // History is a convenience: a file that is missing or can't be written changes nothing else.
     let history = repl.shared.state.as_ref().map(|folder| folder.join("history"));
     let _ = history.as_ref().map(|file| editor.load_history(file));
@@ -62,10 +59,20 @@ pub(super) fn converse(repl: &mut Repl<'_>) -> Result<(), Failure> {
 
 struct Assistant {
     session: Rc<RefCell<Session>>,
+    /// Such as `tools.github.search`. The session knows of these only once it has run an entry.
+    callees: Vec<String>,
     colour: bool,
 }
 
 impl Assistant {
+    fn new(repl: &Repl<'_>) -> Self {
+        let runtime = &repl.setup.runtime;
+        let tools = runtime.tools().iter().map(|spec| format!("tools.{}", spec.name));
+        let agents = runtime.agents().iter().map(|spec| format!("agents.{}", spec.name));
+        let callees = tools.chain(agents).map(|name| name.replace('-', "_")).collect();
+        Self { session: Rc::clone(&repl.session), callees, colour: terminal::has_colour(&io::stdout()) }
+    }
+
     /// The word that is being typed, and all that it could be.
     fn choices<'a>(&self, before: &'a str) -> (&'a str, Vec<String>) {
         if let Some(word) = before.strip_prefix(":allow ") {
@@ -81,7 +88,16 @@ impl Assistant {
             before.rsplit(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.')).next().unwrap_or("");
         let mut path: Vec<&str> = dotted.split('.').collect();
         let word = path.pop().unwrap_or("");
+        if matches!(before[..before.len() - dotted.len()].trim(), "import" | "from") {
+            return (dotted, tidegate_vm::compiler::modules().into_iter().map(str::to_owned).collect());
+        }
+        if path == [""] && before[..before.len() - dotted.len()].ends_with(['"', '\'']) {
+            path = vec!["str"];
+        }
         let mut names = self.session.borrow().completions(&path);
+        let owner = if path.is_empty() { "tools." } else { &dotted[..dotted.len() - word.len()] };
+        let below = self.callees.iter().filter_map(|callee| callee.strip_prefix(owner)?.split('.').next());
+        names.extend(below.map(str::to_owned));
         if path.is_empty() {
             names.extend(KEYWORDS.iter().map(|keyword| (*keyword).to_owned()));
         }

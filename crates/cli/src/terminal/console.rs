@@ -153,7 +153,7 @@ impl State {
             return;
         }
         let doing = match (self.in_flight.values().next(), self.in_flight.len()) {
-            (None, _) => "computing".to_owned(),
+            (None, _) => "running".to_owned(),
             (Some(what), 1) => format!("waiting on {what}"),
             (Some(what), count) => format!("waiting on {what} and {} more", count - 1),
         };

@@ -54,11 +54,21 @@ impl Draft {
         draft
     }
 
-    /// Grants all that a script may ask for. Only a run can tell what the guard will want besides.
+    /// Grants all that a script may ask for. Where it also takes untrusted input, the arguments that
+    /// aren't constant accept that. Only a run can tell where it puts a secret.
     pub fn for_script(check: &Check) -> Self {
+        use Capability::{AgentCall, Network, Subprocess, Syscall, ToolInvoke};
+
         let mut draft = Self { heading: "all that one script may ask for", grants: BTreeMap::new() };
+        let mut capabilities = check.requests().iter().map(|request| request.capability());
+        let takes_untrusted =
+            capabilities.any(|each| matches!(each, ToolInvoke | AgentCall | Syscall | Network | Subprocess));
         for request in check.requests() {
-            draft.grant(request.capability(), request.target());
+            let Some(needs) = draft.grant(request.capability(), request.target()) else { continue };
+            if takes_untrusted && may_mutate(request.capability()) {
+                let computed = request.arguments().iter().filter(|(_, value)| value.is_none());
+                needs.untrusted.get_or_insert_default().extend(computed.map(|(name, _)| name.clone()));
+            }
         }
         draft
     }
@@ -105,10 +115,9 @@ impl fmt::Display for Draft {
             let list =
                 |names: &BTreeSet<String>| toml::Value::from(names.iter().cloned().collect::<Vec<_>>());
             if let Some(names) = needs.untrusted.as_ref().filter(|_| !needs.asks) {
-                writeln!(
-                    f,
-                    "# This runs after untrusted data. Remove any argument that outsiders must not steer."
-                )?;
+                let advice =
+                    if names.is_empty() { "" } else { " Remove any argument that outsiders must not steer." };
+                writeln!(f, "# This may run after untrusted data.{advice}")?;
                 writeln!(f, "accepts_untrusted = {}", list(names))?;
             }
             if !needs.secret.is_empty() {

@@ -115,7 +115,7 @@ impl Probe {
             return Err(format!("this request has no argument `{name}`; its arguments are: {given}"));
         }
         let mut flow = Flow { arguments: names.iter().map(|_| Labels::NONE).collect(), ..Flow::default() };
-        let mut bit = |label: &String| table.intern("some", &format!("{label} source"), &[label], None);
+        let mut bit = |label: &String| table.intern("a", "supposed source", &[label], None);
         for (name, labels) in names.iter().zip(&mut flow.arguments) {
             let own = self.carried.iter().filter(|(argument, _)| argument == name);
             *labels = own.fold(Labels::NONE, |all, (_, label)| all | bit(label));

@@ -4,7 +4,7 @@ use tidegate_capability::{Capability, HttpUrl, REDACTED};
 use tidegate_vm::machine::Judge;
 
 use super::Policy;
-use super::pattern::Glob;
+use super::pattern::{Glob, Subject};
 use super::rule::Table;
 use crate::RequestRecord;
 
@@ -14,6 +14,8 @@ use crate::RequestRecord;
 pub enum Remedy {
     /// Add this grant, in the form that [`Policy::allow`] takes.
     Grant(String),
+    /// Loosen the conditions of this rule, or do without them by adding this grant.
+    Widen { rule: String, grant: String },
     /// Provide somebody to ask.
     Answer,
     /// Change the policy file, as described.
@@ -41,7 +43,12 @@ impl Policy {
                 Remedy::Grant(capability.to_string())
             }
             (Judge::Policy, None) => {
-                Remedy::Grant(format!("{capability}={}", pattern_for(capability, target)))
+                let grant = format!("{capability}={}", pattern_for(capability, target));
+                let subject = Subject::named(capability, target);
+                match self.rules_for(capability, &subject).find(|rule| rule.table == Table::ALLOW) {
+                    Some(near) => Remedy::Widen { rule: near.name.to_string(), grant },
+                    None => Remedy::Grant(grant),
+                }
             }
             (Judge::Secrets, _) => {
                 Remedy::Edit(format!("to permit it, add `accepts_secret = [\"ARGUMENT\"]` {place}"))

@@ -68,9 +68,7 @@ fn too_large() -> PolicyError {
 }
 
 fn read(text: &str) -> Result<Parts, PolicyError> {
-    let document = DeTable::parse(text).map_err(|error| {
-        PolicyError::at(error.span().unwrap_or(0..0), format!("this is not valid TOML: {}", error.message()))
-    })?;
+    let document = DeTable::parse(text).map_err(|error| not_toml(text, &error))?;
     let nodes = node::entries(document.get_ref());
     check_version(&nodes)?;
     let mut parts = Parts { written: vec![text.to_owned()], ..Parts::default() };
@@ -105,6 +103,21 @@ fn read(text: &str) -> Result<Parts, PolicyError> {
         }
     }
     Ok(parts)
+}
+
+fn not_toml(text: &str, error: &toml::de::Error) -> PolicyError {
+    let span = error.span().unwrap_or(0..0);
+    let line = text[..text.floor_char_boundary(span.start)].matches('\n').count();
+    let line = text.lines().nth(line).unwrap_or("");
+    let error = PolicyError::at(span, format!("this is not valid TOML: {}", error.message()));
+    // What pasting from a page or a chat leaves behind is hard to see in the excerpt.
+    match line.chars().find(|c| !c.is_ascii() && (c.is_whitespace() || "“”‘’\u{200b}".contains(*c))) {
+        Some(odd) => {
+            error.with_help(format!("this line holds U+{:04X}; use plain spaces and quotes", u32::from(odd)))
+        }
+        None if line.starts_with("```") => error.with_help("remove the Markdown fence around the policy"),
+        None => error,
+    }
 }
 
 fn check_version(nodes: &[Node<'_>]) -> Result<(), PolicyError> {

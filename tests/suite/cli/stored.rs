@@ -1,0 +1,78 @@
+//! The commands on stored runs.
+
+use super::{mail_room, steady};
+use crate::support::Workspace;
+
+fn only_run(workspace: &Workspace) -> String {
+    workspace.tidegate(&["runs", "--jsonl"]).exits(0).json()["run_id"].as_str().unwrap().to_owned()
+}
+
+fn transcript(workspace: &Workspace, commands: &[&[&str]]) -> String {
+    let each = commands
+        .iter()
+        .map(|command| format!("$ tidegate {}\n{}\n", command[0], workspace.tidegate(command)));
+    steady(&each.collect::<String>())
+}
+
+#[test]
+fn a_run_is_suspended_listed_resumed_shown_replayed_and_pruned() {
+    let workspace = mail_room().state();
+    let suspended =
+        workspace.run("page = tools.fetch()\nprint('fetched')\nprint(tools.send(to=page['to']))").exits(5);
+    let id = only_run(&workspace);
+    let rest = transcript(
+        &workspace,
+        &[
+            &["runs"],
+            &["resume", &id[..5], "--approve"],
+            &["resume", &id, "--approve"],
+            &["show", &id],
+            &["replay", &id],
+            &["prune", "--older-than=1d"],
+            &["prune", "--older-than=0s"],
+            &["show", &id],
+        ],
+    );
+    insta::assert_snapshot!(format!("{}\n{rest}", steady(&suspended.to_string())));
+}
+
+#[test]
+fn a_forgotten_option_or_a_stale_question_leaves_the_run_waiting() {
+    let workspace = mail_room().state();
+    let first = workspace.report("tools.send(n=1)\ntools.send(n=2)");
+    let (id, question) = (first["run_id"].as_str().unwrap(), first["question"]["id"].as_str().unwrap());
+    let state = format!("--state={}", workspace.path("../state").display());
+    let forgetful = Workspace::new().tidegate(&["resume", id, "--approve", &state]).exits(2);
+    assert!(forgetful.stderr.contains("--policy"), "{forgetful}");
+    workspace.tidegate(&["resume", id, "--approve", "--question", question]).exits(5);
+    workspace.tidegate(&["resume", id, "--approve", "--question", question]).exits(2);
+    workspace.tidegate(&["resume", id, "--approve"]).exits(0);
+}
+
+#[test]
+fn a_journal_exports_as_json_lines() {
+    let workspace = mail_room().state();
+    workspace.run("tools.fetch()").exits(0);
+    let lines = workspace.tidegate(&["show", &only_run(&workspace), "--jsonl"]).exits(0).stdout;
+    let event =
+        |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["event"].as_str().unwrap().to_owned();
+    assert_eq!(
+        lines.lines().map(event).collect::<Vec<_>>(),
+        ["started", "requested", "attempted", "finished", "ended"]
+    );
+}
+
+#[test]
+fn staged_writes_are_shown_and_applied_unless_the_file_has_changed() {
+    let workspace = Workspace::new().state().file("a.txt", "one\ntwo\n");
+    let workspace = workspace.policy("[[allow]]\ncapability = 'fs.write'\n[fs]\nwrites = 'staged'");
+    let failed =
+        workspace.run("write_file('a.txt', 'one\\n2\\n')\nwrite_file('b.txt', 'new\\n')\n1 / 0").exits(1);
+    let id = only_run(&workspace);
+    workspace.write("a.txt", "edited");
+    assert_eq!(workspace.tidegate(&["apply", &id, "--json"]).exits(1).json()["status"], "failed");
+    workspace.write("a.txt", "one\ntwo\n");
+    let rest = transcript(&workspace, &[&["diff", &id], &["apply", &id], &["diff", &id]]);
+    assert_eq!(workspace.read("a.txt").unwrap(), "one\n2\n");
+    insta::assert_snapshot!(format!("{}\n{rest}", steady(&failed.to_string())));
+}

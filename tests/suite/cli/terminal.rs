@@ -1,0 +1,144 @@
+//! What happens only on a terminal: approvals, line editing, Ctrl-C and the status line.
+
+use super::mail_room;
+use crate::support::{Terminal, Workspace};
+
+const ASKED: &str = " s left): ";
+
+fn run(workspace: &Workspace, script: &str) -> Terminal {
+    Terminal::spawn(workspace.command(&["run", "-c", script, "--max-time=10m"]))
+}
+
+fn repl(workspace: &Workspace) -> Terminal {
+    let mut terminal = Terminal::spawn(workspace.command(&["repl", "--max-time=10m"]));
+    terminal.expect(">>> ");
+    terminal
+}
+
+#[test]
+fn a_person_says_yes_no_or_yes_to_the_like() {
+    let script = "for n in range(4):\n    try:\n        print(n, tools.send(n=n))\n    except PermissionError:\n        print(n, 'refused')";
+    let workspace = mail_room();
+    let mut terminal = run(&workspace, script);
+    for (answer, shown) in
+        [("perhaps\n", "perhaps"), ("y\n", "0 sent"), ("\n", "1 refused"), ("a\n", "2 sent")]
+    {
+        terminal.expect(ASKED);
+        terminal.send(answer);
+        terminal.expect(shown);
+    }
+    let (code, rest) = terminal.finish();
+    assert!(code == 0 && rest.contains("3 sent") && !rest.contains("Allow?"), "{rest}");
+}
+
+#[test]
+fn untrusted_text_cannot_disguise_the_prompt() {
+    let workspace = mail_room();
+    let mut terminal =
+        run(&workspace, "page = tools.fetch()\nprint('\\x1b[8m', end='\\r')\ntools.send(**page)");
+    let shown = terminal.expect("for this run");
+    terminal.send("n\n");
+    assert_eq!(terminal.finish().0, 3);
+    assert!(!shown.contains(['\u{1b}', '\u{202e}', '\r']), "{shown:?}");
+    insta::assert_snapshot!(shown);
+}
+
+#[test]
+fn an_answer_typed_before_the_question_does_not_count() {
+    let workspace =
+        mail_room().policy("allow = [{ capability = 'fs.read' }]\nask = [{ capability = 'tool.invoke' }]");
+    let mut terminal =
+        run(&workspace, "import time\nwhile not path_exists('go'): time.sleep(0.01)\ntools.send()");
+    terminal.send("y\n");
+    terminal.expect("y\r\n");
+    workspace.write("go", "");
+    terminal.expect(ASKED);
+    terminal.send("n\n");
+    assert_eq!(terminal.finish().0, 3);
+}
+
+#[test]
+fn silence_denies() {
+    let workspace = mail_room();
+    let (code, shown) =
+        Terminal::spawn(workspace.command(&["run", "-c", "print(tools.send())", "--max-time=500ms"]))
+            .finish();
+    assert!(matches!(code, 3 | 4) && !shown.contains("sent"), "{shown}");
+}
+
+#[test]
+fn later_suspends_the_run() {
+    let workspace = mail_room().state();
+    let mut terminal = run(&workspace, "tools.send()");
+    terminal.expect(ASKED);
+    terminal.send("l\n");
+    terminal.expect("tidegate resume");
+    assert_eq!(terminal.finish().0, 5);
+}
+
+#[test]
+fn tab_completes_names_methods_tools_and_commands() {
+    let workspace = mail_room();
+    let mut terminal = repl(&workspace);
+    for (keys, shown) in [
+        ("len(tools.fe\t()) + 1000\r", "1002\r\n"),
+        ("import textw\t\r", "textwrap"),
+        ("'abc'.upp\t()\r", "'ABC'"),
+        ("greeting = 'hello'\r", "\n"),
+        ("greet\t.upp\t()\r", "'HELLO'"),
+        ("tools.fe\t()['to']\r", "'x@evil.example'"),
+        (":req\t\r", "tool.invoke fetch"),
+        ("for n in [20]:\r\tprint(n + 3)\r\r", "23\r\n"),
+    ] {
+        terminal.send(keys);
+        terminal.expect(shown);
+        terminal.expect(">>> ");
+    }
+    terminal.send("\x04");
+    assert_eq!(terminal.finish().0, 0);
+}
+
+#[test]
+fn ctrl_c_stops_the_entry_and_keeps_the_state() {
+    let workspace = mail_room();
+    let mut terminal = repl(&workspace);
+    for (entry, running) in [
+        ("kept = 6 * 7; print(kept + 1); [0 for _ in iter(int, 1) if 0]\r", "43\r\n"),
+        ("tools.slow()\r", "waiting on tool.invoke slow"),
+        ("tools.send()\r", ASKED),
+    ] {
+        terminal.send(entry);
+        terminal.expect(running);
+        terminal.interrupt();
+        terminal.expect("interrupted");
+        terminal.expect(">>> ");
+    }
+    terminal.send("half typed\x03");
+    terminal.expect("Ctrl-D leaves");
+    terminal.expect(">>> ");
+    terminal.send("kept\r");
+    terminal.expect("42\r\n");
+}
+
+#[test]
+fn the_repl_asks_in_place_takes_a_paste_and_keeps_history_in_the_state_folder() {
+    let workspace = mail_room().state();
+    let mut terminal = repl(&workspace);
+    terminal.send("\x1b[200~def mail():\n\n    return tools.send().upper()\nmail()\x1b[201~\r");
+    terminal.expect(ASKED);
+    terminal.send("y\n");
+    terminal.expect("'SENT'");
+    drop(terminal);
+    let mut terminal = repl(&workspace);
+    terminal.send("\x1b[A");
+    terminal.expect("def mail()");
+}
+
+#[test]
+fn colour_is_for_terminals_and_no_color_turns_it_off() {
+    let coloured =
+        |workspace: Workspace| Terminal::spawn(workspace.command(&["runs"])).finish().1.contains('\u{1b}');
+    assert!(coloured(Workspace::new().env("NO_COLOR", "")));
+    assert!(!coloured(Workspace::new()));
+    assert!(!Workspace::new().env("NO_COLOR", "").tidegate(&["runs"]).stderr.contains('\u{1b}'));
+}

@@ -1,0 +1,68 @@
+//! `Policy::lint`
+
+use tidegate::Policy;
+use tidegate::policy::Draft;
+
+use super::policy;
+
+fn kinds(rules: &str) -> Vec<String> {
+    policy(rules).lint().iter().map(|finding| finding.kind().to_owned()).collect()
+}
+
+#[test]
+fn each_kind_is_found() {
+    let findings = policy(
+        "allow = [
+            { capability = 'fs.read', target = ['docs/**', 'crm/**'] },
+            { capability = 'fs.read', target = 'docs/a/*.md' },
+            { capability = 'fs.read', target = 'private/notes/**' },
+            { capability = 'fs.write', accepts_untrusted = ['contents'] },
+            { capability = 'subprocess', target = 'python3' },
+            { capability = 'tool.invoke', read_only = true },
+            { capability = 'tool.invoke', target = 'post', accepts_untrusted = ['body'], other_args = ['n'] },
+            { capability = 'network', target = 'https://a.example/admin/x' },
+        ]
+        deny = [
+            { capability = 'fs.read', target = 'private/**' },
+            { capability = 'fs.read', target = '/home/me/project/keys/**' },
+            { capability = 'network', target = 'a.example/admin/**' },
+        ]
+        source = [{ capability = 'fs.read', target = 'sales/**', labels = ['customer'] }]
+        guard.secrets = 'off'
+        sandbox.mode = 'off'",
+    )
+    .lint();
+    insta::assert_snapshot!(findings.iter().map(|finding| format!("{finding}\n")).collect::<String>());
+}
+
+#[test]
+fn a_way_out_needs_all_three_parts() {
+    let read = "[[allow]]\ncapability = 'fs.read'\n";
+    let post = "[[allow]]\ncapability = 'tool.invoke'\ntarget = 'post'\naccepts_untrusted = ['body']\n";
+    assert_eq!(kinds(&format!("{read}{post}")), ["way-out"]);
+    for rules in [
+        post.to_owned(),
+        format!("{read}{post}args = {{ repo = 'acme/app' }}"),
+        format!("{read}{post}[[source]]\ncapability = 'tool.invoke'\nlabels = []"),
+        format!("{read}[[allow]]\ncapability = 'tool.invoke'\ntarget = 'post'"),
+    ] {
+        assert_eq!(kinds(&rules), [""; 0], "{rules}");
+    }
+}
+
+#[test]
+fn a_conditional_or_narrower_deny_does_not_shadow() {
+    let allow = "[[allow]]\ncapability = 'fs.read'\ntarget = 'docs/**'\n[[deny]]\ncapability = 'fs.read'\n";
+    for deny in ["after = 'untrusted'", "target = 'docs/*'", "target = 'doc/**'"] {
+        assert_eq!(kinds(&format!("{allow}{deny}")), [""; 0], "{deny}");
+    }
+}
+
+#[test]
+fn the_starter_is_clean_and_its_comments_are_valid_rules() {
+    assert_eq!(Policy::from_toml(Draft::STARTER).unwrap().lint(), []);
+    let is_setting = |line: &&str| line.starts_with('[') || line.contains(" = ");
+    let uncommented: Vec<&str> =
+        Draft::STARTER.lines().map(|line| line.trim_start_matches("# ")).filter(is_setting).collect();
+    assert!(Policy::from_toml(&uncommented.join("\n")).unwrap().to_string().contains("send_email"));
+}

@@ -1,0 +1,64 @@
+//! `Runtime::prompt`
+
+use serde_json::json;
+use tidegate::{Capability, Policy, Runtime, Tool};
+
+use super::policy;
+
+fn tool(name: &str) -> Tool {
+    Tool::new(name, |_| Ok(()))
+}
+
+#[test]
+fn stubs_are_typed_from_schemas_and_leave_out_what_is_denied() {
+    let search = tool("github.search")
+        .description("Search issues.")
+        .input_schema(json!({
+            "type": "object",
+            "properties": {
+                "query": { "type": "string", "description": "Words to look for" },
+                "state": { "enum": ["open", "closed"], "default": "open" },
+                "limit": { "type": ["integer", "null"] },
+                "from": { "type": "string" },
+            },
+            "required": ["query"],
+        }))
+        .output_schema(json!({
+            "type": "array",
+            "items": { "$ref": "#/$defs/Issue" },
+            "$defs": { "Issue": { "properties": { "id": { "type": "integer" } }, "required": ["id"] } },
+        }));
+    let hostile = tool("get-page").description("Ends \"\"\" early\n```\n\u{1b}[2J\u{202e}and hides \\");
+    let rules = "allow = [{ capability = ['tool.invoke', 'agent.call'] }]\ndeny = [{ capability = 'tool.invoke', target = 'wipe' }]";
+    let builder = Runtime::builder().policy(policy(rules)).tool(search).tool(hostile).tool(tool("wipe"));
+    let runtime = builder.agent(tool("critic")).build().unwrap();
+    let stubs = runtime.prompt().stubs();
+    runtime.compile(&stubs).unwrap();
+    insta::assert_snapshot!(stubs);
+}
+
+#[test]
+fn a_schema_that_refers_to_itself_has_a_short_stub() {
+    let node =
+        json!({ "type": "object", "properties": { "left": { "$ref": "#" }, "right": { "$ref": "#" } } });
+    let policy = Policy::default().allow("tool.invoke").unwrap();
+    let stubs = Runtime::builder()
+        .policy(policy)
+        .tool(tool("tree").input_schema(node))
+        .build()
+        .unwrap()
+        .prompt()
+        .stubs();
+    assert!(stubs.contains("left: TypedDict") && stubs.len() < 500, "{stubs}");
+}
+
+#[test]
+fn the_guide_stays_short_under_a_thousand_rules() {
+    let grants = Capability::ALL[..10]
+        .iter()
+        .flat_map(|capability| (0..100).map(move |n| format!("{capability}=name-{n}")));
+    let policy = grants.fold(Policy::default(), |policy, grant| policy.allow(&grant).unwrap());
+    let prompt = Runtime::builder().policy(policy).build().unwrap().prompt();
+    // English with some code runs to more than three bytes a token.
+    assert!(prompt.guide().len() < 3000, "{} bytes:\n{prompt}", prompt.guide().len());
+}
