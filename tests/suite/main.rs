@@ -16,3 +16,5 @@ mod scripts;
 pub mod support;
 mod syntax;
 mod text;
+mod cli;
+mod policy;
