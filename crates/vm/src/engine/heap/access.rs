@@ -83,7 +83,10 @@ impl Heap {
                 Tag::FUNCTION => self.functions[slot].shape,
                 Tag::GENERATOR => self.generators[slot].shape,
                 Tag::CLASS => self.class(ClassId(slot as u32)).map_or(0, |class| class.shape),
-                Tag::OTHER => self.others[slot].shape,
+                Tag::OTHER => match self.others[slot].kind {
+                    Kind::DictView(_, dict) => self.surface(dict),
+                    _ => self.others[slot].shape,
+                },
                 _ => 0,
             }
     }
