@@ -71,7 +71,7 @@ def update_dict(target: dict, source: object, named: dict) -> None:
     if hasattr(source, "keys"):
         source = [(key, source[key]) for key in source.keys()]
     for position, pair in enumerate(source):
-        if not hasattr(pair, "__iter__"):
+        if not hasattr(pair, "__iter__") and not hasattr(pair, "__getitem__"):
             raise TypeError(f"cannot convert dictionary update sequence element #{position} to a sequence")
         pair = tuple(pair)
         if len(pair) != 2:
