@@ -53,8 +53,51 @@ pub fn read_count(bytes: &[u8], at: &mut usize) -> Option<usize> {
 
 impl Spec {
     /// The error is the message of a `ValueError`; `type_name` is called only to write one.
-    #[inline]
+    #[inline(always)]
     pub fn parse(text: &str, type_name: impl FnOnce() -> String) -> Result<Spec, String> {
+        Spec::parse_usual(text.as_bytes()).map_or_else(|| Spec::parse_any(text, type_name), Ok)
+    }
+
+    /// Reads, in few steps, the specs that most scripts write: like `<12`, `02d` and `10,.2f`.
+    #[inline(always)]
+    fn parse_usual(bytes: &[u8]) -> Option<Spec> {
+        fn two_digits(bytes: &[u8]) -> (Option<usize>, &[u8]) {
+            let value = |digit: &u8| usize::from(digit - b'0');
+            match bytes {
+                [tens @ b'0'..=b'9', ones @ b'0'..=b'9', rest @ ..] => {
+                    (Some(value(tens) * 10 + value(ones)), rest)
+                }
+                [ones @ b'0'..=b'9', rest @ ..] => (Some(value(ones)), rest),
+                _ => (None, bytes),
+            }
+        }
+        let align = align_of(bytes.first());
+        let rest = &bytes[usize::from(align.is_some())..];
+        let zero_pad = rest.first() == Some(&b'0');
+        let (width, rest) = two_digits(rest);
+        let (grouping, rest) = rest.strip_prefix(b",").map_or((None, rest), |rest| (Some(','), rest));
+        let (precision, rest) = match rest {
+            [b'.', b'0'..=b'9', ..] => two_digits(&rest[1..]),
+            _ => (None, rest),
+        };
+        let kind = match *rest {
+            [] => None,
+            [kind @ (b'd' | b'f' | b'%')] => Some(char::from(kind)),
+            _ => return None,
+        };
+        Some(Spec {
+            align,
+            zero_pad,
+            width: width.unwrap_or(0),
+            grouping,
+            precision,
+            kind,
+            ..Spec::default()
+        })
+    }
+
+    #[inline(never)]
+    fn parse_any(text: &str, type_name: impl FnOnce() -> String) -> Result<Spec, String> {
         let bytes = text.as_bytes();
         let mut spec = Spec::default();
         let mut at = 0;
@@ -175,10 +218,18 @@ impl Spec {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn push_repeated(out: &mut String, c: char, count: usize) {
+    if count > 0 {
+        push_several(out, c, count);
+    }
+}
+
+fn push_several(out: &mut String, c: char, count: usize) {
+    const SPACES: &str = "                                ";
     match count {
-        0..64 => (0..count).for_each(|_| out.push(c)),
+        _ if c == ' ' && count <= SPACES.len() => out.push_str(&SPACES[..count]),
+        1..64 => (0..count).for_each(|_| out.push(c)),
         _ => {
             // Doubling copies in blocks, and needs no second buffer.
             let (start, total) = (out.len(), count * c.len_utf8());

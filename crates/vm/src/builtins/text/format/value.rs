@@ -46,7 +46,7 @@ pub fn format_value(cx: &Heap, value: Value, spec: &str, out: &mut String) -> Re
 }
 
 /// Parses the spec for `value`, and pays for what its width and precision may add to `out`.
-#[inline]
+#[inline(always)]
 pub fn parse_spec(cx: &Heap, value: Value, spec: &str, out: &str) -> Res<Spec> {
     cx.charge(spec.len())?;
     let spec = Spec::parse(spec, || cx.type_name(value).into()).map_err(Signal::value_error)?;

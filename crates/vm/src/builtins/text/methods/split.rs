@@ -14,6 +14,9 @@ use crate::builtins::text::buffer::{PIECE, afford};
 use crate::builtins::text::characters::{is_ascii_space, is_line_break, is_space};
 use crate::engine::{Heap, Res, Signal, Value, View};
 
+/// A set of characters to strip is searched in order up to this many bytes.
+const SHORT_SET: usize = 32;
+
 /// The byte ranges of the parts of a text.
 #[derive(Default)]
 struct Parts(SmallVec<[Range<usize>; 16]>);
@@ -146,11 +149,29 @@ pub fn partition<const LAST: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
 
 /// `strip`, `lstrip` or `rstrip`.
 pub fn strip<const LEFT: bool, const RIGHT: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
+    // Most calls find nothing to strip, which the bytes at the ends of a string can show.
+    let set = args.get(1).map(|set| cx.view(set));
+    if let (View::Str(text), None | Some(View::Str(_))) = (cx.view(args[0]), set)
+        && let (Some(&first), Some(&last)) = (text.as_bytes().first(), text.as_bytes().last())
+    {
+        let stays = |byte: u8| match set {
+            Some(View::Str(set)) => set.len() <= SHORT_SET && set.bytes().all(|listed| listed != byte),
+            _ => byte.is_ascii_graphic(),
+        };
+        if (!LEFT || stays(first)) && (!RIGHT || stays(last)) && cx.identical(cx.plain(args[0]), args[0]) {
+            return Ok(args[0]);
+        }
+    }
+    strip_anything::<LEFT, RIGHT>(cx, args)
+}
+
+#[inline(never)]
+fn strip_anything<const LEFT: bool, const RIGHT: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (subject, text) = Subject::of(cx, args[0])?;
     let kind = subject.kind;
     let kept = match given(cx, args, 1).map(|set| (set, cx.view(set))) {
         None => trim::<LEFT, RIGHT>(cx, kind, text, |c| is_blank(kind, c))?,
-        Some((_, View::Str(set))) if kind == Kind::Str && set.len() <= 32 => {
+        Some((_, View::Str(set))) if kind == Kind::Str && set.len() <= SHORT_SET => {
             let listed = |c: char| {
                 if c.is_ascii() { set.bytes().any(|byte| byte == c as u8) } else { set.contains(c) }
             };

@@ -21,14 +21,14 @@ pub enum Kind {
 
 impl Kind {
     /// The bytes of an argument that has to suit a receiver of this kind.
-    #[inline]
+    #[inline(always)]
     pub fn read(self, cx: &Heap, value: Value) -> Res<&[u8]> {
         if self != Kind::Str {
             return cx.bytes(value);
         }
         match cx.view(value) {
             View::Str(text) => Ok(text.as_bytes()),
-            _ => Err(Signal::type_error(format!("must be str, not {}", cx.type_name(value)))),
+            _ => Err(not_str(cx, value)),
         }
     }
 
@@ -66,6 +66,11 @@ impl Kind {
     }
 }
 
+#[cold]
+fn not_str(cx: &Heap, value: Value) -> Signal {
+    Signal::type_error(format!("must be str, not {}", cx.type_name(value)))
+}
+
 #[derive(Clone, Copy)]
 pub struct Subject {
     pub value: Value,
@@ -73,7 +78,7 @@ pub struct Subject {
 }
 
 impl Subject {
-    #[inline]
+    #[inline(always)]
     pub fn of(cx: &Heap, value: Value) -> Res<(Subject, &[u8])> {
         let (kind, bytes) = match cx.view(value) {
             View::Str(text) => (Kind::Str, text.as_bytes()),
@@ -86,9 +91,11 @@ impl Subject {
     /// A value of the same kind with the bytes in `range`.
     #[inline]
     pub fn part(self, cx: &mut Heap, range: Range<usize>) -> Res<Value> {
-        if self.kind == Kind::Str {
-            return cx.substring(self.value, range);
-        }
+        if self.kind == Kind::Str { cx.substring(self.value, range) } else { self.binary_part(cx, range) }
+    }
+
+    #[inline(never)]
+    fn binary_part(self, cx: &mut Heap, range: Range<usize>) -> Res<Value> {
         afford(cx, 0, range.len())?;
         let part = cx.bytes(self.value)?.get(range).unwrap_or_default().to_vec();
         self.kind.make(cx, part)

@@ -29,6 +29,12 @@ pub enum Op {
         greed: Greed,
         next: u32,
     },
+    /// A run that never gives characters back. The last step of compiling turns possessive runs into these.
+    Take {
+        set: u32,
+        min: u32,
+        max: u32,
+    },
     Assert(Assertion),
     /// Goes to `first`, and on failure to `second`. `guard` holds the bytes that `first` can start with.
     Split {
@@ -306,6 +312,11 @@ impl Program {
             }
             self.ops[index] = op;
         }
+        for op in &mut self.ops {
+            if let Op::Run { set, min, max, greed: Greed::Possessive, .. } = *op {
+                *op = Op::Take { set, min, max };
+            }
+        }
     }
 
     /// The bytes that a match from `start` can begin with; `None` when any may, or none is needed.
@@ -320,10 +331,10 @@ impl Program {
             match op {
                 Op::Byte(byte) => found[usize::from(byte)] = true,
                 Op::Literal { start, .. } => found[usize::from(self.literals[start as usize])] = true,
-                Op::Set(set) | Op::Run { set, .. } => {
+                Op::Set(set) | Op::Run { set, .. } | Op::Take { set, .. } => {
                     let set = &self.sets[set as usize];
                     (0..=255).for_each(|byte| found[usize::from(byte)] |= set.may_start_with(byte));
-                    if let Op::Run { min: 0, .. } = op {
+                    if let Op::Run { min: 0, .. } | Op::Take { min: 0, .. } = op {
                         pending.push(index + 1);
                     }
                 }

@@ -89,7 +89,7 @@ impl<'a> Matcher<'a> {
                 Op::Literal { start, end } => {
                     let literal = &program.literals[start as usize..end as usize];
                     let same = literal.iter().zip(&text[at..]).take_while(|(a, b)| a == b).count();
-                    self.spend(cx, same / 8)?;
+                    self.steps += same / 8;
                     at += same;
                     same == literal.len()
                 }
@@ -98,32 +98,12 @@ impl<'a> Matcher<'a> {
                     at += length;
                     length > 0
                 }
-                Op::Run { set, min, max, greed, next } => {
-                    let set = &program.sets[set as usize];
-                    let most = if greed == Greed::Lazy { min } else { max };
-                    let (end, taken) = self.scan(cx, set, at, most as usize)?;
-                    if taken < min as usize {
-                        false
-                    } else if greed == Greed::Possessive {
-                        at = end;
-                        true
-                    } else {
-                        let guard = program.guards.get(next as usize);
-                        let stop = if greed == Greed::Lazy {
-                            self.extend(cx, pc - 1, set, guard, end, max - min)?
-                        } else {
-                            let narrow = end - at == taken;
-                            let floor = if narrow {
-                                at + min as usize
-                            } else {
-                                self.scan(cx, set, at, min as usize)?.0
-                            };
-                            self.shrink(cx, pc - 1, guard, end, floor)?
-                        };
-                        at = stop.unwrap_or(at);
-                        stop.is_some()
-                    }
+                Op::Take { set, min, max } => {
+                    let (end, taken) = self.scan(cx, &program.sets[set as usize], at, max as usize)?;
+                    at = end;
+                    taken >= min as usize
                 }
+                Op::Run { .. } => self.start_run(cx, pc - 1, at)?.map(|stop| at = stop).is_some(),
                 Op::Assert(assertion) => self.holds(assertion, at),
                 Op::Split { first, second, guard } => {
                     self.spend(cx, 0)?;
@@ -252,20 +232,52 @@ impl<'a> Matcher<'a> {
 
     /// Takes up to `most` members of `set`. Gives the position reached and how many were taken.
     #[inline(always)]
-    pub fn scan(&mut self, cx: &Heap, set: &Set, mut at: usize, most: usize) -> Res<(usize, usize)> {
-        let mut left = most;
-        loop {
-            let rest = &self.text[at..];
-            let window = &rest[..rest.len().min(left)];
-            let taken = window.iter().position(|&byte| !set.table.has(byte)).unwrap_or(window.len());
-            at += taken;
-            left -= taken;
-            self.spend(cx, 1 + taken / 8)?;
-            match set.length_at(self.text, at) {
-                length @ 1.. if left > 0 => (at, left) = (at + length, left - 1),
-                _ => return Ok((at, most - left)),
-            }
+    pub fn scan(&mut self, cx: &Heap, set: &Set, at: usize, most: usize) -> Res<(usize, usize)> {
+        let taken = set.narrow_length(&self.text[at..], most);
+        // Between two choices the text is crossed once at most, so the meter can wait for the next.
+        self.steps += taken / 8;
+        match self.text.get(at + taken) {
+            Some(128..) if set.wide => self.scan_wide(cx, set, at + taken, taken, most),
+            _ => Ok((at + taken, taken)),
         }
+    }
+
+    /// Goes on with a scan that has met a character beyond ASCII.
+    #[inline(never)]
+    fn scan_wide(
+        &mut self,
+        cx: &Heap,
+        set: &Set,
+        mut at: usize,
+        mut taken: usize,
+        most: usize,
+    ) -> Res<(usize, usize)> {
+        while taken < most
+            && let length @ 1.. = set.length_at(self.text, at)
+        {
+            let narrow = set.narrow_length(&self.text[at + length..], most - taken - 1);
+            (at, taken) = (at + length + narrow, taken + 1 + narrow);
+            self.spend(cx, 4 + narrow / 8)?;
+        }
+        Ok((at, taken))
+    }
+
+    /// Gives where the greedy or lazy run at `pc` first ends.
+    #[inline(never)]
+    fn start_run(&mut self, cx: &Heap, pc: usize, at: usize) -> Res<Option<usize>> {
+        let program = self.program;
+        let Op::Run { set, min, max, greed, next } = program.ops[pc] else { return Ok(None) };
+        let (set, guard) = (&program.sets[set as usize], program.guards.get(next as usize));
+        self.spend(cx, 1)?;
+        let (floor, taken) = self.scan(cx, set, at, min as usize)?;
+        if taken < min as usize {
+            return Ok(None);
+        }
+        if greed == Greed::Lazy {
+            return self.extend(cx, pc, set, guard, floor, max - min);
+        }
+        let (end, _) = self.scan(cx, set, floor, (max - min) as usize)?;
+        self.shrink(cx, pc, guard, end, floor)
     }
 
     /// Ends a greedy run at the last position in `floor..=end` from which the rest may match.

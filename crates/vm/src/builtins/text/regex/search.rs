@@ -36,7 +36,11 @@ impl Start {
     pub(super) fn choose(tree: &Tree, program: &Program) -> Start {
         let mut ops = program.ops.iter().filter(|op| !matches!(op, Op::Save(_) | Op::Close(_))).peekable();
         let opening_run = match ops.peek() {
-            Some(&&Op::Run { set, max: UNBOUNDED, .. }) if !tree.reads_groups => Some(set),
+            Some(&&(Op::Run { set, max: UNBOUNDED, .. } | Op::Take { set, max: UNBOUNDED, .. }))
+                if !tree.reads_groups =>
+            {
+                Some(set)
+            }
             _ => None,
         };
         let place = match ops.find(|op| !matches!(op, Op::Assert(Assertion::Boundary { .. }))) {

@@ -122,6 +122,13 @@ impl Set {
         self.table.has(byte) || (self.wide && byte >= 0xc0)
     }
 
+    /// How many one-byte members `text` starts with, up to `most`.
+    #[inline(always)]
+    pub fn narrow_length(&self, text: &[u8], most: usize) -> usize {
+        let window = &text[..text.len().min(most)];
+        window.iter().position(|&byte| !self.table.has(byte)).unwrap_or(window.len())
+    }
+
     /// The length of the member at `text[at]`, or zero if there is none.
     #[inline(always)]
     pub fn length_at(&self, text: &[u8], at: usize) -> usize {
