@@ -11,7 +11,9 @@ import random
 import sys
 
 # Tidegate words its errors as CPython 3.11 does. Under another version only their classes are compared.
-ERROR = "type(error).__name__, ascii(str(error))" if sys.version_info[:2] == (3, 11) else "type(error).__base__"
+ERROR = (
+    "type(error).__name__, ascii(str(error))" if sys.version_info[:2] == (3, 11) else "type(error).__base__"
+)
 
 CHECK = f"""
 def check(case):

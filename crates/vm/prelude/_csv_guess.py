@@ -13,7 +13,9 @@ def guess_dialect(sample: str, allowed: object, preferred: list) -> type:
     # A sample is often cut in the middle of a line.
     if len(lines) > 2 and not sample.endswith(("\n", "\r")):
         lines.pop()
-    marks = set(allowed) if allowed is not None else {c for c in bare if not c.isalnum() and c not in "\0\r\n\"'"}
+    marks = (
+        set(allowed) if allowed is not None else {c for c in bare if not c.isalnum() and c not in "\0\r\n\"'"}
+    )
     beside_quotes = {mark for mark in marks if "\0" + mark in bare or mark + "\0" in bare}
     scores = {mark: _evenness(mark, lines) for mark in sorted(beside_quotes or marks)}
     best = [mark for mark, score in scores.items() if score == max(scores.values())]

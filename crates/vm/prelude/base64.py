@@ -26,7 +26,9 @@ def _as_bytes(data: str | bytes) -> bytes:
             raise ValueError("string argument should contain only ASCII characters")
         return data.encode()
     if not isinstance(data, (bytes, bytearray)):
-        raise TypeError(f"argument should be a bytes-like object or ASCII string, not {type(data).__name__!r}")
+        raise TypeError(
+            f"argument should be a bytes-like object or ASCII string, not {type(data).__name__!r}"
+        )
     return data
 
 
@@ -77,7 +79,9 @@ def b32decode(s: str | bytes, casefold: bool = False, map01: str | bytes | None 
     if digits.translate(None, _BASE32):
         raise binascii.Error("Non-base32 digit found")
     values = digits.translate(bytes.maketrans(_BASE32, b"0123456789abcdefghijklmnopqrstuv")).decode()
-    groups = [int(values[at : at + 8].ljust(8, "0"), 32).to_bytes(5, "big") for at in range(0, len(values), 8)]
+    groups = [
+        int(values[at : at + 8].ljust(8, "0"), 32).to_bytes(5, "big") for at in range(0, len(values), 8)
+    ]
     return b"".join(groups)[: len(digits) * 5 // 8]
 
 

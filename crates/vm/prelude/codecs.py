@@ -16,7 +16,11 @@ def encode(obj: object, encoding: str = "utf-8", errors: str = "strict") -> obje
 def decode(obj: object, encoding: str = "utf-8", errors: str = "strict") -> object:
     if encoding in ("rot13", "rot_13"):
         return _rotate(obj)
-    data = obj.encode() if isinstance(obj, str) and encoding in ("hex", "unicode_escape", "unicode-escape") else obj
+    data = (
+        obj.encode()
+        if isinstance(obj, str) and encoding in ("hex", "unicode_escape", "unicode-escape")
+        else obj
+    )
     return bytes.fromhex(data.decode()) if encoding == "hex" else str(data, encoding, errors)
 
 

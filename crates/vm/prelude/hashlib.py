@@ -14,7 +14,9 @@ def file_digest(fileobj: object, digest: object, /) -> object:
     return state
 
 
-def pbkdf2_hmac(hash_name: str, password: bytes, salt: bytes, iterations: int, dklen: int | None = None) -> bytes:
+def pbkdf2_hmac(
+    hash_name: str, password: bytes, salt: bytes, iterations: int, dklen: int | None = None
+) -> bytes:
     import hmac
 
     keyed = hmac.new(password, None, hash_name)

@@ -14,8 +14,14 @@ class HMAC:
         if not digestmod:
             raise TypeError("Missing required parameter 'digestmod'.")
         blank = _hashlib.new(digestmod) if isinstance(digestmod, str) else digestmod()
-        self.name, self.digest_size, self.block_size = f"hmac-{blank.name}", blank.digest_size, blank.block_size
-        key = (_extended(blank, key).digest() if len(key) > blank.block_size else key).ljust(blank.block_size, b"\0")
+        self.name, self.digest_size, self.block_size = (
+            f"hmac-{blank.name}",
+            blank.digest_size,
+            blank.block_size,
+        )
+        key = (_extended(blank, key).digest() if len(key) > blank.block_size else key).ljust(
+            blank.block_size, b"\0"
+        )
         self._inner = _extended(blank, bytes([byte ^ 0x36 for byte in key]))
         self._outer = _extended(blank, bytes([byte ^ 0x5C for byte in key]))
         if msg is not None:

@@ -11,7 +11,9 @@ def number(rng):
             rng.randint(-(2**80), 2**80),
             rng.randint(-4000, 4000) / rng.choice([1, 8, 10, 1000, 1024]),
             rng.uniform(-10, 10) * 10.0 ** rng.randint(-25, 25),
-            rng.choice([0.0, -0.0, 1e16, 9.9995, 999999.5, 1e-5, 5e-324, 1e308, -float("inf"), float("nan"), True]),
+            rng.choice(
+                [0.0, -0.0, 1e16, 9.9995, 999999.5, 1e-5, 5e-324, 1e308, -float("inf"), float("nan"), True]
+            ),
         ]
     )
 
@@ -24,7 +26,14 @@ def spec(rng, kinds):
     align = maybe(rng, 0.4, [fill + align for fill in ["", "", "0", "é", "<"] for align in "<>^="])
     flags = maybe(rng, 0.2, "+- ") + maybe(rng, 0.1, "z") + maybe(rng, 0.2, "#") + maybe(rng, 0.2, "0")
     precision = maybe(rng, 0.5, [".0", ".1", ".2", ".3", ".6", ".17", ".25"])
-    return align + flags + maybe(rng, 0.6, range(25)) + maybe(rng, 0.3, ",,_") + precision + maybe(rng, 0.8, kinds)
+    return (
+        align
+        + flags
+        + maybe(rng, 0.6, range(25))
+        + maybe(rng, 0.3, ",,_")
+        + precision
+        + maybe(rng, 0.8, kinds)
+    )
 
 
 def case(rng):

@@ -13,7 +13,9 @@ def case(rng):
         return repr(wrap("".join(rng.choices("aaabbA  \t\n\r\x1c-1éΣß東🚀\u2003", k=rng.randint(0, most)))))
 
     def bound():
-        return rng.choice([None, rng.randint(-12, 12), rng.randint(-3, 3), rng.randint(-200, 200), 2**70, -(2**70)])
+        return rng.choice(
+            [None, rng.randint(-12, 12), rng.randint(-3, 3), rng.randint(-200, 200), 2**70, -(2**70)]
+        )
 
     window = "".join(f", {bound()}" for _ in range(rng.randint(0, 2)))
     count = rng.randint(-1, 3)

@@ -41,7 +41,13 @@ class JSONDecoder:
         return self._read(s, idx)
 
     def _read(self, text: str, start: int | None) -> tuple:
-        hooks = (self.object_hook, self.object_pairs_hook, self.parse_float, self.parse_int, self.parse_constant)
+        hooks = (
+            self.object_hook,
+            self.object_pairs_hook,
+            self.parse_float,
+            self.parse_int,
+            self.parse_constant,
+        )
         raw = any(hook is not None for hook in hooks)
         value, end = _json.decode(text, start, self.strict, raw)
         return (self._revive(value) if raw else value), end
