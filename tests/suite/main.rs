@@ -18,3 +18,5 @@ mod syntax;
 mod text;
 mod cli;
 mod policy;
+mod limits;
+mod numbers;
