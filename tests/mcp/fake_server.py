@@ -4,12 +4,21 @@ import json
 import os
 import sys
 
-NUMBERS = {"type": "object", "properties": {"a": {"type": "integer"}, "b": {"type": "integer"}}, "required": ["a", "b"]}
+NUMBERS = {
+    "type": "object",
+    "properties": {"a": {"type": "integer"}, "b": {"type": "integer"}},
+    "required": ["a", "b"],
+}
 TOTAL = {"type": "object", "properties": {"total": {"type": "integer"}}}
 PAGES = {
     None: {
         "tools": [
-            {"name": "get-sum", "description": "Adds two numbers.", "inputSchema": NUMBERS, "outputSchema": TOTAL},
+            {
+                "name": "get-sum",
+                "description": "Adds two numbers.",
+                "inputSchema": NUMBERS,
+                "outputSchema": TOTAL,
+            },
             {"name": "read", "annotations": {"readOnlyHint": True}},
             {"name": "bad..name"},
         ],
@@ -42,10 +51,14 @@ for line in sys.stdin:
     method, params = request.get("method"), request.get("params") or {}
     if method == "initialize":
         identity = {"name": "fake", "version": "1"}
-        reply = {"result": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": identity}}
+        reply = {
+            "result": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": identity}
+        }
     elif method == "tools/list":
         page = PAGES[params.get("cursor")]
-        reply = {"result": page | {"tools": [{"inputSchema": {"type": "object"}} | tool for tool in page["tools"]]}}
+        reply = {
+            "result": page | {"tools": [{"inputSchema": {"type": "object"}} | tool for tool in page["tools"]]}
+        }
     elif method == "tools/call":
         result = call(params["name"], params.get("arguments", {}))
         reply = result and {"result": result}

@@ -29,7 +29,11 @@ target = "git.git_commit"
 
 def lay_out(root: Path) -> Path:
     repo = root / "repo"
-    for command in (["init", "-q", str(repo)], ["config", "user.name", "T"], ["config", "user.email", "t@t.example"]):
+    for command in (
+        ["init", "-q", str(repo)],
+        ["config", "user.name", "T"],
+        ["config", "user.email", "t@t.example"],
+    ):
         subprocess.run(["git", *command], cwd=repo if repo.exists() else root, check=True)
     (repo / "a.txt").write_text("alpha")
     subprocess.run(["git", "add", "a.txt"], cwd=repo, check=True)

@@ -407,7 +407,9 @@ class TextIOWrapper(TextIOBase):
         if self._ahead is not None:
             self.seek(self.tell())
         newline = self._newline
-        data = (text.replace("\n", newline) if newline and newline != "\n" else text).encode(self.encoding, self.errors)
+        data = (text.replace("\n", newline) if newline and newline != "\n" else text).encode(
+            self.encoding, self.errors
+        )
         buffer.write(data[len(self._mark) :] if self._mark and buffer.tell() else data)
         return len(text)
 
@@ -467,7 +469,9 @@ class TextIOWrapper(TextIOBase):
         self._check_open()
         _check_whence(whence)
         if whence != SEEK_SET and position != 0:
-            raise UnsupportedOperation(f"can't do nonzero {'cur' if whence == SEEK_CUR else 'end'}-relative seeks")
+            raise UnsupportedOperation(
+                f"can't do nonzero {'cur' if whence == SEEK_CUR else 'end'}-relative seeks"
+            )
         if position < 0:
             raise ValueError(f"negative seek position {position}")
         if whence == SEEK_CUR:

@@ -112,7 +112,9 @@ class stat_result:
         self.st_mtime_ns = int(status["mtime"] * 1e9)
 
     def __repr__(self) -> str:
-        return f"os.stat_result(st_mode={self.st_mode}, st_size={self.st_size}, st_mtime={int(self.st_mtime)})"
+        return (
+            f"os.stat_result(st_mode={self.st_mode}, st_size={self.st_size}, st_mtime={int(self.st_mtime)})"
+        )
 
 
 def stat(path: object, *, follow_symlinks: bool = True) -> stat_result:

@@ -101,7 +101,9 @@ class PurePath(os.PathLike):
 
     @property
     def parents(self) -> tuple:
-        return tuple([self._with(self._root, self._names[:count]) for count in reversed(range(len(self._names)))])
+        return tuple(
+            [self._with(self._root, self._names[:count]) for count in reversed(range(len(self._names)))]
+        )
 
     def is_absolute(self) -> bool:
         return bool(self._root)
@@ -224,7 +226,9 @@ class Path(PurePath):
     def read_bytes(self) -> bytes:
         return read_bytes(self._text)
 
-    def read_text(self, encoding: str | None = None, errors: str | None = None, newline: str | None = None) -> str:
+    def read_text(
+        self, encoding: str | None = None, errors: str | None = None, newline: str | None = None
+    ) -> str:
         text = read_bytes(self._text).decode(encoding or "utf-8", errors or "strict")
         return text.replace("\r\n", "\n").replace("\r", "\n") if newline is None else text
 

@@ -94,7 +94,9 @@ class Response:
     def raise_for_status(self) -> None:
         if not self.ok:
             side = "Client" if self.status_code < 500 else "Server"
-            raise HTTPError(f"{self.status_code} {side} Error: {self.reason} for url: {self.url}", response=self)
+            raise HTTPError(
+                f"{self.status_code} {side} Error: {self.reason} for url: {self.url}", response=self
+            )
 
     def iter_content(self, chunk_size: int | None = 1, decode_unicode: bool = False) -> object:
         data = self.text if decode_unicode else self.content
@@ -118,7 +120,9 @@ def _form(fields: object) -> str:
 # Each argument is prepared in a function of its own: a branch on one, in `request`, would label them all.
 def _address(url: str, params: object) -> str:
     if "://" not in url:
-        raise exceptions.MissingSchema(f"Invalid URL {url!r}: No scheme supplied. Perhaps you meant https://{url}?")
+        raise exceptions.MissingSchema(
+            f"Invalid URL {url!r}: No scheme supplied. Perhaps you meant https://{url}?"
+        )
     if params and (query := _form(params)):
         url = url.partition("#")[0]
         url += ("&" if "?" in url else "?") + query
@@ -173,13 +177,17 @@ def request(
     url, body = _address(url, params), _body(data, json, headers)
     fields, timeout = _fields(headers, auth), _seconds(timeout)
     try:
-        answer = http_request(method, url, headers=fields, body=body, timeout=timeout, redirects=allow_redirects)
+        answer = http_request(
+            method, url, headers=fields, body=body, timeout=timeout, redirects=allow_redirects
+        )
     except PermissionError:
         raise
     except TimeoutError as error:
         raise ReadTimeout(str(error)) from None
     except OSError as error:
-        raise (TooManyRedirects if str(error) == "too many redirects" else ConnectionError)(str(error)) from None
+        raise (TooManyRedirects if str(error) == "too many redirects" else ConnectionError)(
+            str(error)
+        ) from None
     except ValueError as error:
         if str(error).startswith("invalid URL"):
             raise exceptions.InvalidURL(str(error)) from None

@@ -70,7 +70,12 @@ def ignore_patterns(*patterns: str) -> object:
 
 
 def copytree(
-    src: object, dst: object, *, ignore: object = None, copy_function: object = copy2, dirs_exist_ok: bool = False
+    src: object,
+    dst: object,
+    *,
+    ignore: object = None,
+    copy_function: object = copy2,
+    dirs_exist_ok: bool = False,
 ) -> object:
     entries = _host.scan_dir(os._named(src))
     skipped = () if ignore is None else ignore(_text(src), [entry[0] for entry in entries])
@@ -86,7 +91,9 @@ def copytree(
     return dst
 
 
-def rmtree(path: object, ignore_errors: bool = False, onerror: object = None, *, onexc: object = None) -> None:
+def rmtree(
+    path: object, ignore_errors: bool = False, onerror: object = None, *, onexc: object = None
+) -> None:
     def attempt(function: object, target: str) -> object:
         try:
             return function(target)

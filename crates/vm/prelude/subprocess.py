@@ -123,12 +123,18 @@ def run(
     shell: bool = False,
 ) -> CompletedProcess:
     if shell:
-        raise ValueError("there is no shell: pass the program and its arguments as a list, without shell=True")
+        raise ValueError(
+            "there is no shell: pass the program and its arguments as a list, without shell=True"
+        )
     if capture_output:
         if stdout is not None or stderr is not None:
             raise ValueError("stdout and stderr arguments may not be used with capture_output.")
         stdout = stderr = PIPE
-    codec = (encoding or "utf-8", errors or "strict") if text or universal_newlines or encoding or errors else None
+    codec = (
+        (encoding or "utf-8", errors or "strict")
+        if text or universal_newlines or encoding or errors
+        else None
+    )
     try:
         done = subprocess_run(
             _argv(args),
@@ -142,7 +148,9 @@ def run(
     except TimeoutError:
         raise TimeoutExpired(args, timeout) from None
     output = _deliver(done["stdout"], stdout, "stdout", codec)
-    completed = CompletedProcess(args, done["returncode"], output, _deliver(done["stderr"], stderr, "stderr", codec))
+    completed = CompletedProcess(
+        args, done["returncode"], output, _deliver(done["stderr"], stderr, "stderr", codec)
+    )
     if check:
         completed.check_returncode()
     return completed

@@ -20,12 +20,8 @@ fn sandboxed(rules: &str) -> Option<Workspace> {
     assert_says(&ws.denial("subprocess_run(['true'])"), "bubblewrap");
     // Written directly, since the test harness hides what a passing test prints.
     let test = std::thread::current();
-    writeln!(
-        std::io::stderr(),
-        "skipped {}: no bubblewrap; checked the refusal",
-        test.name().unwrap_or_default()
-    )
-    .unwrap();
+    let note = format!("skipped {}: no bubblewrap; checked the refusal\n", test.name().unwrap_or_default());
+    std::io::stderr().write_all(note.as_bytes()).unwrap();
     None
 }
 

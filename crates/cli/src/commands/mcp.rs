@@ -28,7 +28,7 @@ pub fn serve(shared: &Shared, author: Vec<String>, limits: &LimitOptions) -> Exi
     let options = ServeOptions { author, has_state: shared.state.is_some() };
     Ok(tidegate_mcp::serve(setup.runtime.clone(), options).map_or_else(
         |error| {
-            terminal::error(&error.to_string());
+            terminal::error(error);
             1
         },
         |()| 0,

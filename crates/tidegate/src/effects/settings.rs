@@ -98,6 +98,7 @@ pub(crate) struct NetworkSettings {
     /// Names that may resolve to a private address.
     pub private_hosts: Vec<String>,
     #[serde(deserialize_with = "size")]
+    #[cfg_attr(not(feature = "network"), allow(dead_code, reason = "such a build refuses every request"))]
     pub max_body: u64,
 }
 

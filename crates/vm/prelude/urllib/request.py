@@ -72,7 +72,9 @@ def urlopen(url: str | Request, data: bytes | None = None, timeout: float | None
     if data is not None:
         request.data = data
     if isinstance(request.data, str):
-        raise TypeError("POST data should be bytes, an iterable of bytes, or a file object. It cannot be of type str.")
+        raise TypeError(
+            "POST data should be bytes, an iterable of bytes, or a file object. It cannot be of type str."
+        )
     headers = dict(request.headers)
     if request.data is not None:
         headers.setdefault("Content-type", "application/x-www-form-urlencoded")
