@@ -17,7 +17,7 @@ fn sandboxed(rules: &str) -> Option<Workspace> {
         return Some(ws);
     }
     assert!(std::env::var_os("CI").is_none(), "CI needs a working bubblewrap");
-    assert_says(&ws.denial("subprocess_run(['true'])"), "bubblewrap");
+    assert_says(&ws.policy(RUN).denial("subprocess_run(['true'])"), "bubblewrap");
     // Written directly, since the test harness hides what a passing test prints.
     let test = std::thread::current();
     let note = format!("skipped {}: no bubblewrap; checked the refusal\n", test.name().unwrap_or_default());
