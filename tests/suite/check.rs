@@ -1,7 +1,9 @@
 //! `check`: what it lists, what it finds wrong, and that no run asks for more.
 
 use serde_json::json;
-use tidegate::{Capability, Check, DenyAll, Policy, RunOptions, Runtime, RuntimeBuilder, Status, Tool, Verdict};
+use tidegate::{
+    Capability, Check, DenyAll, Policy, RunOptions, Runtime, RuntimeBuilder, Status, Tool, Verdict,
+};
 
 use crate::support::{Workspace, repository};
 
@@ -24,19 +26,27 @@ fn builder(rules: &str) -> RuntimeBuilder {
 }
 
 fn check(script: &str) -> Check {
-    let runtime = builder(RULES).workspace(repository().join("examples")).mock_tools(TOOLS).unwrap().build().unwrap();
+    let runtime =
+        builder(RULES).workspace(repository().join("examples")).mock_tools(TOOLS).unwrap().build().unwrap();
     runtime.check(script, &RunOptions::new().input("given", 1))
 }
 
 fn listed(script: &str) -> String {
     let check = check(script);
     assert_eq!(check.problems(), [], "{script}");
-    let each = check.requests().iter().map(|request| format!("{} {}", request.capability(), request.target().unwrap_or("?")));
+    let each = check
+        .requests()
+        .iter()
+        .map(|request| format!("{} {}", request.capability(), request.target().unwrap_or("?")));
     each.collect::<Vec<_>>().join(", ")
 }
 
 fn assert_listed(cases: &[(&str, &str)]) {
-    let wrong: Vec<_> = cases.iter().map(|(script, expected)| (script, expected, listed(script))).filter(|case| *case.1 != case.2).collect();
+    let wrong: Vec<_> = cases
+        .iter()
+        .map(|(script, expected)| (script, expected, listed(script)))
+        .filter(|case| *case.1 != case.2)
+        .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
@@ -44,7 +54,10 @@ fn assert_listed(cases: &[(&str, &str)]) {
 fn every_spelling_is_seen() {
     assert_listed(&[
         ("tools.search(q=read_file('q'))", "tool.invoke search, fs.read q"),
-        ("search(); tool_call('send', {}); tools['search']()", "tool.invoke search, tool.invoke send, tool.invoke search"),
+        (
+            "search(); tool_call('send', {}); tools['search']()",
+            "tool.invoke search, tool.invoke send, tool.invoke search",
+        ),
         ("from tools import send as post\npost()", "tool.invoke send"),
         ("tools.git.get_log(); agents.judge('x')", "tool.invoke git.get-log, agent.call judge"),
         ("w = write_file\ndef f(): w(BASE + f'/{N}.md', '')\nBASE = './out'\nN = 1", "fs.write out/1.md"),
@@ -60,9 +73,15 @@ fn the_prelude_is_seen_through() {
     assert_listed(&[
         ("with open('out/a', 'w') as f:\n    f.write('x')", "fs.write out/a"),
         ("open('a').read(); open('b', mode=given)", "fs.read a, fs.write b, fs.read b"),
-        ("from pathlib import Path\np = Path('out') / 'a'\np.parent.mkdir()\np.write_text('x')", "fs.write out, fs.write out/a"),
+        (
+            "from pathlib import Path\np = Path('out') / 'a'\np.parent.mkdir()\np.write_text('x')",
+            "fs.write out, fs.write out/a",
+        ),
         ("from pathlib import Path\nPath('a').open().read(); Path('b').exists()", "fs.read a, fs.read b"),
-        ("import os\nos.remove(os.path.join('out', 'a')); os.environ['A']; os.getenv('B')", "fs.write out/a, env A, env B"),
+        (
+            "import os\nos.remove(os.path.join('out', 'a')); os.environ['A']; os.getenv('B')",
+            "fs.write out/a, env A, env B",
+        ),
         ("from os import *\nlistdir('d')", "fs.read d"),
         ("import shutil\nshutil.copyfile('a', 'out/b')", "fs.read a, fs.write out/b"),
         ("import requests\nrequests.post('http://example.test/a', json={})", "network http://example.test/a"),
@@ -75,10 +94,19 @@ fn the_prelude_is_seen_through() {
 #[test]
 fn pure_code_asks_for_nothing() {
     assert_listed(&[
-        ("import json, re, os, csv, io\nprint(json.dumps({}.get('a')), os.path.basename('a'), csv.writer(io.StringIO()))", ""),
+        (
+            "import json, re, os, csv, io\nprint(json.dumps({}.get('a')), os.path.basename('a'), csv.writer(io.StringIO()))",
+            "",
+        ),
         ("from pathlib import Path\nprint(Path('a').suffix, Path('b'), given.replace('a', 'b'))", ""),
-        ("from datetime import date\nfrom collections import Counter\nprint(date(2024, 1, 1), Counter('ab').most_common())", ""),
-        ("import asyncio\nasync def f(): pass\nasync def g(): await asyncio.gather(f())\nasyncio.run(g())", ""),
+        (
+            "from datetime import date\nfrom collections import Counter\nprint(date(2024, 1, 1), Counter('ab').most_common())",
+            "",
+        ),
+        (
+            "import asyncio\nasync def f(): pass\nasync def g(): await asyncio.gather(f())\nasyncio.run(g())",
+            "",
+        ),
         ("def read_file(path): pass\nread_file('a')\ndef f(open): open('b')", ""),
     ]);
 }
@@ -112,18 +140,34 @@ fn answers_come_from_the_floor_and_the_policy() {
     ] {
         let check = check(script);
         let request = &check.requests()[0];
-        assert_eq!((request.decision(), request.is_certain(), check.status()), (decision, certain, status), "{script}");
+        assert_eq!(
+            (request.decision(), request.is_certain(), check.status()),
+            (decision, certain, status),
+            "{script}"
+        );
     }
     let runtime = Runtime::builder().policy(DenyAll).build().unwrap();
     assert_eq!(runtime.check("read_file('a')", &RunOptions::new()).status(), Status::Denied);
 }
 
 #[test]
+fn an_untrusted_author_is_held_to_the_guard() {
+    let runtime = builder(RULES).mock_tools(TOOLS).unwrap().build().unwrap();
+    let status = |script, options| runtime.check(script, &options).status();
+    assert_eq!(status("memory_put('k', 1)", RunOptions::new()), Status::Completed);
+    assert_eq!(status("memory_put('k', 1)", RunOptions::new().author("untrusted")), Status::Denied);
+    assert_eq!(status("memory_get('k')", RunOptions::new().author("untrusted")), Status::Completed);
+}
+
+#[test]
 fn calls_are_held_against_schemas() {
-    let schema = json!({"properties": {"n": {"type": "integer"}}, "required": ["n"], "additionalProperties": false});
+    let schema =
+        json!({"properties": {"n": {"type": "integer"}}, "required": ["n"], "additionalProperties": false});
     let runtime = builder(RULES).tool(Tool::new("count", |_| Ok(1)).input_schema(schema)).build().unwrap();
     let status = |script| runtime.check(script, &RunOptions::new()).status();
-    for fits in ["count(1)", "count(n=len(''))", "a = {}\na['n'] = 1\ntool_call('count', a)", "count(**dict(n=1))"] {
+    for fits in
+        ["count(1)", "count(n=len(''))", "a = {}\na['n'] = 1\ntool_call('count', a)", "count(**dict(n=1))"]
+    {
         assert_eq!(status(fits), Status::Completed, "{fits}");
     }
     for misfits in ["count('1')", "count()", "count(n=1, m=len(''))", "tool_call('count', {'n': None})"] {
@@ -163,7 +207,11 @@ fn the_capabilities_of_the_prelude_follow_from_its_calls() {
         ("uuid.uuid4", &[Random]),
         ("textwrap.fill", &[]),
     ] {
-        assert_eq!(derived.iter().find(|(own, _)| own == name).map(|(_, found)| &found[..]), Some(expected), "{name}");
+        assert_eq!(
+            derived.iter().find(|(own, _)| own == name).map(|(_, found)| &found[..]),
+            Some(expected),
+            "{name}"
+        );
     }
 }
 
@@ -176,17 +224,25 @@ fn no_agent_script_asks_for_more_than_is_listed() {
         if path.extension().is_none_or(|extension| extension != "py") {
             continue;
         }
-        let beside = |extension| std::fs::read_to_string(path.with_extension(extension)).unwrap_or_else(|_| "{}".into());
+        let beside = |extension| {
+            std::fs::read_to_string(path.with_extension(extension)).unwrap_or_else(|_| "{}".into())
+        };
         let workspace = Workspace::new();
         let files: serde_json::Map<_, _> = serde_json::from_str(&beside("files.json")).unwrap();
         files.iter().for_each(|(name, text)| workspace.write(name, text.as_str().unwrap()));
-        let runtime = builder(rules).workspace(workspace.path(".")).mock_tools(&beside("tools.json")).unwrap().build().unwrap();
+        let runtime = builder(rules)
+            .workspace(workspace.path("."))
+            .mock_tools(&beside("tools.json"))
+            .unwrap()
+            .build()
+            .unwrap();
         let source = beside("py");
         let check = runtime.check(&source, &RunOptions::new());
         assert_eq!(check.status(), Status::Completed, "{path:?}:\n{check}");
         for request in runtime.run(source.as_str()).requests() {
             let is_listed = check.requests().iter().any(|listed| {
-                listed.capability() == request.capability() && listed.target().is_none_or(|target| target == request.target())
+                listed.capability() == request.capability()
+                    && listed.target().is_none_or(|target| target == request.target())
             });
             assert!(is_listed, "{path:?}: {request} is not in\n{check}");
             made += 1;
@@ -198,7 +254,9 @@ fn no_agent_script_asks_for_more_than_is_listed() {
 #[test]
 fn the_manual_shows_what_the_command_prints() {
     let manual = std::fs::read_to_string(repository().join("docs/check.md")).unwrap();
-    let block = |language: &str| manual.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+    let block = |language: &str| {
+        manual.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
+    };
     let arguments = ["check", "-c", block("python"), "--allow", "fs.read", "--allow", "fs.write=out/**"];
     assert_eq!(Workspace::new().tidegate(&arguments).exits(3).stdout, block("text"));
 }

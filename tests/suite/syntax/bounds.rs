@@ -9,7 +9,9 @@ fn on_a_small_stack(work: impl FnOnce() + Send + 'static) {
 }
 
 fn nested_blocks(header: &str, footer: &str, depth: usize) -> String {
-    let lines = |text: &str, level: usize| text.lines().map(|line| format!("{}{line}\n", " ".repeat(level))).collect::<String>();
+    let lines = |text: &str, level: usize| {
+        text.lines().map(|line| format!("{}{line}\n", " ".repeat(level))).collect::<String>()
+    };
     let opening: String = (0..depth).map(|level| lines(header, level)).collect();
     let closing: String = (0..depth).rev().map(|level| lines(footer, level)).collect();
     opening + &lines("open('a')", depth) + &closing
@@ -51,7 +53,8 @@ fn nests(depth: usize) -> Vec<String> {
         ("try: pass\nfinally:", ""),
         ("try: x\nexcept x as e:", ""),
     ];
-    let wrap = |(open, close): (&str, &str)| format!("{}open('a'){}", open.repeat(depth), close.repeat(depth));
+    let wrap =
+        |(open, close): (&str, &str)| format!("{}open('a'){}", open.repeat(depth), close.repeat(depth));
     let others = [
         format!("{}x{} = 1", "[".repeat(depth), "]".repeat(depth)),
         format!("[1 {}]", "for x in x ".repeat(depth)),
@@ -85,9 +88,17 @@ fn nesting_and_size_are_limits() {
     (limits.source_nesting, limits.source_size) = (3, 100);
     let runtime = Runtime::builder().limits(limits).build().unwrap();
     assert_eq!(runtime.run("[[[1]]]").status(), Status::Completed);
-    for (source, limit) in [("[[[[1]]]]", Limit::SourceNesting), ("--------x", Limit::SourceNesting), (&"1;".repeat(51), Limit::SourceSize)] {
+    for (source, limit) in [
+        ("[[[[1]]]]", Limit::SourceNesting),
+        ("--------x", Limit::SourceNesting),
+        (&"1;".repeat(51), Limit::SourceSize),
+    ] {
         let report = runtime.run(source);
-        assert_eq!((report.status(), report.error().unwrap().limit()), (Status::Limit, Some(limit)), "{source}");
+        assert_eq!(
+            (report.status(), report.error().unwrap().limit()),
+            (Status::Limit, Some(limit)),
+            "{source}"
+        );
     }
 }
 
@@ -124,9 +135,65 @@ fn long_chains_and_displays_work() {
 }
 
 const FRAGMENTS: &[&str] = &[
-    "x", "é", "1", "0x", "1e", "1.", "_", " ", "\n", "\n ", "\t", "\r", "\x0c", "\\", "'", "\"", "'''", "f'", "rf\"", "b'", "{", "}", "(", ")",
-    "[", "]", ":", ",", ";", "=", "!", "!r", "*", "**", ".", "#", "```", "\\N{", "\\u", "\\x", "\u{feff}", "\u{301}", "\u{1f30a}", "if ",
-    "else ", "for ", " in ", "not ", " is ", "lambda", "match ", "case ", "type ", " as ", "def ", "import ", "yield ", "await ", "@",
+    "x",
+    "é",
+    "1",
+    "0x",
+    "1e",
+    "1.",
+    "_",
+    " ",
+    "\n",
+    "\n ",
+    "\t",
+    "\r",
+    "\x0c",
+    "\\",
+    "'",
+    "\"",
+    "'''",
+    "f'",
+    "rf\"",
+    "b'",
+    "{",
+    "}",
+    "(",
+    ")",
+    "[",
+    "]",
+    ":",
+    ",",
+    ";",
+    "=",
+    "!",
+    "!r",
+    "*",
+    "**",
+    ".",
+    "#",
+    "```",
+    "\\N{",
+    "\\u",
+    "\\x",
+    "\u{feff}",
+    "\u{301}",
+    "\u{1f30a}",
+    "if ",
+    "else ",
+    "for ",
+    " in ",
+    "not ",
+    " is ",
+    "lambda",
+    "match ",
+    "case ",
+    "type ",
+    " as ",
+    "def ",
+    "import ",
+    "yield ",
+    "await ",
+    "@",
 ];
 
 proptest! {

@@ -17,7 +17,8 @@ fn bytecode(source: &str) -> String {
 
 #[test]
 fn tokens() {
-    let source = "match x:\n  case [1, y] if y is not None:  # note\n    match = f'{y = !r:>{w}}{{' b'' \\\n 1.5e3\n";
+    let source =
+        "match x:\n  case [1, y] if y is not None:  # note\n    match = f'{y = !r:>{w}}{{' b'' \\\n 1.5e3\n";
     let mut listing = String::new();
     for token in tokenize(source, 10).unwrap() {
         writeln!(listing, "{:?} {:?}", token.kind, token.span.text(source)).unwrap();
@@ -34,7 +35,9 @@ fn tree() {
         let line = line.trim_start();
         ["span:", "outer:", "start:", "end:", "}", ")", "]"].iter().any(|start| line.starts_with(start))
     };
-    assert_snapshot!(dump.lines().filter(|line| !is_noise(line)).collect::<Vec<_>>().join("\n").replace("    ", " "));
+    assert_snapshot!(
+        dump.lines().filter(|line| !is_noise(line)).collect::<Vec<_>>().join("\n").replace("    ", " ")
+    );
 }
 
 #[test]

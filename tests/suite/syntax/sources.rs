@@ -20,7 +20,11 @@ fn untidy_sources_keep_their_meaning_and_their_lines() {
     ] {
         let report = runtime.run(source.as_str());
         let error = report.error().unwrap();
-        assert_eq!((report.output(), error.kind(), error.line()), ("a\n b\n", "ZeroDivisionError", Some(line)), "{source:?}");
+        assert_eq!(
+            (report.output(), error.kind(), error.line()),
+            ("a\n b\n", "ZeroDivisionError", Some(line)),
+            "{source:?}"
+        );
     }
 }
 

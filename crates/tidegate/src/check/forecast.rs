@@ -9,23 +9,29 @@ use crate::policy::{Explanation, Probe};
 use crate::{RunError, Runtime};
 
 impl Runtime {
-    pub(super) fn forecast(&self, mut request: Request) -> CheckedRequest {
+    pub(super) fn forecast(&self, mut request: Request, author: &[String]) -> CheckedRequest {
         if matches!(request.capability, Capability::FsRead | Capability::FsWrite) {
             self.normalise_paths(&mut request);
         }
-        let (explanation, is_exact) = self.probe(&request);
+        let (explanation, is_exact) = self.probe(&request, author);
         if let Some(explanation) = explanation.as_ref().filter(|_| request.target.is_some()) {
             request.target = Some(explanation.target.clone());
         }
         let bounds = self.shared.policy_file.as_ref().map(|policy| {
-            policy.preview(request.capability, request.target.as_deref(), &request.arguments, request.more_arguments)
+            policy.preview(
+                request.capability,
+                request.target.as_deref(),
+                &request.arguments,
+                request.more_arguments,
+            )
         });
         let probed = explanation.as_ref().map(Explanation::decision);
-        let is_refused_outright = explanation.as_ref().is_some_and(|explanation| explanation.by != "policy");
+        let is_refused_outright =
+            explanation.as_ref().is_some_and(|explanation| matches!(explanation.by, "floor" | "scan"));
         let (decision, certain) = match (probed, bounds) {
             (Some(Verdict::Deny), _) if is_exact || is_refused_outright => (Verdict::Deny, true),
             (Some(probed), Some((best, worst))) if is_exact => (probed, best == worst),
-            // Some other layer of the host's is stricter than the file, at least for the probe.
+            // The guard, or another layer of the host's, is stricter than the file, at least for the probe.
             (Some(probed), Some((_, worst))) if probed > worst => (probed, false),
             (_, Some((best, worst))) => (best, best == worst),
             (Some(probed), None) => (probed, is_exact),
@@ -56,20 +62,28 @@ impl Runtime {
             Some(NormalPath::parse_in(path.as_str(), Some("/workspace")).ok()?.as_str().to_owned())
         };
         request.target = request.target.as_deref().and_then(normal);
-        for (_, value) in request.arguments.iter_mut().filter(|(name, _)| name == "path" || name == "destination") {
+        for (_, value) in
+            request.arguments.iter_mut().filter(|(name, _)| name == "path" || name == "destination")
+        {
             *value = value.as_ref().and_then(Data::as_str).and_then(normal).map(Data::from);
         }
     }
 
     /// Puts what is known of a request to the real judges. Also gives whether that is all of it.
-    fn probe(&self, request: &Request) -> (Option<Explanation>, bool) {
+    fn probe(&self, request: &Request, author: &[String]) -> (Option<Explanation>, bool) {
         let (carried, implied): (Option<&[&str]>, &[&str]) = match request.capability {
             Capability::ToolInvoke | Capability::AgentCall | Capability::Syscall => (None, &[]),
-            _ => (Some(&["content", "value", "method", "body", "argv", "input"]), &["path", "key", "name", "url"]),
+            _ => (
+                Some(&["content", "value", "method", "body", "argv", "input"]),
+                &["path", "key", "name", "url"],
+            ),
         };
-        let Ok(mut probe) = Probe::new(request.capability.name(), request.target.as_deref().unwrap_or_default()) else {
+        let Ok(mut probe) =
+            Probe::new(request.capability.name(), request.target.as_deref().unwrap_or_default())
+        else {
             return (None, false);
         };
+        probe.author = author.to_vec();
         let mut is_exact = !request.more_arguments;
         for (name, value) in request.arguments.iter().filter(|(name, _)| !implied.contains(&name.as_str())) {
             match value.as_ref().filter(|_| carried.is_none_or(|carried| carried.contains(&name.as_str()))) {
@@ -90,8 +104,15 @@ impl Runtime {
             _ => return None,
         };
         let tool = self.shared.toolbox.find(&callee)?;
-        let unknown: Vec<&str> = request.arguments.iter().filter(|(_, value)| value.is_none()).map(|(name, _)| name.as_str()).collect();
-        let arguments = Data::map(request.arguments.iter().map(|(name, value)| (name.as_str(), value.clone().unwrap_or_default())));
+        let unknown: Vec<&str> = request
+            .arguments
+            .iter()
+            .filter(|(_, value)| value.is_none())
+            .map(|(name, _)| name.as_str())
+            .collect();
+        let arguments = Data::map(
+            request.arguments.iter().map(|(name, value)| (name.as_str(), value.clone().unwrap_or_default())),
+        );
         let mismatch = tool.input.as_ref()?.validate_known(&to_json(&arguments), &unknown).err()?;
         let message = format!("the arguments of {} don't fit its schema: {mismatch}", tool.spec.name);
         Some(RunError { line: Some(request.line), ..RunError::new("TypeError", message) })

@@ -18,7 +18,7 @@ impl Runtime {
     /// The list errs on the long side: it covers functions that are never called, and has no target
     /// where only a run can tell. It leaves out what depends on the world: where a symlink or a
     /// redirect leads, and the guard's answer once data has labels. Of `options`, the names of the
-    /// inputs and the limits count. A policy written in Rust is asked about requests that are not real.
+    /// inputs, the author and the limits count. A policy written in Rust is asked about requests that are not real.
     ///
     /// ```
     /// use tidegate::{Policy, RunOptions, Runtime, Status};
@@ -40,11 +40,15 @@ impl Runtime {
         let mut problems: Vec<_> = analysis.problems.iter().map(RunError::uncompiled).collect();
         problems.extend(analysis.requests.iter().filter_map(|request| self.schema_mismatch(request)));
         problems.sort_by_key(RunError::line);
-        let requests: Vec<_> = analysis.requests.into_iter().map(|request| self.forecast(request)).collect();
+        let requests: Vec<_> =
+            analysis.requests.into_iter().map(|request| self.forecast(request, &options.author)).collect();
         let denial = requests.iter().find(|request| request.decision == Verdict::Deny && request.certain);
         let denial = denial.map(|request| RunError {
             line: Some(request.line),
-            ..RunError::new("PermissionError", format!("{} would be denied: {}", request.subject(), request.reason().unwrap_or_default()))
+            ..RunError::new(
+                "PermissionError",
+                format!("{} would be denied: {}", request.subject(), request.reason().unwrap_or_default()),
+            )
         });
         Check { requests, problems, denial }
     }
@@ -109,7 +113,11 @@ impl fmt::Display for Check {
             _ => problem.to_string(),
         });
         let lines: Vec<_> = requests.chain(problems).collect();
-        if lines.is_empty() { f.write_str("The script asks for nothing.") } else { f.write_str(&lines.join("\n")) }
+        if lines.is_empty() {
+            f.write_str("The script asks for nothing.")
+        } else {
+            f.write_str(&lines.join("\n"))
+        }
     }
 }
 
@@ -129,7 +137,10 @@ pub struct CheckedRequest {
     more_arguments: bool,
 }
 
-fn constant_arguments<S: Serializer>(arguments: &[(String, Option<Data>)], serializer: S) -> Result<S::Ok, S::Error> {
+fn constant_arguments<S: Serializer>(
+    arguments: &[(String, Option<Data>)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     serializer.collect_map(arguments.iter().filter_map(|(name, value)| Some((name, value.as_ref()?))))
 }
 
@@ -194,7 +205,10 @@ impl fmt::Display for CheckedRequest {
         const LONGEST: usize = 40;
         let answer = format!("{}{}", self.decision, if self.certain { "" } else { "?" });
         write!(f, "line {:<4} {answer:6} {}", self.line, self.subject())?;
-        if matches!(self.capability, Capability::ToolInvoke | Capability::AgentCall | Capability::Syscall | Capability::Subprocess) {
+        if matches!(
+            self.capability,
+            Capability::ToolInvoke | Capability::AgentCall | Capability::Syscall | Capability::Subprocess
+        ) {
             let shown = self.arguments.iter().map(|(name, value)| {
                 let text = value.as_ref().and_then(|value| serde_json::to_string(value).ok());
                 format!("{name}={}", text.as_deref().filter(|text| text.len() <= LONGEST).unwrap_or("?"))

@@ -25,13 +25,22 @@ pub struct Probe {
     arguments: Vec<(String, Data)>,
     carried: Vec<(String, String)>,
     seen: Vec<String>,
+    /// The labels of the script's author, which the target and every argument carry.
+    pub(crate) author: Vec<String>,
 }
 
 impl Probe {
     /// A request for `capability`, such as `fs.write`, on `target`, which is empty for the clock and entropy.
     pub fn new(capability: &str, target: impl Into<String>) -> Result<Self, PolicyError> {
         let (capability, target) = (capability_named(capability)?, target.into());
-        Ok(Self { capability, target, arguments: Vec::new(), carried: Vec::new(), seen: Vec::new() })
+        Ok(Self {
+            capability,
+            target,
+            arguments: Vec::new(),
+            carried: Vec::new(),
+            seen: Vec::new(),
+            author: Vec::new(),
+        })
     }
 
     /// Adds an argument.
@@ -120,6 +129,7 @@ impl Probe {
             let own = self.carried.iter().filter(|(argument, _)| argument == name);
             *labels = own.fold(Labels::NONE, |all, (_, label)| all | bit(label));
         }
+        flow.ambient = self.author.iter().fold(Labels::NONE, |all, label| all | bit(label));
         flow.seen = self.seen.iter().fold(flow.all(), |all, label| all | bit(label));
         Ok(flow)
     }

@@ -11,8 +11,21 @@ use crate::{
 };
 
 /// The parameters that policies see as arguments. The others are options.
-const SHOWN: [&str; 13] =
-    ["path", "content", "destination", "key", "value", "name", "url", "method", "headers", "body", "argv", "input", "env"];
+const SHOWN: [&str; 13] = [
+    "path",
+    "content",
+    "destination",
+    "key",
+    "value",
+    "name",
+    "url",
+    "method",
+    "headers",
+    "body",
+    "argv",
+    "input",
+    "env",
+];
 
 /// The catalogue's entry for a builtin, if it is governed.
 pub(super) fn find(name: &str) -> Option<(&'static str, Capability)> {
@@ -21,9 +34,11 @@ pub(super) fn find(name: &str) -> Option<(&'static str, Capability)> {
 
 /// The arguments that are or may be given, by their parameters' names.
 fn bind<'a>(builtin: &str, arguments: &Arguments<'a>) -> Vec<(&'static str, Value<'a>)> {
-    let signature = builtins::natives().find(|native| native.name == builtin).map_or("", |native| native.signature);
+    let signature =
+        builtins::natives().find(|native| native.name == builtin).map_or("", |native| native.signature);
     let by_position = signature.split(", ").take_while(|parameter| *parameter != "*").count();
-    let parameters = signature.split(", ").filter(|parameter| !matches!(*parameter, "" | "*" | "/")).enumerate();
+    let parameters =
+        signature.split(", ").filter(|parameter| !matches!(*parameter, "" | "*" | "/")).enumerate();
     let given = parameters.filter_map(|(index, parameter)| {
         let name = parameter.trim_end_matches('=');
         let value = arguments.get(Some(index).filter(|index| *index < by_position), name)?;
@@ -47,18 +62,25 @@ pub(super) fn wishes<'a>(builtin: &str, arguments: &Arguments<'a>, registry: &Re
         is_named: true,
     };
     match capability {
-        Capability::FsRead | Capability::FsWrite => wish.target = get("path").map_or(Some(".".into()), |_| text("path")),
+        Capability::FsRead | Capability::FsWrite => {
+            wish.target = get("path").map_or(Some(".".into()), |_| text("path"))
+        }
         Capability::Network => {
             // The query is part of the target.
             wish.target = text("url").filter(|_| get("params").is_none());
             let method = builtin.strip_prefix("http_").filter(|method| *method != "request");
-            wish.arguments.extend(method.map(|method| ("method".into(), Value::text(&method.to_uppercase()))));
+            wish.arguments
+                .extend(method.map(|method| ("method".into(), Value::text(&method.to_uppercase()))));
             wish.arguments.extend(get("json").map(|_| ("body".into(), Value::Unknown)));
             wish.more |= get("json").is_some();
             loosen(&mut wish, &["headers", "body"]);
         }
         Capability::Subprocess => {
-            wish.target = if let Some(Value::List(words)) = get("argv") { words.first().and_then(Value::as_text).cloned() } else { None };
+            wish.target = if let Some(Value::List(words)) = get("argv") {
+                words.first().and_then(Value::as_text).cloned()
+            } else {
+                None
+            };
             wish.more |= get("cwd").is_some() && text("cwd").as_deref() != Some(".");
             loosen(&mut wish, &["input", "env"]);
         }
@@ -93,9 +115,21 @@ fn loosen(wish: &mut Wish, optional: &[&str]) {
 fn declared_by_syscall<'a>(wish: &Wish<'a>, registry: &Registry) -> Vec<Wish<'a>> {
     let key = wish.arguments.iter().find(|(name, _)| &**name == "key").and_then(|(_, key)| key.as_text());
     let built_in = BUILT_IN_SYSCALLS.iter().map(|(name, capability)| (*name, *capability, key.cloned()));
-    let hosts = registry.syscalls().iter().map(|spec| (spec.name.as_str(), spec.capability, Some(spec.name.as_str().into())));
-    let meant = built_in.chain(hosts).filter(|(name, ..)| wish.target.as_deref().is_none_or(|target| target == *name));
-    meant.map(|(_, capability, target)| Wish { capability, target, is_named: wish.target.is_some(), ..wish.clone() }).collect()
+    let hosts = registry
+        .syscalls()
+        .iter()
+        .map(|spec| (spec.name.as_str(), spec.capability, Some(spec.name.as_str().into())));
+    let meant = built_in
+        .chain(hosts)
+        .filter(|(name, ..)| wish.target.as_deref().is_none_or(|target| target == *name));
+    meant
+        .map(|(_, capability, target)| Wish {
+            capability,
+            target,
+            is_named: wish.target.is_some(),
+            ..wish.clone()
+        })
+        .collect()
 }
 
 /// The requests of `open`, and of all that the file then does.
@@ -115,12 +149,20 @@ pub(super) fn open<'a>(arguments: &Arguments<'a>, registry: &Registry) -> Vec<Wi
 }
 
 /// The request of `tools.name(...)` or `agents.name(...)`.
-pub(super) fn through_handle<'a>(is_agent: bool, name: &str, arguments: &Arguments<'a>, registry: &Registry) -> Vec<Wish<'a>> {
+pub(super) fn through_handle<'a>(
+    is_agent: bool,
+    name: &str,
+    arguments: &Arguments<'a>,
+    registry: &Registry,
+) -> Vec<Wish<'a>> {
     let spec = registry.spelled(is_agent, name);
     let parameters: Vec<&str> = spec.iter().flat_map(|spec| spec.parameters()).collect();
     let meant = |written: &Rc<str>| match parameters.contains(&&**written) {
         true => written.clone(),
-        false => parameters.iter().find(|own| Registry::is_spelling(written, own)).map_or(written.clone(), |own| Rc::from(*own)),
+        false => parameters
+            .iter()
+            .find(|own| Registry::is_spelling(written, own))
+            .map_or(written.clone(), |own| Rc::from(*own)),
     };
     let is_whole = arguments.positional.len() > parameters.len();
     let payload = match &arguments.positional[..] {
@@ -128,11 +170,20 @@ pub(super) fn through_handle<'a>(is_agent: bool, name: &str, arguments: &Argumen
         _ if is_whole => Value::Unknown,
         positional => {
             let by_position = parameters.iter().map(|name| Rc::from(*name)).zip(positional.iter().cloned());
-            Value::Dict(by_position.chain(arguments.named.iter().map(|(name, value)| (meant(name), value.clone()))).collect())
+            Value::Dict(
+                by_position
+                    .chain(arguments.named.iter().map(|(name, value)| (meant(name), value.clone())))
+                    .collect(),
+            )
         }
     };
-    let target = if name.is_empty() { Value::Unknown } else { Value::text(spec.map_or(name, |spec| &spec.name)) };
-    let mut all = wishes(if is_agent { "agent_call" } else { "tool_call" }, &Arguments::of([target, payload]), registry);
+    let target =
+        if name.is_empty() { Value::Unknown } else { Value::text(spec.map_or(name, |spec| &spec.name)) };
+    let mut all = wishes(
+        if is_agent { "agent_call" } else { "tool_call" },
+        &Arguments::of([target, payload]),
+        registry,
+    );
     all.iter_mut().for_each(|wish| wish.more |= arguments.more);
     all
 }

@@ -59,7 +59,17 @@ pub(super) struct Library<'a> {
 impl<'a> Library<'a> {
     pub fn new(arena: &'a Arena, registry: &'a Registry, models_open: bool) -> Self {
         let (trees, members, calls) = Default::default();
-        Self { arena, registry, models_open, trees, functions: Vec::new(), classes: Vec::new(), members, calls, depth: 0 }
+        Self {
+            arena,
+            registry,
+            models_open,
+            trees,
+            functions: Vec::new(),
+            classes: Vec::new(),
+            members,
+            calls,
+            depth: 0,
+        }
     }
 
     pub fn tree(&mut self, module: &'a str) -> Option<Rc<Tree<'a>>> {
@@ -124,11 +134,13 @@ impl<'a> Library<'a> {
         let statement = tree.body.iter().rfind(|statement| definitions(statement).contains(&name))?;
         let alias = |aliases: &'a [Alias<'a>]| aliases.iter().find(|alias| alias.bound() == name);
         Some(match statement.kind {
-            StmtKind::Function(function) => Summary::of(Value::Function(self.add_function(module, function), None)),
-            StmtKind::Class(class) => Summary::of(Value::Class(self.add_class(module, &tree, class))),
-            StmtKind::Import(aliases) => {
-                Summary::of(Self::module(alias(aliases).map(|alias| if alias.rename.is_some() { alias.name.text } else { name })?))
+            StmtKind::Function(function) => {
+                Summary::of(Value::Function(self.add_function(module, function), None))
             }
+            StmtKind::Class(class) => Summary::of(Value::Class(self.add_class(module, &tree, class))),
+            StmtKind::Import(aliases) => Summary::of(Self::module(
+                alias(aliases).map(|alias| if alias.rename.is_some() { alias.name.text } else { name })?,
+            )),
             StmtKind::ImportFrom { module: home, names } => self.member(home.text, alias(names)?.name.text),
             StmtKind::Assign { value, .. } | StmtKind::Annotated { value: Some(value), .. } => {
                 Rc::new(Walker::global(self, module, tree.clone(), value, tree.scopes.rebinds_global(name)))
@@ -157,7 +169,9 @@ impl<'a> Library<'a> {
                 // A property's setter comes second, and hides nothing.
                 StmtKind::Function(function) if methods.contains_key(function.name.text) => None,
                 StmtKind::Function(function) => Some(self.add_function(module, function)),
-                StmtKind::Assign { value: ast::Expr { kind: ExprKind::Name(other), .. }, .. } => methods.get(other).copied(),
+                StmtKind::Assign { value: ast::Expr { kind: ExprKind::Name(other), .. }, .. } => {
+                    methods.get(other).copied()
+                }
                 _ => None,
             };
             methods.extend(definitions(statement).into_iter().filter_map(|name| Some((name, method?))));
@@ -178,12 +192,16 @@ impl<'a> Library<'a> {
             lineage.extend(&self.classes[*class].bases);
             next += 1;
         }
-        lineage.into_iter().flat_map(|class| self.classes[class].methods.iter().map(|(name, method)| (*name, *method)))
+        lineage
+            .into_iter()
+            .flat_map(|class| self.classes[class].methods.iter().map(|(name, method)| (*name, *method)))
     }
 
     pub fn is_decorated(&self, function: FunctionId, decorators: &[&str]) -> bool {
         let written = self.functions[function].1.decorators;
-        written.iter().any(|decorator| matches!(decorator.kind, ExprKind::Name(name) if decorators.contains(&name)))
+        written
+            .iter()
+            .any(|decorator| matches!(decorator.kind, ExprKind::Name(name) if decorators.contains(&name)))
     }
 
     /// What a method is when it is read from `receiver`, an instance of `class` or the class itself.
@@ -203,7 +221,10 @@ impl<'a> Library<'a> {
             return known.clone();
         }
         // An escaped function is called with any arguments. There are only so many of those calls.
-        let is_last_resort = self.depth == 0 && arguments.more && arguments.named.is_empty() && arguments.positional.len() < 2
+        let is_last_resort = self.depth == 0
+            && arguments.more
+            && arguments.named.is_empty()
+            && arguments.positional.len() < 2
             && arguments.values().all(|value| matches!(value, Value::Class(_) | Value::Instance(_, None)));
         if self.depth >= MAX_CALL_DEPTH || (self.calls.len() >= MAX_CALLS && !is_last_resort) {
             return None;
@@ -226,12 +247,17 @@ impl<'a> Library<'a> {
 
 /// The names that a statement binds in a way that [`Library::member`] can read.
 pub(super) fn definitions<'a>(statement: &Stmt<'a>) -> Vec<&'a str> {
-    let name = |target: &&'a ast::Expr<'a>| if let ExprKind::Name(name) = target.kind { Some(name) } else { None };
+    let name =
+        |target: &&'a ast::Expr<'a>| if let ExprKind::Name(name) = target.kind { Some(name) } else { None };
     match statement.kind {
         StmtKind::Function(function) => vec![function.name.text],
         StmtKind::Class(class) => vec![class.name.text],
-        StmtKind::Import(names) | StmtKind::ImportFrom { names, .. } => names.iter().map(Alias::bound).collect(),
-        StmtKind::Assign { targets, .. } => targets.iter().map(name).collect::<Option<_>>().unwrap_or_default(),
+        StmtKind::Import(names) | StmtKind::ImportFrom { names, .. } => {
+            names.iter().map(Alias::bound).collect()
+        }
+        StmtKind::Assign { targets, .. } => {
+            targets.iter().map(name).collect::<Option<_>>().unwrap_or_default()
+        }
         StmtKind::Annotated { target, value: Some(_), .. } => name(&target).into_iter().collect(),
         _ => Vec::new(),
     }

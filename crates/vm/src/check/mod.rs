@@ -57,7 +57,12 @@ pub struct Request {
 }
 
 /// Analyses a script that will run with these tools, and with these inputs as globals.
-pub fn analyse(source: &str, limits: &Limits, registry: &Registry, inputs: &[&str]) -> Result<Analysis, CompileError> {
+pub fn analyse(
+    source: &str,
+    limits: &Limits,
+    registry: &Registry,
+    inputs: &[&str],
+) -> Result<Analysis, CompileError> {
     let source = compiler::compile(source, limits)?.source;
     let arena = Arena::new();
     let tree = Rc::new(Tree::parse(&source, &arena, limits.source_nesting)?);
@@ -90,11 +95,14 @@ pub fn prelude_capabilities() -> Vec<(String, Vec<Capability>)> {
     });
     let describe = |(path, module, name)| {
         let value = library.member(module, name).value.clone();
-        let is_object = matches!(value, value::Value::Class(_) | value::Value::Instance(..) | value::Value::Module(_));
+        let is_object =
+            matches!(value, value::Value::Class(_) | value::Value::Instance(..) | value::Value::Module(_));
         let effects = [Some(Effect::Escape(value)), is_object.then_some(Effect::AnyMethod)];
         let mut reach = Reach::new(&mut library, effects.iter().flatten());
         let wishes: Vec<_> = effects.iter().flatten().map(|effect| reach.wishes(effect)).collect();
-        let reached = |capability: &Capability| wishes.iter().flat_map(|all| all.iter()).any(|wish| wish.capability == *capability);
+        let reached = |capability: &Capability| {
+            wishes.iter().flat_map(|all| all.iter()).any(|wish| wish.capability == *capability)
+        };
         (path, Capability::ALL.iter().copied().filter(reached).collect())
     };
     globals.chain(exports).map(describe).collect()

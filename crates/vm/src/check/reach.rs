@@ -51,7 +51,8 @@ impl<'l, 'a> Reach<'l, 'a> {
             return known.clone();
         }
         let is_named = matches!(effect, Effect::Escape(Value::Governed(_) | Value::Handle { .. }));
-        let wishes: Rc<[Wish]> = self.follow(vec![effect.clone()]).into_iter().map(|wish| Wish { is_named, ..wish }).collect();
+        let wishes: Rc<[Wish]> =
+            self.follow(vec![effect.clone()]).into_iter().map(|wish| Wish { is_named, ..wish }).collect();
         self.found.insert(effect.clone(), wishes.clone());
         wishes
     }
@@ -63,7 +64,9 @@ impl<'l, 'a> Reach<'l, 'a> {
                 Effect::Request(wish) => wishes.push(wish),
                 _ if !seen.insert(effect.clone()) => {}
                 Effect::Escape(value) => self.escape(value, &mut pending),
-                Effect::Method(name, arguments) => self.methods(&|own| own == &*name, &arguments, &mut pending),
+                Effect::Method(name, arguments) => {
+                    self.methods(&|own| own == &*name, &arguments, &mut pending)
+                }
                 Effect::AnyMethod => self.methods(&|_| true, &Arguments::any(), &mut pending),
                 Effect::Import(module) => {
                     self.has_dates |= module == "datetime";
@@ -92,15 +95,26 @@ impl<'l, 'a> Reach<'l, 'a> {
             Value::Handle { is_agent, ref name } => {
                 let registry = self.library.registry;
                 let specs = if is_agent { registry.agents() } else { registry.tools() };
-                let is_prefix = |spec: &tidegate_capability::ToolSpec| spec.name.strip_prefix(&**name).is_some_and(|rest| rest.starts_with('.'));
+                let is_prefix = |spec: &tidegate_capability::ToolSpec| {
+                    spec.name.strip_prefix(&**name).is_some_and(|rest| rest.starts_with('.'))
+                };
                 let name = if specs.iter().any(is_prefix) { "".into() } else { name.clone() };
-                pending.extend(Walker::unseen_call(self.library, Value::Handle { is_agent, name }, Arguments::any()));
+                pending.extend(Walker::unseen_call(
+                    self.library,
+                    Value::Handle { is_agent, name },
+                    Arguments::any(),
+                ));
             }
             _ => pending.extend(Walker::unseen_call(self.library, value, Arguments::any())),
         }
     }
 
-    fn methods(&mut self, is_meant: &dyn Fn(&str) -> bool, arguments: &Arguments<'a>, pending: &mut Vec<Effect<'a>>) {
+    fn methods(
+        &mut self,
+        is_meant: &dyn Fn(&str) -> bool,
+        arguments: &Arguments<'a>,
+        pending: &mut Vec<Effect<'a>>,
+    ) {
         if self.has_dates && READ_THE_CLOCK.into_iter().any(is_meant) {
             pending.push(Effect::Escape(self.library.member("time", "time_ns").value.clone()));
         }
@@ -109,12 +123,22 @@ impl<'l, 'a> Reach<'l, 'a> {
         }
     }
 
-    fn call_methods(&mut self, class: ClassId, is_meant: &dyn Fn(&str) -> bool, arguments: &Arguments<'a>, pending: &mut Vec<Effect<'a>>) {
+    fn call_methods(
+        &mut self,
+        class: ClassId,
+        is_meant: &dyn Fn(&str) -> bool,
+        arguments: &Arguments<'a>,
+        pending: &mut Vec<Effect<'a>>,
+    ) {
         let methods: Vec<_> = self.library.methods(class).filter(|(name, _)| is_meant(name)).collect();
         for (_, method) in methods {
             let callee = self.library.bind(method, class, &Value::Instance(class, None));
             let is_property = self.library.is_decorated(method, &["property", "cached_property"]);
-            pending.extend(Walker::unseen_call(self.library, callee, if is_property { Arguments::any() } else { arguments.clone() }));
+            pending.extend(Walker::unseen_call(
+                self.library,
+                callee,
+                if is_property { Arguments::any() } else { arguments.clone() },
+            ));
         }
     }
 }

@@ -30,7 +30,10 @@ pub(super) enum Value<'a> {
     Model(Model),
     Governed(&'static str),
     /// `tools` or `agents` if the name is empty, and otherwise something in them.
-    Handle { is_agent: bool, name: Rc<str> },
+    Handle {
+        is_agent: bool,
+        name: Rc<str>,
+    },
     Module(&'a str),
     /// A function of the prelude, with its receiver if it is a bound method.
     Function(FunctionId, Option<Rc<Value<'a>>>),
@@ -98,9 +101,12 @@ impl<'a> Value<'a> {
             Self::Int(value) => Data::Int(*value),
             Self::Float(bits) => Data::Float(f64::from_bits(*bits)),
             Self::List(items) => Data::list(items.iter().map(Self::to_data).collect::<Option<Vec<_>>>()?),
-            Self::Dict(fields) => {
-                Data::map(fields.iter().map(|(key, value)| Some((&**key, value.to_data()?))).collect::<Option<Vec<_>>>()?)
-            }
+            Self::Dict(fields) => Data::map(
+                fields
+                    .iter()
+                    .map(|(key, value)| Some((&**key, value.to_data()?)))
+                    .collect::<Option<Vec<_>>>()?,
+            ),
             _ => Data::from(&**self.as_text()?),
         })
     }
@@ -143,7 +149,8 @@ impl<'a> Arguments<'a> {
     /// The argument at this position or with this name, unless it is surely left out.
     pub fn get(&self, position: Option<usize>, name: &str) -> Option<Value<'a>> {
         let by_position = position.and_then(|position| self.positional.get(position));
-        let given = by_position.or_else(|| self.named.iter().find(|(own, _)| **own == *name).map(|(_, value)| value));
+        let given =
+            by_position.or_else(|| self.named.iter().find(|(own, _)| **own == *name).map(|(_, value)| value));
         given.cloned().or(self.more.then_some(Value::Unknown))
     }
 
@@ -180,7 +187,10 @@ pub(super) struct Wish<'a> {
 impl Wish<'_> {
     /// Adds this to the wishes of one place, which has one for each capability and target.
     pub fn add_to(&self, wishes: &mut Vec<Self>) {
-        let Some(other) = wishes.iter_mut().find(|other| (other.capability, &other.target) == (self.capability, &self.target)) else {
+        let Some(other) = wishes
+            .iter_mut()
+            .find(|other| (other.capability, &other.target) == (self.capability, &self.target))
+        else {
             return wishes.push(self.clone());
         };
         other.is_named |= self.is_named;
@@ -193,7 +203,11 @@ impl Wish<'_> {
             builtin: self.builtin,
             capability: self.capability,
             target: self.target.as_deref().map(String::from),
-            arguments: self.arguments.iter().map(|(name, value)| (String::from(&**name), value.to_data())).collect(),
+            arguments: self
+                .arguments
+                .iter()
+                .map(|(name, value)| (String::from(&**name), value.to_data()))
+                .collect(),
             more_arguments: self.more,
             is_named: self.is_named,
             line,

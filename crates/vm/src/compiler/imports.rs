@@ -12,7 +12,10 @@ pub(super) fn verify(imports: &[&Stmt]) -> Res {
     for statement in imports {
         match statement.kind {
             StmtKind::Import(modules) => {
-                modules.iter().filter(|alias| seen.insert((alias.name.text, ""))).try_for_each(|alias| module(&alias.name))?;
+                modules
+                    .iter()
+                    .filter(|alias| seen.insert((alias.name.text, "")))
+                    .try_for_each(|alias| module(&alias.name))?;
             }
             StmtKind::ImportFrom { module: from, names } => {
                 if seen.insert((from.text, "")) {
@@ -31,7 +34,8 @@ fn module(name: &Ident) -> Res {
     if names::is_module(name.text) {
         return Ok(());
     }
-    let error = CompileError::new("ModuleNotFoundError", name.span, format!("No module named '{}'", name.text));
+    let error =
+        CompileError::new("ModuleNotFoundError", name.span, format!("No module named '{}'", name.text));
     Err(error.help(names::instead_of_module(name.text)))
 }
 
@@ -39,6 +43,10 @@ fn export(module: &str, name: &Ident) -> Res {
     if names::has_export(module, name.text) {
         return Ok(());
     }
-    let error = CompileError::new("ImportError", name.span, format!("cannot import name '{}' from '{module}'", name.text));
+    let error = CompileError::new(
+        "ImportError",
+        name.span,
+        format!("cannot import name '{}' from '{module}'", name.text),
+    );
     Err(names::instead_of_export(module, name.text).into_iter().fold(error, CompileError::help))
 }

@@ -23,7 +23,9 @@ type Res<T = ()> = Result<T, CompileError>;
 
 /// Compiles a script.
 pub fn compile(source: &str, limits: &Limits) -> Result<Program, CompileError> {
-    with_tree(source, limits, |tree| imports::verify(&tree.scopes.imports).and_then(|()| emit::program(tree, None)))
+    with_tree(source, limits, |tree| {
+        imports::verify(&tree.scopes.imports).and_then(|()| emit::program(tree, None))
+    })
 }
 
 /// Compiles a module of the prelude. Unlike a script's, its code tracks the labels that decide its branches.

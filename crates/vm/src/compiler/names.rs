@@ -13,17 +13,29 @@ const INSTEAD_OF_MODULES: &[(&[&str], &str)] = &[
     (&["numpy", "scipy", "sklearn", "sympy"], "use lists, with math, statistics and fractions"),
     (&["yaml", "ruamel"], "use json or tomllib, or read simple YAML line by line"),
     (&["toml", "tomli", "tomlkit"], "read TOML with tomllib"),
-    (&["dateutil", "arrow", "pendulum"], "use datetime.fromisoformat, datetime.strptime, timedelta and calendar"),
+    (
+        &["dateutil", "arrow", "pendulum"],
+        "use datetime.fromisoformat, datetime.strptime, timedelta and calendar",
+    ),
     (&["pytz", "tzdata"], "use zoneinfo.ZoneInfo"),
-    (&["httpx", "aiohttp", "urllib3", "socket", "ssl", "http"], "use requests or http_request(), if the policy allows the URL"),
+    (
+        &["httpx", "aiohttp", "urllib3", "socket", "ssl", "http"],
+        "use requests or http_request(), if the policy allows the URL",
+    ),
     (&["bs4", "lxml", "xml", "html5lib"], "use html.parser or re"),
     (&["pydantic", "attr", "attrs"], "use dataclasses"),
     (&["threading", "multiprocessing", "concurrent", "queue"], "overlap tool calls with asyncio.gather"),
-    (&["tabulate", "rich", "prettytable", "tqdm", "colorama"], "print with f-strings, such as f\"{name:<20}\""),
+    (
+        &["tabulate", "rich", "prettytable", "tqdm", "colorama"],
+        "print with f-strings, such as f\"{name:<20}\"",
+    ),
     (&["matplotlib", "seaborn", "plotly", "PIL"], "print a table, or write SVG as text"),
     (&["jinja2", "mako"], "use f-strings or string.Template"),
     (&["pickle", "marshal", "shelve", "sqlite3"], "use json, and memory_put() for what must last"),
-    (&["argparse", "click", "typer", "getopt"], "a script has no command line: the host gives inputs as globals"),
+    (
+        &["argparse", "click", "typer", "getopt"],
+        "a script has no command line: the host gives inputs as globals",
+    ),
     (&["fuzzywuzzy", "thefuzz", "rapidfuzz", "Levenshtein"], "use difflib"),
     (&["regex"], "use re"),
     (&["simplejson", "ujson", "orjson"], "use json"),
@@ -56,14 +68,16 @@ fn advice(table: &[(&[&str], &str)], name: &str) -> Option<String> {
 /// Whether a script can import this module.
 pub(crate) fn is_module(name: &str) -> bool {
     let is_private = name != "__future__" && name.split('.').any(|part| part.starts_with('_'));
-    !is_private && (prelude::find(name).is_some() || HANDLES.contains(&name) || builtins::is_native_module(name))
+    !is_private
+        && (prelude::find(name).is_some() || HANDLES.contains(&name) || builtins::is_native_module(name))
 }
 
 /// The modules that a script can import, sorted.
 pub fn modules() -> Vec<&'static str> {
     let written = prelude::MODULES.iter().map(|(name, _)| *name);
     let owners = builtins::natives().filter_map(|native| Some(native.name.rsplit_once('.')?.0));
-    let mut all: Vec<_> = written.chain(owners).chain(Ty::ALL.iter().map(|ty| ty.module())).chain(HANDLES).collect();
+    let mut all: Vec<_> =
+        written.chain(owners).chain(Ty::ALL.iter().map(|ty| ty.module())).chain(HANDLES).collect();
     all.sort_unstable();
     all.dedup();
     all.retain(|name| is_module(name));
@@ -74,7 +88,8 @@ pub fn modules() -> Vec<&'static str> {
 pub(crate) fn prelude_exports(module: &str) -> impl Iterator<Item = &'static str> + use<> {
     let source = prelude::find(module).map_or("", |index| prelude::MODULES[index].1);
     let start = memchr::memmem::find(source.as_bytes(), b"\n__all__").unwrap_or(source.len());
-    let list = source[start..].split_once('=').and_then(|(_, list)| list.split(']').next()).unwrap_or_default();
+    let list =
+        source[start..].split_once('=').and_then(|(_, list)| list.split(']').next()).unwrap_or_default();
     list.split('"').skip(1).step_by(2)
 }
 
@@ -113,9 +128,9 @@ pub(crate) fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str
 pub(crate) fn instead_of_module(name: &str) -> String {
     let package = name.split('.').next().unwrap_or(name);
     let modules = modules();
-    advice(INSTEAD_OF_MODULES, package)
-        .or_else(|| suggestion(name, modules.iter().copied()))
-        .unwrap_or_else(|| format!("nothing can be installed, and the modules are {}", modules[..].join(", ")))
+    advice(INSTEAD_OF_MODULES, package).or_else(|| suggestion(name, modules.iter().copied())).unwrap_or_else(
+        || format!("nothing can be installed, and the modules are {}", modules[..].join(", ")),
+    )
 }
 
 pub(crate) fn instead_of_export(module: &str, name: &str) -> Option<String> {
@@ -124,5 +139,6 @@ pub(crate) fn instead_of_export(module: &str, name: &str) -> Option<String> {
 }
 
 pub(crate) fn instead_of_global(name: &str) -> Option<String> {
-    advice(INSTEAD_OF_GLOBALS, name).or_else(|| is_module(name).then(|| format!("write `import {name}` first")))
+    advice(INSTEAD_OF_GLOBALS, name)
+        .or_else(|| is_module(name).then(|| format!("write `import {name}` first")))
 }

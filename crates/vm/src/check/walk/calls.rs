@@ -23,16 +23,27 @@ impl<'a> Walker<'_, 'a> {
                 self.adopt(&member, span)
             }
             Value::Handle { .. } if name.starts_with("__") && name != "__call__" => Value::Unknown,
-            Value::Handle { is_agent, name: outer } if name != "__call__" => {
-                Value::Handle { is_agent, name: if outer.is_empty() { name.into() } else { format!("{outer}.{name}").into() } }
+            Value::Handle { is_agent, name: outer } if name != "__call__" => Value::Handle {
+                is_agent,
+                name: if outer.is_empty() { name.into() } else { format!("{outer}.{name}").into() },
+            },
+            Value::Class(class) | Value::Instance(class, _) => {
+                self.object_attribute(object, class, name, span)
             }
-            Value::Class(class) | Value::Instance(class, _) => self.object_attribute(object, class, name, span),
-            Value::Function(..) | Value::Governed(_) if matches!(name, "__name__" | "__doc__") => Value::Unknown,
+            Value::Function(..) | Value::Governed(_) if matches!(name, "__name__" | "__doc__") => {
+                Value::Unknown
+            }
             _ => self.unknown_method(object, name, Arguments::any(), span),
         }
     }
 
-    fn object_attribute(&mut self, object: Value<'a>, class: ClassId, name: &'a str, span: Span) -> Value<'a> {
+    fn object_attribute(
+        &mut self,
+        object: Value<'a>,
+        class: ClassId,
+        name: &'a str,
+        span: Span,
+    ) -> Value<'a> {
         if let (Value::Instance(_, text), true) = (&object, self.library.is_path(class)) {
             match name {
                 "_text" => return text.clone().map_or(Value::Unknown, Value::Text),
@@ -45,7 +56,9 @@ impl<'a> Walker<'_, 'a> {
                 self.call_function(method, Arguments::of([object]), span)
             }
             Some(method) => self.library.bind(method, class, &object),
-            None if name == "__class__" || self.method(class, "__getattr__").is_some() => self.escape(object, span),
+            None if name == "__class__" || self.method(class, "__getattr__").is_some() => {
+                self.escape(object, span)
+            }
             // A field, whose value escaped when it was stored.
             None => Value::Unknown,
         }
@@ -56,7 +69,13 @@ impl<'a> Walker<'_, 'a> {
     }
 
     /// Calls the special method that a piece of syntax stands for.
-    pub(super) fn special(&mut self, object: &Value<'a>, name: &'a str, arguments: Arguments<'a>, span: Span) -> Value<'a> {
+    pub(super) fn special(
+        &mut self,
+        object: &Value<'a>,
+        name: &'a str,
+        arguments: Arguments<'a>,
+        span: Span,
+    ) -> Value<'a> {
         if let Value::Instance(class, _) = object
             && let Some(method) = self.method(*class, name)
         {
@@ -66,12 +85,21 @@ impl<'a> Walker<'_, 'a> {
         self.escape_arguments(&arguments, span)
     }
 
-    fn unknown_method(&mut self, object: Value<'a>, name: &str, mut arguments: Arguments<'a>, span: Span) -> Value<'a> {
+    fn unknown_method(
+        &mut self,
+        object: Value<'a>,
+        name: &str,
+        mut arguments: Arguments<'a>,
+        span: Span,
+    ) -> Value<'a> {
         self.escape_arguments(&arguments, span);
         if object == Value::Unknown {
             // Short texts stay, for the mode of `path.open`.
-            let values = arguments.positional.iter_mut().chain(arguments.named.iter_mut().map(|(_, value)| value));
-            values.filter(|value| !matches!(value, Value::Text(text) if text.len() <= 3 || name == "get")).for_each(|value| *value = Value::Unknown);
+            let values =
+                arguments.positional.iter_mut().chain(arguments.named.iter_mut().map(|(_, value)| value));
+            values
+                .filter(|value| !matches!(value, Value::Text(text) if text.len() <= 3 || name == "get"))
+                .for_each(|value| *value = Value::Unknown);
             self.effects.push((span, Effect::Method(name.into(), arguments)));
         }
         self.escape(object, span)
@@ -82,7 +110,12 @@ impl<'a> Walker<'_, 'a> {
         Value::Unknown
     }
 
-    pub(super) fn call_expression(&mut self, callee: Node<'a>, arguments: &[Argument<'a>], span: Span) -> Value<'a> {
+    pub(super) fn call_expression(
+        &mut self,
+        callee: Node<'a>,
+        arguments: &[Argument<'a>],
+        span: Span,
+    ) -> Value<'a> {
         let (object, method) = match callee.kind {
             ExprKind::Attribute(object, name) => (self.receiver(object), Some(name)),
             _ => (self.evaluate(callee), None),
@@ -92,10 +125,18 @@ impl<'a> Walker<'_, 'a> {
     }
 
     /// Apart from `call_expression`, which a chain of methods makes recurse, so that its frame is small.
-    fn call_member(&mut self, object: Value<'a>, method: Option<&'a str>, arguments: Arguments<'a>, span: Span) -> Value<'a> {
+    fn call_member(
+        &mut self,
+        object: Value<'a>,
+        method: Option<&'a str>,
+        arguments: Arguments<'a>,
+        span: Span,
+    ) -> Value<'a> {
         let callee = match (method, &object) {
             (None, _) => object,
-            (Some(name), Value::Module(_) | Value::Handle { .. } | Value::Class(_) | Value::Instance(..)) => self.attribute(object, name, span),
+            (Some(name), Value::Module(_) | Value::Handle { .. } | Value::Class(_) | Value::Instance(..)) => {
+                self.attribute(object, name, span)
+            }
             (Some(name), _) => return self.unknown_method(object, name, arguments, span),
         };
         self.call(callee, arguments, span)
@@ -111,8 +152,12 @@ impl<'a> Walker<'_, 'a> {
             match (*argument, self.evaluate(expr)) {
                 (Argument::Keyword(name, _), value) => arguments.named.push((name.into(), value)),
                 (Argument::Keywords(_), Value::Dict(fields)) => arguments.named.extend_from_slice(&fields),
-                (Argument::Positional(_), Value::List(items)) if spreads && !arguments.more => arguments.positional.extend_from_slice(&items),
-                (Argument::Positional(_), value) if !spreads && !arguments.more => arguments.positional.push(value),
+                (Argument::Positional(_), Value::List(items)) if spreads && !arguments.more => {
+                    arguments.positional.extend_from_slice(&items)
+                }
+                (Argument::Positional(_), value) if !spreads && !arguments.more => {
+                    arguments.positional.push(value)
+                }
                 (_, value) => {
                     self.escape(value, expr.span);
                     arguments.more = true;
@@ -128,10 +173,15 @@ impl<'a> Walker<'_, 'a> {
             Value::Governed(builtin) => {
                 let wishes = governed::wishes(builtin, &arguments, registry);
                 // `memory_get` and `env_get` may hand their default back.
-                arguments.get(Some(1), "default").filter(|_| builtin.ends_with("_get")).map(|default| self.escape(default, span));
+                arguments
+                    .get(Some(1), "default")
+                    .filter(|_| builtin.ends_with("_get"))
+                    .map(|default| self.escape(default, span));
                 self.request(wishes, true, span)
             }
-            Value::Handle { is_agent, name } => self.request(governed::through_handle(is_agent, &name, &arguments, registry), false, span),
+            Value::Handle { is_agent, name } => {
+                self.request(governed::through_handle(is_agent, &name, &arguments, registry), false, span)
+            }
             Value::Model(model) => self.call_model(model, arguments, span),
             Value::Function(function, receiver) => {
                 arguments.positional.splice(..0, receiver.as_deref().cloned());
@@ -152,7 +202,9 @@ impl<'a> Walker<'_, 'a> {
 
     fn request(&mut self, wishes: Vec<Wish<'a>>, is_exact: bool, span: Span) -> Value<'a> {
         for wish in wishes {
-            if let (Capability::ToolInvoke | Capability::AgentCall, Some(name), "tool_call" | "agent_call") = (wish.capability, &wish.target, wish.builtin) {
+            if let (Capability::ToolInvoke | Capability::AgentCall, Some(name), "tool_call" | "agent_call") =
+                (wish.capability, &wish.target, wish.builtin)
+            {
                 self.check_tool(wish.capability == Capability::AgentCall, name, is_exact, span);
             }
             self.effects.push((span, Effect::Request(wish)));
@@ -171,13 +223,20 @@ impl<'a> Walker<'_, 'a> {
     }
 
     fn call_model(&mut self, model: Model, arguments: Arguments<'a>, span: Span) -> Value<'a> {
-        let text = |text: Option<Rc<str>>| text.filter(|_| !arguments.more).map_or(Value::Unknown, Value::Text);
+        let text =
+            |text: Option<Rc<str>>| text.filter(|_| !arguments.more).map_or(Value::Unknown, Value::Text);
         match (model, &arguments.positional[..]) {
             (Model::Open, _) => self.request(governed::open(&arguments, self.library.registry), true, span),
             (Model::Str, [value]) => text(value.to_text()),
             (Model::JoinPaths, parts) => text(join_paths(parts)),
-            (Model::IsInstance, [value, classes]) => is_instance(value, classes).map_or(Value::Unknown, Value::Bool),
-            (Model::HasAttr, [Value::Text(_) | Value::List(_), Value::Text(name)]) if &**name == "__fspath__" => Value::Bool(false),
+            (Model::IsInstance, [value, classes]) => {
+                is_instance(value, classes).map_or(Value::Unknown, Value::Bool)
+            }
+            (Model::HasAttr, [Value::Text(_) | Value::List(_), Value::Text(name)])
+                if &**name == "__fspath__" =>
+            {
+                Value::Bool(false)
+            }
             (Model::GetAttr, [object, Value::Text(name), default @ ..]) => {
                 let expects_failure = core::mem::replace(&mut self.expects_failure, true);
                 let value = self.attribute(object.clone(), self.library.arena.alloc_str(name), span);
@@ -185,12 +244,15 @@ impl<'a> Walker<'_, 'a> {
                 default.iter().fold(value, |value, default| self.either(value, default.clone(), span))
             }
             (Model::Getter, [Value::Text(path), ..]) => {
-                path.split('.').for_each(|name| drop(self.unknown_method(Value::Unknown, name, Arguments::any(), span)));
+                path.split('.')
+                    .for_each(|name| drop(self.unknown_method(Value::Unknown, name, Arguments::any(), span)));
                 self.escape_arguments(&arguments, span)
             }
             (Model::GetAttr | Model::Getter, _) => {
                 // The prelude's own computed names are those of fields.
-                if self.module.is_none() && !matches!(arguments.positional.first(), Some(Value::Handle { .. })) {
+                if self.module.is_none()
+                    && !matches!(arguments.positional.first(), Some(Value::Handle { .. }))
+                {
                     self.effects.push((span, Effect::AnyMethod));
                 }
                 self.escape_arguments(&arguments, span)
@@ -201,7 +263,9 @@ impl<'a> Walker<'_, 'a> {
                 self.escape(receiver, span)
             }
             (Model::Super, _) => self.escape_arguments(&arguments, span),
-            (Model::Str | Model::Bytes | Model::IsInstance | Model::HasAttr | Model::Inspect, _) => Value::Unknown,
+            (Model::Str | Model::Bytes | Model::IsInstance | Model::HasAttr | Model::Inspect, _) => {
+                Value::Unknown
+            }
         }
     }
 }
@@ -209,10 +273,13 @@ impl<'a> Walker<'_, 'a> {
 /// Enough of `isinstance` for the tests with which the prelude tells text from paths and lists.
 fn is_instance(value: &Value, classes: &Value) -> Option<bool> {
     match (value, classes) {
-        (_, Value::List(classes)) => classes.iter().try_fold(false, |found, class| Some(found || is_instance(value, class)?)),
-        (Value::Text(_) | Value::Instance(..) | Value::List(_) | Value::None, Value::Model(class @ (Model::Str | Model::Bytes))) => {
-            Some(matches!((value, class), (Value::Text(_), Model::Str)))
+        (_, Value::List(classes)) => {
+            classes.iter().try_fold(false, |found, class| Some(found || is_instance(value, class)?))
         }
+        (
+            Value::Text(_) | Value::Instance(..) | Value::List(_) | Value::None,
+            Value::Model(class @ (Model::Str | Model::Bytes)),
+        ) => Some(matches!((value, class), (Value::Text(_), Model::Str))),
         _ => None,
     }
 }

@@ -4,7 +4,10 @@ use alloc::{format, rc::Rc, string::String, vec::Vec};
 
 use tidegate_grammar::{
     Span,
-    ast::{BinaryOp, Clause, CompareOp, Comprehension, Conversion, Entry, ExprKind, LogicalOp, Output, Piece, UnaryOp},
+    ast::{
+        BinaryOp, Clause, CompareOp, Comprehension, Conversion, Entry, ExprKind, LogicalOp, Output, Piece,
+        UnaryOp,
+    },
 };
 
 use super::{Node, Walker, calls::join_paths};
@@ -78,7 +81,9 @@ impl<'a> Walker<'_, 'a> {
 
     fn item(&mut self, object: Value<'a>, key: Value<'a>, span: Span) -> Value<'a> {
         match (&object, &key) {
-            (Value::Handle { .. }, Value::Text(name)) => self.attribute(object, self.library.arena.alloc_str(name), span),
+            (Value::Handle { .. }, Value::Text(name)) => {
+                self.attribute(object, self.library.arena.alloc_str(name), span)
+            }
             _ => self.special(&object, "__getitem__", Arguments::of([key]), span),
         }
     }
@@ -91,10 +96,15 @@ impl<'a> Walker<'_, 'a> {
                 Piece::Field { value, conversion, spec } => {
                     let field = self.evaluate(value);
                     self.lose_all([spec]);
-                    field.to_text().filter(|_| spec.is_none() && matches!(conversion, Conversion::None | Conversion::Str))
+                    field.to_text().filter(|_| {
+                        spec.is_none() && matches!(conversion, Conversion::None | Conversion::Str)
+                    })
                 }
             };
-            text = text.as_text().zip(part).map_or(Value::Unknown, |(text, part): (_, Rc<str>)| Value::text(&format!("{text}{part}")));
+            text = text
+                .as_text()
+                .zip(part)
+                .map_or(Value::Unknown, |(text, part): (_, Rc<str>)| Value::text(&format!("{text}{part}")));
         }
         text
     }
@@ -104,7 +114,8 @@ impl<'a> Walker<'_, 'a> {
         for item in items {
             values.push(self.evaluate(item));
         }
-        let is_followed = items.len() <= MAX_ITEMS && !items.iter().any(|item| matches!(item.kind, ExprKind::Starred(_)));
+        let is_followed =
+            items.len() <= MAX_ITEMS && !items.iter().any(|item| matches!(item.kind, ExprKind::Starred(_)));
         if is_followed { Value::List(values.into()) } else { self.escape(Value::List(values.into()), span) }
     }
 
@@ -114,21 +125,30 @@ impl<'a> Walker<'_, 'a> {
         for entry in entries {
             let (key, value) = (entry.key.map(|key| self.evaluate(key)), self.evaluate(entry.value));
             fields = match (fields, &key) {
-                (Some(fields), Some(Value::Text(key))) => Some(updated(fields, &[(key.clone(), value.clone())])),
+                (Some(fields), Some(Value::Text(key))) => {
+                    Some(updated(fields, &[(key.clone(), value.clone())]))
+                }
                 _ => None,
             };
             values.extend(key.into_iter().chain([value]));
         }
-        fields.map_or_else(|| self.escape(Value::List(values.into()), span), |fields| Value::Dict(fields.into()))
+        fields.map_or_else(
+            || self.escape(Value::List(values.into()), span),
+            |fields| Value::Dict(fields.into()),
+        )
     }
 
     fn comprehension(&mut self, comprehension: &'a Comprehension<'a>) -> Value<'a> {
-        let [Clause::For { target, iterable, .. }, rest @ ..] = comprehension.clauses else { return Value::Unknown };
+        let [Clause::For { target, iterable, .. }, rest @ ..] = comprehension.clauses else {
+            return Value::Unknown;
+        };
         let (source, outer) = (self.evaluate(iterable), self.scope);
         self.scope = self.scope_of(comprehension);
         let result = match (source, target.kind, comprehension.output) {
             // The prelude converts the words of a command in this way.
-            (Value::List(items), ExprKind::Name(name), Output::List) if rest.is_empty() && !items.is_empty() && self.module.is_some() && !self.gave_up => {
+            (Value::List(items), ExprKind::Name(name), Output::List)
+                if rest.is_empty() && !items.is_empty() && self.module.is_some() && !self.gave_up =>
+            {
                 let convert = |item: &Value<'a>| {
                     self.slots.extend(self.slot(name).map(|slot| (slot, item.clone())));
                     self.evaluate(comprehension.element)
@@ -173,11 +193,15 @@ impl<'a> Walker<'_, 'a> {
 
     fn binary(&mut self, op: BinaryOp, left: Value<'a>, right: Value<'a>, span: Span) -> Value<'a> {
         match (op, &left, &right) {
-            (BinaryOp::Add, Value::Text(left), Value::Text(right)) => Value::text(&(String::from(&**left) + right)),
+            (BinaryOp::Add, Value::Text(left), Value::Text(right)) => {
+                Value::text(&(String::from(&**left) + right))
+            }
             (BinaryOp::Or, Value::Dict(left), Value::Dict(right)) if left.len() <= MAX_ITEMS => {
                 Value::Dict(updated(left.to_vec(), right).into())
             }
-            (BinaryOp::Div, Value::Instance(class, _), _) | (BinaryOp::Div, _, Value::Instance(class, _)) if self.library.is_path(*class) => {
+            (BinaryOp::Div, Value::Instance(class, _), _) | (BinaryOp::Div, _, Value::Instance(class, _))
+                if self.library.is_path(*class) =>
+            {
                 Value::Instance(*class, join_paths(&[left.clone(), right.clone()]))
             }
             _ => self.escape(Value::List([left, right].into()), span),
@@ -211,8 +235,11 @@ impl<'a> Walker<'_, 'a> {
                 (CompareOp::Is | CompareOp::IsNot, known, Value::None) if *known != Value::Unknown => {
                     Some((*known == Value::None) == (*op == CompareOp::Is))
                 }
-                (CompareOp::Eq | CompareOp::Ne, Value::Text(left), Value::Text(right)) => Some((left == right) == (*op == CompareOp::Eq)),
-                (CompareOp::Is | CompareOp::IsNot, ..) | (CompareOp::In | CompareOp::NotIn, _, Value::Handle { .. }) => None,
+                (CompareOp::Eq | CompareOp::Ne, Value::Text(left), Value::Text(right)) => {
+                    Some((left == right) == (*op == CompareOp::Eq))
+                }
+                (CompareOp::Is | CompareOp::IsNot, ..)
+                | (CompareOp::In | CompareOp::NotIn, _, Value::Handle { .. }) => None,
                 (CompareOp::In | CompareOp::NotIn, ..) => {
                     self.special(&right, "__contains__", Arguments::of([left.clone()]), span);
                     None

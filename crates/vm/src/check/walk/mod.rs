@@ -76,11 +76,17 @@ impl<'l, 'a> Walker<'l, 'a> {
     }
 
     /// The effects of a script, each with its place, and the names in it that don't exist.
-    pub fn script(library: &'l mut Library<'a>, tree: Rc<Tree<'a>>, inputs: &'l [&'l str]) -> (Vec<(Span, Effect<'a>)>, Vec<CompileError>) {
+    pub fn script(
+        library: &'l mut Library<'a>,
+        tree: Rc<Tree<'a>>,
+        inputs: &'l [&'l str],
+    ) -> (Vec<(Span, Effect<'a>)>, Vec<CompileError>) {
         let body = tree.body;
         let mut walker = Self { inputs, ..Self::new(library, None, Some(tree)) };
         for statement in body.iter().rev() {
-            walker.bound_from.extend(definitions(statement).into_iter().map(|name| (name, statement.span.end)));
+            walker
+                .bound_from
+                .extend(definitions(statement).into_iter().map(|name| (name, statement.span.end)));
         }
         walker.settle(&|walker| {
             walker.block(body);
@@ -89,10 +95,17 @@ impl<'l, 'a> Walker<'l, 'a> {
     }
 
     /// What a prelude function does with these arguments.
-    pub fn function(library: &'l mut Library<'a>, module: &'a str, tree: Rc<Tree<'a>>, function: &'a Function<'a>, arguments: &Arguments<'a>) -> Summary<'a> {
+    pub fn function(
+        library: &'l mut Library<'a>,
+        module: &'a str,
+        tree: Rc<Tree<'a>>,
+        function: &'a Function<'a>,
+        arguments: &Arguments<'a>,
+    ) -> Summary<'a> {
         let scope = tree.scopes.inside(function);
         let gives_result = !function.is_async && !tree.scopes.scopes[scope].yields;
-        let mut walker = Self { returning: gives_result.then_some(scope), ..Self::new(library, Some(module), Some(tree)) };
+        let mut walker =
+            Self { returning: gives_result.then_some(scope), ..Self::new(library, Some(module), Some(tree)) };
         // Arguments that don't fit raise, and nothing else happens.
         if fits(function, arguments) {
             walker.settle(&|walker| {
@@ -107,11 +120,21 @@ impl<'l, 'a> Walker<'l, 'a> {
     }
 
     /// The value that a module's top level gives to a name.
-    pub fn global(library: &'l mut Library<'a>, module: &'a str, tree: Rc<Tree<'a>>, expr: Node<'a>, is_rebound: bool) -> Summary<'a> {
+    pub fn global(
+        library: &'l mut Library<'a>,
+        module: &'a str,
+        tree: Rc<Tree<'a>>,
+        expr: Node<'a>,
+        is_rebound: bool,
+    ) -> Summary<'a> {
         let mut walker = Self::new(library, Some(module), Some(tree));
         walker.settle(&|walker| {
             let value = walker.evaluate(expr);
-            walker.returned = Some(if is_rebound || value.is_container() { walker.escape(value, expr.span) } else { value });
+            walker.returned = Some(if is_rebound || value.is_container() {
+                walker.escape(value, expr.span)
+            } else {
+                value
+            });
         });
         let value = walker.returned.take().unwrap_or(Value::Unknown);
         Summary { value, effects: walker.distinct_effects() }
@@ -120,16 +143,25 @@ impl<'l, 'a> Walker<'l, 'a> {
     /// What importing a module does. What a definition lets escape counts only when its name is read.
     pub fn top_level(library: &'l mut Library<'a>, module: &'a str) -> Vec<Effect<'a>> {
         let Some(tree) = library.tree(module) else { return Vec::new() };
-        let (named, others): (Vec<&Stmt>, Vec<&Stmt>) = tree.body.iter().copied().partition(|statement| !definitions(statement).is_empty());
+        let (named, others): (Vec<&Stmt>, Vec<&Stmt>) =
+            tree.body.iter().copied().partition(|statement| !definitions(statement).is_empty());
         let mut effects = Vec::new();
         for statement in named {
             match statement.kind {
-                StmtKind::Import(modules) => effects.extend(modules.iter().map(|alias| Effect::Import(alias.name.text))),
+                StmtKind::Import(modules) => {
+                    effects.extend(modules.iter().map(|alias| Effect::Import(alias.name.text)))
+                }
                 StmtKind::ImportFrom { module, .. } => effects.push(Effect::Import(module.text)),
                 StmtKind::Assign { .. } | StmtKind::Annotated { .. } => {
                     for name in definitions(statement) {
                         let member = library.member(module, name);
-                        effects.extend(member.effects.iter().filter(|effect| matches!(effect, Effect::Request(_))).cloned());
+                        effects.extend(
+                            member
+                                .effects
+                                .iter()
+                                .filter(|effect| matches!(effect, Effect::Request(_)))
+                                .cloned(),
+                        );
                     }
                 }
                 _ => {}
@@ -143,7 +175,11 @@ impl<'l, 'a> Walker<'l, 'a> {
     }
 
     /// The effects of a call that no source shows, whose result escapes.
-    pub fn unseen_call(library: &'l mut Library<'a>, callee: Value<'a>, arguments: Arguments<'a>) -> Vec<Effect<'a>> {
+    pub fn unseen_call(
+        library: &'l mut Library<'a>,
+        callee: Value<'a>,
+        arguments: Arguments<'a>,
+    ) -> Vec<Effect<'a>> {
         let mut walker = Self::new(library, None, None);
         let result = walker.call(callee, arguments, Span::default());
         walker.escape(result, Span::default());
@@ -152,7 +188,8 @@ impl<'l, 'a> Walker<'l, 'a> {
 
     fn settle(&mut self, pass: &dyn Fn(&mut Self)) {
         for number in 0..=MAX_PASSES {
-            (self.changed, self.gave_up, self.scope, self.returned) = (false, number == MAX_PASSES, MODULE, None);
+            (self.changed, self.gave_up, self.scope, self.returned) =
+                (false, number == MAX_PASSES, MODULE, None);
             self.effects.clear();
             self.problems.clear();
             pass(self);
@@ -180,13 +217,19 @@ impl<'l, 'a> Walker<'l, 'a> {
             let (name, span) = (parameter.name.text, parameter.name.span);
             self.scope = MODULE;
             let rest = match parameter.kind {
-                ParameterKind::Rest => Some(Value::List(arguments.positional.iter().skip(positions).cloned().collect())),
-                ParameterKind::Keywords => {
-                    Some(Value::Dict(arguments.named.iter().filter(|(name, _)| !takes(function, name)).cloned().collect()))
+                ParameterKind::Rest => {
+                    Some(Value::List(arguments.positional.iter().skip(positions).cloned().collect()))
                 }
+                ParameterKind::Keywords => Some(Value::Dict(
+                    arguments.named.iter().filter(|(name, _)| !takes(function, name)).cloned().collect(),
+                )),
                 _ => None,
             };
-            let value = match (rest, arguments.get(Some(index).filter(|index| *index < positions), name), parameter.default) {
+            let value = match (
+                rest,
+                arguments.get(Some(index).filter(|index| *index < positions), name),
+                parameter.default,
+            ) {
                 (Some(rest), ..) if arguments.more => self.escape(rest, span),
                 (Some(rest), ..) => rest,
                 (None, Some(Value::Unknown), Some(default)) if arguments.more => self.lose(default),
@@ -215,7 +258,9 @@ impl<'l, 'a> Walker<'l, 'a> {
     fn either(&mut self, one: Value<'a>, other: Value<'a>, span: Span) -> Value<'a> {
         match (one, other) {
             (one, other) if one == other => one,
-            (Value::Instance(one, _), Value::Instance(other, _)) if one == other => Value::Instance(one, None),
+            (Value::Instance(one, _), Value::Instance(other, _)) if one == other => {
+                Value::Instance(one, None)
+            }
             (one, other) => {
                 self.escape(one, span);
                 self.escape(other, span)
@@ -242,7 +287,11 @@ impl<'l, 'a> Walker<'l, 'a> {
 
     fn distinct_effects(self) -> Vec<Effect<'a>> {
         let mut seen = alloc::collections::BTreeSet::new();
-        self.effects.into_iter().map(|(_, effect)| effect).filter(|effect| seen.insert(effect.clone())).collect()
+        self.effects
+            .into_iter()
+            .map(|(_, effect)| effect)
+            .filter(|effect| seen.insert(effect.clone()))
+            .collect()
     }
 }
 
@@ -252,14 +301,20 @@ fn positional_count(function: &Function) -> usize {
 
 fn takes(function: &Function, keyword: &str) -> bool {
     let by_name = [ParameterKind::Positional, ParameterKind::KeywordOnly];
-    function.parameters.iter().any(|parameter| parameter.name.text == keyword && by_name.contains(&parameter.kind))
+    function
+        .parameters
+        .iter()
+        .any(|parameter| parameter.name.text == keyword && by_name.contains(&parameter.kind))
 }
 
 /// This is what tells `text.replace(a, b)` from `path.replace(target)`.
 fn fits(function: &Function, arguments: &Arguments) -> bool {
     let has = |kind| function.parameters.iter().any(|parameter| parameter.kind == kind);
     let positions = positional_count(function);
-    let mut required = function.parameters[..positions].iter().enumerate().filter(|(_, parameter)| parameter.default.is_none());
+    let mut required = function.parameters[..positions]
+        .iter()
+        .enumerate()
+        .filter(|(_, parameter)| parameter.default.is_none());
     (arguments.positional.len() <= positions || has(ParameterKind::Rest))
         && (has(ParameterKind::Keywords) || arguments.named.iter().all(|(name, _)| takes(function, name)))
         && required.all(|(index, parameter)| arguments.get(Some(index), parameter.name.text).is_some())

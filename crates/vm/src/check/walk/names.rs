@@ -58,7 +58,9 @@ impl<'a> Walker<'_, 'a> {
     }
 
     pub(super) fn read_name(&mut self, name: &'a str, span: Span) -> Value<'a> {
-        let kept = |walker: &Self, slot| walker.slots.get(&slot).filter(|_| !walker.gave_up).cloned().unwrap_or(Value::Unknown);
+        let kept = |walker: &Self, slot| {
+            walker.slots.get(&slot).filter(|_| !walker.gave_up).cloned().unwrap_or(Value::Unknown)
+        };
         let value = match (self.binding(name), self.module) {
             (Binding::Variable(id), _) => return kept(self, Slot::Variable(id)),
             (_, Some(module)) if self.binds_global(name) => {
@@ -88,7 +90,10 @@ impl<'a> Walker<'_, 'a> {
         if names::is_global(name) {
             return Some(self.library.builtin(name));
         }
-        self.library.registry.spelled(false, name).map(|_| Value::Handle { is_agent: false, name: name.into() })
+        self.library
+            .registry
+            .spelled(false, name)
+            .map(|_| Value::Handle { is_agent: false, name: name.into() })
     }
 
     fn undefined(&mut self, name: &'a str, span: Span) -> Value<'a> {
@@ -99,7 +104,10 @@ impl<'a> Walker<'_, 'a> {
             if let Some(tree) = &walker.tree {
                 known.extend(tree.scopes.names_in(walker.scope).chain(tree.scopes.names_in(MODULE)));
             }
-            (format!("name '{name}' is not defined"), names::instead_of_global(name).or_else(|| names::suggestion(name, known)))
+            (
+                format!("name '{name}' is not defined"),
+                names::instead_of_global(name).or_else(|| names::suggestion(name, known)),
+            )
         });
         Value::Unknown
     }
@@ -124,18 +132,32 @@ impl<'a> Walker<'_, 'a> {
         self.report("ToolError", &format!("{noun} {name}"), span, &|_| {
             let help = names::suggestion(name, specs.iter().map(|spec| spec.name.as_str()));
             let none = specs.is_empty().then(|| format!("this check was given no {noun}s"));
-            (format!("there is no {noun} named '{name}'"), help.or(none).or(Some(format!("{noun}_list() gives their names"))))
+            (
+                format!("there is no {noun} named '{name}'"),
+                help.or(none).or(Some(format!("{noun}_list() gives their names"))),
+            )
         });
         self.expects_failure = expects_failure;
     }
 
     /// Notes the first use of something that doesn't exist. `explain` gives the message and the help.
-    fn report(&mut self, kind: &'static str, subject: &str, span: Span, explain: &dyn Fn(&Self) -> (String, Option<String>)) {
+    fn report(
+        &mut self,
+        kind: &'static str,
+        subject: &str,
+        span: Span,
+        explain: &dyn Fn(&Self) -> (String, Option<String>),
+    ) {
         let key = (kind, subject.into());
-        if self.module.is_some() || self.expects_failure || self.problems.len() >= MAX_PROBLEMS || self.problems.contains_key(&key) {
+        if self.module.is_some()
+            || self.expects_failure
+            || self.problems.len() >= MAX_PROBLEMS
+            || self.problems.contains_key(&key)
+        {
             return;
         }
         let (message, help) = explain(self);
-        self.problems.insert(key, help.into_iter().fold(CompileError::new(kind, span, message), CompileError::help));
+        self.problems
+            .insert(key, help.into_iter().fold(CompileError::new(kind, span, message), CompileError::help));
     }
 }

@@ -110,8 +110,11 @@ impl<'a> Walker<'_, 'a> {
         let outer = self.expects_failure;
         let source = self.tree.as_ref().map_or("", |tree| tree.source);
         let mut classes = parts.handlers.iter().filter_map(|handler| handler.class);
-        self.expects_failure |=
-            classes.any(|class| ["NameError", "AttributeError", "ImportError"].iter().any(|name| class.span.text(source).contains(name)));
+        self.expects_failure |= classes.any(|class| {
+            ["NameError", "AttributeError", "ImportError"]
+                .iter()
+                .any(|name| class.span.text(source).contains(name))
+        });
         self.block(parts.body);
         self.expects_failure = outer;
         for handler in parts.handlers {
@@ -174,7 +177,9 @@ impl<'a> Walker<'_, 'a> {
         let all = all.into_iter().map(|name| (name, name, span));
         // The compiler has looked at these names already.
         let expects_failure = core::mem::replace(&mut self.expects_failure, true);
-        for (name, bound, span) in names.iter().map(|alias| (alias.name.text, alias.bound(), alias.name.span)).chain(all) {
+        for (name, bound, span) in
+            names.iter().map(|alias| (alias.name.text, alias.bound(), alias.name.span)).chain(all)
+        {
             let value = self.attribute(Library::module(module), name, span);
             self.assign_name(bound, value, span);
         }
@@ -188,7 +193,9 @@ impl<'a> Walker<'_, 'a> {
                 let value = self.escape(value, target.span);
                 self.assign(inner, value);
             }
-            (ExprKind::Tuple(targets) | ExprKind::List(targets), Value::List(items)) if targets.len() == items.len() => {
+            (ExprKind::Tuple(targets) | ExprKind::List(targets), Value::List(items))
+                if targets.len() == items.len() =>
+            {
                 targets.iter().zip(items.iter()).for_each(|(target, item)| self.assign(target, item.clone()));
             }
             (ExprKind::Tuple(targets) | ExprKind::List(targets), value) => {
@@ -206,7 +213,9 @@ impl<'a> Walker<'_, 'a> {
         match target.kind {
             // A deleted global uncovers the builtin of its name.
             ExprKind::Name(name) => self.changed |= self.bound_from.remove(name).is_some(),
-            ExprKind::Tuple(targets) | ExprKind::List(targets) => targets.iter().for_each(|target| self.delete(target)),
+            ExprKind::Tuple(targets) | ExprKind::List(targets) => {
+                targets.iter().for_each(|target| self.delete(target))
+            }
             _ => self.change(target, "__delitem__"),
         }
     }
@@ -217,7 +226,12 @@ impl<'a> Walker<'_, 'a> {
             ExprKind::Attribute(object, _) => drop(self.evaluate(object)),
             ExprKind::Subscript(object, key) => {
                 let (container, key) = (self.receiver(object), self.evaluate(key));
-                self.special(&container, method, Arguments { more: true, ..Arguments::of([key]) }, target.span);
+                self.special(
+                    &container,
+                    method,
+                    Arguments { more: true, ..Arguments::of([key]) },
+                    target.span,
+                );
             }
             _ => {}
         }

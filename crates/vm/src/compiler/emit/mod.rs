@@ -114,7 +114,8 @@ impl Emitter<'_, '_> {
             return Ok(());
         }
         let limit = Limit::SourceSize;
-        let message = format!("the {} limit was exceeded: the script compiles to too much code", limit.name());
+        let message =
+            format!("the {} limit was exceeded: the script compiles to too much code", limit.name());
         Err(CompileError::past(limit, self.frame.span, message).help("use a loop for what repeats"))
     }
 

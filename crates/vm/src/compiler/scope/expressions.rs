@@ -125,7 +125,7 @@ impl<'a> Walk<'a> {
         self.descend(target.span)?;
         match target.kind {
             ExprKind::Name(name) if deletes => self.bind_deleted(name, target.span)?,
-            ExprKind::Name(name) => drop(self.bind(name, target.span)?),
+            ExprKind::Name(name) => self.bind(name, target.span).map(drop)?,
             ExprKind::Starred(inner) => self.target(inner, deletes)?,
             ExprKind::Tuple(items) | ExprKind::List(items) => {
                 items.iter().try_for_each(|item| self.target(item, deletes))?
