@@ -205,6 +205,8 @@ fn the_capabilities_of_the_prelude_follow_from_its_calls() {
         ("requests.get", &[Network]),
         ("time.sleep", &[Clock]),
         ("uuid.uuid4", &[Random]),
+        ("random.choice", &[Random]),
+        ("logging.info", &[Clock]),
         ("textwrap.fill", &[]),
     ] {
         assert_eq!(

@@ -26,7 +26,7 @@ def is_mapping(subject: object) -> bool:
 
 def other_entries(subject: dict, keys: tuple) -> dict:
     """Give what `**rest` captures."""
-    return {key: subject[key] for key in subject.keys() if key not in keys}  # noqa: SIM118
+    return {key: subject[key] for key in subject.keys() if key not in keys}
 
 
 def attributes(subject: object, cls: type, names: tuple) -> list | None:
@@ -40,7 +40,9 @@ def attributes(subject: object, cls: type, names: tuple) -> list | None:
     given = names.count(None)
     if given > len(order):
         plural = "" if len(order) == 1 else "s"
-        raise TypeError(f"{cls.__name__}() accepts {len(order)} positional sub-pattern{plural} ({given} given)")
+        raise TypeError(
+            f"{cls.__name__}() accepts {len(order)} positional sub-pattern{plural} ({given} given)"
+        )
     values = []
     for name in (*order[:given], *names[given:]):
         value = subject if name is None else getattr(subject, name, _MISSING)

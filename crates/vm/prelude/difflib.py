@@ -65,7 +65,12 @@ class SequenceMatcher:
             previous = current
         # The index left out popular items and junk, which may still lengthen the run, in that order.
         for junk in (False, True):
-            while left > alo and right > blo and a[left - 1] == b[right - 1] and (b[right - 1] in self.bjunk) == junk:
+            while (
+                left > alo
+                and right > blo
+                and a[left - 1] == b[right - 1]
+                and (b[right - 1] in self.bjunk) == junk
+            ):
                 left, right, size = left - 1, right - 1, size + 1
             while left + size < ahi and right + size < bhi and a[left + size] == b[right + size]:
                 if (b[right + size] in self.bjunk) != junk:
@@ -73,9 +78,13 @@ class SequenceMatcher:
                 size += 1
         return left, right, size
 
-    def find_longest_match(self, alo: int = 0, ahi: int | None = None, blo: int = 0, bhi: int | None = None) -> Match:
+    def find_longest_match(
+        self, alo: int = 0, ahi: int | None = None, blo: int = 0, bhi: int | None = None
+    ) -> Match:
         """Find the longest common run of a[alo:ahi] and b[blo:bhi], the earliest of equals."""
-        return Match(*self._longest(alo, len(self.a) if ahi is None else ahi, blo, len(self.b) if bhi is None else bhi))
+        return Match(
+            *self._longest(alo, len(self.a) if ahi is None else ahi, blo, len(self.b) if bhi is None else bhi)
+        )
 
     def _common_runs(self) -> list[tuple[int, int, int]]:
         if self._runs is None:
@@ -139,7 +148,9 @@ class SequenceMatcher:
         counts = {}
         for item in self.a:
             counts[item] = counts.get(item, 0) + 1
-        return self._share(sum([min(count, len(self._places.get(item, ()))) for item, count in counts.items()]))
+        return self._share(
+            sum([min(count, len(self._places.get(item, ()))) for item, count in counts.items()])
+        )
 
     def real_quick_ratio(self) -> float:
         """Give an upper bound on ratio() from the lengths alone."""
@@ -222,15 +233,17 @@ def context_diff(
             label = _lines_label(start, stop, stop) if start < stop else stop
             yield f"{rule * 3} {label} {rule * 4}{lineterm}"
             if any(step[0] in ("replace", own) for step in hunk):
-                yield from [marks[step[0]] + line for step in hunk for line in lines[step[side] : step[side + 1]]]
+                yield from [
+                    marks[step[0]] + line for step in hunk for line in lines[step[side] : step[side + 1]]
+                ]
 
 
-def IS_LINE_JUNK(line: str) -> bool:  # noqa: N802
+def IS_LINE_JUNK(line: str) -> bool:
     """Tell whether a line is blank or a lone `#`."""
     return line.strip() in ("", "#")
 
 
-def IS_CHARACTER_JUNK(ch: str, ws: str = " \t") -> bool:  # noqa: N802
+def IS_CHARACTER_JUNK(ch: str, ws: str = " \t") -> bool:
     """Tell whether a character is a space or a tab."""
     return ch in ws
 
@@ -259,7 +272,9 @@ class Differ:
                 matcher.set_seq1(before)
                 if before == after:
                     equal = equal or (i, j)
-                elif matcher.real_quick_ratio() >= 0.75 and matcher.ratio() >= 0.75 and matcher.ratio() > best:
+                elif (
+                    matcher.real_quick_ratio() >= 0.75 and matcher.ratio() >= 0.75 and matcher.ratio() > best
+                ):
                     best, anchor = matcher.ratio(), (i, j)
         return anchor or equal
 
@@ -269,7 +284,11 @@ class Differ:
             removed, added = _marked("-", old), _marked("+", new)
             return added + removed if len(new) < len(old) else removed + added
         i, j = anchor
-        return self._changed(old[:i], new[:j]) + self._pair(old[i], new[j]) + self._changed(old[i + 1 :], new[j + 1 :])
+        return (
+            self._changed(old[:i], new[:j])
+            + self._pair(old[i], new[j])
+            + self._changed(old[i + 1 :], new[j + 1 :])
+        )
 
     def _pair(self, before: str, after: str) -> list[str]:
         if before == after:
@@ -279,14 +298,18 @@ class Differ:
         for sign, line, side in (("-", before, 1), ("+", after, 3)):
             hint = "".join([marks[step[0]] * (step[side + 1] - step[side]) for step in steps])
             # A tab is kept under a tab, so that the marks line up.
-            hint = "".join([line[at] if mark == " " and line[at].isspace() else mark for at, mark in enumerate(hint)])
+            hint = "".join(
+                [line[at] if mark == " " and line[at].isspace() else mark for at, mark in enumerate(hint)]
+            )
             lines.append(f"{sign} {line}")
             if hint.strip():
                 lines.append(f"? {hint.rstrip()}\n")
         return lines
 
 
-def ndiff(a: list[str], b: list[str], linejunk: object = None, charjunk: object = IS_CHARACTER_JUNK) -> object:
+def ndiff(
+    a: list[str], b: list[str], linejunk: object = None, charjunk: object = IS_CHARACTER_JUNK
+) -> object:
     """Compare lines as `Differ` does."""
     return Differ(linejunk, charjunk).compare(a, b)
 

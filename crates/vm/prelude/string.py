@@ -143,11 +143,15 @@ class Formatter:
                     continue
                 if name == "" or name.isdigit():
                     if automatic and automatic[0] != (name == ""):
-                        raise ValueError("cannot switch from manual field specification to automatic field numbering")
+                        raise ValueError(
+                            "cannot switch from manual field specification to automatic field numbering"
+                        )
                     automatic.append(name == "")
                 value, key = self.get_field(name or str(len(automatic) - 1), args, kwargs)
                 used.add(key)
-                parts.append(self.format_field(self.convert_field(value, conversion), expand(spec, depth + 1)))
+                parts.append(
+                    self.format_field(self.convert_field(value, conversion), expand(spec, depth + 1))
+                )
             return "".join(parts)
 
         result = expand(format_string, 0)

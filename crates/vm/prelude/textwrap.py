@@ -14,7 +14,18 @@ def _is_word(character: str) -> bool:
 def _shape(word: str) -> str:
     """Reduce a word to `a` for a letter, `0` for a digit, `.` for punctuation, `-`, and `?` for the rest."""
     return "".join(
-        ["0" if c.isdecimal() else "a" if _is_word(c) else "-" if c == "-" else "." if c in "!\"'&.,?" else "?" for c in word]
+        [
+            "0"
+            if c.isdecimal()
+            else "a"
+            if _is_word(c)
+            else "-"
+            if c == "-"
+            else "."
+            if c in "!\"'&.,?"
+            else "?"
+            for c in word
+        ]
     )
 
 

@@ -107,14 +107,29 @@ class Writer:
         return "".join(makers[part]() if part in makers else part for part in form)
 
     def simple(self, in_loop):
-        forms = ["N = X", "N = X", "t(X)", "N += X", "N = N = X", "N, N = X, X", "N, N = N, N", "del N", "return X"]
+        forms = [
+            "N = X",
+            "N = X",
+            "t(X)",
+            "N += X",
+            "N = N = X",
+            "N, N = X, X",
+            "N, N = N, N",
+            "del N",
+            "return X",
+        ]
         forms += ["N, *rest = [X, X]", "(N, N), N = (X, X), X", "box[X % 2], N = X, X", "box[X % 2] += X"]
         forms += ["raise KeyError", "assert X", "N, N = range(X % 3)"]
-        forms += ["break", "continue"] * 2 * in_loop + ["yield X", "t((yield from pair(X, X)))"] * 2 * self.is_generator
+        forms += ["break", "continue"] * 2 * in_loop + [
+            "yield X",
+            "t((yield from pair(X, X)))",
+        ] * 2 * self.is_generator
         return [self.fill(self.rng.choice(forms), 1 + (self.rng.random() < 0.3))]
 
     def block(self, depth, in_loop):
-        return indented([line for _ in range(self.rng.randint(1, 2)) for line in self.statement(depth, in_loop)])
+        return indented(
+            [line for _ in range(self.rng.randint(1, 2)) for line in self.statement(depth, in_loop)]
+        )
 
     def statement(self, depth, in_loop):
         rng = self.rng
@@ -145,18 +160,33 @@ class Writer:
                 return clause(header(rng.choice(["with Guard(X) as N:", "with Guard(1), Guard(0):"])))
             case "match":
                 subject = header(rng.choice(["X", "[X]", "X, X", "{'k': X, 'j': 0}", "Point(X, X)"]))
-                heads = [f"case {pattern}{header(rng.choice(['', ' if X']))}:" for pattern in rng.sample(PATTERNS, 2)]
+                heads = [
+                    f"case {pattern}{header(rng.choice(['', ' if X']))}:"
+                    for pattern in rng.sample(PATTERNS, 2)
+                ]
                 return [f"match {subject}:", *indented([line for head in heads for line in clause(head)])]
             case "def":
-                body = ["nonlocal " + rng.choice("ab"), *Writer(rng, False).statement(depth - 1, False), "return a"]
+                body = [
+                    "nonlocal " + rng.choice("ab"),
+                    *Writer(rng, False).statement(depth - 1, False),
+                    "return a",
+                ]
                 return ["def inner():", *indented(body), "t(inner())"]
-        return ["class Local:", self.fill("    field = Y"), self.fill("    other = field + Y"), "t(Local.other)"]
+        return [
+            "class Local:",
+            self.fill("    field = Y"),
+            self.fill("    other = field + Y"),
+            "t(Local.other)",
+        ]
 
 
 def case(rng):
     is_generator = rng.random() < 0.25
     writer = Writer(rng, is_generator)
-    start = ["box = [0, 1]", rng.choice(["c = d = 3", "c = d = 0", "c, d = b, a", "c = 1\n    if not a: d = 0"])]
+    start = [
+        "box = [0, 1]",
+        rng.choice(["c = d = 3", "c = d = 0", "c, d = b, a", "c = 1\n    if not a: d = 0"]),
+    ]
     end = ["yield 0"] * is_generator + ["return a, b, box"]
     body = indented(start) + writer.block(rng.randint(1, 3), False) + indented(end)
     return "\n".join(["def program(a, b):", *body, f"run(program, {is_generator})"])

@@ -7,7 +7,7 @@ __all__ = ["escape", "unescape"]
 # These spare most scripts the whole table of entities.
 _COMMON = {"amp;": "&", "lt;": "<", "gt;": ">", "quot;": '"', "apos;": "'", "nbsp;": "\xa0"}
 # HTML reads the references 128 to 159 as Windows-1252.
-_WINDOWS = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ"  # noqa: RUF001
+_WINDOWS = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ"
 _LONGEST_NAME = 32
 
 
@@ -34,7 +34,9 @@ def _after_ampersand(text: str) -> str:
         body = text[1 + is_hex :]
         rest = body.lstrip("0123456789abcdefABCDEF" if is_hex else "0123456789")
         digits = body[: len(body) - len(rest)]
-        return _character(int(digits, 16 if is_hex else 10)) + rest.removeprefix(";") if digits else "&" + text
+        return (
+            _character(int(digits, 16 if is_hex else 10)) + rest.removeprefix(";") if digits else "&" + text
+        )
     end = text.find(";", 0, _LONGEST_NAME + 1) + 1
     if text[:end] in _COMMON:
         return _COMMON[text[:end]] + text[end:]

@@ -62,7 +62,9 @@ class HTMLParser:
                 if not is_final:
                     break
                 end = len(text)
-                self.handle_data(unescape(text[at:]) if self.convert_charrefs and not self.__raw_end else text[at:])
+                self.handle_data(
+                    unescape(text[at:]) if self.convert_charrefs and not self.__raw_end else text[at:]
+                )
             breaks = text.count("\n", at, end)
             self.lineno += breaks
             self.offset = end - text.rfind("\n", at, end) - 1 if breaks else self.offset + end - at
@@ -112,7 +114,11 @@ class HTMLParser:
         for opening, closing, handle in (
             ("<!--", "-->", self.handle_comment),
             ("<![", "]]>" if text.startswith("<![CDATA[", at) else "]>", self.unknown_decl),
-            ("<!", ">", self.handle_decl if text[at + 2 : at + 9].lower() == "doctype" else self.handle_comment),
+            (
+                "<!",
+                ">",
+                self.handle_decl if text[at + 2 : at + 9].lower() == "doctype" else self.handle_comment,
+            ),
             ("<?", ">", self.handle_pi),
             ("</", ">", self.__end_tag),
         ):

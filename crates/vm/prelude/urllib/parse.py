@@ -191,7 +191,9 @@ def quote_from_bytes(bs: bytes, safe: str | bytes = "/") -> str:
     return "".join([chr(byte) if byte < 128 and byte in plain else f"%{byte:02X}" for byte in bs])
 
 
-def quote(string: str | bytes, safe: str = "/", encoding: str | None = None, errors: str | None = None) -> str:
+def quote(
+    string: str | bytes, safe: str = "/", encoding: str | None = None, errors: str | None = None
+) -> str:
     """Percent-encode text."""
     if isinstance(string, str):
         string = string.encode(encoding or "utf-8", errors or "strict")
@@ -200,7 +202,9 @@ def quote(string: str | bytes, safe: str = "/", encoding: str | None = None, err
     return quote_from_bytes(string, safe)
 
 
-def quote_plus(string: str | bytes, safe: str = "", encoding: str | None = None, errors: str | None = None) -> str:
+def quote_plus(
+    string: str | bytes, safe: str = "", encoding: str | None = None, errors: str | None = None
+) -> str:
     """Percent-encode text for a query, with `+` for a space."""
     return quote(string, safe + (" " if isinstance(safe, str) else b" "), encoding, errors).replace(" ", "+")
 
@@ -280,7 +284,9 @@ def urlencode(
     """Write a mapping, or pairs, as a query. With `doseq`, a list repeats its name."""
 
     def encode(part: object) -> str:
-        return quote_via(part, safe) if isinstance(part, bytes) else quote_via(str(part), safe, encoding, errors)
+        return (
+            quote_via(part, safe) if isinstance(part, bytes) else quote_via(str(part), safe, encoding, errors)
+        )
 
     if hasattr(query, "items"):
         query = query.items()

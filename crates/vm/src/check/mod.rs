@@ -15,7 +15,12 @@ mod reach;
 mod value;
 mod walk;
 
-use alloc::{collections::BTreeMap, rc::Rc, string::String, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+    string::String,
+    vec::Vec,
+};
 
 use tidegate_capability::{Capability, Data, Limits};
 use tidegate_grammar::{Arena, Span};
@@ -23,7 +28,7 @@ use tidegate_grammar::{Arena, Span};
 use self::{
     library::Library,
     reach::Reach,
-    value::{Effect, Wish},
+    value::{Effect, Value, Wish},
     walk::Walker,
 };
 use crate::{
@@ -94,16 +99,21 @@ pub fn prelude_capabilities() -> Vec<(String, Vec<Capability>)> {
         names::prelude_exports(module).map(move |name| (alloc::format!("{module}.{name}"), module, name))
     });
     let describe = |(path, module, name)| {
-        let value = library.member(module, name).value.clone();
-        let is_object =
-            matches!(value, value::Value::Class(_) | value::Value::Instance(..) | value::Value::Module(_));
-        let effects = [Some(Effect::Escape(value)), is_object.then_some(Effect::AnyMethod)];
-        let mut reach = Reach::new(&mut library, effects.iter().flatten());
-        let wishes: Vec<_> = effects.iter().flatten().map(|effect| reach.wishes(effect)).collect();
-        let reached = |capability: &Capability| {
-            wishes.iter().flat_map(|all| all.iter()).any(|wish| wish.capability == *capability)
-        };
-        (path, Capability::ALL.iter().copied().filter(reached).collect())
+        let member = library.member(module, name);
+        let mut effects = member.effects.clone();
+        member.value.each_authority(&mut |value| effects.push(Effect::Escape(value)));
+        // A function may work through an object that its module made, as those of `logging` do.
+        match member.value {
+            Value::Function(..) => effects.push(Effect::Import(module)),
+            Value::Class(_) | Value::Instance(..) | Value::Module(_) => effects.push(Effect::AnyMethod),
+            _ => {}
+        }
+        let mut reach = Reach::new(&mut library, effects.iter());
+        let mut reached = BTreeSet::new();
+        for effect in &effects {
+            reached.extend(reach.wishes(effect).iter().map(|wish| wish.capability));
+        }
+        (path, reached.into_iter().collect())
     };
     globals.chain(exports).map(describe).collect()
 }
