@@ -149,6 +149,14 @@ impl<'a> Library<'a> {
         })
     }
 
+    /// Whether a module binds `name` in some way that `member` can't read, such as by unpacking.
+    pub fn is_opaque(&mut self, module: &'a str, name: &str) -> bool {
+        self.tree(module).is_some_and(|tree| {
+            tree.scopes.binds_global(name)
+                && !tree.body.iter().any(|statement| definitions(statement).contains(&name))
+        })
+    }
+
     fn add_function(&mut self, module: &'a str, function: &'a ast::Function<'a>) -> FunctionId {
         self.functions.push((module, function));
         self.functions.len() - 1

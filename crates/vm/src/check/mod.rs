@@ -102,9 +102,9 @@ pub fn prelude_capabilities() -> Vec<(String, Vec<Capability>)> {
         let member = library.member(module, name);
         let mut effects = member.effects.clone();
         member.value.each_authority(&mut |value| effects.push(Effect::Escape(value)));
-        // A function may work through an object that its module made, as those of `logging` do.
         match member.value {
-            Value::Function(..) => effects.push(Effect::Import(module)),
+            // It may be anything that its module's top level made, as `logging.info` is.
+            Value::Unknown if library.is_opaque(module, name) => effects.push(Effect::Import(module)),
             Value::Class(_) | Value::Instance(..) | Value::Module(_) => effects.push(Effect::AnyMethod),
             _ => {}
         }
