@@ -6,7 +6,7 @@ A series is summed in integers that stand for numbers with a fixed count of deci
 from __future__ import annotations
 
 import math
-from decimal import ROUND_HALF_EVEN, Context, Decimal, getcontext
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal, getcontext
 
 from _decimal import signal
 
@@ -214,11 +214,12 @@ def decimal_scaleb(number: Decimal, places: Decimal | int) -> Decimal:
 
 
 def decimal_remainder_near(a: Decimal, b: Decimal | int) -> Decimal:
-    rest, size = a % b, Decimal(b).copy_abs()
-    if rest.is_nan() or not rest or size.is_infinite():
-        return rest
-    beyond = Context(traps=()).fma(rest.copy_abs(), 2, size.copy_negate())
-    is_nearer_above = beyond > 0 or (
-        beyond == 0 and int(Context(getcontext().prec).divide_int(a, b)) % 2 == 1
-    )
-    return rest - size.copy_sign(rest) if is_nearer_above else rest
+    size = Decimal(b).copy_abs()
+    if not size.is_finite() or not Context(getcontext().prec, traps=()).divide_int(a, b).is_finite():
+        return a % b
+    exact = Context(MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    whole, rest = exact.divmod(a, b)
+    twice = exact.multiply(rest.copy_abs(), 2)
+    if twice > size or (twice == size and int(whole) % 2):
+        rest = exact.subtract(rest, size.copy_sign(rest))
+    return rest * 1
