@@ -38,7 +38,7 @@ pub fn numeral(cx: &Heap, value: Value) -> Res<Option<Cow<'_, str>>> {
     cx.reserve(2 * text.len())?;
     cx.charge(text.len())?;
     let text = text.trim();
-    let plain = |c: char| decimal_value(c).and_then(|digit| char::from_digit(digit.into(), 10)).unwrap_or(c);
+    let plain = |c: char| decimal_value(c).and_then(|digit| char::from_digit(digit, 10)).unwrap_or(c);
     Ok(Some(if text.is_ascii() { text.into() } else { text.chars().map(plain).collect() }))
 }
 

@@ -159,11 +159,7 @@ fn datetime_from_iso(cx: &mut Heap, args: &Args) -> Res<Value> {
 fn strptime(cx: &mut Heap, args: &Args) -> Res<Value> {
     let argument = |index: usize| {
         cx.str(args[index]).map_err(|_| {
-            let got = if cx.is_none(args[index]) {
-                "None".into()
-            } else {
-                format!("{}", cx.type_name(args[index]))
-            };
+            let got = if cx.is_none(args[index]) { "None" } else { cx.type_name(args[index]) };
             Signal::type_error(format!("strptime() argument {} must be str, not {got}", index + 1))
         })
     };
