@@ -42,6 +42,8 @@ enum Reply {
     Approver(mpsc::Sender<Answer>),
 }
 
+type Unpacked<'job, 'py> = (&'job Py<PyAny>, Option<&'job Py<PyAny>>, Bound<'py, PyAny>);
+
 /// One call of a tool or an approver.
 #[pyclass(frozen, module = "tidegate._native")]
 pub(crate) struct Job {
@@ -54,7 +56,7 @@ pub(crate) struct Job {
 #[pymethods]
 impl Job {
     /// The handler, the context of the call that began the run, and the arguments or the question.
-    fn unpack<'py>(&self, py: Python<'py>) -> PyResult<(&Py<PyAny>, Option<&Py<PyAny>>, Bound<'py, PyAny>)> {
+    fn unpack<'py>(&self, py: Python<'py>) -> PyResult<Unpacked<'_, 'py>> {
         let _visit = Visit::begin()?;
         let payload = match &self.work {
             Work::Call(call) => to_python(py, call.arguments())?,

@@ -84,7 +84,8 @@ impl Decision {
             _ => return CapabilityDecision::deny(self.reason),
         };
         let mut terms = Terms::new().accepts_secret(self.accepts_secret).bounded(self.bounded);
-        let flags: [(bool, fn(Terms) -> Terms); 3] = [
+        type Clause = fn(Terms) -> Terms;
+        let flags: [(bool, Clause); 3] = [
             (self.read_only, Terms::read_only),
             (self.bounded_target, Terms::bounded_target),
             (self.names_host, Terms::names_host),
