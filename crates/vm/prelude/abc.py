@@ -39,9 +39,7 @@ class ABC:
             missing = ABC._abc_missing[cls] = _abstract_names(cls)
         if missing:
             methods = ("methods " if len(missing) > 1 else "method ") + ", ".join(missing)
-            raise TypeError(
-                f"Can't instantiate abstract class {cls.__name__} with abstract {methods}"
-            )
+            raise TypeError(f"Can't instantiate abstract class {cls.__name__} with abstract {methods}")
         return super().__new__(cls, *args, **kwargs)
 
     @classmethod
