@@ -15,6 +15,7 @@ mod readme;
 mod scripts;
 pub mod support;
 mod syntax;
+mod sweep;
 mod text;
 mod cli;
 mod policy;

@@ -91,7 +91,7 @@ fn answer(operation: &Operation) -> Data {
         Operation::PathExists { .. } | Operation::MemoryHas { .. } => (target.len() > 1).into(),
         Operation::Stat { .. } => {
             let kind = if target.len() > 1 { "file" } else { "dir" };
-            Data::map([("kind", kind.into()), ("size", (target.len() as u64).into()), ("mtime", 1.5.into())])
+            Data::map([("kind", kind.into()), ("size", (target.len() as u64).into()), ("mode", 0o644.into())].into_iter().chain(["mtime", "atime", "ctime"].map(|time| (time, 1.5.into()))))
         }
         Operation::MemoryGet { .. } => Data::list([text]),
         Operation::Clock(_) => Data::Int(1_700_000_000_000_000_000),

@@ -78,3 +78,12 @@ pub fn likely_keywords(name: &str) -> Vec<String> {
     keywords.dedup();
     keywords
 }
+
+#[test]
+fn every_name_that_a_module_lists_is_there() {
+    let mut bench = Bench::new(0);
+    let modules = prelude::MODULES.iter().map(|(module, _)| module).filter(|module| !module.starts_with('_'));
+    let missing = |module| format!("import {module}\n[f'{module}.{{name}}' for name in dir({module}) if not hasattr({module}, name)]");
+    let missing: Vec<_> = modules.flat_map(|module| bench.value(&missing(module)).as_list().unwrap().to_vec()).collect();
+    assert_eq!(missing, []);
+}

@@ -88,7 +88,7 @@ fn receivers(callable: &Callable, bench: &mut Bench, known: &BTreeMap<&str, Vec<
 fn search(callable: &Callable, known: &BTreeMap<&str, Vec<Call>>) -> Vec<Call> {
     let mut bench = Bench::new(0);
     callable.bind(&mut bench);
-    (bench.limits.fuel, bench.limits.calls, bench.limits.output) = (Some(200_000_000), u64::MAX, usize::MAX);
+    (bench.limits.fuel, bench.limits.calls, bench.limits.output) = (Some(10_000_000), u64::MAX, usize::MAX);
     let receivers = receivers(callable, &mut bench, known);
     let maker = |call: &Call| match call.source(callable, "", |_, name| clean(name)) {
         none if none.is_empty() => "None".into(),
@@ -96,9 +96,9 @@ fn search(callable: &Callable, known: &BTreeMap<&str, Vec<Call>>) -> Vec<Call> {
     };
     let keywords = if callable.kind == Kind::Native { callable.keywords.clone() } else { callables::likely_keywords(&callable.name) };
     let makers: Vec<String> = receivers.iter().map(maker).collect();
-    let Ok(found) = bench.run(&compile(&format!("search(native, [{}], {keywords:?})", makers.join(", ")))).ending else {
-        return Vec::new();
-    };
+    // A large number can take a call past a limit, which ends the whole search.
+    let run = |left_out| bench.run(&compile(&format!("search(native, [{}], {keywords:?}, {left_out})", makers.join(", ")))).ending.ok();
+    let Some(found) = ["[]", "['big', 'year']"].into_iter().find_map(run) else { return Vec::new() };
     let call = |found: &Data| {
         let [receiver, names, keyword] = found.as_list().unwrap() else { panic!("{found}") };
         let mut words: Vec<String> = texts(names).into_iter().map(String::from).collect();
@@ -117,6 +117,7 @@ fn remember_working_calls() {
     let mut known = BTreeMap::new();
     for callable in CALLABLES.iter() {
         let calls = REMEMBERED.get(&*callable.name).cloned().unwrap_or_else(|| search(callable, &known));
+        if std::env::var_os("TIDEGATE_TRACE").is_some() { eprintln!("{}:{}", callable.name, calls.iter().map(|call| format!(" {};", call.0)).collect::<String>()); }
         known.insert(&*callable.name, calls);
     }
     let mut text = String::new();

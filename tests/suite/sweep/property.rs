@@ -52,9 +52,15 @@ fn difference(first: &Labelled, second: &Labelled) -> Option<String> {
         if sides.into_iter().all(is_marked) || without_addresses(parts[0]) == without_addresses(parts[1]) {
             return None;
         }
+        // What did not happen leaves no label, as with a branch: not raising, and not changing an argument.
+        let has_mark = |side: usize| sides[side].marks().iter().any(|mark| mark.source().has(VARIED) && (mark.at().starts_with(path) || path.starts_with(mark.at())));
+        let raised = |side: usize| path.len() == 1 && parts[side].as_list().and_then(<[_]>::last).and_then(Data::as_str) == Some("raised");
+        let unchanged = |side: usize| path.len() == 2 && parts[side].as_str() == Some("unchanged");
+        if (0..2).any(|side| has_mark(side) && (raised(side) || unchanged(1 - side))) {
+            return None;
+        }
         let inner: Vec<(String, [&Data; 2])> = match parts {
-            // An attempt lists fewer arguments if making one of them failed.
-            [Data::List(a), Data::List(b)] if a.len() == b.len() || path.len() == 1 => {
+            [Data::List(a), Data::List(b)] if a.len() == b.len() => {
                 a.iter().zip(b).enumerate().map(|(index, (a, b))| (index.to_string(), [a, b])).collect()
             }
             [Data::Map(a), Data::Map(b)] if a.iter().map(|(key, _)| key).eq(b.iter().map(|(key, _)| key)) => {
@@ -72,10 +78,10 @@ fn difference(first: &Labelled, second: &Labelled) -> Option<String> {
     walk([first, second], [first.data(), second.data()], &mut Vec::new())
 }
 
-/// Where an object lives depends on all that ran before, which is a side channel like timing.
+/// An object's address and a task's number depend on all that ran before, which is a side channel like timing.
 fn without_addresses(data: &Data) -> String {
     let text = data.to_string();
-    let mut pieces = text.split(" at 0x");
+    let mut pieces = text.split(" at 0x").flat_map(|piece| piece.split("Task-"));
     let first = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(first, |text, piece| text + piece.trim_start_matches(|c: char| c.is_ascii_hexdigit()))
 }
@@ -99,12 +105,33 @@ fn chosen(calls: Vec<Call>) -> Vec<Call> {
         positional.dedup_by_key(|call| call.len());
         positional.truncate(3);
     }
-    positional.into_iter().chain(named).collect()
+    let relatives: Vec<Call> = positional.iter().flat_map(relatives).collect();
+    positional.into_iter().chain(named).chain(relatives).collect()
 }
+
+/// Samples of one type, which bear the label on the shape, on an item, or on the reference.
+const FAMILIES: [&[&str]; 4] = [
+    &["grown_list", "list_holding", "numbers", "chosen_list"],
+    &["grown_dict", "dict_holding", "record", "dict_keyed"],
+    &["set", "set_holding"],
+    &["tuple", "tuple_holding"],
+];
+
+/// The same call with its containers labelled in the other ways.
+fn relatives(call: &Call) -> impl Iterator<Item = Call> {
+    let relative = |way: usize| {
+        let family = |word| FAMILIES.iter().find(|family| family.contains(&word));
+        Call(call.0.split(' ').map(|word| family(word).map_or(word, |family| family[way % family.len()])).collect::<Vec<_>>().join(" "))
+    };
+    (0..if is_thorough() { 4 } else { 2 }).map(relative).filter(|relative| relative.0 != call.0)
+}
+
+/// They tell how much ran before them, and so differ between the worlds whatever their arguments are.
+const COUNTERS: [&str; 2] = ["id", "_host.entry_number"];
 
 fn check(shard: usize) {
     let (mut worlds, mut leaks) = (Worlds::new(), Vec::new());
-    for (callable, mut calls) in calls::shard(shard) {
+    for (callable, mut calls) in calls::shard(shard).filter(|(callable, _)| !COUNTERS.contains(&&*callable.name)) {
         if calls.is_empty() {
             // It accepts no sample, so all there is to check is its exception.
             calls = ["text", "small numbers"].map(|call| Call(call.into())).into();

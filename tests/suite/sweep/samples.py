@@ -1,6 +1,7 @@
 # Arguments for the sweeps. Each sample is built from a world: `clean`, or the labelled `dirty`.
 import asyncio
 import collections
+import configparser
 import dataclasses
 import datetime
 import decimal
@@ -9,9 +10,13 @@ import fractions
 import hashlib
 import io
 import itertools
+import logging
 import pathlib
 import random
 import re
+import string
+import textwrap
+import uuid
 import zoneinfo
 
 
@@ -25,6 +30,11 @@ class Colour(enum.Enum):
     RED = 0
     GREEN = 1
     BLUE = 2
+
+
+class Access(enum.Flag):
+    READ = 1
+    WRITE = 2
 
 
 class Custom:
@@ -63,9 +73,15 @@ def grown(empty, items):
 
 def written(text):
     buffer = io.StringIO()
-    buffer.write(text)
+    buffer.write(text + "\n")
     buffer.seek(0)
     return buffer
+
+
+def configured(number):
+    parser = configparser.ConfigParser()
+    parser.read_string(f"[a]\na = {number}\n")
+    return parser
 
 
 async def later(value):
@@ -137,6 +153,23 @@ SAMPLES |= {
     "hash": lambda w: hashlib.sha256(w["text"].encode()),
     "buffer": lambda w: written(w["text"]),
     "path": lambda w: pathlib.Path(w["text"]),
+    "byte_strings": lambda w: [w["letter"].encode(), b"b"],
+    "bytes_buffer": lambda w: io.BytesIO(w["toml"].encode()),
+    "json_buffer": lambda w: io.StringIO(w["json"]),
+    "suffix": lambda w: ".x" + w["letter"],
+    "absolute": lambda w: "/a/" + w["letter"],
+    "character_name": lambda w: ["SNOWMAN", "COMET", ""][w["which"]],
+    "mail_date": lambda w: f"Tue, 02 Jan {w['year']} 03:04:05 +0000",
+    "time_tuple": lambda w: (w["year"], 1, 2, 3, 4, 5, 0, 1, 0),
+    "hexadecimal": lambda w: str(w["small"]) * 32,
+    "uuid": lambda w: uuid.UUID(int=w["small"]),
+    "flags": lambda w: Access(w["small"]),
+    "sections": lambda w: {"a": {"a": w["small"]}},
+    "parser": lambda w: configured(w["small"]),
+    "section": lambda w: configured(w["small"])["a"],
+    "log_record": lambda w: logging.LogRecord("a", 20, "a.py", 1, w["text"], (), None),
+    "text_template": lambda w: string.Template(w["letter"] + " $a"),
+    "wrapper": lambda w: textwrap.TextWrapper(width=w["small"] + 2),
     "tool": lambda w: getattr(tools, "t" + w["letter"]),
 }
 
@@ -213,30 +246,43 @@ AWKWARD = {
 }
 
 
+NOT_PLAIN = re.compile(r"\w\(|<|\.\.\.")
+
+
+def state(value):
+    """The contents of a value whose repr does not show them."""
+    if isinstance(value, (io.StringIO, io.BytesIO)) and not value.closed:
+        return [value.getvalue(), value.tell()]
+    return value.hexdigest() if isinstance(value, type(EMPTY_HASH)) else value
+
+
 def unfold(value):
-    """What can be learnt from a value that does not show its contents."""
-    try:
-        if asyncio.iscoroutine(value):
-            return asyncio.run(value)
-        if isinstance(value, (io.StringIO, io.BytesIO)):
-            return [value.getvalue(), value.tell()]
-        if hasattr(value, "hexdigest"):
-            return value.hexdigest()
-        if hasattr(value, "__next__") and not isinstance(value, type):
-            return list(itertools.islice(value, 5))
-    except Exception as error:
-        return error
-    return value
+    """What can be learnt from a result by using it up."""
+    if asyncio.iscoroutine(value):
+        return asyncio.run(value)
+    if hasattr(type(value), "__next__") and not isinstance(value, (io.StringIO, io.BytesIO)):
+        return list(itertools.islice(value, 5))
+    return state(value)
+
+
+EMPTY_HASH = hashlib.md5()
+
+
+def shown(value):
+    """The value part by part if it is plain data, and otherwise as text."""
+    text = repr(value)
+    return text if NOT_PLAIN.search(text) else value
 
 
 def attempt(call):
-    """The result or exception of a call, followed by its arguments as it left them."""
+    """The exception of a call, or its result followed by each argument that it changed."""
     arguments = []
     try:
-        outcome = call(lambda argument: arguments.append(argument) or argument)
+        result = unfold(call(lambda argument: arguments.append((argument, repr(state(argument)))) or argument))
     except BaseException as error:
-        outcome = error
-    return [unfold(outcome)] + [unfold(argument) for argument in arguments]
+        return [repr(error), "raised"]
+    changes = [shown(state(after)) if repr(state(after)) != before else "unchanged" for after, before in arguments]
+    return [shown(result), *changes]
 
 
 def fault(function, receiver, names, keyword):
@@ -252,16 +298,16 @@ def fault(function, receiver, names, keyword):
     return "not implemented" if result is NotImplemented else None
 
 
-def search(function, receivers, keywords):
+def search(function, receivers, keywords, left_out):
     """Calls that succeed, as (receiver's index, samples, keyword). Each has a sample that no earlier one had there."""
     dice = random.Random(1)
-    names = list(SAMPLES)
+    names = [name for name in SAMPLES if name not in left_out]
     found = []
     for count in range(7):
         used = set()
         wanted = len(found) + (1 if count == 0 else 4 if count < 3 else 2)
         firsts = dice.sample(names, len(names))
-        for turn in range([len(receivers), len(names) * min(len(receivers), 2), 700, 700, 200, 30, 30][count]):
+        for turn in range([len(receivers), len(names) * min(len(receivers), 2), 300, 300, 100, 20, 20][count]):
             # Arguments are often alike, so each sample is first tried in all places at once.
             alike = turn < len(names) or count == 1
             chosen = [firsts[turn % len(names)]] * count if alike else dice.choices(names + LIKELY * 6, k=count)
@@ -295,7 +341,7 @@ def exports(module):
     """The names of a module's callables, each with the members that it has as a class of the prelude's."""
     found = {}
     for name in dir(module):
-        value = getattr(module, name)
+        value = getattr(module, name, None)
         if callable(value) and not name.startswith("_"):
             found[name] = members(value) if isinstance(value, type) else []
     return found

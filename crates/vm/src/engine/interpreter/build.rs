@@ -15,7 +15,10 @@ impl Heap {
             Tag::LIST => self.extend_list(target, items),
             Tag::DICT => self.entries(items)?.into_iter().try_for_each(|(key, value)| self.insert(target, key, value)),
             _ => self.items(items)?.into_iter().try_for_each(|item| self.insert(target, item, Value::NONE)),
-        }
+        }?;
+        // That there was nothing to add also decides the shape.
+        self.touch(target);
+        Ok(())
     }
 
     fn entries(&self, mut mapping: Value) -> Res<Vec<(Value, Value)>> {
