@@ -15,7 +15,7 @@ pub enum Operation {
     ListDir { path: NormalPath, kinds: bool },
     /// Answer: a bool.
     PathExists { path: NormalPath },
-    /// Answer: a map of `kind`, `size` and `mtime`, or null if nothing is there.
+    /// Answer: a map of `kind`, `size`, `mode`, `mtime`, `atime` and `ctime`, or null if nothing is there.
     Stat { path: NormalPath, follow_symlinks: bool },
     /// Answer: the SHA-256 of the content, in hexadecimal.
     HashFile { path: NormalPath },

@@ -1,4 +1,4 @@
-"""Conversions that governed builtins need before they can parse their arguments."""
+"""Conversions to plain data, for the arguments of governed builtins and for the value of a run."""
 
 
 def path_text(path: object) -> str:
@@ -21,3 +21,12 @@ def json_text(value: object) -> str:
     import json
 
     return json.dumps(value, allow_nan=False)
+
+
+def plain(value: object) -> object:
+    """`value`, with its `repr` in place of each part that is not plain data."""
+    if isinstance(value, (list, tuple)):
+        return [plain(item) for item in value]
+    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+        return {key: plain(item) for key, item in value.items()}
+    return value if value is None or isinstance(value, (int, float, str, bytes)) else repr(value)

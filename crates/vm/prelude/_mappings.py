@@ -79,8 +79,12 @@ class ChainMap(MutableMapping):
 
     def __or__(self, other: dict) -> ChainMap:
         merged = self.copy()
-        merged.update(other)
+        merged |= other
         return merged
+
+    def __ior__(self, other: dict) -> ChainMap:
+        self.maps[0].update(other)
+        return self
 
     def get(self, key: object, default: object = None) -> object:
         return self[key] if key in self else default
@@ -152,8 +156,11 @@ class UserDict(_Wrapper, MutableMapping):
     """A base for mappings that keep their items in `data`."""
 
     def __init__(self, initial: object = None, /, **kwargs: object) -> None:
-        self.data = {}
-        self.update(() if initial is None else initial, **kwargs)
+        entries = dict(() if initial is None else initial, **kwargs)
+        # An emptied copy keeps the labels of `initial`, which adding no items would not.
+        self.data = entries.copy()
+        self.data.clear()
+        self.update(entries)
 
     def __getitem__(self, key: object) -> object:
         if key not in self.data and hasattr(self, "__missing__"):
@@ -162,6 +169,10 @@ class UserDict(_Wrapper, MutableMapping):
 
     def __or__(self, other: dict) -> UserDict:
         return type(self)({**self.data, **other})
+
+    def __ior__(self, other: dict) -> UserDict:
+        self.data.update(other)
+        return self
 
 
 class UserList(_Wrapper, MutableSequence):

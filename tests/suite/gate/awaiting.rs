@@ -85,6 +85,14 @@ fn a_deadlock_is_an_error() {
 }
 
 #[test]
+fn what_natives_share_outlives_an_entry() {
+    let mut session = open_runtime().build().unwrap().session();
+    output(&session.run("from zoneinfo import ZoneInfo\n_ = str(ZoneInfo('Asia/Tokyo'))"));
+    let after_collections = "for n in range(40_000):\n    garbage = slice(n)\nprint(ZoneInfo('Asia/Tokyo'))";
+    assert_eq!(output(&session.run(after_collections)), "Asia/Tokyo\n");
+}
+
+#[test]
 fn a_session_survives_a_limit_inside_the_loop() {
     let mut limits = Limits::default();
     limits.fuel = Some(200_000);

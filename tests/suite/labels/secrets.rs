@@ -103,6 +103,9 @@ fn only_the_secret_part_of_a_value_is_replaced() {
     let (_folder, builder) = scene();
     let report = builder.policy(anything).build().unwrap().run("{'user': 'ada', 'keys': [1, env_get('TOKEN')], 'tags': {2}}");
     assert_eq!(json!(report.value()), json!({"user": "ada", "keys": [1, "[secret]"], "tags": "{2}"}));
+    let (_folder, builder) = scene();
+    let report = builder.policy(anything).build().unwrap().run("from pathlib import Path\n[1, Path('a'), Path(env_get('TOKEN'))]");
+    assert_eq!(json!(report.value()), json!([1, "PosixPath('a')", "[secret]"]));
 }
 
 #[test]

@@ -45,6 +45,7 @@ impl Bench {
 
     /// Makes the native called `name`, which may be private to the prelude, the global `native`.
     pub fn expose(&mut self, name: &str) {
+        self.value("None");
         assert!(self.machine.expose_builtin("native", name), "{name}");
     }
 

@@ -52,11 +52,11 @@ fn difference(first: &Labelled, second: &Labelled) -> Option<String> {
         if sides.into_iter().all(is_marked) || without_addresses(parts[0]) == without_addresses(parts[1]) {
             return None;
         }
-        // What did not happen leaves no label, as with a branch: not raising, and not changing an argument.
+        // What did not happen leaves no label, as with a branch: not raising, or not making some change.
         let has_mark = |side: usize| sides[side].marks().iter().any(|mark| mark.source().has(VARIED) && (mark.at().starts_with(path) || path.starts_with(mark.at())));
         let raised = |side: usize| path.len() == 1 && parts[side].as_list().and_then(<[_]>::last).and_then(Data::as_str) == Some("raised");
-        let unchanged = |side: usize| path.len() == 2 && parts[side].as_str() == Some("unchanged");
-        if (0..2).any(|side| has_mark(side) && (raised(side) || unchanged(1 - side))) {
+        let is_argument = path.len() == 2 && path[1] != "0";
+        if (0..2).any(|side| has_mark(side) && (raised(side) || is_argument)) {
             return None;
         }
         let inner: Vec<(String, [&Data; 2])> = match parts {

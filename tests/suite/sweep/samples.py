@@ -125,7 +125,7 @@ SAMPLES |= {
     "range": lambda w: range(w["small"]),
     "slice": lambda w: slice(w["small"], 3),
     "iterator": lambda w: iter(grown([], w["numbers"])),
-    "generator": lambda w: (n for n in w["numbers"]),
+    "generator": lambda w: (n for n in w["numbers"] + [1]),
     "yielding": lambda w: (n + w["small"] for n in [1, 2]),
     "coroutine": lambda w: later(w["small"]),
     "function": lambda w: doubler(w["small"]),
@@ -266,23 +266,23 @@ def unfold(value):
 
 
 EMPTY_HASH = hashlib.md5()
+WRAPPERS = (collections.UserDict, collections.UserList, collections.UserString)
 
 
 def shown(value):
     """The value part by part if it is plain data, and otherwise as text."""
     text = repr(value)
-    return text if NOT_PLAIN.search(text) else value
+    return text if NOT_PLAIN.search(text) or isinstance(value, WRAPPERS) else value
 
 
 def attempt(call):
-    """The exception of a call, or its result followed by each argument that it changed."""
+    """The exception of a call, or its result followed by its arguments as it left them."""
     arguments = []
     try:
-        result = unfold(call(lambda argument: arguments.append((argument, repr(state(argument)))) or argument))
+        result = unfold(call(lambda argument: arguments.append(argument) or argument))
     except BaseException as error:
         return [repr(error), "raised"]
-    changes = [shown(state(after)) if repr(state(after)) != before else "unchanged" for after, before in arguments]
-    return [shown(result), *changes]
+    return [shown(result)] + [shown(state(argument)) for argument in arguments]
 
 
 def fault(function, receiver, names, keyword):

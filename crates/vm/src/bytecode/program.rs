@@ -63,6 +63,8 @@ pub struct Code {
     pub registers: u16,
     /// The registers of the enclosing function that hold the cells which this one captures.
     pub captures: Box<[Reg]>,
+    /// In the prelude, the register that gathers the labels of what decided the branches.
+    pub decisions: Option<Reg>,
     /// The last one never falls through.
     pub instructions: Vec<Instr>,
     /// One for each instruction.

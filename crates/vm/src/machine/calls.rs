@@ -15,7 +15,7 @@ use crate::{
 pub(super) enum Waiting {
     #[default]
     Nothing,
-    /// This call's result. With `true`, its default is the last pinned value.
+    /// This call's result. With `true`, its default is the last held value.
     Result(Ticket, bool),
     /// The ticket of any begun call that has ended.
     Arrival,
@@ -31,7 +31,7 @@ impl Machine {
                     return self.defer(call);
                 }
                 let default = call.reply.default_value();
-                self.interpreter.heap.pinned.extend(default);
+                self.interpreter.heap.held.extend(default);
                 if let Some(ticket) = self.submit(*call, Collector::Instruction) {
                     self.run.waiting = Waiting::Result(ticket, default.is_some());
                 }
@@ -76,12 +76,12 @@ impl Machine {
         match self.run.waiting {
             Waiting::Nothing => {}
             Waiting::Result(ticket, has_default) => {
-                let pin = self.interpreter.heap.pinned.len().wrapping_sub(1);
+                let pin = self.interpreter.heap.held.len().wrapping_sub(1);
                 if !self.deliver(ticket) {
                     return false;
                 }
                 if has_default {
-                    self.interpreter.heap.pinned.remove(pin);
+                    self.interpreter.heap.held.remove(pin);
                 }
             }
             Waiting::Arrival => match self.gate.next_arrival() {
@@ -122,7 +122,7 @@ impl Machine {
         let mut result = self.with_room(|cx| deliver(cx, ticket, &settled.delivery, reply));
         if let (Delivery::Denial(message), Ok(exception)) = (settled.delivery, &result) {
             let exception = exception.with(settled.labels);
-            self.interpreter.heap.pinned.push(exception);
+            self.interpreter.heap.held.push(exception);
             self.run.denials.push((exception, ticket, message));
             result = Err(Signal::raise(exception));
         }

@@ -19,6 +19,8 @@ pub(super) enum Phase {
     /// A top level that awaits, which at first only gives its coroutine.
     AsyncScript,
     Script,
+    /// The conversion of this last value, part of which has a `__repr__` in Python.
+    Plain(Value),
     /// `repr` of the last value, with the copy of it if one could be made.
     Repr(Option<Labelled>),
     /// `str` of this uncaught exception.
@@ -46,11 +48,12 @@ impl Machine {
     /// Goes on after the current phase has returned or raised.
     pub(super) fn advance(&mut self, result: Result<Value, Value>) {
         let (Ok(value) | Err(value)) = result;
-        self.interpreter.heap.pinned.push(value);
+        self.interpreter.heap.held.push(value);
         self.interpreter.heap.begin(Value::NONE);
         match (core::mem::take(&mut self.run.phase), result) {
             (Phase::AsyncScript, Ok(main)) => self.enter(Phase::Script, ("_event_loop", "run"), &[main]),
-            (Phase::Script, Ok(value)) => self.show(value),
+            (Phase::Script, Ok(value)) => self.show(value, None),
+            (Phase::Plain(value), plain) => self.show(value, Some(plain.unwrap_or(value))),
             (Phase::Repr(copy), Ok(text)) => self.show_repr(copy, text),
             (Phase::Repr(None), Err(_)) if !self.run.wants_repr => self.flush(Ok(Completion::default())),
             (Phase::Message(exception), message) => {
@@ -70,11 +73,16 @@ impl Machine {
         self.interpreter.start_call(module, function, arguments);
     }
 
-    fn show(&mut self, value: Value) {
-        let copy = match self.run.screen.value(&self.interpreter.heap, &self.gate, value) {
+    /// `plain` is the value with text in place of what is not plain data, once that has been made.
+    fn show(&mut self, value: Value, plain: Option<Value>) {
+        let may_convert = plain.is_none();
+        let copy = match self.run.screen.value(&self.interpreter.heap, &self.gate, plain.unwrap_or(value)) {
             Ok(copy) => Some(copy),
             Err(signal) if self.stop_at(&signal) => return,
-            // It is knotted, or has a `__repr__` of the script's: it is shown as text.
+            Err(signal) if signal.needs_script() && may_convert => {
+                return self.enter(Phase::Plain(value), ("_conversions", "plain"), &[value]);
+            }
+            // It is knotted, and is shown as text.
             Err(_) => None,
         };
         match copy {
@@ -147,7 +155,7 @@ impl Machine {
         self.remember_what_was_shown();
         self.run.phase = Phase::default();
         self.gate.restart(Default::default());
-        self.interpreter.heap.pinned.clear();
+        self.interpreter.heap.held.clear();
         Step::Finished(ending)
     }
 }

@@ -77,7 +77,7 @@ impl Machine {
         self.interpreter.set_limits(limits, interrupt);
         self.interpreter.set_call_depth(self.run.deepest.min(PYTHON_RECURSION_LIMIT));
         let cx = &mut self.interpreter.heap;
-        cx.pinned.clear();
+        cx.held.clear();
         cx.output.clear();
         let state = cx.store::<RunState>();
         (state.registry, state.entry) = (registry, state.entry + 1);

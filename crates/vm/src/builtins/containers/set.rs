@@ -226,7 +226,8 @@ fn change(cx: &mut Heap, operation: Operation, set: Value, others: &[Value]) -> 
             }
         }
     }
-    Ok(())
+    // That there was nothing to add or remove also decides the set's shape.
+    cx.table_mut(set).map(drop)
 }
 
 fn change_and_give(

@@ -177,6 +177,7 @@ impl Frame<'_> {
     /// Puts `prologue` first, and turns labels into targets and offsets into lines.
     pub fn finish(&mut self, prologue: Vec<Instr>, line_ends: &[u32]) -> Code {
         let mut code = core::mem::take(&mut self.code);
+        code.decisions = self.decisions.filter(|_| self.has_decided);
         let shift = prologue.len() as Target;
         for label in code.instructions.iter_mut().filter_map(target) {
             *label = self.labels.get(*label as usize).map_or(0, |(position, _)| position + shift);

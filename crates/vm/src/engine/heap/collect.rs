@@ -20,7 +20,7 @@ impl Heap {
         self.changed.clear();
 
         let library = &self.library;
-        let own = [&library.constants, &library.globals, &library.names, &self.pinned, &self.inquiry.get_mut().answers];
+        let own = [&library.constants, &library.globals, &library.names, &self.pinned, &self.held, &self.inquiry.get_mut().answers];
         let constants = library.native_constants.iter().map(|(_, value)| *value);
         let mut pending: Vec<Value> =
             roots.chain(own.into_iter().flatten().copied()).chain(constants).filter(|value| value.tag() >= Tag::STR).collect();

@@ -77,6 +77,8 @@ pub struct Heap {
 
     /// Values that stay alive for the machine's sake.
     pub(crate) pinned: Vec<Value>,
+    /// Values that the machine holds for the current run only.
+    pub(crate) held: Vec<Value>,
     /// What has been printed and not yet taken by the machine.
     pub(crate) output: Vec<Output>,
     /// State that natives keep between calls, by its type.
@@ -108,6 +110,7 @@ impl Heap {
             showing: RefCell::default(),
             depth: Cell::new(0),
             pinned: Vec::new(),
+            held: Vec::new(),
             output: Vec::new(),
             stores: Vec::new(),
         }

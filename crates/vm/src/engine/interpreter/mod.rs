@@ -244,7 +244,7 @@ impl Interpreter {
     }
 
     /// Frees what nothing refers to, and says whether the rest fits the limit. Values that the caller
-    /// holds must be in [`Heap::pinned`].
+    /// holds must be in [`Heap::held`].
     pub fn collect(&mut self) -> bool {
         // Each slot is either marked or cleared, so that none is left naming a freed object.
         let top = self.top().min(self.stack.len());

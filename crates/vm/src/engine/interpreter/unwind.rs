@@ -49,6 +49,11 @@ impl Interpreter {
     pub(super) fn unwind(&mut self, exception: Value) -> Res<()> {
         while !self.frames.is_empty() {
             let (routine, offset) = self.place(self.pc);
+            // An exception leaves a frame as a result would: with the labels of the function, and of its decisions.
+            let decided = self.heap.library.code(routine).decisions.map_or(0, |register| self.stack[self.base + usize::from(register)].marks());
+            if exception.tag() == Tag::INSTANCE {
+                self.heap.instances[exception.slot()].shape |= decided | self.stack[self.base - 1].marks();
+            }
             let handlers = &self.heap.library.code(routine).handlers;
             self.heap.meter.spend(16 + handlers.len() as u32);
             if let Some(&handler) = handlers.iter().find(|handler| (handler.start..handler.end).contains(&(offset as u32))) {
