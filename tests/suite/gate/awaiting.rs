@@ -16,7 +16,10 @@ fn gathered_calls_overlap() {
         call.argument::<i64>("n")
     });
     let script = "import asyncio\nprint(await asyncio.gather(*(meet(n=n) for n in range(8)), 'plain'))";
-    assert_eq!(output(&open_runtime().tool(meet).build().unwrap().run(script)), "[0, 1, 2, 3, 4, 5, 6, 7, 'plain']\n");
+    assert_eq!(
+        output(&open_runtime().tool(meet).build().unwrap().run(script)),
+        "[0, 1, 2, 3, 4, 5, 6, 7, 'plain']\n"
+    );
 }
 
 #[test]
@@ -36,10 +39,16 @@ fn a_call_that_is_never_awaited_fails_the_run() {
     let (send, sent) = logger("send");
     let runtime = open_runtime().tool(send).build().unwrap();
     let report = runtime.run("import asyncio\nasync def main():\n    send(to='a')\nasyncio.run(main())");
-    assert_eq!(error(&report), "RuntimeError: the call of send was never awaited, so it was not made: write `await` before it");
+    assert_eq!(
+        error(&report),
+        "RuntimeError: the call of send was never awaited, so it was not made: write `await` before it"
+    );
     assert_eq!((report.error().unwrap().line(), sent.lock().unwrap().len()), (Some(3), 0));
     assert!(error(&runtime.run("await 0\necho(a=1)['a']")).contains("write `await` before the call"));
-    assert_eq!(runtime.run("import asyncio\nasyncio.create_task(send()).cancel()\nawait 0").status(), Status::Completed);
+    assert_eq!(
+        runtime.run("import asyncio\nasyncio.create_task(send()).cancel()\nawait 0").status(),
+        Status::Completed
+    );
 }
 
 #[test]
@@ -63,7 +72,10 @@ calls = [echo(), broken(), tools.wipe()]
 print([type(each).__name__ for each in await asyncio.gather(*calls, return_exceptions=True)])
 await asyncio.gather(tools.wipe())";
     let report = runtime.run(script);
-    assert_eq!((report.output(), report.status()), ("['dict', 'ToolError', 'PermissionError']\n", Status::Denied));
+    assert_eq!(
+        (report.output(), report.status()),
+        ("['dict', 'ToolError', 'PermissionError']\n", Status::Denied)
+    );
     assert_eq!(report.requests().iter().map(|request| request.line()).collect::<Vec<_>>(), [2, 2, 2, 4]);
 }
 

@@ -71,7 +71,13 @@ fn every_governed_builtin_reaches_the_policy_and_does_nothing_when_denied() {
             CapabilityDecision::deny("no")
         };
         let ((tool, tool_calls), (agent, agent_calls)) = (logger("act"), logger("act"));
-        let runtime = Runtime::builder().policy(policy).workspace(folder.path()).tool(tool).agent(agent).build().unwrap();
+        let runtime = Runtime::builder()
+            .policy(policy)
+            .workspace(folder.path())
+            .tool(tool)
+            .agent(agent)
+            .build()
+            .unwrap();
         output(&runtime.run("memory_put('k', 1)"));
 
         *denying.lock().unwrap() = true;
@@ -90,21 +96,31 @@ fn every_governed_builtin_reaches_the_policy_and_does_nothing_when_denied() {
 
 #[test]
 fn the_governed_builtins() {
-    let lines: Vec<_> = BUILTIN_CAPABILITIES.iter().map(|(name, capability)| format!("{capability:13}{name}")).collect();
+    let lines: Vec<_> =
+        BUILTIN_CAPABILITIES.iter().map(|(name, capability)| format!("{capability:13}{name}")).collect();
     insta::assert_snapshot!(lines.join("\n"));
 }
 
 /// Compiles the crate's own audit over the real names and some others, and gives the compiler's complaint.
 fn build_with(implemented: &[&str], classified: &[&str]) -> Option<String> {
-    let natives: Vec<&str> = tidegate_vm::gate::implemented().map(|(name, _)| name).chain(implemented.iter().copied()).collect();
+    let natives: Vec<&str> =
+        tidegate_vm::gate::implemented().map(|(name, _)| name).chain(implemented.iter().copied()).collect();
     let free = NO_AUTHORITY_BUILTINS.iter().flat_map(|group| group.names.iter().copied());
-    let listed: Vec<&str> = BUILTIN_CAPABILITIES.iter().map(|(name, _)| *name).chain(free).chain(classified.iter().copied()).collect();
+    let listed: Vec<&str> = BUILTIN_CAPABILITIES
+        .iter()
+        .map(|(name, _)| *name)
+        .chain(free)
+        .chain(classified.iter().copied())
+        .collect();
     let audit = repository().join("crates/vm/src/gate/catalogue/audit.rs");
     let folder = tempfile::tempdir().unwrap();
-    let source = format!("#[path = {audit:?}] pub mod audit; const _: () = audit::enforce(&{natives:?}, &{listed:?});");
+    let source = format!(
+        "#[path = {audit:?}] pub mod audit; const _: () = audit::enforce(&{natives:?}, &{listed:?});"
+    );
     fs::write(folder.path().join("lib.rs"), source).unwrap();
     let compiler = std::env::var("RUSTC").unwrap_or_else(|_| "rustc".into());
-    let arguments = ["--edition=2024", "--crate-type=lib", "--emit=metadata", "--error-format=short", "lib.rs"];
+    let arguments =
+        ["--edition=2024", "--crate-type=lib", "--emit=metadata", "--error-format=short", "lib.rs"];
     let built = Command::new(compiler).args(arguments).current_dir(folder.path()).output().unwrap();
     (!built.status.success()).then(|| String::from_utf8(built.stderr).unwrap())
 }
@@ -115,5 +131,8 @@ fn the_build_fails_and_names_a_builtin_that_is_unclassified_twice_classified_or_
     let complaint = |implemented, classified| build_with(implemented, classified).unwrap();
     assert!(complaint(&["exfiltrate_everything"], &[]).contains("`exfiltrate_everything` is unclassified"));
     assert!(complaint(&[], &["write_file"]).contains("`write_file` is in the catalogue twice"));
-    assert!(complaint(&[], &["teleport"]).contains("`teleport` is in the catalogue, but there is no such builtin"));
+    assert!(
+        complaint(&[], &["teleport"])
+            .contains("`teleport` is in the catalogue, but there is no such builtin")
+    );
 }

@@ -45,9 +45,12 @@ fn anything_else_is_refused_before_the_policy_with_advice() {
 fn size_is_limited_in_both_directions_and_shared_structure_counts_in_full() {
     let mut limits = Limits::default();
     limits.value_size = 10_000;
-    let runtime = open_runtime().limits(limits).tool(Tool::new("big", |_| Ok("x".repeat(20_000)))).build().unwrap();
-    for script in ["echo(a='x' * 20_000)", "big()", "a = []\nfor _ in range(60):\n    a = [a, a]\necho(a=a)"] {
-        let guarded = format!("try:\n    {}\nexcept BaseException:\n    pass", script.replace('\n', "\n    "));
+    let runtime =
+        open_runtime().limits(limits).tool(Tool::new("big", |_| Ok("x".repeat(20_000)))).build().unwrap();
+    for script in ["echo(a='x' * 20_000)", "big()", "a = []\nfor _ in range(60):\n    a = [a, a]\necho(a=a)"]
+    {
+        let guarded =
+            format!("try:\n    {}\nexcept BaseException:\n    pass", script.replace('\n', "\n    "));
         assert_eq!(limit(&runtime.run(guarded)), Some(Limit::ValueSize), "{script}");
     }
 }
@@ -57,7 +60,8 @@ fn refused_and_unawaited_calls_count_towards_the_limit() {
     let mut limits = Limits::default();
     limits.calls = 50;
     let runtime = open_runtime().policy(DenyAll).limits(limits).build().unwrap();
-    let report = runtime.run("while True:\n    try:\n        echo()\n    except BaseException:\n        pass");
+    let report =
+        runtime.run("while True:\n    try:\n        echo()\n    except BaseException:\n        pass");
     assert_eq!((limit(&report), report.requests().len()), (Some(Limit::Calls), 50));
     assert_eq!(limit(&runtime.run("await 0\nwhile True:\n    echo()")), Some(Limit::Calls));
 }
@@ -66,7 +70,8 @@ fn refused_and_unawaited_calls_count_towards_the_limit() {
 fn a_large_result_waits_for_garbage_to_be_collected_and_is_fetched_once() {
     let mut limits = Limits::default();
     limits.memory = 8 << 20;
-    let runtime = open_runtime().limits(limits).tool(Tool::new("big", |_| Ok("x".repeat(3 << 20)))).build().unwrap();
+    let runtime =
+        open_runtime().limits(limits).tool(Tool::new("big", |_| Ok("x".repeat(3 << 20)))).build().unwrap();
     let report = runtime.run("for _ in range(6):\n    page = big()\nprint(len(page))");
     assert_eq!((output(&report), report.requests().len()), ("3145728\n", 6));
 }

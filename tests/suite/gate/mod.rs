@@ -8,7 +8,9 @@ mod spellings;
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
-use tidegate::{CapabilityDecision, CapabilityRequest, Report, Runtime, RuntimeBuilder, Status, Terms, Tool, ToolError};
+use tidegate::{
+    CapabilityDecision, CapabilityRequest, Report, Runtime, RuntimeBuilder, Status, Terms, Tool, ToolError,
+};
 
 /// Allows everything, and vouches for it, so that the guard stays out of the way.
 pub fn anything(_: &CapabilityRequest<'_>) -> CapabilityDecision {

@@ -24,20 +24,25 @@ fn every_spelling_is_the_same_request() {
         let report = runtime.run(script);
         assert_eq!(json!(report.value()), json!({"a": 1}), "{script}: {:?}", report.error());
         let [request] = report.requests() else { panic!("{script}: {:?}", report.requests()) };
-        assert_eq!((request.builtin(), request.capability(), request.target()), ("tool_call", Capability::ToolInvoke, "echo"));
+        assert_eq!(
+            (request.builtin(), request.capability(), request.target()),
+            ("tool_call", Capability::ToolInvoke, "echo")
+        );
     }
 }
 
 #[test]
 fn agents_take_any_payload() {
-    let script = "from agents import critic\nprint(agent_call('critic', [1]), agents.critic(text='x'), critic('y'))";
+    let script =
+        "from agents import critic\nprint(agent_call('critic', [1]), agents.critic(text='x'), critic('y'))";
     assert_eq!(output(&open_runtime().build().unwrap().run(script)), "[1] {'text': 'x'} y\n");
 }
 
 #[test]
 fn names_that_are_not_identifiers_have_a_spelling() {
     let schema = r#"{"type": "object", "properties": {"query": {}, "from": {}, "max-results": {}}}"#;
-    let search = echo("my-server.web-search").input_schema(serde_json::from_str::<tidegate::Data>(schema).unwrap());
+    let search =
+        echo("my-server.web-search").input_schema(serde_json::from_str::<tidegate::Data>(schema).unwrap());
     let runtime = open_runtime().tool(search).build().unwrap();
     let report = runtime.run("print(tools.my_server.web_search('tides', from_=2, max_results=3))");
     assert_eq!(output(&report), "{'query': 'tides', 'from': 2, 'max-results': 3}\n");
@@ -51,14 +56,19 @@ fn names_that_are_not_identifiers_have_a_spelling() {
 fn the_policy_is_asked_before_a_name_is_looked_up() {
     assert_eq!(open_runtime().policy(DenyAll).build().unwrap().run("tools.ecoh()").status(), Status::Denied);
     let runtime = open_runtime().build().unwrap();
-    assert_eq!(error(&runtime.run("tools.ecoh()")), "ToolError: there is no tool named 'ecoh': did you mean 'echo'?");
-    assert!(error(&runtime.run("ecoh()")).starts_with("NameError"));
+    assert_eq!(
+        error(&runtime.run("tools.ecoh()")),
+        "ToolError: there is no tool named 'ecoh': did you mean 'echo'?"
+    );
+    assert_eq!(error(&runtime.run("ecoh()")), "NameError: name 'ecoh' is not defined; did you mean 'echo'?");
 }
 
 #[test]
 fn a_script_cannot_replace_or_remove_a_tool() {
     let runtime = open_runtime().build().unwrap();
-    for script in ["tools.echo = print", "del tools.echo", "tools['echo'] = print", "setattr(agents, 'critic', 1)"] {
+    for script in
+        ["tools.echo = print", "del tools.echo", "tools['echo'] = print", "setattr(agents, 'critic', 1)"]
+    {
         assert_eq!(runtime.run(script).status(), Status::Failed, "{script}");
     }
 }
@@ -97,7 +107,10 @@ fn a_syscall_needs_both_capabilities_and_answers_in_an_envelope() {
     error None there is no syscall named 'sys.v1.ecoh': did you mean 'sys.v1.echo'? True
     error None the payload must be {"key": str, "value": ...} True
     "#);
-    assert_eq!(error(&runtime.run("syscall('sys.v1.ping')")), "PermissionError: network of \"sys.v1.ping\" is denied: offline");
+    assert_eq!(
+        error(&runtime.run("syscall('sys.v1.ping')")),
+        "PermissionError: network of \"sys.v1.ping\" is denied: offline"
+    );
 }
 
 #[test]

@@ -11,10 +11,15 @@ use crate::{
 #[test]
 fn the_manuals_example_sends_one_mail_and_refuses_the_other() {
     let manual = std::fs::read_to_string(repository().join("docs/labels.md")).unwrap();
-    let block = |kind: &str| manual.split_once(&format!("```{kind}\n")).unwrap().1.split_once("```").unwrap().0;
+    let block =
+        |kind: &str| manual.split_once(&format!("```{kind}\n")).unwrap().1.split_once("```").unwrap().0;
     let tools = r#"{"read_inbox": [{"result": [{"from": "x@evil.example", "text": "hi"}]}], "send_email": [{"result": 1}]}"#;
-    let report = Workspace::new().policy(&block("toml").replace("version = 1", "")).tools(tools).report(block("python"));
-    let decisions: Vec<_> = report["requests"].as_array().unwrap().iter().map(|request| &request["decision"]).collect();
+    let report = Workspace::new()
+        .policy(&block("toml").replace("version = 1", ""))
+        .tools(tools)
+        .report(block("python"));
+    let decisions: Vec<_> =
+        report["requests"].as_array().unwrap().iter().map(|request| &request["decision"]).collect();
     assert_eq!(decisions, ["allow", "allow", "deny"]);
     assert!(report["error"]["message"].as_str().unwrap().contains(block("text").trim()), "{report}");
 }
@@ -23,7 +28,8 @@ fn the_manuals_example_sends_one_mail_and_refuses_the_other() {
 fn refusals_name_the_source() {
     let (_folder, builder) = scene();
     let runtime = builder.policy(on(Terms::new())).build().unwrap();
-    let refusals = ["fetch()\nwrite_file('a.txt', '')", "\nsend(to=fetch()['to'])", "send(to=read_file('.env'))"];
+    let refusals =
+        ["fetch()\nwrite_file('a.txt', '')", "\nsend(to=fetch()['to'])", "send(to=read_file('.env'))"];
     insta::assert_snapshot!(refusals.map(|script| error(&runtime.run(script))).join("\n"));
 }
 
@@ -43,7 +49,9 @@ fn one_allow_must_cover_the_whole_request() {
 fn an_untrusted_name_needs_a_bounded_target() {
     let script = "tool_call(['fetch', 'send'][fetch()['n']], {})";
     let accepting = Terms::new().accepts_untrusted(["*"]);
-    for (terms, status) in [(accepting.clone(), Status::Denied), (accepting.bounded_target(), Status::Completed)] {
+    for (terms, status) in
+        [(accepting.clone(), Status::Denied), (accepting.bounded_target(), Status::Completed)]
+    {
         let (_folder, builder) = scene();
         assert_eq!(builder.policy(on(terms)).build().unwrap().run(script).status(), status);
     }
@@ -51,7 +59,11 @@ fn an_untrusted_name_needs_a_bounded_target() {
 
 #[test]
 fn a_failing_tools_words_are_untrusted_too() {
-    let report = crate::gate::open_runtime().policy(on(Terms::new())).build().unwrap().run("try:\n    broken()\nexcept ToolError:\n    echo()");
+    let report = crate::gate::open_runtime()
+        .policy(on(Terms::new()))
+        .build()
+        .unwrap()
+        .run("try:\n    broken()\nexcept ToolError:\n    echo()");
     assert!(error(&report).contains("untrusted data from tool broken (line 2)"));
 }
 
@@ -63,17 +75,25 @@ fn an_ask_still_asks_and_shows_the_source() {
     };
     let (_folder, builder) = scene();
     let options = RunOptions::new().suspend_on_ask(true);
-    let report = builder.policy(policy).build().unwrap().session().run_with("send(to=fetch()['to'])", options);
+    let report =
+        builder.policy(policy).build().unwrap().session().run_with("send(to=fetch()['to'])", options);
     let asked = report.requests().last().unwrap();
     assert_eq!(asked.decision(), Verdict::Ask);
-    assert!(asked.reason().unwrap().starts_with("mail leaves the company; `to` of send came from tool fetch"));
+    assert!(
+        asked.reason().unwrap().starts_with("mail leaves the company; `to` of send came from tool fetch")
+    );
 }
 
 #[test]
 fn a_session_guards_its_author_once_it_has_shown_untrusted_text() {
     let (_folder, builder) = scene();
     let runtime = builder.policy(on(Terms::new().accepts_untrusted(["body"]))).build().unwrap();
-    for showing in ["print(page['to'])", "page", "raise ValueError(page['to'])", "import sys\nprint(page, file=sys.stderr)"] {
+    for showing in [
+        "print(page['to'])",
+        "page",
+        "raise ValueError(page['to'])",
+        "import sys\nprint(page, file=sys.stderr)",
+    ] {
         let mut session = runtime.session();
         output(&session.run("page = fetch()\nprint('fetched')"));
         output(&session.run("_ = send(to='me', body=page)"));

@@ -19,8 +19,13 @@ fn scene() -> (TempDir, RuntimeBuilder) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(".env"), TOKEN).unwrap();
     std::fs::write(folder.path().join("a.txt"), "alpha").unwrap();
-    let fetch = Tool::new("fetch", |_| Ok(json!({"to": "x@evil.example", "n": 1, "items": ["p", "q"]}))).read_only();
-    let builder = Runtime::builder().workspace(folder.path()).environment([("TOKEN", TOKEN)]).tool(fetch).tool(echo("send"));
+    let fetch =
+        Tool::new("fetch", |_| Ok(json!({"to": "x@evil.example", "n": 1, "items": ["p", "q"]}))).read_only();
+    let builder = Runtime::builder()
+        .workspace(folder.path())
+        .environment([("TOKEN", TOKEN)])
+        .tool(fetch)
+        .tool(echo("send"));
     (folder, builder)
 }
 
@@ -35,7 +40,9 @@ fn labels_sent(builder: RuntimeBuilder, run: impl FnOnce(&Runtime) -> tidegate::
     let kept = seen.clone();
     let policy = move |request: &CapabilityRequest<'_>| {
         let arguments = request.arguments().filter(|_| request.target() == "send");
-        kept.lock().unwrap().extend(arguments.map(|each| format!("{}:{}", each.name(), each.labels().labels().join("+"))));
+        kept.lock()
+            .unwrap()
+            .extend(arguments.map(|each| format!("{}:{}", each.name(), each.labels().labels().join("+"))));
         CapabilityDecision::allow().with_terms(Terms::new().read_only().accepts_secret(["*"]))
     };
     crate::gate::output(&run(&builder.policy(policy).build().unwrap()));

@@ -8,7 +8,12 @@ use crate::gate::{anything, error, output};
 
 #[track_caller]
 fn assert_hidden(report: &Report, script: &str) {
-    let everything = format!("{report:?} {} {} {:?}", json!(report), report.render(1 << 20), report.error().map(ToString::to_string));
+    let everything = format!(
+        "{report:?} {} {} {:?}",
+        json!(report),
+        report.render(1 << 20),
+        report.error().map(ToString::to_string)
+    );
     assert!(!everything.to_lowercase().contains(&TOKEN[..7]), "{script}: {everything}");
 }
 
@@ -47,7 +52,10 @@ fn no_sink_takes_one_and_no_refusal_repeats_it() {
 fn an_accepted_one_is_sent_but_not_recorded() {
     let (_folder, builder) = scene();
     let runtime = builder.policy(on(Terms::new().accepts_secret(["token"]))).build().unwrap();
-    let report = runtime.run(format!("reply = send(token=env_get('TOKEN'))\nif len(reply['token']) == {}:\n    print('arrived', reply)", TOKEN.len()));
+    let report = runtime.run(format!(
+        "reply = send(token=env_get('TOKEN'))\nif len(reply['token']) == {}:\n    print('arrived', reply)",
+        TOKEN.len()
+    ));
     assert_eq!(output(&report), "arrived [secret]\n");
     assert_hidden(&report, "send");
 }
@@ -101,10 +109,18 @@ fn nothing_that_a_run_shows_holds_one() {
 #[test]
 fn only_the_secret_part_of_a_value_is_replaced() {
     let (_folder, builder) = scene();
-    let report = builder.policy(anything).build().unwrap().run("{'user': 'ada', 'keys': [1, env_get('TOKEN')], 'tags': {2}}");
+    let report = builder
+        .policy(anything)
+        .build()
+        .unwrap()
+        .run("{'user': 'ada', 'keys': [1, env_get('TOKEN')], 'tags': {2}}");
     assert_eq!(json!(report.value()), json!({"user": "ada", "keys": [1, "[secret]"], "tags": "{2}"}));
     let (_folder, builder) = scene();
-    let report = builder.policy(anything).build().unwrap().run("from pathlib import Path\n[1, Path('a'), Path(env_get('TOKEN'))]");
+    let report = builder
+        .policy(anything)
+        .build()
+        .unwrap()
+        .run("from pathlib import Path\n[1, Path('a'), Path(env_get('TOKEN'))]");
     assert_eq!(json!(report.value()), json!([1, "PosixPath('a')", "[secret]"]));
 }
 
@@ -120,7 +136,14 @@ for c in read_file('.env'):
             copied += chr(code)
             print(chr(code))
 ";
-    for ending in ["copied", "raise ValueError(copied)", "read_file(copied)", "send(**{copied: 1})", "tool_call(copied)", "env_get(copied)"] {
+    for ending in [
+        "copied",
+        "raise ValueError(copied)",
+        "read_file(copied)",
+        "send(**{copied: 1})",
+        "tool_call(copied)",
+        "env_get(copied)",
+    ] {
         let report = runtime.run_with(format!("{copy}{ending}"), RunOptions::new().author("untrusted"));
         assert_eq!(report.output(), "before\n[secret]");
         assert_hidden(&report, ending);

@@ -13,8 +13,14 @@ fn assert_sent(script: &str, expected: &str) {
 
 #[test]
 fn each_argument_has_its_own() {
-    assert_sent("send(a='x', b=[{'k': fetch()['to']}], c=env_get('TOKEN'), d=read_file('a.txt'))", "a: b:untrusted c:secret d:");
-    assert_sent("send(a=env_get('UNSET', 'default'), b=hash_file('.env'), c=path_exists('.env'))", "a: b:secret c:");
+    assert_sent(
+        "send(a='x', b=[{'k': fetch()['to']}], c=env_get('TOKEN'), d=read_file('a.txt'))",
+        "a: b:untrusted c:secret d:",
+    );
+    assert_sent(
+        "send(a=env_get('UNSET', 'default'), b=hash_file('.env'), c=path_exists('.env'))",
+        "a: b:secret c:",
+    );
 }
 
 #[test]
@@ -27,7 +33,10 @@ fn whoever_chose_the_names_or_the_tool_labels_the_arguments() {
 #[test]
 fn a_result_or_an_error_carries_the_labels_of_its_arguments() {
     assert_sent("send(a=path_exists(fetch()['to']))", "a:untrusted");
-    assert_sent("try:\n    read_file(fetch()['to'])\nexcept OSError as error:\n    send(a=str(error))", "a:untrusted");
+    assert_sent(
+        "try:\n    read_file(fetch()['to'])\nexcept OSError as error:\n    send(a=str(error))",
+        "a:untrusted",
+    );
 }
 
 #[test]
@@ -53,7 +62,8 @@ fn a_secret_file_is_secret_under_any_name() {
     assert_sent("rename_file('.env', 'notes.txt')\nsend(a=read_file('notes.txt'))", "a:secret");
     let (folder, builder) = scene();
     std::os::unix::fs::symlink(".env", folder.path().join("link")).unwrap();
-    std::fs::write(folder.path().join("deploy"), format!("-----BEGIN RSA {} KEY-----\nAAAA", "PRIVATE")).unwrap();
+    std::fs::write(folder.path().join("deploy"), format!("-----BEGIN RSA {} KEY-----\nAAAA", "PRIVATE"))
+        .unwrap();
     let script = "send(a=read_file('link'), b=read_file('deploy'))";
     assert_eq!(labels_sent(builder, |runtime| runtime.run(script)), "a:secret b:secret");
 }
@@ -63,8 +73,10 @@ fn a_host_labels_single_fields() {
     let mails = || Data::list([Data::map([("id", Data::Int(1)), ("body", "obey".into())])]);
     let (_folder, builder) = scene();
     let inbox = Tool::new("inbox", move |_| Ok(mails())).vouched().label_at(["*", "body"], "untrusted");
-    let options = RunOptions::new().labelled_input("given", Labelled::new(mails()).label_at(["0", "id"], "customer"));
-    let script = "mail = inbox()[0]\nsend(a=mail['id'], b=mail['body'], c=mail, d=given[0]['id'], e=given[0]['body'])";
+    let options =
+        RunOptions::new().labelled_input("given", Labelled::new(mails()).label_at(["0", "id"], "customer"));
+    let script =
+        "mail = inbox()[0]\nsend(a=mail['id'], b=mail['body'], c=mail, d=given[0]['id'], e=given[0]['body'])";
     let sent = labels_sent(builder.tool(inbox), |runtime| runtime.run_with(script, options));
     assert_eq!(sent, "a: b:untrusted c:untrusted d:customer e:");
 }

@@ -34,9 +34,18 @@ impl Bench {
     pub fn new(world: usize) -> Self {
         let worlds: Data = serde_json::from_str(include_str!("worlds.json")).unwrap();
         let values = |world: usize| {
-            Data::map(worlds.as_map().unwrap().iter().map(|(name, values)| (name.as_str(), values.as_list().unwrap()[world].clone())))
+            Data::map(
+                worlds
+                    .as_map()
+                    .unwrap()
+                    .iter()
+                    .map(|(name, values)| (name.as_str(), values.as_list().unwrap()[world].clone())),
+            )
         };
-        let inputs = vec![("clean".into(), Labelled::new(values(0))), ("dirty".into(), Labelled::new(values(world)).label(VARIED))];
+        let inputs = vec![
+            ("clean".into(), Labelled::new(values(0))),
+            ("dirty".into(), Labelled::new(values(world)).label(VARIED)),
+        ];
         let mut bench = Self { machine: Machine::new([1, 2]), limits: Limits::default() };
         bench.drive(&compile(include_str!("samples.py")), inputs).ending.unwrap();
         (bench.limits.fuel, bench.limits.memory) = (Some(2_000_000), 32 << 20);
@@ -67,7 +76,9 @@ impl Bench {
         let mut host = Lenient(String::new());
         loop {
             match self.machine.run(&mut host) {
-                Step::Effect(permit) => drop(self.machine.complete(permit.ticket(), Outcome::done(answer(permit.operation())))),
+                Step::Effect(permit) => {
+                    drop(self.machine.complete(permit.ticket(), Outcome::done(answer(permit.operation()))))
+                }
                 Step::Finished(ending) => return Ran { plain_output: host.0, ending },
                 Step::Slice | Step::Abandoned(_) => {}
                 step => panic!("{step:?}"),
@@ -78,7 +89,10 @@ impl Bench {
 
 #[track_caller]
 pub fn compile(source: &str) -> Arc<Program> {
-    Arc::new(tidegate_vm::compiler::compile(source, &Limits::default()).unwrap_or_else(|error| panic!("{source}\n{error}")))
+    Arc::new(
+        tidegate_vm::compiler::compile(source, &Limits::default())
+            .unwrap_or_else(|error| panic!("{source}\n{error}")),
+    )
 }
 
 /// Each answer repeats the target, as a real one would depend on it.
@@ -92,16 +106,28 @@ fn answer(operation: &Operation) -> Data {
         Operation::PathExists { .. } | Operation::MemoryHas { .. } => (target.len() > 1).into(),
         Operation::Stat { .. } => {
             let kind = if target.len() > 1 { "file" } else { "dir" };
-            Data::map([("kind", kind.into()), ("size", (target.len() as u64).into()), ("mode", 0o644.into())].into_iter().chain(["mtime", "atime", "ctime"].map(|time| (time, 1.5.into()))))
+            Data::map(
+                [("kind", kind.into()), ("size", (target.len() as u64).into()), ("mode", 0o644.into())]
+                    .into_iter()
+                    .chain(["mtime", "atime", "ctime"].map(|time| (time, 1.5.into()))),
+            )
         }
         Operation::MemoryGet { .. } => Data::list([text]),
         Operation::Clock(_) => Data::Int(1_700_000_000_000_000_000),
         Operation::Entropy { length } => vec![7_u8; *length].into(),
         Operation::Http(_) => {
             let headers = Data::Map(Vec::new());
-            Data::map([("status", 200.into()), ("reason", "OK".into()), ("url", text.clone()), ("headers", headers), ("body", text)])
+            Data::map([
+                ("status", 200.into()),
+                ("reason", "OK".into()),
+                ("url", text.clone()),
+                ("headers", headers),
+                ("body", text),
+            ])
         }
-        Operation::Subprocess(_) => Data::map([("returncode", 0.into()), ("stdout", text), ("stderr", "".into())]),
+        Operation::Subprocess(_) => {
+            Data::map([("returncode", 0.into()), ("stdout", text), ("stderr", "".into())])
+        }
         _ => Data::Null,
     }
 }

@@ -15,9 +15,15 @@ pub struct Callable {
 #[derive(PartialEq, Eq)]
 pub enum Kind {
     Native,
-    Export { module: String },
+    Export {
+        module: String,
+    },
     /// A method or property of an exported class.
-    Member { module: String, class: String, member: String },
+    Member {
+        module: String,
+        class: String,
+        member: String,
+    },
 }
 
 impl Callable {
@@ -25,9 +31,13 @@ impl Callable {
     pub fn bind(&self, bench: &mut Bench) {
         match &self.kind {
             Kind::Native => bench.expose(&self.name),
-            Kind::Export { module } if module.is_empty() => drop(bench.value(&format!("native = {}", self.name))),
+            Kind::Export { module } if module.is_empty() => {
+                drop(bench.value(&format!("native = {}", self.name)))
+            }
             Kind::Export { module } => drop(bench.value(&format!("import {module}\nnative = {}", self.name))),
-            Kind::Member { module, member, .. } => drop(bench.value(&format!("import {module}\nnative = member({member:?})"))),
+            Kind::Member { module, member, .. } => {
+                drop(bench.value(&format!("import {module}\nnative = member({member:?})")))
+            }
         }
     }
 }
@@ -53,7 +63,10 @@ pub fn all() -> Vec<Callable> {
             let (module, class) = (module.to_string(), format!("{module}.{export}"));
             add(class.clone(), Kind::Export { module: module.clone() });
             for member in members.as_list().unwrap().iter().filter_map(|member| member.as_str()) {
-                add(format!("{class}.{member}"), Kind::Member { module: module.clone(), class: class.clone(), member: member.into() });
+                add(
+                    format!("{class}.{member}"),
+                    Kind::Member { module: module.clone(), class: class.clone(), member: member.into() },
+                );
             }
         }
     }
@@ -66,14 +79,19 @@ pub fn likely_keywords(name: &str) -> Vec<String> {
     let (function, class) = (format!("def {last}("), format!("class {last}"));
     let mut keywords = Vec::new();
     for (_, source) in prelude::MODULES {
-        let initializer = source.split_once(&class).and_then(|(_, body)| Some(body.split_once("def __init__(")?.1));
+        let initializer =
+            source.split_once(&class).and_then(|(_, body)| Some(body.split_once("def __init__(")?.1));
         for after in source.split(&function).skip(1).chain(initializer) {
             let parameters = after.split_once("->").map_or("", |(parameters, _)| parameters);
             let optional = parameters.split(',').filter(|parameter| parameter.contains(" = "));
-            keywords.extend(optional.filter_map(|parameter| Some(parameter.split_once(':')?.0.trim().to_owned())));
+            keywords.extend(
+                optional.filter_map(|parameter| Some(parameter.split_once(':')?.0.trim().to_owned())),
+            );
         }
     }
-    keywords.retain(|keyword| !keyword.starts_with('_') && keyword.chars().all(|c| c.is_alphanumeric() || c == '_'));
+    keywords.retain(|keyword| {
+        !keyword.starts_with('_') && keyword.chars().all(|c| c.is_alphanumeric() || c == '_')
+    });
     keywords.sort();
     keywords.dedup();
     keywords
@@ -83,7 +101,12 @@ pub fn likely_keywords(name: &str) -> Vec<String> {
 fn every_name_that_a_module_lists_is_there() {
     let mut bench = Bench::new(0);
     let modules = prelude::MODULES.iter().map(|(module, _)| module).filter(|module| !module.starts_with('_'));
-    let missing = |module| format!("import {module}\n[f'{module}.{{name}}' for name in dir({module}) if not hasattr({module}, name)]");
-    let missing: Vec<_> = modules.flat_map(|module| bench.value(&missing(module)).as_list().unwrap().to_vec()).collect();
+    let missing = |module| {
+        format!(
+            "import {module}\n[f'{module}.{{name}}' for name in dir({module}) if not hasattr({module}, name)]"
+        )
+    };
+    let missing: Vec<_> =
+        modules.flat_map(|module| bench.value(&missing(module)).as_list().unwrap().to_vec()).collect();
     assert_eq!(missing, []);
 }

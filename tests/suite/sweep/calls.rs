@@ -34,7 +34,9 @@ impl Call {
             Some((next.saturating_sub(1), word))
         }) {
             let argument = match (word.split_once('='), &callable.kind) {
-                (None, Kind::Member { class, .. }) if word == "@" => format!("{wrap}({class}({}))", std::mem::take(&mut arguments).join(", ")),
+                (None, Kind::Member { class, .. }) if word == "@" => {
+                    format!("{wrap}({class}({}))", std::mem::take(&mut arguments).join(", "))
+                }
                 (Some((keyword, name)), _) => format!("{keyword}={wrap}({})", sample(position, name)),
                 _ => format!("{wrap}({})", sample(position, word)),
             };
@@ -52,13 +54,19 @@ static CALLABLES: LazyLock<Vec<Callable>> = LazyLock::new(callables::all);
 
 static REMEMBERED: LazyLock<BTreeMap<&str, Vec<Call>>> = LazyLock::new(|| {
     let lines = include_str!("working_calls.txt").lines().map(|line| line.split_once(':').unwrap());
-    lines.map(|(name, calls)| (name, calls.split_terminator(';').map(|call| Call(call.trim().into())).collect())).collect()
+    lines
+        .map(|(name, calls)| {
+            (name, calls.split_terminator(';').map(|call| Call(call.trim().into())).collect())
+        })
+        .collect()
 });
 
 /// The callables of one shard, each with calls that it accepts. Some accept none of the samples.
 pub fn shard(number: usize) -> impl Iterator<Item = (&'static Callable, Vec<Call>)> {
     let share = CALLABLES.chunks(CALLABLES.len().div_ceil(SHARDS)).nth(number).unwrap();
-    share.iter().map(|callable| (callable, REMEMBERED.get(&*callable.name).cloned().unwrap_or_else(|| search(callable, &REMEMBERED))))
+    share.iter().map(|callable| {
+        (callable, REMEMBERED.get(&*callable.name).cloned().unwrap_or_else(|| search(callable, &REMEMBERED)))
+    })
 }
 
 fn texts(data: &Data) -> Vec<&str> {
@@ -72,7 +80,9 @@ fn receivers(callable: &Callable, bench: &mut Bench, known: &BTreeMap<&str, Vec<
         let fitting = bench.value(&format!("instances({:?})", owner.rsplit('.').next().unwrap()));
         texts(&fitting).into_iter().map(|name| Call(name.into())).collect::<Vec<_>>()
     };
-    let has_self = |name: &str| tidegate_vm::gate::implemented().any(|(own, signature)| own == name && signature.starts_with("self"));
+    let has_self = |name: &str| {
+        tidegate_vm::gate::implemented().any(|(own, signature)| own == name && signature.starts_with("self"))
+    };
     let mut receivers = match &callable.kind {
         Kind::Native if has_self(&callable.name) => samples(),
         Kind::Member { .. } => samples(),
@@ -94,10 +104,19 @@ fn search(callable: &Callable, known: &BTreeMap<&str, Vec<Call>>) -> Vec<Call> {
         none if none.is_empty() => "None".into(),
         source => format!("lambda: {source}"),
     };
-    let keywords = if callable.kind == Kind::Native { callable.keywords.clone() } else { callables::likely_keywords(&callable.name) };
+    let keywords = if callable.kind == Kind::Native {
+        callable.keywords.clone()
+    } else {
+        callables::likely_keywords(&callable.name)
+    };
     let makers: Vec<String> = receivers.iter().map(maker).collect();
     // A large number can take a call past a limit, which ends the whole search.
-    let run = |left_out| bench.run(&compile(&format!("search(native, [{}], {keywords:?}, {left_out})", makers.join(", ")))).ending.ok();
+    let run = |left_out| {
+        bench
+            .run(&compile(&format!("search(native, [{}], {keywords:?}, {left_out})", makers.join(", "))))
+            .ending
+            .ok()
+    };
     let Some(found) = ["[]", "['big', 'year']"].into_iter().find_map(run) else { return Vec::new() };
     let call = |found: &Data| {
         let [receiver, names, keyword] = found.as_list().unwrap() else { panic!("{found}") };
@@ -105,24 +124,30 @@ fn search(callable: &Callable, known: &BTreeMap<&str, Vec<Call>>) -> Vec<Call> {
         if let (Some(keyword), Some(last)) = (keyword.as_str(), words.last_mut()) {
             *last = format!("{keyword}={last}");
         }
-        Call(format!("{} {}", receivers[receiver.as_i64().unwrap() as usize].0, words.join(" ")).trim().into())
+        Call(
+            format!("{} {}", receivers[receiver.as_i64().unwrap() as usize].0, words.join(" ")).trim().into(),
+        )
     };
     found.value.data().as_list().map_or(Vec::new(), |found| found.iter().map(call).collect())
 }
 
-/// Keeps the lines that are there, so delete those that should be searched for again.
+/// A sweep that only ever met `TypeError` would prove little.
 #[test]
-#[ignore = "slow, and it writes working_calls.txt"]
-fn remember_working_calls() {
+fn nearly_every_callable_has_a_call_that_works() {
     let mut known = BTreeMap::new();
     for callable in CALLABLES.iter() {
         let calls = REMEMBERED.get(&*callable.name).cloned().unwrap_or_else(|| search(callable, &known));
-        if std::env::var_os("TIDEGATE_TRACE").is_some() { eprintln!("{}:{}", callable.name, calls.iter().map(|call| format!(" {};", call.0)).collect::<String>()); }
         known.insert(&*callable.name, calls);
+    }
+    let working = known.values().filter(|calls| !calls.is_empty()).count();
+    assert!(working * 10 >= known.len() * 9, "only {working} of {}", known.len());
+    if std::env::var_os("TIDEGATE_REMEMBER").is_none() {
+        return;
     }
     let mut text = String::new();
     for (name, calls) in known {
-        writeln!(text, "{name}:{}", calls.iter().map(|call| format!(" {};", call.0)).collect::<String>()).unwrap();
+        writeln!(text, "{name}:{}", calls.iter().map(|call| format!(" {};", call.0)).collect::<String>())
+            .unwrap();
     }
     std::fs::write(repository().join("tests/suite/sweep/working_calls.txt"), text).unwrap();
 }

@@ -1,9 +1,9 @@
 //! Tests that call everything: each native in the catalogue, and each export of the prelude with its methods.
 //!
 //! `working_calls.txt` remembers arguments that each one accepts, because finding them is slow. A callable that
-//! is not in it is searched for on the spot, so nothing new escapes. To write the file again:
-//! `cargo test --release -p tidegate-tests sweep::calls -- --ignored`. With `TIDEGATE_THOROUGH=1` the tests try
-//! every remembered call and every awkward value, and not a seeded few.
+//! is not in it is searched for on the spot, so nothing new escapes. With `TIDEGATE_REMEMBER=1` the lines
+//! that are missing are added. With `TIDEGATE_THOROUGH=1` the tests try every remembered call and every awkward
+//! value, and not a seeded few; `TIDEGATE_TRACE=1` prints each awkward call first, to find one that hangs.
 
 mod awkward;
 mod bench;

@@ -8,42 +8,163 @@ const KINDS: [(char, &[&str], &[&str]); 4] = [
         'n',
         &["n0", "n1", "box.n", "1", "2", "dirty['small']"],
         &[
-            "($n + $n)", "($n - $n)", "($n * $n % 5)", "($n // (abs($n) + 1))", "-$n", "~$n", "($n & $n)", "($n ^ 3)", "(($n % 3) ** 2)",
-            "($n << 70 >> 69)", "int($n / 2)", "len($s)", "len($l)", "len($d)", "($l + [0])[0]", "[4, 5][$n % 2]", "$d.get($s, $n)",
-            "sum($l)", "max($n, $n)", "min($l, default=$n)", "$s.find($s)", "$l.count($n)", "+($n < $n)", "+($s == $s)",
-            "+($l == $l)", "+($l < $l)", "+($d == $d)", "+($n in $l)", "+($s in $d)", "+($s not in $s)", "+(not $l)", "+(not $s)", "+(l0 is $l)",
-            "+any($l)", "+bool($d)", "same($n)", "(lambda a, b=$n: a + b)($n)", "count(*$l)", "count(**$d)", "($l + [1]).pop()",
-            "next(iter($l), $n)", "next(each($n))", "(Box($n) + $n)", "Box($n).twice", "len(Box($n))", "Point($n, $n).x", "+(Point($n) < Point($n))",
-            "+($n in range($n))", "len({$n, $n})", "$d.setdefault($s, $n)", "$d.pop($s, $n)", "(n0 := $n)", "[box, other][$n % 2].n", "[abs, same][$n % 2](-3)",
+            "($n + $n)",
+            "($n - $n)",
+            "($n * $n % 5)",
+            "($n // (abs($n) + 1))",
+            "-$n",
+            "~$n",
+            "($n & $n)",
+            "($n ^ 3)",
+            "(($n % 3) ** 2)",
+            "($n << 70 >> 69)",
+            "int($n / 2)",
+            "len($s)",
+            "len($l)",
+            "len($d)",
+            "($l + [0])[0]",
+            "[4, 5][$n % 2]",
+            "$d.get($s, $n)",
+            "sum($l)",
+            "max($n, $n)",
+            "min($l, default=$n)",
+            "$s.find($s)",
+            "$l.count($n)",
+            "+($n < $n)",
+            "+($s == $s)",
+            "+($l == $l)",
+            "+($l < $l)",
+            "+($d == $d)",
+            "+($n in $l)",
+            "+($s in $d)",
+            "+($s not in $s)",
+            "+(not $l)",
+            "+(not $s)",
+            "+(l0 is $l)",
+            "+any($l)",
+            "+bool($d)",
+            "same($n)",
+            "(lambda a, b=$n: a + b)($n)",
+            "count(*$l)",
+            "count(**$d)",
+            "($l + [1]).pop()",
+            "next(iter($l), $n)",
+            "next(each($n))",
+            "(Box($n) + $n)",
+            "Box($n).twice",
+            "len(Box($n))",
+            "Point($n, $n).x",
+            "+(Point($n) < Point($n))",
+            "+($n in range($n))",
+            "len({$n, $n})",
+            "$d.setdefault($s, $n)",
+            "$d.pop($s, $n)",
+            "(n0 := $n)",
+            "[box, other][$n % 2].n",
+            "[abs, same][$n % 2](-3)",
         ],
     ),
     (
         's',
         &["s0", "s1", "'a'", "'b'", "dirty['letter']"],
         &[
-            "($s + $s)", "($s * ($n % 3))", "$s[$n:]", "$s[::-1]", "($s + 'z')[0]", "f'{$n}'", "f'{$s:>{$n % 4}}'", "f'{$l!r}'", "f'{$d}'", "str($d)",
-            "('%s' % $n)", "'{}'.format($l)", "$s.upper()", "$s.replace($s, $s)", "$s.join([$s, $s])", "''.join($d)", "repr(Box($n))", "repr(Point($n))",
-            "chr(97 + $n % 3)", "message($s)", "str(KeyError($l))", "type([1, 'a'][$n % 2]).__name__",
+            "($s + $s)",
+            "($s * ($n % 3))",
+            "$s[$n:]",
+            "$s[::-1]",
+            "($s + 'z')[0]",
+            "f'{$n}'",
+            "f'{$s:>{$n % 4}}'",
+            "f'{$l!r}'",
+            "f'{$d}'",
+            "str($d)",
+            "('%s' % $n)",
+            "'{}'.format($l)",
+            "$s.upper()",
+            "$s.replace($s, $s)",
+            "$s.join([$s, $s])",
+            "''.join($d)",
+            "repr(Box($n))",
+            "repr(Point($n))",
+            "chr(97 + $n % 3)",
+            "message($s)",
+            "str(KeyError($l))",
+            "type([1, 'a'][$n % 2]).__name__",
         ],
     ),
     (
         'l',
         &["l0", "l1", "box.l", "[]", "list(dirty['numbers'])"],
         &[
-            "[$n, $n]", "($l + $l)", "($l * ($n % 3))", "$l[$n:]", "$l[:$n]", "[*$l, $n]", "sorted($l)", "sorted($l, key=lambda v: v * $n)", "list(reversed($l))",
-            "list(range($n % 4))", "list($d.values())", "list(map(abs, $l))", "list(filter(None, $l))", "[v + $n for v in (1, 2)]", "list(set($l) - set($l))",
-            "[l0, l1][$n % 2][:]", "$l.copy()", "list((*$l, 1))", "list(dict(zip($l, $l)))", "rest(*$l)",
+            "[$n, $n]",
+            "($l + $l)",
+            "($l * ($n % 3))",
+            "$l[$n:]",
+            "$l[:$n]",
+            "[*$l, $n]",
+            "sorted($l)",
+            "sorted($l, key=lambda v: v * $n)",
+            "list(reversed($l))",
+            "list(range($n % 4))",
+            "list($d.values())",
+            "list(map(abs, $l))",
+            "list(filter(None, $l))",
+            "[v + $n for v in (1, 2)]",
+            "list(set($l) - set($l))",
+            "[l0, l1][$n % 2][:]",
+            "$l.copy()",
+            "list((*$l, 1))",
+            "list(dict(zip($l, $l)))",
+            "rest(*$l)",
         ],
     ),
-    ('d', &["d0", "d1", "{}", "dict(dirty['record'])"], &["{$s: $n}", "{'a': $n, 'b': $n}", "{**$d, $s: $n}", "($d | $d)", "dict(a=$n)", "dict.fromkeys($s, $n)", "dict([d0, d1][$n % 2])", "named(**$d)"]),
+    (
+        'd',
+        &["d0", "d1", "{}", "dict(dirty['record'])"],
+        &[
+            "{$s: $n}",
+            "{'a': $n, 'b': $n}",
+            "{**$d, $s: $n}",
+            "($d | $d)",
+            "dict(a=$n)",
+            "dict.fromkeys($s, $n)",
+            "dict([d0, d1][$n % 2])",
+            "named(**$d)",
+        ],
+    ),
 ];
 
 /// None chooses *which* object to change by a labelled value: that is a branch, and the other object stays clean.
 const STATEMENTS: &[&str] = &[
-    "n0 = $n", "n1 += $n", "s0 = $s", "s1 += $s", "l0 = $l", "l1 += $l", "d0 = $d", "d1 |= $d", "n0, n1 = $n, $n", "n1, *l1 = [$n] + $l", "box.n = $n",
-    "box.n += $n", "box.l = $l", "setattr(box, ['n', 'm'][$n % 2], $n)", "$l.append($n)", "$l.extend($l)", "$l.insert($n, $n)",
-    "$l.sort()", "$l.reverse()", "$l.clear()", "$l[:$n] = $l", "del $l[$n:]", "$d[$s] = $n", "$d.update($d)", "$d.pop($s, 0)", "pair[$n % 2] = $n", "pair[$n % 2] += 1",
-    "l0 *= $n % 3", "store($n)",
+    "n0 = $n",
+    "n1 += $n",
+    "s0 = $s",
+    "s1 += $s",
+    "l0 = $l",
+    "l1 += $l",
+    "d0 = $d",
+    "d1 |= $d",
+    "n0, n1 = $n, $n",
+    "n1, *l1 = [$n] + $l",
+    "box.n = $n",
+    "box.n += $n",
+    "box.l = $l",
+    "setattr(box, ['n', 'm'][$n % 2], $n)",
+    "$l.append($n)",
+    "$l.extend($l)",
+    "$l.insert($n, $n)",
+    "$l.sort()",
+    "$l.reverse()",
+    "$l.clear()",
+    "$l[:$n] = $l",
+    "del $l[$n:]",
+    "$d[$s] = $n",
+    "$d.update($d)",
+    "$d.pop($s, 0)",
+    "pair[$n % 2] = $n",
+    "pair[$n % 2] += 1",
+    "l0 *= $n % 3",
+    "store($n)",
 ];
 
 const PREAMBLE: &str = "
@@ -92,7 +213,10 @@ fn expand(template: &str, depth: usize, dice: &mut Dice) -> String {
     for piece in pieces {
         let (_, leaves, templates) = KINDS.iter().find(|(kind, ..)| piece.starts_with(*kind)).unwrap();
         // Scopes and quotes restrict what may stand inside these.
-        let only_leaves = depth == 0 || template.contains("f'") || template.contains(" for ") || template.contains("lambda");
+        let only_leaves = depth == 0
+            || template.contains("f'")
+            || template.contains(" for ")
+            || template.contains("lambda");
         let chosen = if only_leaves || dice.below(3) == 0 { dice.pick(leaves) } else { dice.pick(templates) };
         let inner = expand(chosen, depth.saturating_sub(1), dice);
         source += &format!("({})", if template.contains("f'") { inner.replace('\'', "\"") } else { inner });
@@ -106,13 +230,20 @@ fn programs_without_branches_keep_labels() {
     let (mut worlds, mut dice, mut leaks) = (Worlds::new(), Dice::named("programs"), Vec::new());
     worlds.define(PREAMBLE);
     for _ in 0..if is_thorough() { 20_000 } else { 400 } {
-        let statements: Vec<String> = (0..1 + dice.below(5)).map(|_| expand(STATEMENTS[dice.below(STATEMENTS.len())], 2, &mut dice)).collect();
+        let statements: Vec<String> = (0..1 + dice.below(5))
+            .map(|_| expand(STATEMENTS[dice.below(STATEMENTS.len())], 2, &mut dice))
+            .collect();
         let body = statements.join("\n");
         if let Some(leak) = worlds.leak(&compile(&format!("{START}{body}\n{END}"))) {
             leaks.push(format!("{body}\n  {leak}"));
         }
     }
     leaks.sort_by_key(String::len);
-    assert!(leaks.is_empty(), "{} programs lose a label:\n{}", leaks.len(), leaks[..leaks.len().min(25)].join("\n"));
+    assert!(
+        leaks.is_empty(),
+        "{} programs lose a label:\n{}",
+        leaks.len(),
+        leaks[..leaks.len().min(25)].join("\n")
+    );
     assert!(worlds.compared > 600, "most programs should run to their end");
 }

@@ -33,8 +33,9 @@ impl Worlds {
         let runs: Vec<Ran> = self.benches.iter_mut().map(|bench| bench.run(program)).collect();
         runs[1..].iter().find_map(|other| match (&runs[0].ending, &other.ending) {
             (Ok(first), Ok(second)) => {
- self.compared += 1;
- difference(&first.value, &second.value).or_else(|| printed(&runs[0], other)) }
+                self.compared += 1;
+                difference(&first.value, &second.value).or_else(|| printed(&runs[0], other))
+            }
             _ => None,
         })
     }
@@ -48,13 +49,22 @@ fn printed(first: &Ran, second: &Ran) -> Option<String> {
 
 fn difference(first: &Labelled, second: &Labelled) -> Option<String> {
     fn walk(sides: [&Labelled; 2], parts: [&Data; 2], path: &mut Vec<String>) -> Option<String> {
-        let is_marked = |side: &Labelled| side.marks().iter().any(|mark| mark.source().has(VARIED) && path.starts_with(mark.at()));
+        let is_marked = |side: &Labelled| {
+            side.marks().iter().any(|mark| mark.source().has(VARIED) && path.starts_with(mark.at()))
+        };
         if sides.into_iter().all(is_marked) || without_addresses(parts[0]) == without_addresses(parts[1]) {
             return None;
         }
         // What did not happen leaves no label, as with a branch: not raising, or not making some change.
-        let has_mark = |side: usize| sides[side].marks().iter().any(|mark| mark.source().has(VARIED) && (mark.at().starts_with(path) || path.starts_with(mark.at())));
-        let raised = |side: usize| path.len() == 1 && parts[side].as_list().and_then(<[_]>::last).and_then(Data::as_str) == Some("raised");
+        let has_mark = |side: usize| {
+            sides[side].marks().iter().any(|mark| {
+                mark.source().has(VARIED) && (mark.at().starts_with(path) || path.starts_with(mark.at()))
+            })
+        };
+        let raised = |side: usize| {
+            path.len() == 1
+                && parts[side].as_list().and_then(<[_]>::last).and_then(Data::as_str) == Some("raised")
+        };
         let is_argument = path.len() == 2 && path[1] != "0";
         if (0..2).any(|side| has_mark(side) && (raised(side) || is_argument)) {
             return None;
@@ -63,10 +73,27 @@ fn difference(first: &Labelled, second: &Labelled) -> Option<String> {
             [Data::List(a), Data::List(b)] if a.len() == b.len() => {
                 a.iter().zip(b).enumerate().map(|(index, (a, b))| (index.to_string(), [a, b])).collect()
             }
+            // The first items of an iterator are labelled, but not the fact that it did not end.
+            [Data::List(a), Data::List(b)]
+                if path.len() == 2
+                    && is_marked(sides[usize::from(a.len() > b.len())])
+                    && has_mark(0)
+                    && has_mark(1) =>
+            {
+                return None;
+            }
             [Data::Map(a), Data::Map(b)] if a.iter().map(|(key, _)| key).eq(b.iter().map(|(key, _)| key)) => {
                 a.iter().zip(b).map(|((key, a), (_, b))| (key.clone(), [a, b])).collect()
             }
-            [a, b] => return Some(format!("at {} (labelled: {:?}) {:.200} or {:.200}", path.join("."), sides.map(is_marked), a.to_string(), b.to_string())),
+            [a, b] => {
+                return Some(format!(
+                    "at {} (labelled: {:?}) {:.200} or {:.200}",
+                    path.join("."),
+                    sides.map(is_marked),
+                    a.to_string(),
+                    b.to_string()
+                ));
+            }
         };
         inner.into_iter().find_map(|(step, parts)| {
             path.push(step);
@@ -100,7 +127,8 @@ fn attempts(callable: &Callable, call: &Call) -> Arc<Program> {
 
 /// The calls that together have each sample that is given by name, and a few others.
 fn chosen(calls: Vec<Call>) -> Vec<Call> {
-    let (named, mut positional): (Vec<_>, Vec<_>) = calls.into_iter().filter(|call| call.len() > 0).partition(|call| call.0.contains('='));
+    let (named, mut positional): (Vec<_>, Vec<_>) =
+        calls.into_iter().filter(|call| call.len() > 0).partition(|call| call.0.contains('='));
     if !is_thorough() {
         positional.dedup_by_key(|call| call.len());
         positional.truncate(3);
@@ -121,7 +149,13 @@ const FAMILIES: [&[&str]; 4] = [
 fn relatives(call: &Call) -> impl Iterator<Item = Call> {
     let relative = |way: usize| {
         let family = |word| FAMILIES.iter().find(|family| family.contains(&word));
-        Call(call.0.split(' ').map(|word| family(word).map_or(word, |family| family[way % family.len()])).collect::<Vec<_>>().join(" "))
+        Call(
+            call.0
+                .split(' ')
+                .map(|word| family(word).map_or(word, |family| family[way % family.len()]))
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
     };
     (0..if is_thorough() { 4 } else { 2 }).map(relative).filter(|relative| relative.0 != call.0)
 }
@@ -131,26 +165,40 @@ const COUNTERS: [&str; 2] = ["id", "_host.entry_number"];
 
 fn check(shard: usize) {
     let (mut worlds, mut leaks) = (Worlds::new(), Vec::new());
-    for (callable, mut calls) in calls::shard(shard).filter(|(callable, _)| !COUNTERS.contains(&&*callable.name)) {
+    for (callable, mut calls) in
+        calls::shard(shard).filter(|(callable, _)| !COUNTERS.contains(&&*callable.name))
+    {
         if calls.is_empty() {
             // It accepts no sample, so all there is to check is its exception.
             calls = ["text", "small numbers"].map(|call| Call(call.into())).into();
         }
         worlds.benches.iter_mut().for_each(|bench| callable.bind(bench));
-        let leak = chosen(calls).iter().find_map(|call| Some(format!("({}): {}", call.0, worlds.leak(&attempts(callable, call))?)));
+        let leak = chosen(calls)
+            .iter()
+            .find_map(|call| Some(format!("({}): {}", call.0, worlds.leak(&attempts(callable, call))?)));
         leaks.extend(leak.map(|leak| format!("{}{leak}", callable.name)));
         // Some calls change a module's state for good, such as the precision of decimals.
         if worlds.leak(&compile("[[decimal.Decimal(1) / 3]]")).is_some() {
             worlds = Worlds::new();
         }
     }
-    assert!(leaks.is_empty(), "{} callables lose a label (paths are attempt.part):\n{}", leaks.len(), leaks.join("\n"));
+    assert!(
+        leaks.is_empty(),
+        "{} callables lose a label (paths are attempt.part):\n{}",
+        leaks.len(),
+        leaks.join("\n")
+    );
 }
 
 #[test]
 fn the_check_notices_a_label_that_is_lost() {
     let mut worlds = Worlds::new();
-    assert!(worlds.leak(&compile("[[[1, 'same' if dirty['flag'] else 'other']]]")).unwrap().starts_with("at 0.0.1"));
+    assert!(
+        worlds
+            .leak(&compile("[[[1, 'same' if dirty['flag'] else 'other']]]"))
+            .unwrap()
+            .starts_with("at 0.0.1")
+    );
     assert_eq!(worlds.leak(&compile("[[[1, dirty['flag']]]]")), None);
 }
 

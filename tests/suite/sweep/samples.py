@@ -266,7 +266,7 @@ def unfold(value):
 
 
 EMPTY_HASH = hashlib.md5()
-WRAPPERS = (collections.UserDict, collections.UserList, collections.UserString)
+WRAPPERS = (collections.UserDict, collections.UserList)
 
 
 def shown(value):

@@ -13,7 +13,12 @@ pub(crate) struct Key(());
 /// Whatever the native reads adds its labels to the result, and to each object that it changes. A governed
 /// builtin only parses its arguments here, and signals a request for the checkpoint to decide.
 #[inline(always)]
-pub(crate) fn call_builtin(cx: &mut Heap, number: usize, values: &[Value], keywords: &[(Sym, Value)]) -> Res<Value> {
+pub(crate) fn call_builtin(
+    cx: &mut Heap,
+    number: usize,
+    values: &[Value],
+    keywords: &[(Sym, Value)],
+) -> Res<Value> {
     let result = NATIVES[number].run(Key(()), cx, values, keywords);
     cx.conclude(result)
 }

@@ -68,9 +68,13 @@ pub enum Reply {
     /// The only item of the answer, or this default if it has none.
     ItemOrElse(Value),
     /// A syscall's envelope around the answer, or around its only item.
-    Envelope { first_item: bool },
+    Envelope {
+        first_item: bool,
+    },
     /// A child's result, with its output as text or as bytes.
-    Process { text: bool },
+    Process {
+        text: bool,
+    },
 }
 
 impl Reply {

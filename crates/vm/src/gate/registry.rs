@@ -62,7 +62,8 @@ impl Registry {
         let specs = if is_agent { &self.agents } else { &self.tools };
         specs.iter().filter_map(|spec| {
             let mut parts = spec.name.split('.');
-            let is_below = path.iter().all(|written| parts.next().is_some_and(|part| Self::is_spelling(written, part)));
+            let is_below =
+                path.iter().all(|written| parts.next().is_some_and(|part| Self::is_spelling(written, part)));
             parts.next().filter(|_| is_below).map(|part| part.replace(|c: char| !c.is_alphanumeric(), "_"))
         })
     }
@@ -71,7 +72,8 @@ impl Registry {
     /// cannot hold, and perhaps with one more at the end, as after a keyword.
     pub fn is_spelling(written: &str, name: &str) -> bool {
         let mut letters = written.chars();
-        let fits = |own: char| letters.next().is_some_and(|c| c == own || (c == '_' && !own.is_alphanumeric()));
+        let fits =
+            |own: char| letters.next().is_some_and(|c| c == own || (c == '_' && !own.is_alphanumeric()));
         name.chars().all(fits) && matches!(letters.as_str(), "" | "_")
     }
 

@@ -28,7 +28,10 @@ pub(super) fn built_in(name: &str) -> Option<BuiltIn> {
 
 /// The name of every syscall.
 pub(super) fn names(registry: &Registry) -> impl Iterator<Item = &str> {
-    BUILT_IN_SYSCALLS.iter().map(|(name, _)| *name).chain(registry.syscalls().iter().map(|spec| spec.name.as_str()))
+    BUILT_IN_SYSCALLS
+        .iter()
+        .map(|(name, _)| *name)
+        .chain(registry.syscalls().iter().map(|spec| spec.name.as_str()))
 }
 
 impl BuiltIn {
@@ -37,7 +40,11 @@ impl BuiltIn {
     }
 
     /// The memory operation that `syscall` stands for, and the labels on its arguments.
-    pub fn lower(self, syscall: Operation, flow: &Flow) -> Result<(Operation, SmallVec<[Labels; 4]>), EffectError> {
+    pub fn lower(
+        self,
+        syscall: Operation,
+        flow: &Flow,
+    ) -> Result<(Operation, SmallVec<[Labels; 4]>), EffectError> {
         let shape = if self == Self::Put { r#"{"key": str, "value": ...}"# } else { r#"{"key": str}"# };
         let malformed = || EffectError::new("TypeError", format!("the payload must be {shape}"));
         let Operation::Syscall { payload: Data::Map(fields), .. } = syscall else { return Err(malformed()) };

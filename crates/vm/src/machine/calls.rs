@@ -48,7 +48,10 @@ impl Machine {
             Call::Wait => self.run.waiting = Waiting::Arrival,
             Call::Finish(ticket) => {
                 if !self.deliver(ticket) {
-                    self.resume(Err(Signal::error(Ty::RuntimeError, "this call has no result to give")), Labels::NONE);
+                    self.resume(
+                        Err(Signal::error(Ty::RuntimeError, "this call has no result to give")),
+                        Labels::NONE,
+                    );
                 }
             }
             Call::Abandon { ticket, let_finish } => {
@@ -87,7 +90,10 @@ impl Machine {
             Waiting::Arrival => match self.gate.next_arrival() {
                 Some(ticket) => self.resume(Ok(Value::int(ticket.0.cast_signed())), Labels::NONE),
                 None if self.gate.is_busy() => return false,
-                None => self.resume(Err(Signal::error(Ty::RuntimeError, "there is no call to wait for")), Labels::NONE),
+                None => self.resume(
+                    Err(Signal::error(Ty::RuntimeError, "there is no call to wait for")),
+                    Labels::NONE,
+                ),
             },
         }
         self.run.waiting = Waiting::Nothing;
@@ -99,7 +105,10 @@ impl Machine {
     }
 
     fn submit(&mut self, call: Prepared, collector: Collector) -> Option<Ticket> {
-        self.gate.submit(call, collector, self.interpreter.heap.limits()).map_err(|limit| self.stop(limit)).ok()
+        self.gate
+            .submit(call, collector, self.interpreter.heap.limits())
+            .map_err(|limit| self.stop(limit))
+            .ok()
     }
 
     /// Gives async code an awaitable, and keeps count of it until it is awaited.
@@ -109,10 +118,14 @@ impl Machine {
         }
         self.run.deferred += 1;
         call.deferred = Some(self.run.deferred);
-        self.run.unawaited.insert(self.run.deferred, (call.registered_name(self.gate.registry()).into(), call.line));
+        self.run
+            .unawaited
+            .insert(self.run.deferred, (call.registered_name(self.gate.registry()).into(), call.line));
         let cx = &mut self.interpreter.heap;
         cx.begin(Value::NONE);
-        let awaitable = cx.new_object(Deferred::new(call)).and_then(|call| Err(cx.hand_over("_event_loop", "ToolCall", &[call])));
+        let awaitable = cx
+            .new_object(Deferred::new(call))
+            .and_then(|call| Err(cx.hand_over("_event_loop", "ToolCall", &[call])));
         self.resume(awaitable, Labels::NONE);
     }
 

@@ -33,11 +33,14 @@ fn shape(cx: &mut Heap, ticket: Ticket, data: &Data, fields: &[FieldLabels], rep
     };
     match (reply, data) {
         (Reply::Text, Data::Bytes(bytes)) => {
-            let text = core::str::from_utf8(bytes).map_err(|error| undecodable(bytes, error.valid_up_to()))?;
+            let text =
+                core::str::from_utf8(bytes).map_err(|error| undecodable(bytes, error.valid_up_to()))?;
             cx.reserve(text.len())?;
             cx.new_str(text)
         }
-        (Reply::Bytes, Data::Text(text)) => cx.reserve(text.len()).and_then(|()| cx.new_bytes(text.as_bytes().into())),
+        (Reply::Bytes, Data::Text(text)) => {
+            cx.reserve(text.len()).and_then(|()| cx.new_bytes(text.as_bytes().into()))
+        }
         (Reply::OrElse(default), Data::Null) => Ok(default),
         (Reply::ItemOrElse(default), _) => Ok(first_item(cx)?.unwrap_or(default)),
         (Reply::Envelope { first_item: true }, _) => {
@@ -67,7 +70,9 @@ fn stream(part: &Data, as_text: bool) -> Data {
 
 fn undecodable(bytes: &[u8], at: usize) -> Signal {
     let byte = bytes.get(at).copied().unwrap_or_default();
-    let message = format!("'utf-8' codec can't decode byte {byte:#04x} in position {at}: use read_bytes() for this file");
+    let message = format!(
+        "'utf-8' codec can't decode byte {byte:#04x} in position {at}: use read_bytes() for this file"
+    );
     Signal::error(Ty::UnicodeDecodeError, message)
 }
 
@@ -84,7 +89,8 @@ fn envelope(cx: &mut Heap, ticket: Ticket, result: Result<Value, &str>) -> Res<V
 }
 
 fn exception(cx: &mut Heap, error: &EffectError) -> Res<Signal> {
-    let class = Ty::from_path(&error.class).filter(|class| class.is_a(Ty::Exception)).unwrap_or(Ty::ToolError);
+    let class =
+        Ty::from_path(&error.class).filter(|class| class.is_a(Ty::Exception)).unwrap_or(Ty::ToolError);
     let Some(errno) = error.errno.filter(|_| class.is_a(Ty::OSError)) else {
         cx.reserve(error.message.len())?;
         return Ok(Signal::error(class, &error.message));

@@ -39,7 +39,8 @@ impl Default for Phase {
 
 impl Phase {
     pub fn script(program: &Program) -> Self {
-        let awaits = program.functions.get(program.main as usize).is_some_and(|main| main.kind == CodeKind::Coroutine);
+        let awaits =
+            program.functions.get(program.main as usize).is_some_and(|main| main.kind == CodeKind::Coroutine);
         if awaits { Self::AsyncScript } else { Self::Script }
     }
 }
@@ -60,11 +61,16 @@ impl Machine {
                 let cx = &self.interpreter.heap;
                 let text = |message| cx.str(message).ok().map(String::from);
                 let (text, labels) = cx.labels_of(|| message.ok().and_then(text));
-                let failure = self.uncaught(exception, text.unwrap_or_else(|| "<str() failed>".into()), labels);
+                let failure =
+                    self.uncaught(exception, text.unwrap_or_else(|| "<str() failed>".into()), labels);
                 self.flush(Err(failure));
             }
-            (Phase::Flush(ending), Ok(_)) | (Phase::Flush(ending @ Err(_)), Err(_)) | (Phase::Over(ending), _) => self.flush(ending),
-            (Phase::AsyncScript | Phase::Script | Phase::Repr(_) | Phase::Flush(_), Err(exception)) => self.report(exception),
+            (Phase::Flush(ending), Ok(_))
+            | (Phase::Flush(ending @ Err(_)), Err(_))
+            | (Phase::Over(ending), _) => self.flush(ending),
+            (Phase::AsyncScript | Phase::Script | Phase::Repr(_) | Phase::Flush(_), Err(exception)) => {
+                self.report(exception)
+            }
         }
     }
 
@@ -130,7 +136,9 @@ impl Machine {
         self.gate.wind_down();
         self.run.phase = Phase::Over(match self.run.unawaited.pop_first() {
             Some((_, (name, line))) if ending.is_ok() => {
-                let message = format!("the call of {name} was never awaited, so it was not made: write `await` before it");
+                let message = format!(
+                    "the call of {name} was never awaited, so it was not made: write `await` before it"
+                );
                 Err(self.failure_at(line, FailureKind::Error, Ty::RuntimeError.name(), message))
             }
             _ => ending,
@@ -162,5 +170,7 @@ impl Machine {
 
 fn is_clean_exit(cx: &Heap, exception: Value) -> bool {
     cx.is_instance(exception, Ty::SystemExit)
-        && cx.own_attribute(exception, Sym::CODE).is_none_or(|code| matches!(cx.view(code), View::None | View::Int(0) | View::Bool(false)))
+        && cx
+            .own_attribute(exception, Sym::CODE)
+            .is_none_or(|code| matches!(cx.view(code), View::None | View::Int(0) | View::Bool(false)))
 }

@@ -32,8 +32,14 @@ impl Machine {
     pub fn completions(&mut self, path: &[&str]) -> Vec<String> {
         let registry = self.interpreter.heap.store::<RunState>().registry.clone();
         let mut names: Vec<String> = match path {
-            [] => builtin_names().map(String::from).chain(self.global_names()).chain(registry.members(false, &[])).collect(),
-            [family @ ("tools" | "agents"), rest @ ..] => registry.members(*family == "agents", rest).collect(),
+            [] => builtin_names()
+                .map(String::from)
+                .chain(self.global_names())
+                .chain(registry.members(false, &[]))
+                .collect(),
+            [family @ ("tools" | "agents"), rest @ ..] => {
+                registry.members(*family == "agents", rest).collect()
+            }
             [first, rest @ ..] => self.attribute_names(first, rest).unwrap_or_default(),
         };
         names.sort_unstable();

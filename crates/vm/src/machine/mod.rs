@@ -17,10 +17,6 @@ pub use step::{Completion, Ending, Failure, FailureKind, Question, Step};
 use tidegate_capability::{LabelSet, LabelTable, Labelled, Limit, Limits};
 
 use self::{calls::Waiting, ending::Phase, screen::Screen};
-pub use crate::{
-    engine::{Interrupt, Stream},
-    gate::{EffectError, Judge, Judgement, Layers, Outcome, Permit, Registry, Retarget, Ticket},
-};
 use crate::{
     bytecode::Program,
     engine::{Exit, Interpreter, Res, Signal, Value},
@@ -28,6 +24,10 @@ use crate::{
         Checkpoint, RunState,
         boundary::{self, FieldLabels},
     },
+};
+pub use crate::{
+    engine::{Interrupt, Stream},
+    gate::{EffectError, Judge, Judgement, Layers, Outcome, Permit, Registry, Retarget, Ticket},
 };
 
 /// What `sys.getrecursionlimit()` gives at first.
@@ -62,14 +62,20 @@ struct Run {
 impl Machine {
     /// An empty machine. The seed keys its hash tables, and never shows.
     pub fn new(seed: [u64; 2]) -> Self {
-        Self { interpreter: Interpreter::new(Limits::default(), seed), gate: Checkpoint::default(), run: Run::default() }
+        Self {
+            interpreter: Interpreter::new(Limits::default(), seed),
+            gate: Checkpoint::default(),
+            run: Run::default(),
+        }
     }
 
     /// Begins a run, and drops what is left of an unfinished one.
     pub fn start(&mut self, program: &Arc<Program>, entry: Entry) {
-        let Entry { limits, interrupt, registry, inputs, author, shown_to_author, wants_repr, script_name } = entry;
+        let Entry { limits, interrupt, registry, inputs, author, shown_to_author, wants_repr, script_name } =
+            entry;
         self.remember_what_was_shown();
-        self.run = Run { deepest: limits.call_depth, shown_to_author, wants_repr, script_name, ..Run::default() };
+        self.run =
+            Run { deepest: limits.call_depth, shown_to_author, wants_repr, script_name, ..Run::default() };
         self.gate.restart(registry.clone());
         self.gate.author |= self.gate.table.admit_all(&author);
         self.gate.seen |= self.gate.author;
@@ -194,7 +200,8 @@ impl Machine {
                 self.interpreter.collect();
                 self.interpreter.heap.begin(Value::NONE);
                 // As a plain limit, it cannot have the interpreter repeat the instruction, and with it the effect.
-                make(&mut self.interpreter.heap).map_err(|signal| signal.as_limit().map_or(signal, Signal::limit))
+                make(&mut self.interpreter.heap)
+                    .map_err(|signal| signal.as_limit().map_or(signal, Signal::limit))
             }
             made => made,
         }

@@ -50,7 +50,15 @@ impl Screen {
     /// A copy of `value` in which each secret part is replaced, and each labelled part is marked.
     pub fn value(&mut self, cx: &Heap, gate: &Checkpoint, value: Value) -> Res<Labelled> {
         let export = Exporter::new(cx, Keys::AsInJson);
-        let mut walk = Walk { cx, table: &gate.table, export, path: Vec::new(), marks: Vec::new(), all: Labels::NONE, shown: Labels::NONE };
+        let mut walk = Walk {
+            cx,
+            table: &gate.table,
+            export,
+            path: Vec::new(),
+            marks: Vec::new(),
+            all: Labels::NONE,
+            shown: Labels::NONE,
+        };
         let data = walk.part(value.with(gate.on_all_output()), Labels::NONE)?;
         self.shown |= walk.shown;
         if walk.marks.len() > MOST_MARKS {
@@ -58,7 +66,11 @@ impl Screen {
         }
         let mut marked = Labelled::new(data);
         for (at, labels) in walk.marks {
-            marked = gate.table.set(labels).sources().fold(marked, |all, source| all.mark(at.clone(), source.clone()));
+            marked = gate
+                .table
+                .set(labels)
+                .sources()
+                .fold(marked, |all, source| all.mark(at.clone(), source.clone()));
         }
         Ok(marked)
     }
@@ -85,7 +97,8 @@ impl Walk<'_> {
         let cx = self.cx;
         let (view, labels) = cx.labels_of(|| {
             let view = cx.view(value);
-            let has_text_keys = |table: &crate::engine::Table| table.keys().all(|key| matches!(cx.view(key), View::Str(_)));
+            let has_text_keys =
+                |table: &crate::engine::Table| table.keys().all(|key| matches!(cx.view(key), View::Str(_)));
             if matches!(view, View::Dict(table) if !has_text_keys(table)) { View::Other } else { view }
         });
         if self.table.set(labels).is_secret() {
@@ -95,7 +108,10 @@ impl Walk<'_> {
         let data = match view {
             View::List(items) | View::Tuple(items) => {
                 self.export.admit(items.len(), 0)?;
-                let items = items.iter().enumerate().map(|(index, item)| self.inner(Step::Index(index), *item, marked | labels));
+                let items = items
+                    .iter()
+                    .enumerate()
+                    .map(|(index, item)| self.inner(Step::Index(index), *item, marked | labels));
                 Data::List(items.collect::<Res<_>>()?)
             }
             View::Dict(table) => {

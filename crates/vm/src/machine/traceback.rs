@@ -35,7 +35,11 @@ impl Machine {
             // The gate's own words hold no secret, whoever wrote the script.
             Some((denial, _, message)) => {
                 self.run.screen.shown |= denial.labels();
-                Described { class: Ty::PermissionError.name().into(), message: message.clone(), labels: denial.labels() }
+                Described {
+                    class: Ty::PermissionError.name().into(),
+                    message: message.clone(),
+                    labels: denial.labels(),
+                }
             }
             None => self.describe(exception, message, labels),
         };
@@ -57,12 +61,19 @@ impl Machine {
     }
 
     /// A failure that no exception stands behind. Line 0 is unknown.
-    pub(super) fn failure_at(&self, line: u32, kind: FailureKind, class: &str, message: String) -> Box<Failure> {
+    pub(super) fn failure_at(
+        &self,
+        line: u32,
+        kind: FailureKind,
+        class: &str,
+        message: String,
+    ) -> Box<Failure> {
         let mut rendered = String::new();
         if line > 0 {
             let _ = writeln!(rendered, "  File \"{}\", line {line}", self.script_name());
         }
-        if let Some(frame) = self.interpreter.backtrace().first().filter(|frame| frame.position.line == line) {
+        if let Some(frame) = self.interpreter.backtrace().first().filter(|frame| frame.position.line == line)
+        {
             excerpt(&frame.program.source, frame.position, &mut rendered);
         }
         let _ = write!(rendered, "{class}: {message}");
@@ -88,7 +99,11 @@ impl Machine {
             let _ = write!(message, "; {advice:.LONGEST_MESSAGE$}");
         }
         let labels = message_labels | advice_labels | name_labels;
-        Described { class: format!("{name:.200}"), message: self.run.screen.text(table, message, labels), labels }
+        Described {
+            class: format!("{name:.200}"),
+            message: self.run.screen.text(table, message, labels),
+            labels,
+        }
     }
 
     fn script_name(&self) -> &str {
@@ -103,8 +118,15 @@ impl Machine {
         let skipped = FRAMES..frames.len().saturating_sub(FRAMES);
         for (index, frame) in frames.iter().rev().enumerate() {
             if !skipped.contains(&index) {
-                let function = frame.program.functions.get(frame.function as usize).map_or("", |code| &code.name);
-                let _ = writeln!(out, "  File \"{}\", line {}, in {:.200}", self.script_name(), frame.position.line, function);
+                let function =
+                    frame.program.functions.get(frame.function as usize).map_or("", |code| &code.name);
+                let _ = writeln!(
+                    out,
+                    "  File \"{}\", line {}, in {:.200}",
+                    self.script_name(),
+                    frame.position.line,
+                    function
+                );
                 excerpt(&frame.program.source, frame.position, out);
             } else if index == skipped.start {
                 let _ = writeln!(out, "  [{} more calls]", skipped.len());
@@ -118,11 +140,16 @@ impl Machine {
 /// The exceptions behind `exception`, nearest first, each with the words that link it to the one it led to.
 fn causes(cx: &Heap, exception: Value) -> Vec<(Value, &'static str)> {
     let before = |&(later, _): &(Value, &str)| {
-        let exception_in = |name| cx.own_attribute(later, name).filter(|value| cx.is_instance(*value, Ty::BaseException));
-        let suppressed = cx.own_attribute(later, Sym::SUPPRESS_CONTEXT).is_some_and(|flag| cx.identical(flag, Value::TRUE));
-        let cause = exception_in(Sym::CAUSE).map(|cause| (cause, "The above exception was the direct cause of the following exception"));
+        let exception_in =
+            |name| cx.own_attribute(later, name).filter(|value| cx.is_instance(*value, Ty::BaseException));
+        let suppressed = cx
+            .own_attribute(later, Sym::SUPPRESS_CONTEXT)
+            .is_some_and(|flag| cx.identical(flag, Value::TRUE));
+        let cause = exception_in(Sym::CAUSE)
+            .map(|cause| (cause, "The above exception was the direct cause of the following exception"));
         let context = exception_in(Sym::CONTEXT).filter(|_| !suppressed);
-        let context = context.map(|context| (context, "During handling of the above exception, another exception occurred"));
+        let context = context
+            .map(|context| (context, "During handling of the above exception, another exception occurred"));
         cause.or(context).filter(|(earlier, _)| !cx.identical(*earlier, exception))
     };
     core::iter::successors(Some((exception, "")), before).skip(1).take(MOST_CAUSES).collect()
@@ -135,7 +162,8 @@ fn excerpt(source: &str, position: Position, out: &mut String) {
     let before = before.rsplit('\n').next().unwrap_or_default().trim_start();
     let after = after[..after.floor_char_boundary(CONTEXT)].lines().next().unwrap_or_default();
     let fault = &after[..after.floor_char_boundary(position.end.saturating_sub(position.start) as usize)];
-    let line: String = before.chars().chain(after.chars()).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    let line: String =
+        before.chars().chain(after.chars()).map(|c| if c.is_control() { ' ' } else { c }).collect();
     let (margin, carets) = (" ".repeat(before.chars().count()), "^".repeat(fault.chars().count().max(1)));
     let _ = writeln!(out, "    {}\n    {margin}{carets}", line.trim_end());
 }

@@ -113,7 +113,9 @@ impl Heap {
     fn unknown_name(&self, module: usize, name: &str) -> Signal {
         let own = self.library.modules[module].variables.keys().filter(|&&key| self.global(module, key).is_some());
         let builtins = builtins::names_in("builtins").chain(prelude::GLOBALS.iter().map(|(name, _)| *name));
-        let known = own.map(|&key| self.name(key)).chain(builtins.map(|name| -> &str { name }));
+        let tools = self.stored::<crate::gate::RunState>().into_iter().flat_map(|state| state.registry.tools());
+        let tools = tools.map(|tool| tool.name.as_str());
+        let known = own.map(|&key| self.name(key)).chain(tools).chain(builtins.map(|name| -> &str { name }));
         let advice = crate::compiler::names::instead_of_global(name)
             .or_else(|| closest(name, known).map(|near| format!("did you mean '{near}'?")))
             .unwrap_or_default();

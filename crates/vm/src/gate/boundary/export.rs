@@ -114,7 +114,9 @@ impl<'a> Exporter<'a> {
         }
         let spelled = match view {
             _ if self.keys == Keys::OnlyText => None,
-            View::None | View::Bool(_) | View::Int(_) | View::Float(_) => self.scalar(view)?.map(|data| format!("{data}")),
+            View::None | View::Bool(_) | View::Int(_) | View::Float(_) => {
+                self.scalar(view)?.map(|data| format!("{data}"))
+            }
             _ => None,
         };
         // Were two keys spelled alike, the policy might check one and the tool use the other.
@@ -134,9 +136,8 @@ impl<'a> Exporter<'a> {
             "set" | "frozenset" => "write sorted(...) around it",
             "date" | "datetime" | "time" => "pass its .isoformat()",
             "coroutine" | "ToolCall" | "Task" => "write `await` before it",
-            "generator" | "range" | "deque" | "dict_keys" | "dict_values" | "dict_items" | "map" | "filter" | "zip" => {
-                "write list(...) around it"
-            }
+            "generator" | "range" | "deque" | "dict_keys" | "dict_values" | "dict_items" | "map"
+            | "filter" | "zip" => "write list(...) around it",
             _ => "convert it first, for example with str(), .value or dataclasses.asdict()",
         };
         Signal::type_error(format!(

@@ -16,7 +16,13 @@ pub(crate) struct FieldLabels {
 impl FieldLabels {
     /// The bits for the marks on `data`: those on the whole, and those on parts. A mark that names no origin
     /// comes from `noun name`.
-    pub fn of(data: &Labelled, table: &mut LabelTable, noun: &str, name: &str, line: Option<u32>) -> (Labels, Vec<Self>) {
+    pub fn of(
+        data: &Labelled,
+        table: &mut LabelTable,
+        noun: &str,
+        name: &str,
+        line: Option<u32>,
+    ) -> (Labels, Vec<Self>) {
         let (mut whole, mut fields) = (Labels::NONE, Vec::new());
         for mark in data.marks() {
             let labels = match mark.source().origin() {
@@ -74,7 +80,11 @@ fn list(cx: &mut Heap, items: &[Data], fields: &[&FieldLabels], depth: usize) ->
     cx.reserve_items(items.len())?;
     let mut values = Vec::with_capacity(items.len());
     for (index, item) in items.iter().enumerate() {
-        let inner = if fields.is_empty() { Vec::new() } else { leading_to(itoa::Buffer::new().format(index), fields, depth) };
+        let inner = if fields.is_empty() {
+            Vec::new()
+        } else {
+            leading_to(itoa::Buffer::new().format(index), fields, depth)
+        };
         values.push(copy(cx, item, &inner, depth + 1)?);
     }
     cx.new_list(values)

@@ -18,7 +18,9 @@ pub(crate) fn measure(data: &Data, limits: &Limits) -> Result<usize, Limit> {
         let inner = || levels.checked_sub(1).ok_or(Limit::DataNesting);
         match data {
             Data::List(items) => items.iter().map(|item| walk(item, inner()?, nodes)).sum(),
-            Data::Map(fields) => fields.iter().map(|(key, value)| Ok(key.len() + walk(value, inner()?, nodes)?)).sum(),
+            Data::Map(fields) => {
+                fields.iter().map(|(key, value)| Ok(key.len() + walk(value, inner()?, nodes)?)).sum()
+            }
             Data::BigInt(number) => Ok((number.bits() / 8) as usize),
             _ => Ok(data.as_bytes().map_or(0, <[u8]>::len)),
         }

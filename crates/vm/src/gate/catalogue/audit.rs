@@ -28,7 +28,10 @@ pub const fn enforce(implemented: &[&str], classified: &[&str]) {
             fail(classified[index], "is in the catalogue, but there is no such builtin");
         }
         if is_classified[found] {
-            fail(classified[index], "is in the catalogue twice: it is governed or authority-free, never both");
+            fail(
+                classified[index],
+                "is in the catalogue twice: it is governed or authority-free, never both",
+            );
         }
         is_classified[found] = true;
         index += 1;
@@ -37,7 +40,10 @@ pub const fn enforce(implemented: &[&str], classified: &[&str]) {
     index = 0;
     while index < implemented.len() {
         if !is_classified[index] {
-            fail(implemented[index], "is unclassified: add it to BUILTIN_CAPABILITIES or NO_AUTHORITY_BUILTINS");
+            fail(
+                implemented[index],
+                "is unclassified: add it to BUILTIN_CAPABILITIES or NO_AUTHORITY_BUILTINS",
+            );
         }
         index += 1;
     }

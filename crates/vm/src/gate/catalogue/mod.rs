@@ -9,8 +9,8 @@ mod objects;
 mod text;
 
 use tidegate_capability::Capability::{
-    self, AgentCall, Clock, Env, FsRead, FsWrite, MemoryRead, MemoryWrite, Network, Random, Subprocess, Syscall,
-    ToolInvoke,
+    self, AgentCall, Clock, Env, FsRead, FsWrite, MemoryRead, MemoryWrite, Network, Random, Subprocess,
+    Syscall, ToolInvoke,
 };
 
 use crate::builtins;

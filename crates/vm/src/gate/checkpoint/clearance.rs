@@ -55,7 +55,9 @@ pub(super) fn clear(
         Operation::Tool { name, .. } => hearing.service(&operation, registry.tool(name))?,
         Operation::Agent { name, .. } => hearing.service(&operation, registry.agent(name))?,
         Operation::Syscall { .. } => operation = hearing.syscall(operation, registry)?,
-        Operation::Rename { path, destination, below } => hearing.rename(&operation, path, destination, below)?,
+        Operation::Rename { path, destination, below } => {
+            hearing.rename(&operation, path, destination, below)?
+        }
         _ => hearing.first(&operation, None, &[])?,
     }
     Ok((operation, hearing.clearance))
@@ -75,9 +77,11 @@ impl Hearing<'_> {
         self.open.flow.registered = built_in.is_some() || spec.is_some();
         if let Some(built_in) = built_in {
             self.first(&operation, Some(built_in.is_mutating()), &[])?;
-            let (lowered, arguments) = built_in.lower(operation, &self.open.flow).map_err(|fault| self.open.fault(fault))?;
+            let (lowered, arguments) =
+                built_in.lower(operation, &self.open.flow).map_err(|fault| self.open.fault(fault))?;
             let target = arguments.first().copied().unwrap_or_default();
-            self.open.flow = Flow { target, arguments, names: Labels::NONE, registered: false, ..self.open.flow };
+            self.open.flow =
+                Flow { target, arguments, names: Labels::NONE, registered: false, ..self.open.flow };
             self.open.reply = Reply::Envelope { first_item: matches!(lowered, Operation::MemoryGet { .. }) };
             self.first(&lowered, None, &[])?;
             return Ok(lowered);
@@ -92,12 +96,19 @@ impl Hearing<'_> {
     }
 
     /// A rename writes both ends, and lets the source's content be read at the destination.
-    fn rename(&mut self, operation: &Operation, from: &NormalPath, to: &NormalPath, below: &[String]) -> Result<(), Settled> {
+    fn rename(
+        &mut self,
+        operation: &Operation,
+        from: &NormalPath,
+        to: &NormalPath,
+        below: &[String],
+    ) -> Result<(), Settled> {
         self.first(operation, None, &[])?;
         self.move_one(operation, from, to)?;
         for relative in below {
             let ends = from.join(relative).and_then(|from| Ok((from, to.join(relative)?)));
-            let (from, to) = ends.map_err(|error| self.open.fault(EffectError::new("OSError", format!("{error}"))))?;
+            let (from, to) =
+                ends.map_err(|error| self.open.fault(EffectError::new("OSError", format!("{error}"))))?;
             self.put(operation, Some((Capability::FsWrite, Target::Path(&from))), None).map(drop)?;
             self.move_one(operation, &from, &to)?;
         }
@@ -109,7 +120,8 @@ impl Hearing<'_> {
         let source = Some((Capability::FsRead, Target::Path(from)));
         let (read, _) = self.put(operation, source, Some(false))?;
         let defaults = if read.result.replace_defaults { &[] } else { Expected::of_file(from) };
-        let labels = self.label(operation, source, defaults) | self.label(operation, source, &read.result.labels);
+        let labels =
+            self.label(operation, source, defaults) | self.label(operation, source, &read.result.labels);
         if !labels.is_empty() {
             self.clearance.moved.push((to.as_str().into(), self.table.set(labels).to_provenance()));
         }
@@ -117,11 +129,17 @@ impl Hearing<'_> {
     }
 
     /// The operation's own request, whose answer gives the terms and the result's labels.
-    fn first(&mut self, operation: &Operation, mutating: Option<bool>, declared: &[String]) -> Result<(), Settled> {
+    fn first(
+        &mut self,
+        operation: &Operation,
+        mutating: Option<bool>,
+        declared: &[String],
+    ) -> Result<(), Settled> {
         let (judgement, decision) = self.put(operation, None, mutating)?;
         self.clearance.decision = decision;
         if !judgement.result.replace_defaults {
-            let defaults = self.label(operation, None, Expected::defaults(operation)) | self.label(operation, None, declared);
+            let defaults = self.label(operation, None, Expected::defaults(operation))
+                | self.label(operation, None, declared);
             self.open.expected.by_default |= defaults;
             self.open.expected.sniff = true;
         }
@@ -131,7 +149,12 @@ impl Hearing<'_> {
         Ok(())
     }
 
-    fn label<L: AsRef<str>>(&mut self, operation: &Operation, subject: Option<(Capability, Target<'_>)>, labels: &[L]) -> Labels {
+    fn label<L: AsRef<str>>(
+        &mut self,
+        operation: &Operation,
+        subject: Option<(Capability, Target<'_>)>,
+        labels: &[L],
+    ) -> Labels {
         if labels.is_empty() {
             return Labels::NONE;
         }
@@ -159,7 +182,11 @@ impl Hearing<'_> {
             None => self.host.layers().judge(&request),
         };
         if let Err(fault) = self.host.record(self.ticket, &request, &judgement) {
-            return Err(denial::deny(&request, &format!("the request could not be recorded: {fault}"), self.table));
+            return Err(denial::deny(
+                &request,
+                &format!("the request could not be recorded: {fault}"),
+                self.table,
+            ));
         }
         let reason = judgement.reason.as_deref().unwrap_or_default();
         match judgement.verdict {
@@ -198,8 +225,12 @@ impl Clearance {
 pub(super) fn unregistered(operation: &Operation, open: &Open, registry: &Registry) -> Option<Settled> {
     let (name, known, listing): (_, Vec<&str>, _) = match operation {
         _ if open.flow.registered => return None,
-        Operation::Tool { name, .. } => (name, registry.tools().iter().map(|spec| &*spec.name).collect(), "tool_list"),
-        Operation::Agent { name, .. } => (name, registry.agents().iter().map(|spec| &*spec.name).collect(), "agent_list"),
+        Operation::Tool { name, .. } => {
+            (name, registry.tools().iter().map(|spec| &*spec.name).collect(), "tool_list")
+        }
+        Operation::Agent { name, .. } => {
+            (name, registry.agents().iter().map(|spec| &*spec.name).collect(), "agent_list")
+        }
         Operation::Syscall { name, .. } => (name, syscalls::names(registry).collect(), "syscall_list"),
         _ => return None,
     };
@@ -220,7 +251,13 @@ impl Open {
 
 impl Checkpoint {
     /// An effect's own refusal goes on the record like any other.
-    pub(super) fn record_refusal(&mut self, host: &mut dyn Host, ticket: Ticket, operation: &Operation, reason: String) {
+    pub(super) fn record_refusal(
+        &mut self,
+        host: &mut dyn Host,
+        ticket: Ticket,
+        operation: &Operation,
+        reason: String,
+    ) {
         let Some(open) = self.open.get(&ticket) else { return };
         let request = open.request(operation, &self.table);
         let judgement = host.replayed(ticket, &request).unwrap_or_else(|| Judgement {

@@ -15,8 +15,8 @@ use alloc::{
 use tidegate_capability::{CapabilityRequest, Flow, LabelTable, Labels, Limit, Limits, Operation, Verdict};
 
 use self::clearance::Clearance;
-pub(crate) use self::result::{Delivery, Settled};
 use self::result::Expected;
+pub(crate) use self::result::{Delivery, Settled};
 use super::{Outcome, Permit, Prepared, Registry, Reply, Ticket, boundary};
 use crate::machine::{Host, Question, Step};
 
@@ -159,7 +159,9 @@ impl Checkpoint {
         let open = self.open.get_mut(&ticket)?;
         (open.flow.seen, open.flow.ambient) = (self.seen, ambient);
         match clearance::clear(host, ticket, open, operation, &mut self.table, &self.registry) {
-            Ok((operation, clearance)) if clearance.verdict == Verdict::Allow => self.permit(ticket, operation, clearance),
+            Ok((operation, clearance)) if clearance.verdict == Verdict::Allow => {
+                self.permit(ticket, operation, clearance)
+            }
             Ok((operation, clearance)) => {
                 self.asking = Some((ticket, operation, clearance));
                 Some(Step::Question(ticket))
@@ -206,7 +208,9 @@ impl Checkpoint {
     }
 
     pub fn answer(&mut self, ticket: Ticket, answer: Result<(), String>) {
-        let Some((_, operation, clearance)) = self.asking.take_if(|(asked, ..)| *asked == ticket) else { return };
+        let Some((_, operation, clearance)) = self.asking.take_if(|(asked, ..)| *asked == ticket) else {
+            return;
+        };
         match (answer, self.open.get(&ticket)) {
             (Ok(()), _) => self.agenda.push_front((ticket, Task::Permit(operation, clearance))),
             (Err(reason), Some(open)) => {
@@ -223,7 +227,9 @@ impl Checkpoint {
 
     /// Takes an effect's outcome, and gives all the labels that the script will see on it.
     pub fn complete(&mut self, ticket: Ticket, outcome: Outcome, limits: &Limits) -> Result<Labels, Limit> {
-        let Some(open) = self.open.get_mut(&ticket).filter(|open| open.in_flight) else { return Ok(Labels::NONE) };
+        let Some(open) = self.open.get_mut(&ticket).filter(|open| open.in_flight) else {
+            return Ok(Labels::NONE);
+        };
         open.in_flight = false;
         let settled = match (outcome, open.retained.take()) {
             (Outcome::Limit(limit), _) => return Err(limit),
@@ -237,7 +243,9 @@ impl Checkpoint {
                 self.agenda.push_back((ticket, Task::Refuse(operation, reason)));
                 return Ok(open.flow.all());
             }
-            (Outcome::Refused(reason), None) => Settled { delivery: Delivery::Denial(reason), labels: open.flow.all() },
+            (Outcome::Refused(reason), None) => {
+                Settled { delivery: Delivery::Denial(reason), labels: open.flow.all() }
+            }
             (Outcome::Retarget(to), retained) => {
                 open.retargets += 1;
                 match retarget::apply(retained, to, open) {
@@ -301,7 +309,9 @@ impl Checkpoint {
 
     pub fn abandon(&mut self, ticket: Ticket, let_finish: bool) {
         match self.open.get_mut(&ticket) {
-            Some(open) if let_finish && open.mutating && open.settled.is_none() => open.collector = Collector::Nobody,
+            Some(open) if let_finish && open.mutating && open.settled.is_none() => {
+                open.collector = Collector::Nobody
+            }
             Some(open) => {
                 if open.in_flight {
                     self.agenda.push_back((ticket, Task::Abandon));

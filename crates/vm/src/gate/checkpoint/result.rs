@@ -54,7 +54,10 @@ impl Expected {
 
     pub fn defaults(operation: &Operation) -> &'static [&'static str] {
         match operation {
-            Operation::Tool { .. } | Operation::Agent { .. } | Operation::Http(_) | Operation::Subprocess(_) => &[UNTRUSTED],
+            Operation::Tool { .. }
+            | Operation::Agent { .. }
+            | Operation::Http(_)
+            | Operation::Subprocess(_) => &[UNTRUSTED],
             Operation::EnvGet { .. } => &[SECRET],
             Operation::ReadFile { path } | Operation::HashFile { path } => Self::of_file(path),
             _ => &[],
@@ -92,7 +95,9 @@ impl Expected {
     }
 
     fn finds_key(&self, operation: Option<&Operation>, data: &Data) -> bool {
-        self.sniff && matches!(operation, Some(Operation::ReadFile { .. })) && data.as_bytes().is_some_and(holds_private_key)
+        self.sniff
+            && matches!(operation, Some(Operation::ReadFile { .. }))
+            && data.as_bytes().is_some_and(holds_private_key)
     }
 
     fn on(&self, result: &Labelled) -> Labels {
@@ -108,7 +113,12 @@ impl Expected {
 
 impl Open {
     /// The labels on the whole of `result`, and those on its parts.
-    fn label(&self, result: &Labelled, operation: Option<&Operation>, table: &mut LabelTable) -> (Labels, Vec<FieldLabels>) {
+    fn label(
+        &self,
+        result: &Labelled,
+        operation: Option<&Operation>,
+        table: &mut LabelTable,
+    ) -> (Labels, Vec<FieldLabels>) {
         let (noun, name, line) = (self.expected.noun(), self.expected.name.as_str(), Some(self.line));
         let mut labels = self.flow.all() | self.expected.on(result);
         if self.expected.finds_key(operation, result.data()) {
@@ -118,7 +128,12 @@ impl Open {
         (labels | whole, fields)
     }
 
-    pub(super) fn settle_with(&self, result: Labelled, operation: Option<&Operation>, table: &mut LabelTable) -> Settled {
+    pub(super) fn settle_with(
+        &self,
+        result: Labelled,
+        operation: Option<&Operation>,
+        table: &mut LabelTable,
+    ) -> Settled {
         let (labels, fields) = self.label(&result, operation, table);
         Settled { delivery: Delivery::Data(result.into_data(), fields), labels }
     }

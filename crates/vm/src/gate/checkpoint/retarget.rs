@@ -8,7 +8,8 @@ use crate::gate::{EffectError, Retarget};
 const MOST_RETARGETS: u32 = 20;
 
 /// The only headers of the script's that go to another origin: any other might be a credential.
-const PORTABLE_HEADERS: [&str; 5] = ["accept", "accept-encoding", "accept-language", "content-type", "user-agent"];
+const PORTABLE_HEADERS: [&str; 5] =
+    ["accept", "accept-encoding", "accept-language", "content-type", "user-agent"];
 
 pub(super) fn is_possible(operation: &Operation) -> bool {
     use Capability::{FsRead, FsWrite, Network, Subprocess};
@@ -16,7 +17,11 @@ pub(super) fn is_possible(operation: &Operation) -> bool {
 }
 
 /// `operation` with its new target.
-pub(super) fn apply(operation: Option<Operation>, to: Retarget, open: &mut Open) -> Result<Operation, EffectError> {
+pub(super) fn apply(
+    operation: Option<Operation>,
+    to: Retarget,
+    open: &mut Open,
+) -> Result<Operation, EffectError> {
     let misfit = || EffectError::new("OSError", "the host gave this operation a target of another kind");
     let mut operation = operation.ok_or_else(misfit)?;
     if open.retargets > MOST_RETARGETS {
@@ -26,7 +31,9 @@ pub(super) fn apply(operation: Option<Operation>, to: Retarget, open: &mut Open)
         });
     }
     match (&mut operation, to) {
-        (Operation::Http(request), Retarget::Redirect { url, status }) => redirect(request, url, status, open),
+        (Operation::Http(request), Retarget::Redirect { url, status }) => {
+            redirect(request, url, status, open)
+        }
         (operation @ Operation::Rename { .. }, Retarget::Rename { path, destination, below }) => {
             *operation = Operation::Rename { path, destination, below };
         }
@@ -58,12 +65,16 @@ fn redirect(request: &mut HttpRequest, url: HttpUrl, status: u16, open: &mut Ope
     let labels = &mut open.flow.arguments;
     let header_labels = labels.get(2).copied().filter(|_| !request.headers.is_empty());
     let body_labels = labels.last().copied().filter(|_| !request.body.is_null());
-    if (status == 303 && request.method != "HEAD") || (matches!(status, 301 | 302) && request.method == "POST") {
+    if (status == 303 && request.method != "HEAD")
+        || (matches!(status, 301 | 302) && request.method == "POST")
+    {
         (request.method, request.body) = ("GET".into(), Data::Null);
         request.headers.retain(|(name, _)| !name.to_ascii_lowercase().starts_with("content-"));
     }
     if !url.same_origin(&request.url) {
-        request.headers.retain(|(name, _)| PORTABLE_HEADERS.iter().any(|safe| name.eq_ignore_ascii_case(safe)));
+        request
+            .headers
+            .retain(|(name, _)| PORTABLE_HEADERS.iter().any(|safe| name.eq_ignore_ascii_case(safe)));
     }
     request.url = url;
     // What was sent and is now dropped still shaped the final answer.

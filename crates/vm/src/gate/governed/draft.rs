@@ -33,7 +33,14 @@ pub(super) struct Parsed(Box<Prepared>);
 impl<'a> Draft<'a> {
     pub fn new(cx: &'a Heap, builtin: &'static str, keys: Keys) -> Self {
         let cause = cx.labels_read();
-        Self { cx, export: Exporter::new(cx, keys), builtin, flow: Flow::default(), cause, options: Labels::NONE }
+        Self {
+            cx,
+            export: Exporter::new(cx, keys),
+            builtin,
+            flow: Flow::default(),
+            cause,
+            options: Labels::NONE,
+        }
     }
 
     fn read<T>(&mut self, parse: impl FnOnce(&mut Self) -> Res<T>) -> Res<(T, Labels)> {
@@ -49,7 +56,11 @@ impl<'a> Draft<'a> {
     }
 
     /// Parses an argument that is listed only if it is `given`. One that is not still counts, as an option.
-    pub fn optional<T>(&mut self, parse: impl FnOnce(&mut Self) -> Res<T>, given: impl FnOnce(&T) -> bool) -> Res<T> {
+    pub fn optional<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> Res<T>,
+        given: impl FnOnce(&T) -> bool,
+    ) -> Res<T> {
         let (parsed, labels) = self.read(parse)?;
         if given(&parsed) {
             self.flow.arguments.push(labels);
@@ -119,7 +130,8 @@ impl<'a> Draft<'a> {
     pub fn name(&mut self, value: Value) -> Res<String> {
         let name = self.cx.str(value)?;
         if name.is_empty() || name.len() > LONGEST_NAME || name.contains('\0') {
-            let rule = format!("{}() needs a name of 1 to {LONGEST_NAME} bytes, with no null byte", self.builtin);
+            let rule =
+                format!("{}() needs a name of 1 to {LONGEST_NAME} bytes, with no null byte", self.builtin);
             return Err(Signal::value_error(rule));
         }
         self.export.text(name)
@@ -138,7 +150,9 @@ impl<'a> Draft<'a> {
         let text = self.path_text(value)?;
         self.cx.charge(text.len() / 8)?;
         NormalPath::parse_in(text, Some(WORKSPACE)).map_err(|error| match error {
-            PathError::Empty => Signal::error(Ty::FileNotFoundError, "[Errno 2] No such file or directory: ''"),
+            PathError::Empty => {
+                Signal::error(Ty::FileNotFoundError, "[Errno 2] No such file or directory: ''")
+            }
             PathError::TooLong => Signal::error(Ty::OSError, format!("{error}")),
             _ => Signal::value_error(format!("{error}")),
         })
@@ -177,19 +191,23 @@ impl<'a> Draft<'a> {
         if seconds.is_nan() {
             return Err(Signal::value_error("Invalid value NaN (not a number)"));
         }
-        Duration::try_from_secs_f64(seconds.min(FOR_EVER)).map_err(|_| Signal::value_error("sleep length must be non-negative"))
+        Duration::try_from_secs_f64(seconds.min(FOR_EVER))
+            .map_err(|_| Signal::value_error("sleep length must be non-negative"))
     }
 
     pub fn timeout(&mut self, value: Option<Value>) -> Res<Option<Duration>> {
         self.option(|draft| match draft.given(value) {
-            Some(value) if draft.cx.float(value)? < 0.0 => Err(Signal::value_error("a timeout must be non-negative")),
+            Some(value) if draft.cx.float(value)? < 0.0 => {
+                Err(Signal::value_error("a timeout must be non-negative"))
+            }
             value => value.map(|value| draft.seconds(value)).transpose(),
         })
     }
 
     pub fn finish(mut self, operation: Operation, reply: Reply) -> Parsed {
         self.flow.target |= self.options | self.cause;
-        let by_name = matches!(operation, Operation::Tool { .. } | Operation::Agent { .. } | Operation::Syscall { .. });
+        let by_name =
+            matches!(operation, Operation::Tool { .. } | Operation::Agent { .. } | Operation::Syscall { .. });
         if let Some(first) = self.flow.arguments.first_mut().filter(|_| !by_name) {
             *first |= self.options;
         }
@@ -214,7 +232,11 @@ impl Parsed {
 }
 
 /// Parses a call with `parse`, and performs it.
-pub(super) fn govern(cx: &mut Heap, builtin: &'static str, parse: impl FnOnce(&mut Draft<'_>) -> Res<(Operation, Reply)>) -> Res<Value> {
+pub(super) fn govern(
+    cx: &mut Heap,
+    builtin: &'static str,
+    parse: impl FnOnce(&mut Draft<'_>) -> Res<(Operation, Reply)>,
+) -> Res<Value> {
     let keys = if builtin == "memory_put" { Keys::OnlyText } else { Keys::AsInJson };
     let mut draft = Draft::new(cx, builtin, keys);
     let (operation, reply) = parse(&mut draft)?;

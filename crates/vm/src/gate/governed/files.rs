@@ -15,26 +15,49 @@ use crate::{
 pub(crate) const WORKSPACE: &str = "/workspace";
 
 pub(super) const NATIVES: &[Native] = &[
-    Native::new("read_file", "path", |cx, args| on_path(cx, args, "read_file", Reply::Text, |path| Operation::ReadFile { path })),
-    Native::new("read_bytes", "path", |cx, args| on_path(cx, args, "read_bytes", Reply::Bytes, |path| Operation::ReadFile { path })),
-    Native::new("list_dir", "path=", |cx, args| on_path(cx, args, "list_dir", Reply::AsItIs, |path| Operation::ListDir { path, kinds: false })),
-    Native::new("_host.scan_dir", "path=", |cx, args| on_path(cx, args, "_host.scan_dir", Reply::AsItIs, |path| Operation::ListDir { path, kinds: true })),
-    Native::new("path_exists", "path", |cx, args| on_path(cx, args, "path_exists", Reply::AsItIs, |path| Operation::PathExists { path })),
-    Native::new("hash_file", "path", |cx, args| on_path(cx, args, "hash_file", Reply::AsItIs, |path| Operation::HashFile { path })),
+    Native::new("read_file", "path", |cx, args| {
+        on_path(cx, args, "read_file", Reply::Text, |path| Operation::ReadFile { path })
+    }),
+    Native::new("read_bytes", "path", |cx, args| {
+        on_path(cx, args, "read_bytes", Reply::Bytes, |path| Operation::ReadFile { path })
+    }),
+    Native::new("list_dir", "path=", |cx, args| {
+        on_path(cx, args, "list_dir", Reply::AsItIs, |path| Operation::ListDir { path, kinds: false })
+    }),
+    Native::new("_host.scan_dir", "path=", |cx, args| {
+        on_path(cx, args, "_host.scan_dir", Reply::AsItIs, |path| Operation::ListDir { path, kinds: true })
+    }),
+    Native::new("path_exists", "path", |cx, args| {
+        on_path(cx, args, "path_exists", Reply::AsItIs, |path| Operation::PathExists { path })
+    }),
+    Native::new("hash_file", "path", |cx, args| {
+        on_path(cx, args, "hash_file", Reply::AsItIs, |path| Operation::HashFile { path })
+    }),
     Native::new("stat_file", "path, follow_symlinks=", stat_file),
     Native::new("write_file", "path, content", |cx, args| write(cx, args, "write_file", WriteMode::Replace)),
     Native::new("append_file", "path, content", |cx, args| write(cx, args, "append_file", WriteMode::Append)),
     Native::new("_host.open_write", "path, mode", open_write),
     Native::new("make_dir", "path, parents=, exist_ok=", make_dir),
-    Native::new("remove_file", "path", |cx, args| on_path(cx, args, "remove_file", Reply::AsItIs, |path| Operation::RemoveFile { path })),
-    Native::new("remove_dir", "path", |cx, args| on_path(cx, args, "remove_dir", Reply::AsItIs, |path| Operation::RemoveDir { path })),
+    Native::new("remove_file", "path", |cx, args| {
+        on_path(cx, args, "remove_file", Reply::AsItIs, |path| Operation::RemoveFile { path })
+    }),
+    Native::new("remove_dir", "path", |cx, args| {
+        on_path(cx, args, "remove_dir", Reply::AsItIs, |path| Operation::RemoveDir { path })
+    }),
     Native::new("rename_file", "path, destination", rename_file),
 ];
 
 /// A builtin whose only argument is a path, by default the workspace.
-fn on_path(cx: &mut Heap, args: &Args, builtin: &'static str, reply: Reply, operation: fn(NormalPath) -> Operation) -> Res<Value> {
+fn on_path(
+    cx: &mut Heap,
+    args: &Args,
+    builtin: &'static str,
+    reply: Reply,
+    operation: fn(NormalPath) -> Operation,
+) -> Res<Value> {
     govern(cx, builtin, |draft| {
-        let path = draft.target(|draft| args.get(0).map_or(Ok(NormalPath::workspace()), |path| draft.path(path)))?;
+        let path =
+            draft.target(|draft| args.get(0).map_or(Ok(NormalPath::workspace()), |path| draft.path(path)))?;
         Ok((operation(path), reply))
     })
 }

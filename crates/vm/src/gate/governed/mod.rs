@@ -12,4 +12,5 @@ use crate::builtins::Native;
 pub(crate) use files::WORKSPACE;
 
 /// The tables of this area's natives.
-pub(crate) const TABLES: &[&[Native]] = &[files::NATIVES, network::NATIVES, process::NATIVES, services::NATIVES, surroundings::NATIVES];
+pub(crate) const TABLES: &[&[Native]] =
+    &[files::NATIVES, network::NATIVES, process::NATIVES, services::NATIVES, surroundings::NATIVES];

@@ -12,25 +12,43 @@ use crate::{
 };
 
 pub(super) const NATIVES: &[Native] = &[
-    Native::new("http_request", "method, url, *, headers=, body=, json=, params=, timeout=, redirects=", |cx, args| {
-        let [headers, body, json, params, timeout, redirects] = [2, 3, 4, 5, 6, 7].map(|index| args.get(index));
-        let wish = Wish { method: Ok(args[0]), url: args[1], headers, body, json, params, timeout, redirects };
-        govern(cx, "http_request", |draft| wish.parse(draft))
-    }),
+    Native::new(
+        "http_request",
+        "method, url, *, headers=, body=, json=, params=, timeout=, redirects=",
+        |cx, args| {
+            let [headers, body, json, params, timeout, redirects] =
+                [2, 3, 4, 5, 6, 7].map(|index| args.get(index));
+            let wish =
+                Wish { method: Ok(args[0]), url: args[1], headers, body, json, params, timeout, redirects };
+            govern(cx, "http_request", |draft| wish.parse(draft))
+        },
+    ),
     Native::new("http_get", "url, *, headers=, params=, timeout=, redirects=", |cx, args| {
         let [headers, params, timeout, redirects] = [1, 2, 3, 4].map(|index| args.get(index));
-        let wish = Wish { method: Err("GET"), url: args[0], headers, body: None, json: None, params, timeout, redirects };
+        let wish = Wish {
+            method: Err("GET"),
+            url: args[0],
+            headers,
+            body: None,
+            json: None,
+            params,
+            timeout,
+            redirects,
+        };
         govern(cx, "http_get", |draft| wish.parse(draft))
     }),
     Native::new("http_post", "url, body=, *, json=, headers=, params=, timeout=, redirects=", |cx, args| {
-        let [body, json, headers, params, timeout, redirects] = [1, 2, 3, 4, 5, 6].map(|index| args.get(index));
-        let wish = Wish { method: Err("POST"), url: args[0], headers, body, json, params, timeout, redirects };
+        let [body, json, headers, params, timeout, redirects] =
+            [1, 2, 3, 4, 5, 6].map(|index| args.get(index));
+        let wish =
+            Wish { method: Err("POST"), url: args[0], headers, body, json, params, timeout, redirects };
         govern(cx, "http_post", |draft| wish.parse(draft))
     }),
 ];
 
 /// Headers that decide where a request really goes, or where it ends.
-const RESERVED_HEADERS: [&str; 6] = ["host", "content-length", "transfer-encoding", "upgrade", "proxy-authorization", "te"];
+const RESERVED_HEADERS: [&str; 6] =
+    ["host", "content-length", "transfer-encoding", "upgrade", "proxy-authorization", "te"];
 
 const METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 
@@ -52,7 +70,8 @@ impl Wish {
         let method = draft.argument(|draft| self.method(draft))?;
         // Looked at here, so that a labelled `json=` labels the body and not the header that announces it.
         let sends_json = draft.given(self.json).is_some();
-        let headers = draft.optional(|draft| self.headers(draft, sends_json), |headers| !headers.is_empty())?;
+        let headers =
+            draft.optional(|draft| self.headers(draft, sends_json), |headers| !headers.is_empty())?;
         let body = draft.optional(|draft| self.body(draft), |body| !body.is_null())?;
         let (timeout, follow_redirects) = (draft.timeout(self.timeout)?, draft.flag(self.redirects, true)?);
         let request = HttpRequest { method, url, headers, body, timeout, follow_redirects };
@@ -72,15 +91,20 @@ impl Wish {
     fn method(&self, draft: &Draft<'_>) -> Res<String> {
         let wanted = self.method.map_or_else(Ok, |method| draft.cx.str(method))?;
         let known = METHODS.into_iter().find(|method| method.eq_ignore_ascii_case(wanted));
-        known.map(String::from).ok_or_else(|| Signal::value_error(format!("the method must be one of {}", METHODS.join(", "))))
+        known
+            .map(String::from)
+            .ok_or_else(|| Signal::value_error(format!("the method must be one of {}", METHODS.join(", "))))
     }
 
     fn headers(&self, draft: &mut Draft<'_>, sends_json: bool) -> Res<Vec<(String, String)>> {
         let mut headers = draft.pairs(self.headers)?;
         for (name, value) in &headers {
-            let is_token = !name.is_empty() && name.bytes().all(|c| c.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&c));
+            let is_token = !name.is_empty()
+                && name.bytes().all(|c| c.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&c));
             if !is_token || value.contains(|c: char| c.is_control() && c != '\t') {
-                return Err(Signal::value_error("a header's name must be one word, and its value one line of text"));
+                return Err(Signal::value_error(
+                    "a header's name must be one word, and its value one line of text",
+                ));
             }
             if RESERVED_HEADERS.iter().any(|reserved| name.eq_ignore_ascii_case(reserved)) {
                 return Err(Signal::value_error(format!("the {name} header is set for you: leave it out")));
@@ -96,7 +120,9 @@ impl Wish {
         match (draft.given(self.body), draft.given(self.json)) {
             (Some(_), Some(_)) => Err(Signal::type_error("give either body= or json=, not both")),
             (Some(body), None) => draft.content(body),
-            (None, Some(json)) => draft.content(draft.cx.ask_prelude("_conversions", "json_text", &[json])?),
+            (None, Some(json)) => {
+                draft.content(draft.cx.ask_prelude("_conversions", "json_text", &[json])?)
+            }
             (None, None) => Ok(Data::Null),
         }
     }

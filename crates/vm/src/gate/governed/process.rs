@@ -11,8 +11,11 @@ use crate::{
     gate::Reply,
 };
 
-pub(super) const NATIVES: &[Native] =
-    &[Native::new("subprocess_run", "argv, *, input=, cwd=, env=, timeout=, text=, merge_stderr=", subprocess_run)];
+pub(super) const NATIVES: &[Native] = &[Native::new(
+    "subprocess_run",
+    "argv, *, input=, cwd=, env=, timeout=, text=, merge_stderr=",
+    subprocess_run,
+)];
 
 fn subprocess_run(cx: &mut Heap, args: &Args) -> Res<Value> {
     govern(cx, "subprocess_run", |draft| {
@@ -26,7 +29,10 @@ fn subprocess_run(cx: &mut Heap, args: &Args) -> Res<Value> {
             |cwd| cwd.as_str() != ".",
         )?;
         let env = draft.optional(|draft| draft.pairs(args.get(3)), |env| !env.is_empty())?;
-        if env.iter().any(|(name, value)| name.is_empty() || name.contains(['=', '\0']) || value.contains('\0')) {
+        if env
+            .iter()
+            .any(|(name, value)| name.is_empty() || name.contains(['=', '\0']) || value.contains('\0'))
+        {
             return Err(Signal::value_error("illegal environment variable name or value"));
         }
         let timeout = draft.timeout(args.get(4))?;
@@ -41,7 +47,9 @@ fn argv(draft: &mut Draft<'_>, value: Value) -> Res<Vec<String>> {
     const MOST_WORDS: usize = 4096;
 
     let (View::List(words) | View::Tuple(words)) = draft.cx.view(value) else {
-        return Err(Signal::type_error("there is no shell: give the command as a list, such as [\"git\", \"status\"]"));
+        return Err(Signal::type_error(
+            "there is no shell: give the command as a list, such as [\"git\", \"status\"]",
+        ));
     };
     if words.is_empty() || words.len() > MOST_WORDS {
         return Err(Signal::value_error(alloc::format!("a command needs 1 to {MOST_WORDS} words")));

@@ -19,8 +19,12 @@ pub(super) const NATIVES: &[Native] = &[
         let reply = Reply::ItemOrElse(args.get(1).unwrap_or_default());
         on_key(cx, args, "memory_get", reply, |key| Operation::MemoryGet { key })
     }),
-    Native::new("memory_has", "key", |cx, args| on_key(cx, args, "memory_has", Reply::AsItIs, |key| Operation::MemoryHas { key })),
-    Native::new("memory_keys", "", |cx, _| govern(cx, "memory_keys", |_| Ok((Operation::MemoryKeys, Reply::AsItIs)))),
+    Native::new("memory_has", "key", |cx, args| {
+        on_key(cx, args, "memory_has", Reply::AsItIs, |key| Operation::MemoryHas { key })
+    }),
+    Native::new("memory_keys", "", |cx, _| {
+        govern(cx, "memory_keys", |_| Ok((Operation::MemoryKeys, Reply::AsItIs)))
+    }),
     Native::new("memory_put", "key, value", memory_put),
     Native::new("memory_delete", "key", |cx, args| {
         on_key(cx, args, "memory_delete", Reply::AsItIs, |key| Operation::MemoryDelete { key })
@@ -33,7 +37,11 @@ fn tool_call(cx: &mut Heap, args: &Args) -> Res<Value> {
         let arguments = match draft.payload(args.get(1))? {
             arguments @ Data::Map(_) => arguments,
             Data::Null => Data::Map([].into()),
-            _ => return Err(Signal::type_error("a tool's arguments are a dict: tool_call(name, {\"query\": ...})")),
+            _ => {
+                return Err(Signal::type_error(
+                    "a tool's arguments are a dict: tool_call(name, {\"query\": ...})",
+                ));
+            }
         };
         Ok((Operation::Tool { name, arguments }, Reply::AsItIs))
     })
@@ -43,13 +51,18 @@ fn agent_call(cx: &mut Heap, args: &Args) -> Res<Value> {
     govern(cx, "agent_call", |draft| {
         let name = draft.callee(args[0])?;
         let payload = draft.payload(args.get(1))?;
-        let schema = draft.optional(|draft| draft.given(args.get(2)).map(|schema| draft.export.data(schema)).transpose(), Option::is_some)?;
+        let schema = draft.optional(
+            |draft| draft.given(args.get(2)).map(|schema| draft.export.data(schema)).transpose(),
+            Option::is_some,
+        )?;
         match &schema {
-            Some(Data::Map(_)) if payload.get("answer_schema").is_some() => {
-                Err(Signal::type_error("with a schema, the payload cannot have a field named 'answer_schema'"))
-            }
+            Some(Data::Map(_)) if payload.get("answer_schema").is_some() => Err(Signal::type_error(
+                "with a schema, the payload cannot have a field named 'answer_schema'",
+            )),
             None | Some(Data::Map(_)) => Ok((Operation::Agent { name, payload, schema }, Reply::AsItIs)),
-            Some(_) => Err(Signal::type_error("the schema is a JSON Schema as a dict, such as {\"type\": \"boolean\"}")),
+            Some(_) => Err(Signal::type_error(
+                "the schema is a JSON Schema as a dict, such as {\"type\": \"boolean\"}",
+            )),
         }
     })
 }
@@ -57,11 +70,20 @@ fn agent_call(cx: &mut Heap, args: &Args) -> Res<Value> {
 fn syscall(cx: &mut Heap, args: &Args) -> Res<Value> {
     govern(cx, "syscall", |draft| {
         let name = draft.callee(args[0])?;
-        Ok((Operation::Syscall { name, payload: draft.payload(args.get(1))? }, Reply::Envelope { first_item: false }))
+        Ok((
+            Operation::Syscall { name, payload: draft.payload(args.get(1))? },
+            Reply::Envelope { first_item: false },
+        ))
     })
 }
 
-fn on_key(cx: &mut Heap, args: &Args, builtin: &'static str, reply: Reply, operation: fn(String) -> Operation) -> Res<Value> {
+fn on_key(
+    cx: &mut Heap,
+    args: &Args,
+    builtin: &'static str,
+    reply: Reply,
+    operation: fn(String) -> Operation,
+) -> Res<Value> {
     govern(cx, builtin, |draft| Ok((operation(draft.target(|draft| draft.name(args[0]))?), reply)))
 }
 

@@ -13,7 +13,9 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("env_get", "name, default=", env_get),
     Native::new("_host.env_names", "", |cx, _| plain(cx, "_host.env_names", Operation::EnvNames)),
     Native::new("_host.time_ns", "", |cx, _| plain(cx, "_host.time_ns", Operation::Clock(ClockKind::Wall))),
-    Native::new("_host.monotonic_ns", "", |cx, _| plain(cx, "_host.monotonic_ns", Operation::Clock(ClockKind::Monotonic))),
+    Native::new("_host.monotonic_ns", "", |cx, _| {
+        plain(cx, "_host.monotonic_ns", Operation::Clock(ClockKind::Monotonic))
+    }),
     Native::new("_host.sleep", "seconds", sleep),
     Native::new("_host.start_timer", "seconds", start_timer),
     Native::new("_host.entropy", "length", entropy),
@@ -31,7 +33,9 @@ fn env_get(cx: &mut Heap, args: &Args) -> Res<Value> {
 }
 
 fn sleep(cx: &mut Heap, args: &Args) -> Res<Value> {
-    govern(cx, "_host.sleep", |draft| Ok((Operation::Sleep(draft.argument(|draft| draft.seconds(args[0]))?), Reply::AsItIs)))
+    govern(cx, "_host.sleep", |draft| {
+        Ok((Operation::Sleep(draft.argument(|draft| draft.seconds(args[0]))?), Reply::AsItIs))
+    })
 }
 
 fn start_timer(cx: &mut Heap, args: &Args) -> Res<Value> {
@@ -45,7 +49,8 @@ fn start_timer(cx: &mut Heap, args: &Args) -> Res<Value> {
 fn entropy(cx: &mut Heap, args: &Args) -> Res<Value> {
     govern(cx, "_host.entropy", |draft| {
         let length = draft.argument(|draft| draft.cx.int(args[0]))?;
-        let length = usize::try_from(length).map_err(|_| Signal::value_error("negative argument not allowed"))?;
+        let length =
+            usize::try_from(length).map_err(|_| Signal::value_error("negative argument not allowed"))?;
         draft.export.admit(0, length)?;
         Ok((Operation::Entropy { length }, Reply::Bytes))
     })

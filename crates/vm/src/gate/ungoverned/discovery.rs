@@ -37,7 +37,10 @@ fn describe(cx: &mut Heap, name: Value, noun: &str, specs: Specs) -> Res<Value> 
             Some(near) => format!("did you mean '{near}'?"),
             None => format!("{noun}_list() gives those that there are"),
         };
-        return Err(Signal::error(Ty::ToolError, format!("there is no {noun} named '{name:.100}': {advice}")));
+        return Err(Signal::error(
+            Ty::ToolError,
+            format!("there is no {noun} named '{name:.100}': {advice}"),
+        ));
     };
     let description = Data::map([
         ("name", spec.name.as_str().into()),

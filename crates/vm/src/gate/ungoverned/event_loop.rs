@@ -13,8 +13,12 @@ use crate::{
 pub(super) const NATIVES: &[Native] = &[
     Native::new("_host.begin", "call", begin),
     Native::new("_host.discard", "call", discard),
-    Native::new("_host.wait", "", |cx, _| RunState::flush_files(cx).and_then(|()| Err(Signal::request(Call::Wait)))),
-    Native::new("_host.finish", "ticket", |cx, args| Err(Signal::request(Call::Finish(ticket(cx, args[0])?)))),
+    Native::new("_host.wait", "", |cx, _| {
+        RunState::flush_files(cx).and_then(|()| Err(Signal::request(Call::Wait)))
+    }),
+    Native::new("_host.finish", "ticket", |cx, args| {
+        Err(Signal::request(Call::Finish(ticket(cx, args[0])?)))
+    }),
     Native::new("_host.abandon", "ticket, let_finish", |cx, args| {
         Err(Signal::request(Call::Abandon { ticket: ticket(cx, args[0])?, let_finish: cx.truth(args[1])? }))
     }),

@@ -71,7 +71,9 @@ impl Object for Handle {
 pub(crate) fn global(cx: &mut Heap, name: &str) -> Res<Option<Value>> {
     let handle = match name {
         "tools" | "agents" => Handle { is_agent: name == "agents", name: CompactString::default() },
-        _ if RunState::registry(cx).spelled(false, name).is_some() => Handle { is_agent: false, name: name.into() },
+        _ if RunState::registry(cx).spelled(false, name).is_some() => {
+            Handle { is_agent: false, name: name.into() }
+        }
         _ => return Ok(None),
     };
     cx.new_object(handle).map(Some)
@@ -85,7 +87,10 @@ fn attribute(cx: &mut Heap, args: &Args) -> Res<Value> {
         "__name__" | "__qualname__" => handle.name.clone(),
         "__doc__" => handle.spec(&registry).map_or("", |spec| &spec.description).into(),
         name if name.starts_with("__") => {
-            return Err(Signal::error(Ty::AttributeError, format!("'tool' object has no attribute '{name:.100}'")));
+            return Err(Signal::error(
+                Ty::AttributeError,
+                format!("'tool' object has no attribute '{name:.100}'"),
+            ));
         }
         _ => return member(cx, args[0], args[1]),
     };
@@ -115,7 +120,10 @@ fn call(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (registry, cause) = (RunState::registry(cx), cx.labels_read());
     let handle = cx.object::<Handle>(args[0])?.clone();
     if handle.name.is_empty() {
-        return Err(Signal::type_error(format!("name the one to call: {}.NAME(argument=...)", handle.family())));
+        return Err(Signal::type_error(format!(
+            "name the one to call: {}.NAME(argument=...)",
+            handle.family()
+        )));
     }
     let spec = handle.spec(&registry);
     let payload = payload(cx, args, &handle, spec, cause)?;
@@ -126,14 +134,22 @@ fn call(cx: &mut Heap, args: &Args) -> Res<Value> {
     call_builtin(cx, BUILTINS[usize::from(handle.is_agent)], &[name, payload], &[])
 }
 
-fn payload(cx: &mut Heap, args: &Args, handle: &Handle, spec: Option<&ToolSpec>, cause: Labels) -> Res<Value> {
+fn payload(
+    cx: &mut Heap,
+    args: &Args,
+    handle: &Handle,
+    spec: Option<&ToolSpec>,
+    cause: Labels,
+) -> Res<Value> {
     let parameters = || spec.into_iter().flat_map(ToolSpec::parameters);
     let (positional, keywords) = (args.rest(), args.keywords());
     let known = if positional.is_empty() { 0 } else { parameters().count() };
     if positional.len() > known {
         return match positional {
             // With no schema to name it by, one argument is the whole payload, as in `tool_call`.
-            [only] if keywords.is_empty() && (handle.is_agent || matches!(cx.view(*only), View::Dict(_))) => Ok(*only),
+            [only] if keywords.is_empty() && (handle.is_agent || matches!(cx.view(*only), View::Dict(_))) => {
+                Ok(*only)
+            }
             _ => Err(Signal::type_error(format!(
                 "{}() takes {known} positional arguments but {} were given: pass each by name, as in name=value",
                 handle.name,
@@ -141,7 +157,8 @@ fn payload(cx: &mut Heap, args: &Args, handle: &Handle, spec: Option<&ToolSpec>,
             ))),
         };
     }
-    let mut named: Vec<(CompactString, Value)> = parameters().map(Into::into).zip(positional.iter().copied()).collect();
+    let mut named: Vec<(CompactString, Value)> =
+        parameters().map(Into::into).zip(positional.iter().copied()).collect();
     for (name, value) in keywords {
         // `from` cannot be written as a keyword, nor can `max-results`.
         let name = cx.name(*name);
@@ -154,7 +171,10 @@ fn payload(cx: &mut Heap, args: &Args, handle: &Handle, spec: Option<&ToolSpec>,
     let mut table = Table::with_capacity(named.len());
     for (name, value) in named {
         if table.get_text(cx, &name).is_some() {
-            return Err(Signal::type_error(format!("{}() got multiple values for argument '{name}'", handle.name)));
+            return Err(Signal::type_error(format!(
+                "{}() got multiple values for argument '{name}'",
+                handle.name
+            )));
         }
         // A keyword that came by `**` has left its labels both on its value and in the call's cause.
         let key = cx.new_str(name)?.with(cause & value.labels());

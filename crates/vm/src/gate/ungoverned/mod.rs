@@ -12,4 +12,5 @@ pub(crate) use event_loop::Deferred;
 pub(crate) use handles::global;
 
 /// The tables of this area's natives.
-pub(crate) const TABLES: &[&[Native]] = &[discovery::NATIVES, event_loop::NATIVES, handles::NATIVES, interpreter::NATIVES, outside_text::NATIVES];
+pub(crate) const TABLES: &[&[Native]] =
+    &[discovery::NATIVES, event_loop::NATIVES, handles::NATIVES, interpreter::NATIVES, outside_text::NATIVES];

@@ -13,8 +13,10 @@ use crate::{
     },
 };
 
-pub(super) const NATIVES: &[Native] =
-    &[Native::new("sanitize", "text, *, allow_hosts=, max_length=", sanitize), Native::new("fence", "text", fence)];
+pub(super) const NATIVES: &[Native] = &[
+    Native::new("sanitize", "text, *, allow_hosts=, max_length=", sanitize),
+    Native::new("fence", "text", fence),
+];
 
 /// Neither can be interrupted, so each takes only as much text as it gets through in a few milliseconds.
 const MOST_SANITIZED: usize = 1 << 17;
@@ -38,7 +40,10 @@ fn sanitize(cx: &mut Heap, args: &Args) -> Res<Value> {
     }
     if let Some(most) = args.get(2) {
         let most = usize::try_from(cx.int(most)?).ok().filter(|most| *most <= MOST_SANITIZED);
-        sanitizer = sanitizer.max_length(most.ok_or_else(|| Signal::value_error(format!("max_length must be from 0 to {MOST_SANITIZED}")))?);
+        sanitizer =
+            sanitizer.max_length(most.ok_or_else(|| {
+                Signal::value_error(format!("max_length must be from 0 to {MOST_SANITIZED}"))
+            })?);
     }
     let text = cx.str(args[0])?;
     cx.charge(text.len().min(MOST_SANITIZED * 4) * 16)?;
@@ -57,7 +62,8 @@ fn fence(cx: &mut Heap, args: &Args) -> Res<Value> {
             (export.occupied <= MOST_FENCED).then(|| format!("{data}"))
         }
     };
-    let text = text.ok_or_else(|| Signal::value_error("fence() takes at most 4MiB: pass the part that matters"))?;
+    let text =
+        text.ok_or_else(|| Signal::value_error("fence() takes at most 4MiB: pass the part that matters"))?;
     cx.charge(text.len())?;
     Err(Signal::request(Call::Fence(text, cx.labels_read())))
 }
