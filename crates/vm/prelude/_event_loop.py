@@ -122,7 +122,9 @@ class EventLoop:
     def _turn(self) -> None:
         if not self._ready:
             if not self._waiting:
-                raise RuntimeError("deadlock: every task waits for a lock, queue, event or task, and none can go on")
+                raise RuntimeError(
+                    "deadlock: every task waits for a lock, queue, event or task, and none can go on"
+                )
             self._ready.append(self._waiting.pop(_host.wait()))
         batch = self._ready
         self._ready = []
@@ -366,7 +368,9 @@ class ToolCall:
     __getitem__ = __iter__ = __len__ = __bool__ = __contains__ = _unawaited
 
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(f"{self._call!r} has no attribute {name!r}: in async code, write `await` before the call")
+        raise AttributeError(
+            f"{self._call!r} has no attribute {name!r}: in async code, write `await` before the call"
+        )
 
 
 def iscoroutine(value: Any) -> bool:

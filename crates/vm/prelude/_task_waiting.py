@@ -189,7 +189,11 @@ class Timeout:
 
     async def __aexit__(self, kind: type | None, error: BaseException | None, traceback: Any) -> None:
         self.reschedule(None)
-        if self._expired and self._task.uncancel() <= self._earlier_cancels and isinstance(error, CancelledError):
+        if (
+            self._expired
+            and self._task.uncancel() <= self._earlier_cancels
+            and isinstance(error, CancelledError)
+        ):
             raise TimeoutError from error
 
 

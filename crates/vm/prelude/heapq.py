@@ -45,14 +45,17 @@ def merge(*iterables: Iterable, key: Callable | None = None, reverse: bool = Fal
     sources = [iter(iterable) for iterable in iterables]
     heads = []
 
-    def refill(number: int) -> None:
+    def refill(number: int) -> bool:
         item = next(sources[number], heads)
-        if item is not heads:
-            rank = item if key is None else key(item)
-            heappush(heads, (_Descending(rank) if reverse else rank, number, item))
+        if item is heads:
+            return False
+        rank = item if key is None else key(item)
+        heappush(heads, (_Descending(rank) if reverse else rank, number, item))
+        return True
 
-    for number in range(len(sources)):
-        refill(number)
+    # Tested here, and not only in `refill`, so that an empty result has the labels of its sources.
+    if not sum([refill(number) for number in range(len(sources))]):
+        return
     while heads:
         _, number, item = heappop(heads)
         yield item

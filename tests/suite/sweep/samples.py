@@ -1,4 +1,5 @@
 # Arguments for the sweeps. Each sample is built from a world: `clean`, or the labelled `dirty`.
+# ruff: noqa: F821 - the host gives `clean` as an input
 import asyncio
 import collections
 import configparser
@@ -307,10 +308,14 @@ def search(function, receivers, keywords, left_out):
         used = set()
         wanted = len(found) + (1 if count == 0 else 4 if count < 3 else 2)
         firsts = dice.sample(names, len(names))
-        for turn in range([len(receivers), len(names) * min(len(receivers), 2), 300, 300, 100, 20, 20][count]):
+        for turn in range(
+            [len(receivers), len(names) * min(len(receivers), 2), 300, 300, 100, 20, 20][count]
+        ):
             # Arguments are often alike, so each sample is first tried in all places at once.
             alike = turn < len(names) or count == 1
-            chosen = [firsts[turn % len(names)]] * count if alike else dice.choices(names + LIKELY * 6, k=count)
+            chosen = (
+                [firsts[turn % len(names)]] * count if alike else dice.choices(names + LIKELY * 6, k=count)
+            )
             places = set(enumerate(chosen))
             if count and places <= used:
                 continue
@@ -319,7 +324,9 @@ def search(function, receivers, keywords, left_out):
             if reason is None:
                 used |= places
                 found.append([index, chosen, None])
-            if len(found) == wanted or (reason and re.search(r"\) (takes|missing)|expected .*argument", reason)):
+            if len(found) == wanted or (
+                reason and re.search(r"\) (takes|missing)|expected .*argument", reason)
+            ):
                 break
     for index, chosen, _ in found[:1]:
         for keyword in keywords:
@@ -351,7 +358,12 @@ def members(cls):
     def is_python(value):
         return isinstance(value, (property, classmethod, staticmethod, type(unfold)))
 
-    own = [name for base in cls.__mro__ for name, value in getattr(base, "__dict__", {}).items() if is_python(value)]
+    own = [
+        name
+        for base in cls.__mro__
+        for name, value in getattr(base, "__dict__", {}).items()
+        if is_python(value)
+    ]
     return sorted({name for name in own if not name.startswith("_") or name.strip("_") in OPERATORS})
 
 
