@@ -1,5 +1,8 @@
 //! The integration tests: one binary, with one module for each area.
 
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
+#![allow(clippy::disallowed_methods, reason = "tests set up the files and servers that they check against")]
+
 mod boundary;
 mod check;
 mod containers;
@@ -13,7 +16,7 @@ mod language;
 mod mcp;
 mod readme;
 mod scripts;
-pub mod support;
+mod support;
 mod syntax;
 mod sweep;
 mod text;

@@ -30,6 +30,7 @@ const AREAS: &[&[&[Native]]] = &[
 pub(crate) const COUNT: usize = gather(&mut []);
 
 /// Every native, for checks that run while the crate compiles.
+#[expect(clippy::large_const_arrays, reason = "only the compiler reads it")]
 pub(crate) const ALL: [Native; COUNT] = {
     let mut all = [objects::TABLES[0][0]; COUNT];
     gather(&mut all);

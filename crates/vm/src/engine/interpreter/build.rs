@@ -60,7 +60,7 @@ impl Heap {
         let Some(spec) = spec else {
             return match (conversion, value.tag()) {
                 (Conversion::None, Tag::STR) => self.write(self.str(value)?, out),
-                (Conversion::None, Tag::INT) => Ok(out.push_str(itoa::Buffer::new().format(self.int(value)?))),
+                (Conversion::None, Tag::INT) => { out.push_str(itoa::Buffer::new().format(self.int(value)?)); Ok(()) }
                 (Conversion::None, _) => self.format(value, "", out),
                 (Conversion::Str, _) => self.text(value, out),
                 (Conversion::Repr, _) => self.repr(value, out),
@@ -68,7 +68,7 @@ impl Heap {
                     let mut shown = String::new();
                     self.repr(value, &mut shown)?;
                     self.reserve(out.len() + shown.len() * 5)?;
-                    Ok(text::write_ascii(out, &shown))
+                    text::write_ascii(out, &shown); Ok(())
                 }
             };
         };

@@ -36,7 +36,7 @@ impl Interpreter {
                 }
                 (Tag::NATIVE, _) => {
                     let result = call_builtin(&mut self.heap, callee.slot(), &arguments, keywords)?;
-                    return Ok(self.deliver(dst, result));
+                    self.deliver(dst, result); return Ok(());
                 }
                 (Tag::DEFERRED, _) => self.heap.undefer(callee)?,
                 (Tag::CLASS, _) => match self.construct(ClassId(callee.bits as u32), &mut arguments, keywords, dst)? {
@@ -105,12 +105,12 @@ impl Interpreter {
         self.heap.bind_parameters(function, arguments, keywords, &mut self.stack[base..])?;
         let kind = self.heap.library.code(number).kind;
         if kind == CodeKind::Function {
-            return Ok(self.push_frame(base, routine.door.entry, dst, then));
+            self.push_frame(base, routine.door.entry, dst, then); return Ok(());
         }
         let saved = self.stack[base - 1..base + usize::from(routine.registers)].to_vec();
         let generator = Generator { kind, state: GeneratorState::Fresh, routine: number, pc: routine.door.entry, saved, ..Generator::default() };
         let generator = self.heap.place(Tag::GENERATOR, |heap| &mut heap.generators, generator)?;
-        Ok(self.deliver(dst, generator.marked(function.marks())))
+        self.deliver(dst, generator.marked(function.marks())); Ok(())
     }
 
     /// Makes a call on behalf of the running instruction, always in a new frame.
@@ -137,7 +137,7 @@ impl Interpreter {
         let (entry, base) = (self.trampoline()?, self.next_base()?);
         self.stack[base - 1] = Value::NONE.marked(marks);
         self.stack[base..base + registers.len()].copy_from_slice(&registers);
-        Ok(self.push_frame(base, entry, dst, then))
+        self.push_frame(base, entry, dst, then); Ok(())
     }
 
     /// The entry of a routine that calls its first register with the next two, and returns the result.

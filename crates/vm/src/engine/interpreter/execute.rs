@@ -172,7 +172,7 @@ impl Interpreter {
                 let (callee, receiver) = self.heap.find_attribute(self.register(object), self.symbol(name, scope), scope.is_trusted())?;
                 // A method gets its receiver's labels from the receiver, so the callee needs only its own.
                 self.set(base + 1, receiver.map_or(Value::UNSET, |receiver| receiver.marked(self.heap.read.get())));
-                return Ok(self.deliver(base, if receiver.is_some() { callee } else { callee.marked(self.heap.read.get()) }));
+                self.deliver(base, if receiver.is_some() { callee } else { callee.marked(self.heap.read.get()) }); return Ok(());
             }
             Instr::Call { dst, base, count, method, ref keywords } => {
                 let first = self.base + usize::from(base) + 1;
@@ -187,7 +187,7 @@ impl Interpreter {
             }
             Instr::Return { src } => return self.leave(self.operand(src, scope)),
 
-            Instr::Yield { src, .. } => return Ok(self.suspend(self.register(src), true)),
+            Instr::Yield { src, .. } => { self.suspend(self.register(src), true); return Ok(()); }
             Instr::GetAwaitable { dst, src } => (dst, self.heap.awaitable(self.register(src))?),
             Instr::GetIterator { dst, src } => (dst, self.heap.iterator(self.register(src))?),
             Instr::Delegate { dst, source } => return self.delegate(dst, source),
@@ -202,7 +202,7 @@ impl Interpreter {
             _ => return self.build(instruction, scope),
         };
         let value = self.heap.conclude(Ok(value))?;
-        Ok(self.deliver(dst, value))
+        self.deliver(dst, value); Ok(())
     }
 
     /// The instructions that make or fill an object.
@@ -251,7 +251,7 @@ impl Interpreter {
             _ => return self.fill(instruction).and_then(|()| self.proceed()),
         };
         let value = self.heap.conclude(Ok(value))?;
-        Ok(self.deliver(dst, value))
+        self.deliver(dst, value); Ok(())
     }
 
     fn fill(&mut self, instruction: &Instr) -> Res<()> {

@@ -80,7 +80,10 @@ impl Interpreter {
                 Instr::Delegate { dst: result, source } if self.register(source).tag() == Tag::GENERATOR => {
                     (generator, dst, then) = (self.register(source), result, Then::Delegate);
                 }
-                Instr::Yield { dst, .. } if thrown.is_none() => return Ok(self.deliver(dst, sent)),
+                Instr::Yield { dst, .. } if thrown.is_none() => { self.deliver(dst, sent); return Ok(()); }
+                _ if thrown.is_none() && !self.heap.is_none(sent) => {
+                    return Err(Signal::error(Ty::AttributeError, "'iterator' object has no attribute 'send'"));
+                }
                 _ => return thrown.map_or(Ok(()), |exception| Err(Signal::raise(exception))),
             }
         }

@@ -166,8 +166,8 @@ impl Interpreter {
             outcome = match *signal.0 {
                 Fault::Collect if !self.frames.is_empty() => return self.collect_and_retry(),
                 Fault::Collect => Err(Signal::limit(Limit::Memory)),
-                Fault::Limit(limit) => Ok(self.exit = Some(Exit::Limit(limit))),
-                Fault::Request(call) => Ok(self.exit = Some(Exit::Request(call))),
+                Fault::Limit(limit) => { self.exit = Some(Exit::Limit(limit)); Ok(()) }
+                Fault::Request(call) => { self.exit = Some(Exit::Request(call)); Ok(()) }
                 Fault::Ask => {
                     let mut inquiry = self.heap.inquiry.take();
                     inquiry.questions.reverse();
@@ -177,7 +177,7 @@ impl Interpreter {
                 Fault::HandOver(errand) => self.enter(errand, Then::Value),
                 Fault::RaiseFrom(errand) => self.enter(errand, Then::Raise),
                 Fault::Resume(generator, how) => self.resume_generator(generator.marked(read), how, self.destination(), Then::Next),
-                Fault::Handled => Ok(self.deliver(self.destination(), self.handled_exception().unwrap_or_default())),
+                Fault::Handled => { self.deliver(self.destination(), self.handled_exception().unwrap_or_default()); Ok(()) }
                 Fault::Error(class, message) => self.raise_message(class, message, None),
                 Fault::Advised(class, message, advice) => self.raise_message(class, message, Some(advice)),
                 Fault::ErrorWith(class, arguments) => self.raise_new(class, &arguments, None),

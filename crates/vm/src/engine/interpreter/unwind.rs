@@ -58,7 +58,7 @@ impl Interpreter {
             self.heap.meter.spend(16 + handlers.len() as u32);
             if let Some(&handler) = handlers.iter().find(|handler| (handler.start..handler.end).contains(&(offset as u32))) {
                 self.stack[self.base + usize::from(handler.exception)] = exception;
-                return Ok(self.jump(handler.target));
+                self.jump(handler.target); return Ok(());
             }
             let then = self.drop_frame(exception);
             if then.is_generator() && self.heap.is_instance(exception, Ty::StopIteration) {
