@@ -8,19 +8,31 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=prelude");
     let mut modules = BTreeMap::new();
     collect(&Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("prelude"), "", &mut modules)?;
-    let rows: String = modules.iter().map(|(name, path)| format!("({name:?}, include_str!({path:?})),\n")).collect();
-    let table = format!("/// Each module's dotted name and source, sorted by name.\npub const MODULES: &[(&str, &str)] = &[\n{rows}];\n");
+    let rows: String =
+        modules.iter().map(|(name, path)| format!("({name:?}, include_str!({path:?})),\n")).collect();
+    let table = format!(
+        "/// Each module's dotted name and source, sorted by name.\npub const MODULES: &[(&str, &str)] = &[\n{rows}];\n"
+    );
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("prelude.rs"), table)?)
 }
 
-fn collect(folder: &Path, package: &str, modules: &mut BTreeMap<String, String>) -> Result<(), Box<dyn Error>> {
+fn collect(
+    folder: &Path,
+    package: &str,
+    modules: &mut BTreeMap<String, String>,
+) -> Result<(), Box<dyn Error>> {
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
-        let stem = path.file_stem().and_then(|stem| stem.to_str()).ok_or("a prelude file's name is not UTF-8")?;
+        let stem =
+            path.file_stem().and_then(|stem| stem.to_str()).ok_or("a prelude file's name is not UTF-8")?;
         if path.is_dir() {
             collect(&path, &format!("{package}{stem}."), modules)?;
         } else if path.extension().is_some_and(|extension| extension == "py") {
-            let name = if stem == "__init__" { package.trim_end_matches('.').into() } else { format!("{package}{stem}") };
+            let name = if stem == "__init__" {
+                package.trim_end_matches('.').into()
+            } else {
+                format!("{package}{stem}")
+            };
             modules.insert(name, path.display().to_string());
         }
     }

@@ -5,6 +5,7 @@
 
 mod boundary;
 mod check;
+mod cli;
 mod containers;
 mod differential;
 mod embedding;
@@ -12,15 +13,14 @@ mod gate;
 mod journal;
 mod labels;
 mod language;
+mod limits;
 #[cfg(feature = "mcp")]
 mod mcp;
+mod numbers;
+mod policy;
 mod readme;
 mod scripts;
 mod support;
-mod syntax;
 mod sweep;
+mod syntax;
 mod text;
-mod cli;
-mod policy;
-mod limits;
-mod numbers;

@@ -16,7 +16,8 @@ fn the_first_mail_is_sent_and_the_second_refused() {
                     "send_email": [{"result": "sent"}]}"#;
     let workspace = Workspace::new().policy(block("toml").trim_start_matches("version = 1")).tools(tools);
     let report = workspace.report(&block("python"));
-    let decisions: Vec<_> = report["requests"].as_array().unwrap().iter().map(|request| &request["decision"]).collect();
+    let decisions: Vec<_> =
+        report["requests"].as_array().unwrap().iter().map(|request| &request["decision"]).collect();
     assert_eq!(decisions, ["allow", "allow", "deny"]);
     assert!(report["error"]["message"].as_str().unwrap().contains(block("text").trim()), "{report}");
 }

@@ -72,9 +72,10 @@ pub use session::Session;
 pub use store::SqliteStore;
 pub use store::{Batch, Claim, InMemoryStore, Store, StoreError};
 pub use tidegate_capability::{
-    Argument, Capability, CapabilityDecision, CapabilityPolicy, CapabilityRequest, Data, DenyAll, DenyList, Floor,
-    Guard, GuardMode, HttpUrl, LabelSet, Labelled, Layered, Limit, Limits, NormalPath, Provenance, SECRET, Sanitizer,
-    Source, SyscallSpec, Terms, ToolSpec, UNTRUSTED, UnknownCapability, Verdict, fence, sanitize,
+    Argument, Capability, CapabilityDecision, CapabilityPolicy, CapabilityRequest, Data, DenyAll, DenyList,
+    Floor, Guard, GuardMode, HttpUrl, LabelSet, Labelled, Layered, Limit, Limits, NormalPath, Provenance,
+    SECRET, Sanitizer, Source, SyscallSpec, Terms, ToolSpec, UNTRUSTED, UnknownCapability, Verdict, fence,
+    sanitize,
 };
 pub use tools::{Responder, Tool, ToolCall, ToolError};
 

@@ -6,7 +6,15 @@
 include!(concat!(env!("OUT_DIR"), "/prelude.rs"));
 
 /// The global builtins that the prelude defines, each with its module.
-pub const GLOBALS: &[(&str, &str)] = &[("BaseExceptionGroup", "_exception_groups"), ("ExceptionGroup", "_exception_groups"), ("aiter", "_objects"), ("anext", "_objects"), ("filter", "_iteration"), ("map", "_iteration"), ("open", "io")];
+pub const GLOBALS: &[(&str, &str)] = &[
+    ("BaseExceptionGroup", "_exception_groups"),
+    ("ExceptionGroup", "_exception_groups"),
+    ("aiter", "_objects"),
+    ("anext", "_objects"),
+    ("filter", "_iteration"),
+    ("map", "_iteration"),
+    ("open", "io"),
+];
 
 /// The position of a module in [`MODULES`].
 pub fn find(module: &str) -> Option<usize> {

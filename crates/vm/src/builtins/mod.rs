@@ -93,7 +93,8 @@ pub(crate) fn names_in(owner: &str) -> impl Iterator<Item = &'static str> + use<
 
 /// Whether natives or builtin types belong to a module of this name.
 pub fn is_native_module(name: &str) -> bool {
-    (directory().contains_key(name) && Ty::from_path(name).is_none()) || Ty::ALL.iter().any(|ty| ty.module() == name)
+    (directory().contains_key(name) && Ty::from_path(name).is_none())
+        || Ty::ALL.iter().any(|ty| ty.module() == name)
 }
 
 /// The number of the native that constructs a builtin type.

@@ -89,7 +89,13 @@ impl Native {
 
     /// Binds the arguments and runs the builtin. Only the gate can make the key.
     #[inline(always)]
-    pub(crate) fn run(&self, _: crate::gate::Key, cx: &mut Heap, values: &[Value], keywords: &[(Sym, Value)]) -> Res<Value> {
+    pub(crate) fn run(
+        &self,
+        _: crate::gate::Key,
+        cx: &mut Heap,
+        values: &[Value],
+        keywords: &[(Sym, Value)],
+    ) -> Res<Value> {
         let (named, rest) = values.split_at(values.len().min(self.positional.into()));
         let fits = named.len() >= self.required.into() && (rest.is_empty() || self.has_rest);
         if fits && keywords.is_empty() && !self.has_required_keyword {
@@ -100,7 +106,13 @@ impl Native {
     }
 
     #[inline(never)]
-    fn run_with_keywords(&self, cx: &mut Heap, given: &[Value], rest: &[Value], keywords: &[(Sym, Value)]) -> Res<Value> {
+    fn run_with_keywords(
+        &self,
+        cx: &mut Heap,
+        given: &[Value],
+        rest: &[Value],
+        keywords: &[(Sym, Value)],
+    ) -> Res<Value> {
         let fail = |problem| Err(Signal::type_error(format!("{}() {problem}", self.short_name())));
         if !rest.is_empty() && !self.has_rest {
             let own = usize::from(matches!(self.role, Role::Method | Role::ClassMethod));
@@ -129,7 +141,10 @@ impl Native {
                 None if takes_others => others.push((symbol, value)),
                 None => {
                     let advice = closest(name, names()).map(|near| format!(". Did you mean '{near}'?"));
-                    return fail(format!("got an unexpected keyword argument '{name}'{}", advice.unwrap_or_default()));
+                    return fail(format!(
+                        "got an unexpected keyword argument '{name}'{}",
+                        advice.unwrap_or_default()
+                    ));
                 }
             }
         }

@@ -12,7 +12,8 @@ mod ty;
 mod value;
 
 pub use heap::{
-    ClassId, Comparison, DictPart, Heap, Interrupt, Object, Output, Range, Record, Stream, Table, View, Wrapper,
+    ClassId, Comparison, DictPart, Heap, Interrupt, Object, Output, Range, Record, Stream, Table, View,
+    Wrapper,
 };
 pub use interpreter::{Exit, Interpreter, Location};
 pub use protocol::{Bounds, Iter, Resumption, closest, hash_big, hash_float, hash_int};

@@ -73,7 +73,11 @@ impl Signal {
     /// An exception with CPython's message, which a script may print, and advice for whoever mends the script.
     #[cold]
     pub fn advised(class: Ty, message: String, advice: String) -> Self {
-        Self::new(if advice.is_empty() { Fault::Error(class, message) } else { Fault::Advised(class, message, advice) })
+        Self::new(if advice.is_empty() {
+            Fault::Error(class, message)
+        } else {
+            Fault::Advised(class, message, advice)
+        })
     }
 
     /// An exception of a builtin class, with these `args`.

@@ -163,8 +163,10 @@ impl Ty {
             return Some(OSError);
         }
         Self::from_path(name).filter(|&ty| {
-            matches!(ty, Object | Type | Int | Bool | Float | Str | Bytes | ByteArray | List | Tuple | Dict | Set)
-                || matches!(ty, FrozenSet | Range | Slice | Enumerate | Zip | Reversed)
+            matches!(
+                ty,
+                Object | Type | Int | Bool | Float | Str | Bytes | ByteArray | List | Tuple | Dict | Set
+            ) || matches!(ty, FrozenSet | Range | Slice | Enumerate | Zip | Reversed)
                 || matches!(ty, Property | StaticMethod | ClassMethod | Super)
                 || ty.is_a(BaseException)
         })

@@ -12,12 +12,16 @@ pub const NATIVES: &[Native] = &[
     Native::new("object.__init_subclass__", "cls, /", |_, _| Ok(Value::NONE)),
     Native::new("object.__setattr__", "self, name, value, /", |cx, args| set(cx, args, Some(args[2]))),
     Native::new("object.__delattr__", "self, name, /", |cx, args| set(cx, args, None)),
-    Native::new("super", "type, object, /", |cx, args| cx.new_wrapper(Wrapper::Super { after: args[0], receiver: args[1] })),
+    Native::new("super", "type, object, /", |cx, args| {
+        cx.new_wrapper(Wrapper::Super { after: args[0], receiver: args[1] })
+    }),
     Native::new("staticmethod", "function, /", |cx, args| cx.new_wrapper(Wrapper::Static(args[0]))),
     Native::new("classmethod", "function, /", |cx, args| cx.new_wrapper(Wrapper::ClassMethod(args[0]))),
     Native::getter("staticmethod.__func__", wrapped),
     Native::getter("classmethod.__func__", wrapped),
-    Native::new("property", "fget=, fset=, fdel=, doc=", |cx, args| new_property(cx, [args[0], args[1], args[2]])),
+    Native::new("property", "fget=, fset=, fdel=, doc=", |cx, args| {
+        new_property(cx, [args[0], args[1], args[2]])
+    }),
     Native::new("property.getter", "self, function, /", |cx, args| with_part(cx, args, 0)),
     Native::new("property.setter", "self, function, /", |cx, args| with_part(cx, args, 1)),
     Native::new("property.deleter", "self, function, /", |cx, args| with_part(cx, args, 2)),
@@ -29,9 +33,13 @@ pub const NATIVES: &[Native] = &[
     Native::new("BaseException.with_traceback", "self, traceback, /", |cx, args| {
         cx.set_own_attribute(args[0], Sym::TRACEBACK, args[1]).map(|()| args[0])
     }),
-    Native::new("BaseException.add_note", "self, note, /", |cx, args| Err(cx.hand_over("_objects", "add_note", &[args[0], args[1]]))),
+    Native::new("BaseException.add_note", "self, note, /", |cx, args| {
+        Err(cx.hand_over("_objects", "add_note", &[args[0], args[1]]))
+    }),
     Native::new("_objects.handled_exception", "", |_, _| Err(Signal::handled_exception())),
-    Native::new("_objects.native_base", "class, /", |cx, args| Ok(Value::ty(cx.native_base(class(cx, args[0])?)))),
+    Native::new("_objects.native_base", "class, /", |cx, args| {
+        Ok(Value::ty(cx.native_base(class(cx, args[0])?)))
+    }),
     Native::new("_objects.allocate", "class, base, /", allocate),
 ];
 
@@ -73,8 +81,12 @@ fn allocate(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
     let (class, inner) = (class(cx, args[0])?, cx.plain(args[1]));
     match cx.native_base(class) {
         Ty::Object => cx.new_instance(class, None),
-        base if base.is_a(Ty::BaseException) => cx.items(inner).and_then(|arguments| cx.new_exception(class, &arguments)),
-        base if cx.class_of(inner) != ClassId::of(base) => Err(Signal::type_error(format!("can't make a '{}' this way", cx.class_name(class)))),
+        base if base.is_a(Ty::BaseException) => {
+            cx.items(inner).and_then(|arguments| cx.new_exception(class, &arguments))
+        }
+        base if cx.class_of(inner) != ClassId::of(base) => {
+            Err(Signal::type_error(format!("can't make a '{}' this way", cx.class_name(class))))
+        }
         _ if class.builtin().is_some() => Ok(inner),
         _ => cx.new_instance(class, Some(inner)),
     }

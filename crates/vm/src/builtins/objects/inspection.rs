@@ -19,7 +19,8 @@ pub const NATIVES: &[Native] = &[
         belongs(cx, cx.class_of(args[0]), args[1], (Sym::CLASS_INSTANCECHECK, args[0])).map(Value::bool)
     }),
     Native::new("issubclass", "class, classes, /", |cx, args| {
-        let class = class(cx, args[0]).map_err(|_| Signal::type_error("issubclass() arg 1 must be a class"))?;
+        let class =
+            class(cx, args[0]).map_err(|_| Signal::type_error("issubclass() arg 1 must be a class"))?;
         belongs(cx, class, args[1], (Sym::CLASS_SUBCLASSCHECK, args[0])).map(Value::bool)
     }),
     Native::new("getattr", "object, name, default=, /", getattr),
@@ -27,7 +28,8 @@ pub const NATIVES: &[Native] = &[
     Native::new("setattr", "object, name, value, /", |cx, args| set(cx, args, Some(args[2]))),
     Native::new("delattr", "object, name, /", |cx, args| set(cx, args, None)),
     Native::new("vars", "object, /", |cx, args| {
-        cx.declared_attribute(args[0], Sym::DICT)?.ok_or_else(|| Signal::type_error("vars() argument must have __dict__ attribute"))
+        cx.declared_attribute(args[0], Sym::DICT)?
+            .ok_or_else(|| Signal::type_error("vars() argument must have __dict__ attribute"))
     }),
     Native::new("dir", "object, /", dir),
     Native::new("_objects.make_class", "name, bases, namespace, /", |cx, args| {
@@ -45,7 +47,10 @@ fn type_of(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
 }
 
 fn callable(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
-    let is_function = matches!(cx.class_of(args[0]).builtin(), Some(Ty::Function | Ty::Builtin | Ty::Method | Ty::StaticMethod | Ty::Type));
+    let is_function = matches!(
+        cx.class_of(args[0]).builtin(),
+        Some(Ty::Function | Ty::Builtin | Ty::Method | Ty::StaticMethod | Ty::Type)
+    );
     Ok(Value::bool(is_function || cx.special(args[0], Sym::CALL).is_some()))
 }
 
@@ -53,14 +58,20 @@ fn callable(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
 fn belongs(cx: &Heap, class: ClassId, classes: Value, (hook, subject): (Sym, Value)) -> Res<bool> {
     match cx.view(classes) {
         View::Class(of) if cx.is_subclass(class, of) => Ok(true),
-        View::Class(_) => cx.class_hook(classes, hook).map_or(Ok(false), |check| cx.truth(cx.ask(check, &[classes, subject])?)),
+        View::Class(_) => cx
+            .class_hook(classes, hook)
+            .map_or(Ok(false), |check| cx.truth(cx.ask(check, &[classes, subject])?)),
         View::Tuple(several) => cx.descend(|| {
             cx.charge(several.len())?;
-            several.iter().try_fold(false, |found, &one| Ok(found || belongs(cx, class, one, (hook, subject))?))
+            several
+                .iter()
+                .try_fold(false, |found, &one| Ok(found || belongs(cx, class, one, (hook, subject))?))
         }),
         _ => match cx.special(classes, Sym::INSTANCECHECK).filter(|_| hook == Sym::CLASS_INSTANCECHECK) {
             Some(check) => cx.truth(cx.ask(check, &[classes, subject])?),
-            None => Err(Signal::type_error("isinstance() arg 2 must be a type, a tuple of types, or a union")),
+            None => {
+                Err(Signal::type_error("isinstance() arg 2 must be a type, a tuple of types, or a union"))
+            }
         },
     }
 }
@@ -69,7 +80,9 @@ fn getattr(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
     let name = cx.symbol(args[1])?;
     match args.get(2) {
         None => cx.attribute(args[0], name),
-        Some(default) if cx.is_computed(args[0], name) => Err(cx.hand_over("_objects", "attribute_or", &[args[0], args[1], default])),
+        Some(default) if cx.is_computed(args[0], name) => {
+            Err(cx.hand_over("_objects", "attribute_or", &[args[0], args[1], default]))
+        }
         Some(default) => Ok(cx.declared_attribute(args[0], name)?.unwrap_or(default)),
     }
 }

@@ -26,8 +26,12 @@ pub const NATIVES: &[Native] = &[
     Native::new("async_generator.__aiter__", "self, /", |_, args| Ok(args[0])),
     Native::new("async_generator.__anext__", "self, /", |cx, args| step(cx, args[0], Value::NONE, false)),
     Native::new("async_generator.asend", "self, value, /", |cx, args| step(cx, args[0], args[1], false)),
-    Native::new("async_generator.athrow", "self, exception, /", |cx, args| step(cx, args[0], cx.instantiate(args[1])?, true)),
-    Native::new("async_generator.aclose", "self, /", |cx, args| Err(cx.hand_over("_objects", "aclose", &[args[0]]))),
+    Native::new("async_generator.athrow", "self, exception, /", |cx, args| {
+        step(cx, args[0], cx.instantiate(args[1])?, true)
+    }),
+    Native::new("async_generator.aclose", "self, /", |cx, args| {
+        Err(cx.hand_over("_objects", "aclose", &[args[0]]))
+    }),
     Native::new("_objects.prime", "generator, value, throw, /", |cx, args| {
         cx.prime(args[0], args[1], cx.truth(args[2])?).map(|()| args[0])
     }),

@@ -8,4 +8,5 @@ mod protocol;
 
 use super::Native;
 
-pub(super) const TABLES: &[&[Native]] = &[classes::NATIVES, inspection::NATIVES, iteration::NATIVES, printing::NATIVES, protocol::NATIVES];
+pub(super) const TABLES: &[&[Native]] =
+    &[classes::NATIVES, inspection::NATIVES, iteration::NATIVES, printing::NATIVES, protocol::NATIVES];

@@ -20,7 +20,9 @@ pub const NATIVES: &[Native] = &[
 
 /// Each value is printed with its own labels, so that a secret hides only itself.
 fn print(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
-    let redirected = cx.imported("sys", "stdout").filter(|&out| !cx.imported("sys", "__stdout__").is_some_and(|own| cx.identical(out, own)));
+    let redirected = cx
+        .imported("sys", "stdout")
+        .filter(|&out| !cx.imported("sys", "__stdout__").is_some_and(|own| cx.identical(out, own)));
     if let Some(file) = Some(args[2]).filter(|&file| !cx.is_none(file)).or(redirected) {
         let values = cx.tuple_of(args.rest())?;
         return Err(cx.hand_over("_objects", "print_to", &[file, values, args[0], args[1]]));

@@ -79,7 +79,10 @@ impl Heap {
             | match value.tag() {
                 Tag::LIST | Tag::TUPLE => self.sequences[slot].shape,
                 Tag::DICT | Tag::SET | Tag::FROZENSET => self.tables[slot].shape,
-                Tag::INSTANCE => self.instances[slot].shape | self.instances[slot].base.map_or(0, |base| self.surface(base)),
+                Tag::INSTANCE => {
+                    self.instances[slot].shape
+                        | self.instances[slot].base.map_or(0, |base| self.surface(base))
+                }
                 Tag::FUNCTION => self.functions[slot].shape,
                 Tag::GENERATOR => self.generators[slot].shape,
                 Tag::CLASS => self.class(ClassId(slot as u32)).map_or(0, |class| class.shape),
@@ -241,7 +244,11 @@ impl Heap {
     pub fn str(&self, value: Value) -> Res<&str> {
         let string = self.plain(value);
         self.note(string);
-        if string.tag() == Tag::STR { Ok(self.strings.get(string.slot())) } else { Err(self.expected("str", value)) }
+        if string.tag() == Tag::STR {
+            Ok(self.strings.get(string.slot()))
+        } else {
+            Err(self.expected("str", value))
+        }
     }
 
     /// The contents of `bytes` or a `bytearray`.
@@ -251,7 +258,9 @@ impl Heap {
             View::Object(object) => object.bytes(),
             _ => None,
         };
-        bytes.ok_or_else(|| Signal::type_error(format!("a bytes-like object is required, not '{}'", self.type_name(value))))
+        bytes.ok_or_else(|| {
+            Signal::type_error(format!("a bytes-like object is required, not '{}'", self.type_name(value)))
+        })
     }
 
     /// An integer or a bool that fits 64 bits.
@@ -273,9 +282,16 @@ impl Heap {
         match self.view(index.map_or(Ok(value), |method| self.ask(method, &[value]))?) {
             View::Int(number) => Ok(number),
             View::Bool(truth) => Ok(truth.into()),
-            View::Big(number) if clamp => Ok(if number.sign() == num_bigint::Sign::Minus { i64::MIN } else { i64::MAX }),
-            View::Big(_) => Err(Signal::error(Ty::OverflowError, "Python int too large to convert to C ssize_t")),
-            _ => Err(Signal::type_error(format!("'{}' object cannot be interpreted as an integer", self.type_name(value)))),
+            View::Big(number) if clamp => {
+                Ok(if number.sign() == num_bigint::Sign::Minus { i64::MIN } else { i64::MAX })
+            }
+            View::Big(_) => {
+                Err(Signal::error(Ty::OverflowError, "Python int too large to convert to C ssize_t"))
+            }
+            _ => Err(Signal::type_error(format!(
+                "'{}' object cannot be interpreted as an integer",
+                self.type_name(value)
+            ))),
         }
     }
 
@@ -290,9 +306,15 @@ impl Heap {
                 .ok_or_else(|| Signal::error(Ty::OverflowError, "int too large to convert to float")),
             _ => {
                 let method = self.special(value, crate::engine::Sym::FLOAT);
-                match method.map(|method| self.ask(method, &[value])).transpose()?.map(|answer| self.view(answer)) {
+                match method
+                    .map(|method| self.ask(method, &[value]))
+                    .transpose()?
+                    .map(|answer| self.view(answer))
+                {
                     Some(View::Float(number)) => Ok(number),
-                    _ => Err(Signal::type_error(format!("must be real number, not {}", self.type_name(value)))),
+                    _ => {
+                        Err(Signal::type_error(format!("must be real number, not {}", self.type_name(value))))
+                    }
                 }
             }
         }

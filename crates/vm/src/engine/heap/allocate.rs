@@ -14,7 +14,12 @@ use crate::engine::{Iter, Res, Signal, Sym, Value, value::Tag};
 
 impl Heap {
     #[inline]
-    pub(in crate::engine) fn place<T: Slot>(&mut self, tag: Tag, arena: fn(&mut Self) -> &mut Arena<T>, object: T) -> Res<Value> {
+    pub(in crate::engine) fn place<T: Slot>(
+        &mut self,
+        tag: Tag,
+        arena: fn(&mut Self) -> &mut Arena<T>,
+        object: T,
+    ) -> Res<Value> {
         self.grow(size_of::<T>() + object.outside())?;
         Ok(Value::new(tag, arena(self).insert(object)))
     }
@@ -25,7 +30,11 @@ impl Heap {
 
     /// A list or a tuple of a few items, in a recycled buffer if there is one. The next safe point checks the limit.
     #[inline(always)]
-    pub(in crate::engine) fn small_sequence(&mut self, tag: Tag, items: impl ExactSizeIterator<Item = Value>) -> Value {
+    pub(in crate::engine) fn small_sequence(
+        &mut self,
+        tag: Tag,
+        items: impl ExactSizeIterator<Item = Value>,
+    ) -> Value {
         let (slot, sequence) = self.sequences.claim();
         self.meter.used += sequence.fill(items);
         Value::new(tag, slot)

@@ -124,9 +124,11 @@ impl Heap {
     /// Whether this is an `async def` function, or a method that is one.
     pub fn is_coroutine_function(&self, value: Value) -> bool {
         self.note(value);
-        let function = if let Some(Wrapper::Method { function, .. }) = self.wrapper(value) { function } else { value };
+        let function =
+            if let Some(Wrapper::Method { function, .. }) = self.wrapper(value) { function } else { value };
         self.note(function);
-        function.tag() == Tag::FUNCTION && self.library.code(self.functions[function.slot()].routine).kind == CodeKind::Coroutine
+        function.tag() == Tag::FUNCTION
+            && self.library.code(self.functions[function.slot()].routine).kind == CodeKind::Coroutine
     }
 
     pub fn class_name(&self, class: ClassId) -> &str {
@@ -192,7 +194,8 @@ impl Heap {
     /// A special method of a value's class, to call with the value first. It is `None` where the engine
     /// itself has the behaviour, as for `len` of a list.
     pub fn special(&self, value: Value, name: Sym) -> Option<Value> {
-        let mut ancestors = self.ancestry(self.class_of(value)).filter(|class| *class != ClassId::of(Ty::Object));
+        let mut ancestors =
+            self.ancestry(self.class_of(value)).filter(|class| *class != ClassId::of(Ty::Object));
         ancestors.find_map(|class| self.own_member(class, name))
     }
 
@@ -224,10 +227,18 @@ impl Heap {
         self.refresh_hooks()
     }
 
-    pub fn new_class(&mut self, name: &str, bases: &[Value], namespace: Value, in_prelude: bool) -> Res<Value> {
+    pub fn new_class(
+        &mut self,
+        name: &str,
+        bases: &[Value],
+        namespace: Value,
+        in_prelude: bool,
+    ) -> Res<Value> {
         let mut class = Class { name: name.into(), in_prelude, ..Class::default() };
         for &base in bases {
-            let View::Class(base) = self.view(base) else { return Err(self.expected("a class as a base", base)) };
+            let View::Class(base) = self.view(base) else {
+                return Err(self.expected("a class as a base", base));
+            };
             class.bases.push(base);
         }
         if class.bases.is_empty() {
@@ -258,7 +269,10 @@ impl Heap {
         let in_script = |base: &&ClassId| self.class(**base).is_some_and(|base| !base.in_prelude);
         if class.bases.iter().filter(in_script).count() > 1 {
             let advice = "keep one base, and hold the other as an attribute or move its methods";
-            return Err(Signal::type_error(format!("class {}: multiple inheritance is not supported; {advice}", class.name)));
+            return Err(Signal::type_error(format!(
+                "class {}: multiple inheritance is not supported; {advice}",
+                class.name
+            )));
         }
         let mut order = Vec::new();
         for ancestor in class.bases.iter().flat_map(|&base| self.ancestry(base)) {
@@ -272,9 +286,14 @@ impl Heap {
         let mut builtin = order.iter().filter_map(|ancestor| ancestor.builtin());
         let first = builtin.next().unwrap_or(Ty::Object);
         if !can_derive_from(first) {
-            return Err(Signal::type_error(format!("type '{}' is not an acceptable base type", first.name())));
+            return Err(Signal::type_error(format!(
+                "type '{}' is not an acceptable base type",
+                first.name()
+            )));
         }
-        if builtin.any(|ty| !(first.is_a(ty) || (first.is_a(Ty::BaseException) && ty.is_a(Ty::BaseException)))) {
+        if builtin
+            .any(|ty| !(first.is_a(ty) || (first.is_a(Ty::BaseException) && ty.is_a(Ty::BaseException))))
+        {
             return Err(Signal::type_error("multiple bases have instance lay-out conflict"));
         }
         Ok(order)
@@ -311,14 +330,20 @@ impl Heap {
 
     fn editable(&mut self, class: Value) -> Res<usize> {
         let View::Class(id) = self.view(class) else { return Err(self.expected("a class", class)) };
-        let refusal = || Signal::type_error(format!("cannot change the immutable type '{}'", self.class_name(id)));
+        let refusal =
+            || Signal::type_error(format!("cannot change the immutable type '{}'", self.class_name(id)));
         let slot = id.slot().ok_or_else(refusal)?;
         self.touch(class);
         Ok(slot)
     }
 
     /// Sets a class's attribute, or with `None` removes it. Says whether it was there.
-    pub(in crate::engine) fn set_member(&mut self, class: Value, name: Sym, member: Option<Value>) -> Res<bool> {
+    pub(in crate::engine) fn set_member(
+        &mut self,
+        class: Value,
+        name: Sym,
+        member: Option<Value>,
+    ) -> Res<bool> {
         self.grow(48)?;
         let slot = self.editable(class)?;
         if let (Sym::NAME, Some(text)) = (name, member) {

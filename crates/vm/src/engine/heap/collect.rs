@@ -20,10 +20,20 @@ impl Heap {
         self.changed.clear();
 
         let library = &self.library;
-        let own = [&library.constants, &library.globals, &library.names, &self.pinned, &self.held, &self.inquiry.get_mut().answers];
+        let own = [
+            &library.constants,
+            &library.globals,
+            &library.names,
+            &self.pinned,
+            &self.held,
+            &self.inquiry.get_mut().answers,
+        ];
         let constants = library.native_constants.iter().map(|(_, value)| *value);
-        let mut pending: Vec<Value> =
-            roots.chain(own.into_iter().flatten().copied()).chain(constants).filter(|value| value.tag() >= Tag::STR).collect();
+        let mut pending: Vec<Value> = roots
+            .chain(own.into_iter().flatten().copied())
+            .chain(constants)
+            .filter(|value| value.tag() >= Tag::STR)
+            .collect();
         let mut live = self.meter.permanent + outside;
         while let Some(value) = pending.pop() {
             self.mark(value, &mut pending, &mut live);
@@ -79,22 +89,37 @@ impl Heap {
             Tag::CELL if self.cells.mark(slot, live) => visit(self.cells[slot]),
             Tag::GENERATOR if self.generators.mark(slot, live) => {
                 let generator = &self.generators[slot];
-                generator.saved.iter().copied().chain(generator.pending.map(|(value, _)| value)).for_each(visit);
+                generator
+                    .saved
+                    .iter()
+                    .copied()
+                    .chain(generator.pending.map(|(value, _)| value))
+                    .for_each(visit);
             }
             Tag::CLASS => {
-                if let Some(slot) = ClassId(slot as u32).slot().filter(|&slot| self.classes.mark(slot, live)) {
+                if let Some(slot) = ClassId(slot as u32).slot().filter(|&slot| self.classes.mark(slot, live))
+                {
                     let class = &self.classes[slot];
-                    class.attributes.values().copied().chain(class.bases.iter().copied().map(Value::class)).for_each(visit);
+                    class
+                        .attributes
+                        .values()
+                        .copied()
+                        .chain(class.bases.iter().copied().map(Value::class))
+                        .for_each(visit);
                 }
             }
             Tag::OTHER if self.others.mark(slot, live) => match &self.others[slot].kind {
                 Kind::Slice(parts) => parts.iter().copied().for_each(visit),
                 Kind::DictView(_, dict) => visit(*dict),
                 Kind::Iter(iter) => visit(iter.source),
-                Kind::Wrapper(Wrapper::Method { function: a, receiver: b } | Wrapper::Super { after: a, receiver: b }) => {
+                Kind::Wrapper(
+                    Wrapper::Method { function: a, receiver: b } | Wrapper::Super { after: a, receiver: b },
+                ) => {
                     [*a, *b].into_iter().for_each(visit);
                 }
-                Kind::Wrapper(Wrapper::Property { get, set, delete }) => [*get, *set, *delete].into_iter().for_each(visit),
+                Kind::Wrapper(Wrapper::Property { get, set, delete }) => {
+                    [*get, *set, *delete].into_iter().for_each(visit)
+                }
                 Kind::Wrapper(Wrapper::Static(function) | Wrapper::ClassMethod(function)) => visit(*function),
                 Kind::Object(object) => object.trace(&mut visit),
                 Kind::Vacant | Kind::Big(_) | Kind::Bytes(_) | Kind::Range(_) | Kind::Traceback(_) => {}

@@ -59,7 +59,12 @@ impl Heap {
     }
 
     /// As [`ask`](Self::ask), of a prelude function.
-    pub fn ask_prelude(&self, module: &'static str, function: &'static str, arguments: &[Value]) -> Res<Value> {
+    pub fn ask_prelude(
+        &self,
+        module: &'static str,
+        function: &'static str,
+        arguments: &[Value],
+    ) -> Res<Value> {
         self.inquire(Callee::Prelude(module, function), arguments)?.ok_or_else(|| Signal::new(Fault::Ask))
     }
 
@@ -93,7 +98,9 @@ impl Heap {
         let Err(signal) = result else { return result };
         let errand = match *signal.0 {
             Fault::HandOver(errand) => errand,
-            Fault::Resume(..) | Fault::Handled | Fault::Request(_) => self.errand(Callee::Value(callee), arguments, &[]),
+            Fault::Resume(..) | Fault::Handled | Fault::Request(_) => {
+                self.errand(Callee::Value(callee), arguments, &[])
+            }
             _ => return Err(signal),
         };
         // One answer replaces all that the builtin asked for itself, after a mark that it is not to run again.
@@ -131,7 +138,13 @@ impl Heap {
     }
 
     /// As [`hand_over`](Self::hand_over), with keywords.
-    pub fn hand_over_with(&self, module: &'static str, function: &'static str, arguments: &[Value], keywords: &[(Sym, Value)]) -> Signal {
+    pub fn hand_over_with(
+        &self,
+        module: &'static str,
+        function: &'static str,
+        arguments: &[Value],
+        keywords: &[(Sym, Value)],
+    ) -> Signal {
         Signal::new(Fault::HandOver(self.errand(Callee::Prelude(module, function), arguments, keywords)))
     }
 

@@ -109,7 +109,8 @@ impl Meter {
         // Close to the limit, a little overshoot keeps collections from following each other at once.
         let ceiling = self.memory_limit.max(live.saturating_add(self.memory_limit / 16));
         // Under stress a loop must still be able to go on, so it takes an allocation to bring the next one.
-        self.threshold = if self.stress { live } else { live.saturating_add(NURSERY.max(live / 4 * 3)).min(ceiling) };
+        self.threshold =
+            if self.stress { live } else { live.saturating_add(NURSERY.max(live / 4 * 3)).min(ceiling) };
         live <= self.memory_limit
     }
 
@@ -147,7 +148,11 @@ impl Heap {
     /// with the whole size as one grows; compute sizes with saturating arithmetic.
     #[inline(always)]
     pub fn reserve(&self, bytes: usize) -> Res<()> {
-        if self.meter.used.saturating_add(bytes) <= self.meter.memory_limit { Ok(()) } else { self.short_of(bytes) }
+        if self.meter.used.saturating_add(bytes) <= self.meter.memory_limit {
+            Ok(())
+        } else {
+            self.short_of(bytes)
+        }
     }
 
     /// As [`reserve`](Self::reserve), for a buffer of values.
@@ -185,7 +190,8 @@ impl Heap {
         if depth + self.depth.get() <= WALK_DEPTH {
             return Ok(());
         }
-        let message = alloc::format!("maximum recursion depth exceeded: data is nested past {WALK_DEPTH} levels");
+        let message =
+            alloc::format!("maximum recursion depth exceeded: data is nested past {WALK_DEPTH} levels");
         Err(Signal::error(Ty::RecursionError, message))
     }
 

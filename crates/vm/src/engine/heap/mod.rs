@@ -25,10 +25,10 @@ pub(super) use class::{Class, native};
 pub use class::{ClassId, Record};
 pub(super) use inquiry::Inquiry;
 pub(super) use library::{Library, Routine, UNLINKED};
-pub(super) use module::{ModuleState, SCRIPT_MODULE};
 pub use meter::Interrupt;
-pub(super) use object::{Door, Function, Generator, GeneratorState, Instance, Kind, Other, Sequence};
+pub(super) use module::{ModuleState, SCRIPT_MODULE};
 pub use object::{Comparison, DictPart, Object, Range, Wrapper};
+pub(super) use object::{Door, Function, Generator, GeneratorState, Instance, Kind, Other, Sequence};
 pub use table::Table;
 
 use super::{Value, symbol::Symbols};

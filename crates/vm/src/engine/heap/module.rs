@@ -41,7 +41,11 @@ pub struct Module {
 
 impl Module {
     fn new(name: &str, state: ModuleState) -> Self {
-        Self { name: name.into(), state, variables: IndexMap::with_hasher(RandomState::with_seeds(1, 2, 3, 4)) }
+        Self {
+            name: name.into(),
+            state,
+            variables: IndexMap::with_hasher(RandomState::with_seeds(1, 2, 3, 4)),
+        }
     }
 
     pub fn script() -> Self {
@@ -94,7 +98,10 @@ impl Heap {
     }
 
     fn builtin(&mut self, name: &str) -> Res<Option<Value>> {
-        if let Some(constant) = [("NotImplemented", Value::NOT_IMPLEMENTED), ("Ellipsis", Value::ELLIPSIS)].iter().find(|(known, _)| *known == name) {
+        if let Some(constant) = [("NotImplemented", Value::NOT_IMPLEMENTED), ("Ellipsis", Value::ELLIPSIS)]
+            .iter()
+            .find(|(known, _)| *known == name)
+        {
             return Ok(Some(constant.1));
         }
         if let Some(ty) = Ty::global(name) {
@@ -111,9 +118,11 @@ impl Heap {
 
     #[cold]
     fn unknown_name(&self, module: usize, name: &str) -> Signal {
-        let own = self.library.modules[module].variables.keys().filter(|&&key| self.global(module, key).is_some());
+        let own =
+            self.library.modules[module].variables.keys().filter(|&&key| self.global(module, key).is_some());
         let builtins = builtins::names_in("builtins").chain(prelude::GLOBALS.iter().map(|(name, _)| *name));
-        let tools = self.stored::<crate::gate::RunState>().into_iter().flat_map(|state| state.registry.tools());
+        let tools =
+            self.stored::<crate::gate::RunState>().into_iter().flat_map(|state| state.registry.tools());
         let tools = tools.map(|tool| tool.name.as_str());
         let known = own.map(|&key| self.name(key)).chain(tools).chain(builtins.map(|name| -> &str { name }));
         let advice = crate::compiler::names::instead_of_global(name)
@@ -127,7 +136,9 @@ impl Heap {
         if value.tag() != Tag::NATIVE || NATIVES[value.slot()].role != Role::Constant {
             return Ok(value);
         }
-        if let Some((_, known)) = self.library.native_constants.iter().find(|(number, _)| *number == value.slot()) {
+        if let Some((_, known)) =
+            self.library.native_constants.iter().find(|(number, _)| *number == value.slot())
+        {
             return Ok(*known);
         }
         // A constant doesn't depend on what led to it.
@@ -145,7 +156,11 @@ impl Heap {
         if let Some(known) = modules.iter().skip(1).position(|module| module.name == name) {
             return Some(known + 1);
         }
-        let is_package = || prelude::MODULES.iter().any(|(inner, _)| inner.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')));
+        let is_package = || {
+            prelude::MODULES
+                .iter()
+                .any(|(inner, _)| inner.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')))
+        };
         let state = match prelude::find(name) {
             Some(source) => ModuleState::Waiting(source),
             None if builtins::is_native_module(name) || is_package() => ModuleState::Ready,
@@ -190,7 +205,9 @@ impl Heap {
         let (module, name) = ((deferred.bits >> 32) as usize, Sym(deferred.bits as u32));
         self.require(module)?;
         let found = self.module_attribute(module, name, true)?;
-        Ok(found.ok_or_else(|| self.no_attribute(Value::new(Tag::MODULE, module as u64), name))?.marked(deferred.marks()))
+        Ok(found
+            .ok_or_else(|| self.no_attribute(Value::new(Tag::MODULE, module as u64), name))?
+            .marked(deferred.marks()))
     }
 
     /// What a deferred function stands for, if its module has defined it already.
@@ -221,10 +238,16 @@ impl Heap {
         names
     }
 
-    pub(in crate::engine) fn module_attribute(&mut self, module: usize, name: Sym, trusted: bool) -> Res<Option<Value>> {
+    pub(in crate::engine) fn module_attribute(
+        &mut self,
+        module: usize,
+        name: Sym,
+        trusted: bool,
+    ) -> Res<Option<Value>> {
         // Only the prelude can hold a private module, though it may read one with `getattr`.
         let trusted = trusted || is_private(&self.library.modules[module].name);
-        let is_public = self.library.modules[module].variables.get(&name).is_some_and(|variable| variable.public);
+        let is_public =
+            self.library.modules[module].variables.get(&name).is_some_and(|variable| variable.public);
         if let Some(value) = self.global(module, name).filter(|_| is_public || trusted) {
             return Ok(Some(value));
         }

@@ -198,12 +198,22 @@ pub enum DictPart {
 /// An object that only holds other values for the object model.
 #[derive(Clone, Copy, Debug)]
 pub enum Wrapper {
-    Method { function: Value, receiver: Value },
+    Method {
+        function: Value,
+        receiver: Value,
+    },
     /// A missing part is `None`.
-    Property { get: Value, set: Value, delete: Value },
+    Property {
+        get: Value,
+        set: Value,
+        delete: Value,
+    },
     Static(Value),
     ClassMethod(Value),
-    Super { after: Value, receiver: Value },
+    Super {
+        after: Value,
+        receiver: Value,
+    },
 }
 
 /// How a native object relates to another value.

@@ -20,7 +20,10 @@ const UNCOUNTED: u32 = u32::MAX;
 enum Text {
     Own(CompactString),
     /// The start of a buffer. Appending leaves every earlier prefix as it was, so `s += x` copies only `x`.
-    Prefix { buffer: u32, length: usize },
+    Prefix {
+        buffer: u32,
+        length: usize,
+    },
 }
 
 pub struct Str {
@@ -152,12 +155,18 @@ impl Heap {
     /// The part of a string between two byte offsets, which stand between characters.
     #[inline(always)]
     pub fn substring(&mut self, string: Value, bytes: core::ops::Range<usize>) -> Res<Value> {
-        if bytes.len() == self.str(string)?.len() && string.tag() == Tag::STR { Ok(string) } else { self.copy_part(string, bytes) }
+        if bytes.len() == self.str(string)?.len() && string.tag() == Tag::STR {
+            Ok(string)
+        } else {
+            self.copy_part(string, bytes)
+        }
     }
 
     fn copy_part(&mut self, string: Value, bytes: core::ops::Range<usize>) -> Res<Value> {
         self.charge(1 + bytes.len() / 32)?;
-        self.grow(size_of::<Str>() + if bytes.len() > size_of::<CompactString>() { block(bytes.len()) } else { 0 })?;
+        self.grow(
+            size_of::<Str>() + if bytes.len() > size_of::<CompactString>() { block(bytes.len()) } else { 0 },
+        )?;
         let source = self.plain(string).slot();
         let Strings { slots, buffers, .. } = &mut self.strings;
         let Some((slot, part, whole)) = slots.claim_beside(source) else { return Ok(string) };
@@ -183,8 +192,12 @@ impl Heap {
         if self.char_count(string)? == text.len() {
             return Ok(position.min(text.len()));
         }
-        let (start, skipped) = self.checkpoint(string, text, |offsets| (position / STRIDE).min(offsets.len() - 1))?;
-        Ok(text[start..].char_indices().nth(position - skipped).map_or(text.len(), |(offset, _)| start + offset))
+        let (start, skipped) =
+            self.checkpoint(string, text, |offsets| (position / STRIDE).min(offsets.len() - 1))?;
+        Ok(text[start..]
+            .char_indices()
+            .nth(position - skipped)
+            .map_or(text.len(), |(offset, _)| start + offset))
     }
 
     /// The position of the character at a byte offset of a string.
@@ -199,7 +212,12 @@ impl Heap {
     }
 
     /// The offset and the position of the indexed character that `choose` picks.
-    fn checkpoint(&self, string: Value, text: &str, choose: impl Fn(&[usize]) -> usize) -> Res<(usize, usize)> {
+    fn checkpoint(
+        &self,
+        string: Value,
+        text: &str,
+        choose: impl Fn(&[usize]) -> usize,
+    ) -> Res<(usize, usize)> {
         if text.len() <= 4 * STRIDE {
             return Ok((0, 0));
         }
@@ -210,7 +228,10 @@ impl Heap {
             None => {
                 self.charge(text.len() / 4)?;
                 indexes.truncate(7);
-                indexes.insert(0, (slot, text.char_indices().step_by(STRIDE).map(|(offset, _)| offset).collect()));
+                indexes.insert(
+                    0,
+                    (slot, text.char_indices().step_by(STRIDE).map(|(offset, _)| offset).collect()),
+                );
                 0
             }
         };
@@ -254,7 +275,9 @@ impl Heap {
             return self.new_str(sum);
         }
         let extensible = match self.strings.slots[left].text {
-            Text::Prefix { buffer, length } if self.strings.buffers[buffer as usize].len() == length => Some(buffer),
+            Text::Prefix { buffer, length } if self.strings.buffers[buffer as usize].len() == length => {
+                Some(buffer)
+            }
             _ => None,
         };
         let copied = if extensible.is_some() { tail.len() } else { length };
@@ -267,7 +290,9 @@ impl Heap {
                 self.strings.buffers[buffer as usize].push_str(&tail);
                 buffer
             }
-            None => self.strings.buffers.insert([self.strings.get(left), self.strings.get(right)].concat()) as u32,
+            None => {
+                self.strings.buffers.insert([self.strings.get(left), self.strings.get(right)].concat()) as u32
+            }
         };
         let sum = Str::new(Text::Prefix { buffer, length });
         sum.chars.set(u32::try_from(chars).unwrap_or(UNCOUNTED));

@@ -92,7 +92,10 @@ impl Table {
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Value, Value)> + Clone {
         let entries = &self.entries[self.first as usize..];
-        entries.iter().filter(|entry| !entry.key().is_unset()).map(|entry| (entry.key().marked(self.shape), entry.value))
+        entries
+            .iter()
+            .filter(|entry| !entry.key().is_unset())
+            .map(|entry| (entry.key().marked(self.shape), entry.value))
     }
 
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = Value> + Clone {
@@ -118,7 +121,8 @@ impl Table {
 
     /// The value of a string key, without making the string.
     pub fn get_text(&self, cx: &Heap, key: &str) -> Option<Value> {
-        let is_key = |entry: &Entry| entry.key().tag() == Tag::STR && cx.strings.get(entry.key().slot()) == key;
+        let is_key =
+            |entry: &Entry| entry.key().tag() == Tag::STR && cx.strings.get(entry.key().slot()) == key;
         self.search(cx.hash_text(key), is_key).map(|position| self.entries[position].value)
     }
 
@@ -169,18 +173,26 @@ impl Table {
         // Another key with the same hash is nearly always an equal one, so only the first is looked at here.
         let Some(position) = self.search(hash, |_| true) else { return Some((hash, None)) };
         let found = self.entries[position].key();
-        let equal = found.same(key) || (found.tag() == Tag::STR && key.tag() == Tag::STR && cx.same_text(found, key));
+        let equal =
+            found.same(key) || (found.tag() == Tag::STR && key.tag() == Tag::STR && cx.same_text(found, key));
         equal.then_some((hash, Some(position)))
     }
 
     /// The value of a string key, which is likely to stand where it stood in the last such table.
     #[inline(always)]
-    pub(in crate::engine) fn field(&self, cx: &Heap, key: Value, hash: u32, hint: &core::cell::Cell<u8>) -> Option<Value> {
+    pub(in crate::engine) fn field(
+        &self,
+        cx: &Heap,
+        key: Value,
+        hash: u32,
+        hint: &core::cell::Cell<u8>,
+    ) -> Option<Value> {
         let entry = match self.entries.get(usize::from(hint.get())) {
             Some(entry) if entry.hash == hash => entry,
             _ => &self.entries[self.search(hash, |_| true).inspect(|&position| hint.set(position as u8))?],
         };
-        (entry.key_tag == Tag::STR && (entry.key_bits == key.bits || cx.same_text(entry.key(), key))).then_some(entry.value)
+        (entry.key_tag == Tag::STR && (entry.key_bits == key.bits || cx.same_text(entry.key(), key)))
+            .then_some(entry.value)
     }
 
     fn locate_any(&self, cx: &Heap, key: Value) -> Res<(u32, Option<usize>)> {
@@ -201,7 +213,9 @@ impl Table {
         let mut matches = |entry: &Entry| entry.hash == hash && is_key(entry);
         match &self.index {
             None => self.entries.iter().position(matches),
-            Some(index) => index.find(spread(hash), |&at| matches(&self.entries[at as usize])).map(|&at| at as usize),
+            Some(index) => {
+                index.find(spread(hash), |&at| matches(&self.entries[at as usize])).map(|&at| at as usize)
+            }
         }
     }
 
@@ -229,7 +243,9 @@ impl Table {
         let entries = &self.entries;
         match &mut self.index {
             Some(index) => {
-                index.insert_unique(spread(hash), entries.len() as u32 - 1, |&at| spread(entries[at as usize].hash));
+                index.insert_unique(spread(hash), entries.len() as u32 - 1, |&at| {
+                    spread(entries[at as usize].hash)
+                });
             }
             None => self.rebuild(),
         }
@@ -250,7 +266,8 @@ impl Table {
     }
 
     fn remove_at(&mut self, position: usize) -> (Value, Value) {
-        let removed = core::mem::replace(&mut self.entries[position], Entry::new(0, Value::UNSET, Value::NONE));
+        let removed =
+            core::mem::replace(&mut self.entries[position], Entry::new(0, Value::UNSET, Value::NONE));
         let (key, value, hash) = (removed.key().marked(self.shape), removed.value, removed.hash);
         if let Some(index) = &mut self.index
             && let Ok(found) = index.find_entry(spread(hash), |&at| at as usize == position)
@@ -305,7 +322,9 @@ impl Heap {
     /// A dict or a set, to pop from or clear.
     pub fn table_mut(&mut self, table: Value) -> Res<&mut Table> {
         if self.table(table)?.snapshot {
-            return Err(Signal::type_error("an object's attributes can't be changed through `__dict__` or vars(); use setattr()"));
+            return Err(Signal::type_error(
+                "an object's attributes can't be changed through `__dict__` or vars(); use setattr()",
+            ));
         }
         let table = self.change(table);
         Ok(&mut self.tables[table.slot()])

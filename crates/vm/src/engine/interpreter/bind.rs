@@ -5,30 +5,60 @@ use alloc::{format, string::String, vec::Vec};
 use crate::engine::{Heap, Res, Signal, Sym, Table, Value, closest, heap::Function, value::Tag};
 
 impl Heap {
-    pub(super) fn new_function(&mut self, routine: u32, defaults: Vec<Value>, captures: Vec<Value>) -> Res<Value> {
+    pub(super) fn new_function(
+        &mut self,
+        routine: u32,
+        defaults: Vec<Value>,
+        captures: Vec<Value>,
+    ) -> Res<Value> {
         let door = self.library.routines[routine as usize].door;
-        self.place(Tag::FUNCTION, |heap| &mut heap.functions, Function { routine, door, defaults, captures, ..Function::default() })
+        self.place(
+            Tag::FUNCTION,
+            |heap| &mut heap.functions,
+            Function { routine, door, defaults, captures, ..Function::default() },
+        )
     }
 
     /// A default for each named parameter of a routine, from a tuple and a dict.
-    pub(super) fn lay_out_defaults(&self, routine: u32, positional: Option<Value>, by_name: Option<Value>) -> Res<Vec<Value>> {
+    pub(super) fn lay_out_defaults(
+        &self,
+        routine: u32,
+        positional: Option<Value>,
+        by_name: Option<Value>,
+    ) -> Res<Vec<Value>> {
         if positional.or(by_name).is_none() {
             return Ok(Vec::new());
         }
-        let (signature, names) = (&self.library.code(routine).signature, &self.library.unit_of(routine).program.names);
-        let (positional, by_name) = (positional.map_or(Ok(&[][..]), |tuple| self.sequence(tuple))?, by_name.map(|dict| self.dict(dict)).transpose()?);
+        let (signature, names) =
+            (&self.library.code(routine).signature, &self.library.unit_of(routine).program.names);
+        let (positional, by_name) = (
+            positional.map_or(Ok(&[][..]), |tuple| self.sequence(tuple))?,
+            by_name.map(|dict| self.dict(dict)).transpose()?,
+        );
         let count = usize::from(signature.positional);
         let default = |(position, &name): (usize, &u32)| match position < count {
             true => (position + positional.len()).checked_sub(count).map(|nth| positional[nth]),
             false => by_name?.get_text(self, &names[name as usize]),
         };
-        Ok(signature.names.iter().enumerate().map(|parameter| default(parameter).unwrap_or(Value::UNSET)).collect())
+        Ok(signature
+            .names
+            .iter()
+            .enumerate()
+            .map(|parameter| default(parameter).unwrap_or(Value::UNSET))
+            .collect())
     }
 
     /// Writes the parameters of a call to the start of `registers`.
-    pub(super) fn bind_parameters(&mut self, function: Value, arguments: &[Value], keywords: &[(Sym, Value)], registers: &mut [Value]) -> Res<()> {
+    pub(super) fn bind_parameters(
+        &mut self,
+        function: Value,
+        arguments: &[Value],
+        keywords: &[(Sym, Value)],
+        registers: &mut [Value],
+    ) -> Res<()> {
         let function = &self.functions[function.slot()];
-        let (code, symbols) = (self.library.code(function.routine), &self.library.unit_of(function.routine).symbols);
+        let (code, symbols) =
+            (self.library.code(function.routine), &self.library.unit_of(function.routine).symbols);
         let signature = &code.signature;
         let fail = |problem: String| Err(Signal::type_error(format!("{}() {problem}", code.qualified_name)));
         let (named, positional) = (signature.names.len(), usize::from(signature.positional));
@@ -38,9 +68,17 @@ impl Heap {
         let (given, rest) = arguments.split_at(arguments.len().min(positional));
         if !rest.is_empty() && !signature.star_args {
             let required = (0..positional).filter(|&position| default(position).is_none()).count();
-            let takes = if required < positional { format!("from {required} to {positional}") } else { format!("{positional}") };
-            let (plural, verb) = (if takes == "1" { "" } else { "s" }, if arguments.len() == 1 { "was" } else { "were" });
-            return fail(format!("takes {takes} positional argument{plural} but {} {verb} given", arguments.len()));
+            let takes = if required < positional {
+                format!("from {required} to {positional}")
+            } else {
+                format!("{positional}")
+            };
+            let (plural, verb) =
+                (if takes == "1" { "" } else { "s" }, if arguments.len() == 1 { "was" } else { "were" });
+            return fail(format!(
+                "takes {takes} positional argument{plural} but {} {verb} given",
+                arguments.len()
+            ));
         }
         registers[..given.len()].copy_from_slice(given);
         registers[given.len()..named].fill(Value::UNSET);
@@ -53,18 +91,27 @@ impl Heap {
                 Some(_) => return fail(format!("got multiple values for argument '{}'", self.name(name))),
                 None if signature.star_keywords => others.push((name, value)),
                 None if (0..named).any(|position| symbol(position) == name) => {
-                    return fail(format!("got some positional-only arguments passed as keyword arguments: '{}'", self.name(name)));
+                    return fail(format!(
+                        "got some positional-only arguments passed as keyword arguments: '{}'",
+                        self.name(name)
+                    ));
                 }
                 None => {
                     let near = closest(self.name(name), by_name.map(|position| self.name(symbol(position))));
-                    let message = format!("{}() got an unexpected keyword argument '{}'", code.qualified_name, self.name(name));
+                    let message = format!(
+                        "{}() got an unexpected keyword argument '{}'",
+                        code.qualified_name,
+                        self.name(name)
+                    );
                     let advice = near.map(|near| format!("did you mean '{near}'?")).unwrap_or_default();
                     return Err(Signal::advised(crate::engine::Ty::TypeError, message, advice));
                 }
             }
         }
 
-        for (kind, positions) in [("positional", given.len()..positional), ("keyword-only", positional..named)] {
+        for (kind, positions) in
+            [("positional", given.len()..positional), ("keyword-only", positional..named)]
+        {
             let mut missing = Vec::new();
             for position in positions {
                 match registers[position].present().or_else(|| default(position)) {
@@ -82,7 +129,8 @@ impl Heap {
         }
 
         // How many there are, and their names, depend on what was spread into the call.
-        let (star_args, star_keywords, marks) = (signature.star_args, signature.star_keywords, self.read.get());
+        let (star_args, star_keywords, marks) =
+            (signature.star_args, signature.star_keywords, self.read.get());
         if star_args {
             registers[named] = self.tuple_of(rest)?.marked(marks);
         }

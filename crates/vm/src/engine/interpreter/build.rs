@@ -13,7 +13,9 @@ impl Heap {
     pub(super) fn extend(&mut self, target: Value, items: Value) -> Res<()> {
         match target.tag() {
             Tag::LIST => self.extend_list(target, items),
-            Tag::DICT => self.entries(items)?.into_iter().try_for_each(|(key, value)| self.insert(target, key, value)),
+            Tag::DICT => {
+                self.entries(items)?.into_iter().try_for_each(|(key, value)| self.insert(target, key, value))
+            }
             _ => self.items(items)?.into_iter().try_for_each(|item| self.insert(target, item, Value::NONE)),
         }?;
         // That there was nothing to add also decides the shape.
@@ -24,7 +26,10 @@ impl Heap {
     fn entries(&self, mut mapping: Value) -> Res<Vec<(Value, Value)>> {
         if !matches!(self.view(mapping), View::Dict(_)) {
             if !self.has_method(mapping, Sym::KEYS) {
-                return Err(Signal::type_error(format!("'{}' object is not a mapping", self.type_name(mapping))));
+                return Err(Signal::type_error(format!(
+                    "'{}' object is not a mapping",
+                    self.type_name(mapping)
+                )));
             }
             mapping = self.ask_prelude("builtins", "dict", &[mapping])?;
         }
@@ -56,11 +61,20 @@ impl Heap {
 
     /// Appends one piece of an f-string.
     #[inline]
-    pub(super) fn write_piece(&mut self, value: Value, conversion: Conversion, spec: Option<Value>, out: &mut String) -> Res<()> {
+    pub(super) fn write_piece(
+        &mut self,
+        value: Value,
+        conversion: Conversion,
+        spec: Option<Value>,
+        out: &mut String,
+    ) -> Res<()> {
         let Some(spec) = spec else {
             return match (conversion, value.tag()) {
                 (Conversion::None, Tag::STR) => self.write(self.str(value)?, out),
-                (Conversion::None, Tag::INT) => { out.push_str(itoa::Buffer::new().format(self.int(value)?)); Ok(()) }
+                (Conversion::None, Tag::INT) => {
+                    out.push_str(itoa::Buffer::new().format(self.int(value)?));
+                    Ok(())
+                }
                 (Conversion::None, _) => self.format(value, "", out),
                 (Conversion::Str, _) => self.text(value, out),
                 (Conversion::Repr, _) => self.repr(value, out),
@@ -68,7 +82,8 @@ impl Heap {
                     let mut shown = String::new();
                     self.repr(value, &mut shown)?;
                     self.reserve(out.len() + shown.len() * 5)?;
-                    text::write_ascii(out, &shown); Ok(())
+                    text::write_ascii(out, &shown);
+                    Ok(())
                 }
             };
         };
@@ -86,21 +101,28 @@ impl Heap {
     pub(super) fn unpack(&mut self, source: Value, count: usize, star: Option<usize>) -> Res<Vec<Value>> {
         let mut items = match self.view(source) {
             View::None | View::Bool(_) | View::Int(_) | View::Big(_) | View::Float(_) => {
-                return Err(Signal::type_error(format!("cannot unpack non-iterable {} object", self.type_name(source))));
+                return Err(Signal::type_error(format!(
+                    "cannot unpack non-iterable {} object",
+                    self.type_name(source)
+                )));
             }
             // It may be endless, and one item too many is enough to tell.
-            View::Other | View::Range(_) if star.is_none() => {
-                self.sequence(self.ask_prelude("_objects", "take", &[source, Value::count(count + 1)])?)?.to_vec()
-            }
+            View::Other | View::Range(_) if star.is_none() => self
+                .sequence(self.ask_prelude("_objects", "take", &[source, Value::count(count + 1)])?)?
+                .to_vec(),
             _ => self.items(source)?,
         };
         let (found, least) = (items.len(), count - usize::from(star.is_some()));
         match star {
             _ if found < least => {
                 let expected = if star.is_some() { "at least " } else { "" };
-                Err(Signal::value_error(format!("not enough values to unpack (expected {expected}{least}, got {found})")))
+                Err(Signal::value_error(format!(
+                    "not enough values to unpack (expected {expected}{least}, got {found})"
+                )))
             }
-            None if found > count => Err(Signal::value_error(format!("too many values to unpack (expected {count})"))),
+            None if found > count => {
+                Err(Signal::value_error(format!("too many values to unpack (expected {count})")))
+            }
             None => Ok(items),
             Some(star) => {
                 let middle = items.drain(star..star + found - least).collect();
@@ -113,10 +135,14 @@ impl Heap {
     /// An exception, from one or from its class.
     pub fn instantiate(&self, exception: Value) -> Res<Value> {
         let exception = match self.view(exception) {
-            View::Class(class) if self.native_base(class).is_a(Ty::BaseException) => self.ask(exception, &[])?,
+            View::Class(class) if self.native_base(class).is_a(Ty::BaseException) => {
+                self.ask(exception, &[])?
+            }
             _ => exception,
         };
         let is_exception = self.is_instance(exception, Ty::BaseException);
-        is_exception.then_some(exception).ok_or_else(|| Signal::type_error("exceptions must derive from BaseException"))
+        is_exception
+            .then_some(exception)
+            .ok_or_else(|| Signal::type_error("exceptions must derive from BaseException"))
     }
 }

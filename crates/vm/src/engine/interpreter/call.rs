@@ -25,7 +25,13 @@ const INDIRECTIONS: usize = 32;
 
 impl Interpreter {
     /// Makes the running instruction's call: completes the instruction, or enters the callee's frame.
-    pub(super) fn call(&mut self, mut callee: Value, mut arguments: Arguments, keywords: &[(Sym, Value)], dst: Reg) -> Res<()> {
+    pub(super) fn call(
+        &mut self,
+        mut callee: Value,
+        mut arguments: Arguments,
+        keywords: &[(Sym, Value)],
+        dst: Reg,
+    ) -> Res<()> {
         for _ in 0..INDIRECTIONS {
             self.heap.note(callee);
             let marks = self.heap.read.get();
@@ -36,20 +42,28 @@ impl Interpreter {
                 }
                 (Tag::NATIVE, _) => {
                     let result = call_builtin(&mut self.heap, callee.slot(), &arguments, keywords)?;
-                    self.deliver(dst, result); return Ok(());
+                    self.deliver(dst, result);
+                    return Ok(());
                 }
                 (Tag::DEFERRED, _) => self.heap.undefer(callee)?,
-                (Tag::CLASS, _) => match self.construct(ClassId(callee.bits as u32), &mut arguments, keywords, dst)? {
-                    Some(constructor) => constructor,
-                    None => return Ok(()),
-                },
+                (Tag::CLASS, _) => {
+                    match self.construct(ClassId(callee.bits as u32), &mut arguments, keywords, dst)? {
+                        Some(constructor) => constructor,
+                        None => return Ok(()),
+                    }
+                }
                 (_, Some(Wrapper::Static(function))) => function,
                 (_, Some(Wrapper::Method { function, receiver })) => {
                     arguments.insert(0, receiver.marked(marks));
                     function
                 }
                 _ => {
-                    let refusal = || Signal::type_error(format!("'{}' object is not callable", self.heap.type_name(callee)));
+                    let refusal = || {
+                        Signal::type_error(format!(
+                            "'{}' object is not callable",
+                            self.heap.type_name(callee)
+                        ))
+                    };
                     arguments.insert(0, callee);
                     self.heap.special(callee, Sym::CALL).ok_or_else(refusal)?
                 }
@@ -59,11 +73,18 @@ impl Interpreter {
     }
 
     /// Calls a class, or gives what to call in its place.
-    fn construct(&mut self, class: ClassId, arguments: &mut Arguments, keywords: &[(Sym, Value)], dst: Reg) -> Res<Option<Value>> {
+    fn construct(
+        &mut self,
+        class: ClassId,
+        arguments: &mut Arguments,
+        keywords: &[(Sym, Value)],
+        dst: Reg,
+    ) -> Res<Option<Value>> {
         if let Some(number) = class.builtin().and_then(builtins::constructor) {
             return Ok(Some(Value::new(Tag::NATIVE, number as u64)));
         }
-        let (base, hooks) = (self.heap.native_base(class), self.heap.class(class).map_or(0, |class| class.hooks));
+        let (base, hooks) =
+            (self.heap.native_base(class), self.heap.class(class).map_or(0, |class| class.hooks));
         let is_exception = base.is_a(Ty::BaseException);
         let init = (hooks & Sym::INIT.hook() != 0).then(|| self.heap.member(class, Sym::INIT)).flatten();
         let is_ordinary = (base == Ty::Object || is_exception) && hooks & Sym::NEW.hook() == 0;
@@ -74,7 +95,11 @@ impl Interpreter {
             arguments.insert(0, Value::class(class).marked(self.heap.read.get()));
             return self.heap.deferred("_objects", Sym::CONSTRUCT).map(Some);
         }
-        let instance = if is_exception { self.heap.new_exception(class, arguments) } else { self.heap.new_instance(class, None) };
+        let instance = if is_exception {
+            self.heap.new_exception(class, arguments)
+        } else {
+            self.heap.new_instance(class, None)
+        };
         let instance = self.heap.conclude(instance)?;
         match init {
             Some(init) => {
@@ -82,7 +107,9 @@ impl Interpreter {
                 self.call_function(init, arguments, keywords, dst, Then::Instance)?;
                 self.stack[self.base - 2] = instance;
             }
-            None if keywords.is_empty() && (is_exception || arguments.is_empty()) => self.deliver(dst, instance),
+            None if keywords.is_empty() && (is_exception || arguments.is_empty()) => {
+                self.deliver(dst, instance)
+            }
             None => {
                 let kind = if is_exception { "keyword arguments" } else { "arguments" };
                 return Err(Signal::type_error(format!("{}() takes no {kind}", self.heap.class_name(class))));
@@ -92,10 +119,18 @@ impl Interpreter {
     }
 
     fn is_plain_function(&self, value: Value) -> bool {
-        value.tag() == Tag::FUNCTION && self.heap.library.code(self.heap.functions[value.slot()].routine).kind == CodeKind::Function
+        value.tag() == Tag::FUNCTION
+            && self.heap.library.code(self.heap.functions[value.slot()].routine).kind == CodeKind::Function
     }
 
-    fn call_function(&mut self, function: Value, arguments: &[Value], keywords: &[(Sym, Value)], dst: Reg, then: Then) -> Res<()> {
+    fn call_function(
+        &mut self,
+        function: Value,
+        arguments: &[Value],
+        keywords: &[(Sym, Value)],
+        dst: Reg,
+        then: Then,
+    ) -> Res<()> {
         let number = self.heap.functions[function.slot()].routine;
         let routine = self.link(number)?;
         self.heap.functions[function.slot()].door = routine.door;
@@ -105,19 +140,30 @@ impl Interpreter {
         self.heap.bind_parameters(function, arguments, keywords, &mut self.stack[base..])?;
         let kind = self.heap.library.code(number).kind;
         if kind == CodeKind::Function {
-            self.push_frame(base, routine.door.entry, dst, then); return Ok(());
+            self.push_frame(base, routine.door.entry, dst, then);
+            return Ok(());
         }
         let saved = self.stack[base - 1..base + usize::from(routine.registers)].to_vec();
-        let generator = Generator { kind, state: GeneratorState::Fresh, routine: number, pc: routine.door.entry, saved, ..Generator::default() };
+        let generator = Generator {
+            kind,
+            state: GeneratorState::Fresh,
+            routine: number,
+            pc: routine.door.entry,
+            saved,
+            ..Generator::default()
+        };
         let generator = self.heap.place(Tag::GENERATOR, |heap| &mut heap.generators, generator)?;
-        self.deliver(dst, generator.marked(function.marks())); Ok(())
+        self.deliver(dst, generator.marked(function.marks()));
+        Ok(())
     }
 
     /// Makes a call on behalf of the running instruction, always in a new frame.
     pub(super) fn enter(&mut self, errand: Errand, then: Then) -> Res<()> {
         let mut callee = match errand.callee {
             Callee::Value(callee) => callee,
-            Callee::Prelude(module, name) => self.heap.intern(name).and_then(|name| self.heap.deferred(module, name))?,
+            Callee::Prelude(module, name) => {
+                self.heap.intern(name).and_then(|name| self.heap.deferred(module, name))?
+            }
         };
         if callee.tag() == Tag::DEFERRED {
             callee = self.heap.loaded(callee).unwrap_or(callee);
@@ -137,7 +183,8 @@ impl Interpreter {
         let (entry, base) = (self.trampoline()?, self.next_base()?);
         self.stack[base - 1] = Value::NONE.marked(marks);
         self.stack[base..base + registers.len()].copy_from_slice(&registers);
-        self.push_frame(base, entry, dst, then); Ok(())
+        self.push_frame(base, entry, dst, then);
+        Ok(())
     }
 
     /// The entry of a routine that calls its first register with the next two, and returns the result.
@@ -149,8 +196,17 @@ impl Interpreter {
         let program = PROGRAM.get_or_init(|| {
             let call = Instr::CallSpread { dst: 0, callee: 0, arguments: 1, keywords: Some(2) };
             let instructions = vec![call, Instr::Return { src: Operand::Reg(0) }];
-            let code = Code { registers: 3, instructions, positions: vec![Position::default(); 2], ..Code::default() };
-            Box::new(Arc::new(Program { module: Some("builtins"), functions: Vec::from([code]), ..Program::default() }))
+            let code = Code {
+                registers: 3,
+                instructions,
+                positions: vec![Position::default(); 2],
+                ..Code::default()
+            };
+            Box::new(Arc::new(Program {
+                module: Some("builtins"),
+                functions: Vec::from([code]),
+                ..Program::default()
+            }))
         });
         let function = self.load(program, SCRIPT_MODULE)?;
         let entry = self.link(self.heap.functions[function.slot()].routine)?.door.entry;

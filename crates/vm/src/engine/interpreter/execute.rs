@@ -73,7 +73,11 @@ impl Interpreter {
     }
 
     fn branch(&mut self, taken: bool, target: Target) -> Res<()> {
-        if taken { self.jump(target) } else { self.pc += 1 }
+        if taken {
+            self.jump(target)
+        } else {
+            self.pc += 1
+        }
         Ok(())
     }
 
@@ -89,26 +93,60 @@ impl Interpreter {
             Instr::Move { dst, src } => (dst, self.operand(src, scope)),
             Instr::Unbind { reg } => (reg, Value::UNSET),
             Instr::CheckBound { reg, name } => {
-                let unbound = || format!("cannot access local variable '{}' where it is not associated with a value", scope.text(name));
-                (reg, self.register(reg).present().ok_or_else(|| Signal::error(Ty::UnboundLocalError, unbound()))?)
+                let unbound = || {
+                    format!(
+                        "cannot access local variable '{}' where it is not associated with a value",
+                        scope.text(name)
+                    )
+                };
+                (
+                    reg,
+                    self.register(reg)
+                        .present()
+                        .ok_or_else(|| Signal::error(Ty::UnboundLocalError, unbound()))?,
+                )
             }
-            Instr::LoadGlobal { dst, name } => (dst, self.heap.read_global(scope.module, self.symbol(name, scope))?),
+            Instr::LoadGlobal { dst, name } => {
+                (dst, self.heap.read_global(scope.module, self.symbol(name, scope))?)
+            }
             Instr::StoreGlobal { name, src } => {
                 self.heap.set_global(scope.module, self.symbol(name, scope), self.register(src));
                 return self.proceed();
             }
             Instr::DeleteGlobal { name } => {
-                let unbound = || Signal::error(Ty::NameError, format!("name '{}' is not defined", scope.text(name)));
+                let unbound =
+                    || Signal::error(Ty::NameError, format!("name '{}' is not defined", scope.text(name)));
                 self.heap.global(scope.module, self.symbol(name, scope)).ok_or_else(unbound)?;
                 self.heap.set_global(scope.module, self.symbol(name, scope), Value::UNSET);
                 return self.proceed();
             }
-            Instr::LoadPrivate { dst, module, name } => (dst, self.heap.private(scope.text(module), scope.text(name))?),
-            Instr::MakeCell { reg } => (reg, self.heap.place(Tag::CELL, |heap| &mut heap.cells, self.stack[self.base + usize::from(reg)])?),
-            Instr::LoadCapture { dst, index } => (dst, self.heap.functions[self.stack[self.base - 1].slot()].captures[usize::from(index)]),
+            Instr::LoadPrivate { dst, module, name } => {
+                (dst, self.heap.private(scope.text(module), scope.text(name))?)
+            }
+            Instr::MakeCell { reg } => (
+                reg,
+                self.heap.place(
+                    Tag::CELL,
+                    |heap| &mut heap.cells,
+                    self.stack[self.base + usize::from(reg)],
+                )?,
+            ),
+            Instr::LoadCapture { dst, index } => {
+                (dst, self.heap.functions[self.stack[self.base - 1].slot()].captures[usize::from(index)])
+            }
             Instr::LoadCell { dst, cell, name } => {
-                let unbound = || format!("cannot access free variable '{}' where it is not associated with a value in enclosing scope", scope.text(name));
-                (dst, self.heap.cells[self.register(cell).slot()].present().ok_or_else(|| Signal::error(Ty::NameError, unbound()))?)
+                let unbound = || {
+                    format!(
+                        "cannot access free variable '{}' where it is not associated with a value in enclosing scope",
+                        scope.text(name)
+                    )
+                };
+                (
+                    dst,
+                    self.heap.cells[self.register(cell).slot()]
+                        .present()
+                        .ok_or_else(|| Signal::error(Ty::NameError, unbound()))?,
+                )
             }
             Instr::StoreCell { cell, src } => {
                 let (cell, value) = (self.register(cell), self.register(src));
@@ -120,16 +158,24 @@ impl Interpreter {
             Instr::Binary { op, in_place, dst, left, right } => {
                 (dst, self.heap.binary(op, in_place, self.operand(left, scope), self.operand(right, scope))?)
             }
-            Instr::Compare { op, dst, left, right } => (dst, self.relate(op, self.operand(left, scope), self.operand(right, scope))?),
-            Instr::Join { dst, src } => (dst, self.register(dst).marked(self.heap.surface(self.register(src)))),
+            Instr::Compare { op, dst, left, right } => {
+                (dst, self.relate(op, self.operand(left, scope), self.operand(right, scope))?)
+            }
+            Instr::Join { dst, src } => {
+                (dst, self.register(dst).marked(self.heap.surface(self.register(src))))
+            }
 
             Instr::Jump { target } => return self.branch(true, target),
-            Instr::JumpIf { test, when, target } => return self.branch(self.heap.truth(self.register(test))? == when, target),
+            Instr::JumpIf { test, when, target } => {
+                return self.branch(self.heap.truth(self.register(test))? == when, target);
+            }
             Instr::JumpCompare { op, left, right, when, target } => {
                 let outcome = self.relate(op, self.operand(left, scope), self.operand(right, scope))?;
                 return self.branch(self.heap.truth(outcome)? == when, target);
             }
-            Instr::JumpIfUnbound { reg, target } => return self.branch(self.register(reg).is_unset(), target),
+            Instr::JumpIfUnbound { reg, target } => {
+                return self.branch(self.register(reg).is_unset(), target);
+            }
             Instr::JumpUnlessCaught { exception, class, target } => {
                 return self.branch(!self.catches(self.register(class), self.register(exception))?, target);
             }
@@ -137,30 +183,56 @@ impl Interpreter {
             Instr::NextItem { dst, state, body } => {
                 let iterator = self.register(state);
                 if iterator.tag() == Tag::GENERATOR {
-                    return self.resume_generator(iterator, Resumption::Next { default: None }, dst, Then::Loop);
+                    return self.resume_generator(
+                        iterator,
+                        Resumption::Next { default: None },
+                        dst,
+                        Then::Loop,
+                    );
                 }
                 let item = self.heap.advance(iterator)?;
-                return item.map(|item| self.set(dst, item)).map_or(Ok(false), |()| Ok(true)).and_then(|found| self.branch(found, body));
+                return item
+                    .map(|item| self.set(dst, item))
+                    .map_or(Ok(false), |()| Ok(true))
+                    .and_then(|found| self.branch(found, body));
             }
 
-            Instr::GetItem { dst, object, key } => (dst, self.heap.get_item(self.register(object), self.operand(key, scope))?),
+            Instr::GetItem { dst, object, key } => {
+                (dst, self.heap.get_item(self.register(object), self.operand(key, scope))?)
+            }
             Instr::SetItem { object, key, value } => {
-                self.heap.set_item(self.register(object), self.operand(key, scope), Some(self.register(value)))?;
+                self.heap.set_item(
+                    self.register(object),
+                    self.operand(key, scope),
+                    Some(self.register(value)),
+                )?;
                 return self.proceed();
             }
             Instr::DeleteItem { object, key } => {
                 self.heap.set_item(self.register(object), self.operand(key, scope), None)?;
                 return self.proceed();
             }
-            Instr::GetSlice { dst, object, start, stop } => {
-                (dst, self.heap.get_slice(self.register(object), [self.operand(start, scope), self.operand(stop, scope), Value::NONE])?)
-            }
+            Instr::GetSlice { dst, object, start, stop } => (
+                dst,
+                self.heap.get_slice(
+                    self.register(object),
+                    [self.operand(start, scope), self.operand(stop, scope), Value::NONE],
+                )?,
+            ),
             Instr::GetAttr { dst, object, name } => {
-                let found = self.heap.find_attribute(self.register(object), self.symbol(name, scope), scope.is_trusted())?;
+                let found = self.heap.find_attribute(
+                    self.register(object),
+                    self.symbol(name, scope),
+                    scope.is_trusted(),
+                )?;
                 (dst, self.heap.bound(found)?)
             }
             Instr::SetAttr { object, name, value } => {
-                self.heap.set_attribute(self.register(object), self.symbol(name, scope), Some(self.register(value)))?;
+                self.heap.set_attribute(
+                    self.register(object),
+                    self.symbol(name, scope),
+                    Some(self.register(value)),
+                )?;
                 return self.proceed();
             }
             Instr::DeleteAttr { object, name } => {
@@ -169,40 +241,70 @@ impl Interpreter {
             }
 
             Instr::LoadMethod { base, object, name } => {
-                let (callee, receiver) = self.heap.find_attribute(self.register(object), self.symbol(name, scope), scope.is_trusted())?;
+                let (callee, receiver) = self.heap.find_attribute(
+                    self.register(object),
+                    self.symbol(name, scope),
+                    scope.is_trusted(),
+                )?;
                 // A method gets its receiver's labels from the receiver, so the callee needs only its own.
-                self.set(base + 1, receiver.map_or(Value::UNSET, |receiver| receiver.marked(self.heap.read.get())));
-                self.deliver(base, if receiver.is_some() { callee } else { callee.marked(self.heap.read.get()) }); return Ok(());
+                self.set(
+                    base + 1,
+                    receiver.map_or(Value::UNSET, |receiver| receiver.marked(self.heap.read.get())),
+                );
+                self.deliver(
+                    base,
+                    if receiver.is_some() { callee } else { callee.marked(self.heap.read.get()) },
+                );
+                return Ok(());
             }
             Instr::Call { dst, base, count, method, ref keywords } => {
                 let first = self.base + usize::from(base) + 1;
                 let given = &self.stack[first..first + usize::from(count) + usize::from(method)];
                 let (positional, named) = given.split_at(given.len() - keywords.len());
-                let positional = Arguments::from_slice(&positional[usize::from(method && given[0].is_unset())..]);
-                let named: SmallVec<[_; 4]> = keywords.iter().map(|&name| self.symbol(name, scope)).zip(named.iter().copied()).collect();
+                let positional =
+                    Arguments::from_slice(&positional[usize::from(method && given[0].is_unset())..]);
+                let named: SmallVec<[_; 4]> = keywords
+                    .iter()
+                    .map(|&name| self.symbol(name, scope))
+                    .zip(named.iter().copied())
+                    .collect();
                 return self.call(self.register(base), positional, &named, dst);
             }
             Instr::CallSpread { dst, callee, arguments, keywords } => {
-                return self.call_spread(self.register(callee), self.register(arguments), keywords.map(|dict| self.register(dict)), dst);
+                return self.call_spread(
+                    self.register(callee),
+                    self.register(arguments),
+                    keywords.map(|dict| self.register(dict)),
+                    dst,
+                );
             }
             Instr::Return { src } => return self.leave(self.operand(src, scope)),
 
-            Instr::Yield { src, .. } => { self.suspend(self.register(src), true); return Ok(()); }
+            Instr::Yield { src, .. } => {
+                self.suspend(self.register(src), true);
+                return Ok(());
+            }
             Instr::GetAwaitable { dst, src } => (dst, self.heap.awaitable(self.register(src))?),
             Instr::GetIterator { dst, src } => (dst, self.heap.iterator(self.register(src))?),
             Instr::Delegate { dst, source } => return self.delegate(dst, source),
             Instr::Raise { exception, cause } => {
-                return self.raise_statement(exception.map(|place| self.register(place)), cause.map(|place| self.register(place)));
+                return self.raise_statement(
+                    exception.map(|place| self.register(place)),
+                    cause.map(|place| self.register(place)),
+                );
             }
             Instr::Reraise { exception } => return self.unwind(self.register(exception)),
 
             Instr::Import { dst, module } => (dst, self.heap.import(scope.text(module), scope.is_trusted())?),
-            Instr::ImportFrom { dst, module, name } => (dst, self.import_from(self.register(module), self.symbol(name, scope), scope)?),
+            Instr::ImportFrom { dst, module, name } => {
+                (dst, self.import_from(self.register(module), self.symbol(name, scope), scope)?)
+            }
             Instr::ImportAll { module } => return self.import_all(self.register(module), scope),
             _ => return self.build(instruction, scope),
         };
         let value = self.heap.conclude(Ok(value))?;
-        self.deliver(dst, value); Ok(())
+        self.deliver(dst, value);
+        Ok(())
     }
 
     /// The instructions that make or fill an object.
@@ -211,11 +313,16 @@ impl Interpreter {
             Instr::BuildList { dst, ref items } => (dst, self.heap.new_list(self.operands(items, scope))?),
             Instr::BuildTuple { dst, ref items } => (dst, self.heap.new_tuple(self.operands(items, scope))?),
             Instr::BuildSet { dst, ref items } => {
-                let table = self.heap.table_of(items.iter().map(|&item| (self.operand(item, scope), Value::NONE)))?;
+                let table =
+                    self.heap.table_of(items.iter().map(|&item| (self.operand(item, scope), Value::NONE)))?;
                 (dst, self.heap.new_set(table)?)
             }
             Instr::BuildDict { dst, ref items } => {
-                let table = self.heap.table_of(items.chunks_exact(2).map(|pair| (self.operand(pair[0], scope), self.operand(pair[1], scope))))?;
+                let table = self.heap.table_of(
+                    items
+                        .chunks_exact(2)
+                        .map(|pair| (self.operand(pair[0], scope), self.operand(pair[1], scope))),
+                )?;
                 (dst, self.heap.new_dict(table)?)
             }
             Instr::BuildString { dst, ref pieces } => {
@@ -223,26 +330,45 @@ impl Interpreter {
                 text.clear();
                 for piece in pieces {
                     let spec = piece.spec.map(|spec| self.operand(spec, scope));
-                    self.heap.write_piece(self.operand(piece.value, scope), piece.conversion, spec, &mut text)?;
+                    self.heap.write_piece(
+                        self.operand(piece.value, scope),
+                        piece.conversion,
+                        spec,
+                        &mut text,
+                    )?;
                 }
-                let string = if text.len() > 4096 { core::mem::take(&mut text).into() } else { CompactString::new(&text) };
+                let string = if text.len() > 4096 {
+                    core::mem::take(&mut text).into()
+                } else {
+                    CompactString::new(&text)
+                };
                 self.linked.scratch = text;
                 (dst, self.heap.new_str(string)?)
             }
-            Instr::BuildSlice { dst, start, stop, step } => (dst, self.heap.new_slice([start, stop, step].map(|part| self.operand(part, scope)))?),
+            Instr::BuildSlice { dst, start, stop, step } => {
+                (dst, self.heap.new_slice([start, stop, step].map(|part| self.operand(part, scope)))?)
+            }
             Instr::ListToTuple { dst, src } => {
                 let items = self.heap.items(self.register(src))?;
                 (dst, self.heap.new_tuple(items)?)
             }
             Instr::MakeFunction { dst, function, defaults, keyword_defaults } => {
                 let routine = self.heap.library.units[scope.unit].routines + function;
-                let (defaults, keyword_defaults) = (defaults.map(|tuple| self.register(tuple)), keyword_defaults.map(|dict| self.register(dict)));
+                let (defaults, keyword_defaults) = (
+                    defaults.map(|tuple| self.register(tuple)),
+                    keyword_defaults.map(|dict| self.register(dict)),
+                );
                 let defaults = self.heap.lay_out_defaults(routine, defaults, keyword_defaults)?;
-                let captures = scope.program.functions[function as usize].captures.iter().map(|&cell| self.register(cell)).collect();
+                let captures = scope.program.functions[function as usize]
+                    .captures
+                    .iter()
+                    .map(|&cell| self.register(cell))
+                    .collect();
                 (dst, self.heap.new_function(routine, defaults, captures)?)
             }
             Instr::MakeClass { dst, name, bases, namespace } => {
-                let (bases, namespace) = (self.heap.sequence(self.register(bases))?.to_vec(), self.register(namespace));
+                let (bases, namespace) =
+                    (self.heap.sequence(self.register(bases))?.to_vec(), self.register(namespace));
                 let key = self.heap.name_value(Sym::MODULE)?;
                 let module = self.heap.new_str(scope.program.module.unwrap_or("__main__"))?;
                 self.heap.insert(namespace, key, module)?;
@@ -251,17 +377,22 @@ impl Interpreter {
             _ => return self.fill(instruction).and_then(|()| self.proceed()),
         };
         let value = self.heap.conclude(Ok(value))?;
-        self.deliver(dst, value); Ok(())
+        self.deliver(dst, value);
+        Ok(())
     }
 
     fn fill(&mut self, instruction: &Instr) -> Res<()> {
         match *instruction {
             Instr::Append { target, item } => match (self.register(target), self.register(item)) {
-                (list, item) if list.tag() == Tag::LIST => self.heap.list_mut(list, 1).map(|items| items.push(item)),
+                (list, item) if list.tag() == Tag::LIST => {
+                    self.heap.list_mut(list, 1).map(|items| items.push(item))
+                }
                 (set, item) => self.heap.insert(set, item, Value::NONE),
             },
             Instr::Extend { target, items } => self.heap.extend(self.register(target), self.register(items)),
-            Instr::MergeKeywords { target, items } => self.heap.merge_keywords(self.register(target), self.register(items)),
+            Instr::MergeKeywords { target, items } => {
+                self.heap.merge_keywords(self.register(target), self.register(items))
+            }
             Instr::Unpack { src, ref targets, star } => {
                 let items = self.heap.unpack(self.register(src), targets.len(), star.map(usize::from))?;
                 let marks = self.heap.read.get();
@@ -274,8 +405,12 @@ impl Interpreter {
 
     fn relate(&mut self, op: CompareOp, left: Value, right: Value) -> Res<Value> {
         Ok(match op {
-            CompareOp::Is | CompareOp::IsNot => Value::bool(self.heap.identical(left, right) == (op == CompareOp::Is)),
-            CompareOp::In | CompareOp::NotIn => Value::bool(self.heap.contains(right, left)? == (op == CompareOp::In)),
+            CompareOp::Is | CompareOp::IsNot => {
+                Value::bool(self.heap.identical(left, right) == (op == CompareOp::Is))
+            }
+            CompareOp::In | CompareOp::NotIn => {
+                Value::bool(self.heap.contains(right, left)? == (op == CompareOp::In))
+            }
             _ => self.heap.compare(op, left, right)?,
         })
     }
@@ -309,7 +444,10 @@ impl Interpreter {
 
     fn import_all(&mut self, module: Value, scope: Scope<'_>) -> Res<()> {
         if module.tag() != Tag::MODULE || !matches!(self.heap.view(module), View::Other) {
-            return Err(Signal::error(Ty::ImportError, "name each tool or agent to import, or call tools.NAME(...)"));
+            return Err(Signal::error(
+                Ty::ImportError,
+                "name each tool or agent to import, or call tools.NAME(...)",
+            ));
         }
         for name in self.heap.exports(module.slot()).into_iter().map(CompactString::new).collect::<Vec<_>>() {
             let name = self.heap.intern(&name)?;

@@ -56,23 +56,41 @@ impl Interpreter {
         let apart = core::hint::black_box(0);
 
         let stop = 'frame: loop {
-            let Some(registers) = stack.get_mut(base..).and_then(|above| above.first_chunk_mut::<WINDOW>()) else {
+            let Some(registers) = stack.get_mut(base..).and_then(|above| above.first_chunk_mut::<WINDOW>())
+            else {
                 break Ok(Stop::Unusual);
             };
             macro_rules! r {
-                ($register:expr) => { registers[usize::from($register)] };
+                ($register:expr) => {
+                    registers[usize::from($register)]
+                };
             }
             macro_rules! source {
-                ($source:expr) => { fetch(registers, &heap.library.constants, $source) };
+                ($source:expr) => {
+                    fetch(registers, &heap.library.constants, $source)
+                };
             }
             macro_rules! unusual {
-                () => {{ core::hint::cold_path(); break 'frame Ok(Stop::Unusual) }};
+                () => {{
+                    core::hint::cold_path();
+                    break 'frame Ok(Stop::Unusual);
+                }};
             }
             macro_rules! usually {
-                ($option:expr) => { match $option { Some(value) => value, None => unusual!() } };
+                ($option:expr) => {
+                    match $option {
+                        Some(value) => value,
+                        None => unusual!(),
+                    }
+                };
             }
             macro_rules! stop_if {
-                ($due:expr) => { if $due { core::hint::cold_path(); break 'frame Ok(Stop::SafePoint) } };
+                ($due:expr) => {
+                    if $due {
+                        core::hint::cold_path();
+                        break 'frame Ok(Stop::SafePoint);
+                    }
+                };
             }
 
             loop {
@@ -122,7 +140,11 @@ impl Interpreter {
                         let $number = a.as_int();
                         let holds = match a.tag() {
                             Tag::INT => $holds,
-                            _ => usually!(heap.quick_test(Test::Order($outcomes), a, Value::int($b.into()))).bits != 0,
+                            _ => {
+                                usually!(heap.quick_test(Test::Order($outcomes), a, Value::int($b.into())))
+                                    .bits
+                                    != 0
+                            }
                         };
                         if holds {
                             jump!($target);
@@ -163,7 +185,9 @@ impl Interpreter {
                     ($value:expr) => {{
                         let (mut value, frame) = ($value, *usually!(frames.last()));
                         if frame.then != Then::Value {
-                            value = usually!((frame.then == Then::Instance && value.marks() == 0).then(|| stack[base - 2]));
+                            value = usually!(
+                                (frame.then == Then::Instance && value.marks() == 0).then(|| stack[base - 2])
+                            );
                         }
                         frames.pop();
                         (pc, base) = (frame.pc as usize + 1, frame.base as usize);
@@ -188,10 +212,15 @@ impl Interpreter {
                     }
                     Op::Load { dst, tag, bits } => r!(dst) = Value::new(tag, bits),
                     Op::CheckBound { reg } => _ = usually!(r!(reg).present()),
-                    Op::LoadGlobal { dst, slot } => r!(dst) = usually!(heap.library.globals[slot as usize].present()),
-                    Op::StoreGlobal { src, slot } => heap.library.globals[slot as usize] = r!(src).marked(apart),
+                    Op::LoadGlobal { dst, slot } => {
+                        r!(dst) = usually!(heap.library.globals[slot as usize].present())
+                    }
+                    Op::StoreGlobal { src, slot } => {
+                        heap.library.globals[slot as usize] = r!(src).marked(apart)
+                    }
                     Op::LoadCapture { dst, index } => {
-                        stack[base + usize::from(dst)] = heap.functions[stack[base - 1].slot()].captures[usize::from(index)];
+                        stack[base + usize::from(dst)] =
+                            heap.functions[stack[base - 1].slot()].captures[usize::from(index)];
                         pc += 1;
                         continue 'frame;
                     }
@@ -199,16 +228,19 @@ impl Interpreter {
                     Op::StoreCell { cell, src } => heap.cells[r!(cell).slot()] = r!(src).marked(apart),
                     Op::Join { dst, src } => {
                         let value = r!(src);
-                        r!(dst).meta |= if value.tag() <= Tag::STR { value.marks() } else { heap.surface(value) };
+                        r!(dst).meta |=
+                            if value.tag() <= Tag::STR { value.marks() } else { heap.surface(value) };
                     }
                     Op::Truth { dst, src, negate } => {
                         let value = r!(src);
                         let marks = if value.tag() <= Tag::STR { value.marks() } else { heap.surface(value) };
                         r!(dst) = Value::bool(usually!(heap.quick_truth(value)) != negate).marked(marks);
                     }
-                    Op::Negate { dst, src } => with_int!(dst, src, |a| usually!(a.checked_neg()), |a: Value| {
-                        (a.tag() == Tag::FLOAT).then(|| Value::float(-a.as_float()).marked(a.marks()))
-                    }),
+                    Op::Negate { dst, src } => {
+                        with_int!(dst, src, |a| usually!(a.checked_neg()), |a: Value| {
+                            (a.tag() == Tag::FLOAT).then(|| Value::float(-a.as_float()).marked(a.marks()))
+                        })
+                    }
 
                     Op::Add { dst, a, b } => arithmetic!(dst, a, b, Add, checked_add, +),
                     Op::Sub { dst, a, b } => arithmetic!(dst, a, b, Sub, checked_sub, -),
@@ -219,14 +251,24 @@ impl Interpreter {
                         r!(dst) = Value::float(usually!(real(a)) / divisor).marked(a.marks() | b.marks());
                     }
                     Op::AddInt { dst, a, b } => {
-                        with_int!(dst, a, |a| usually!(a.checked_add(b)), |a| heap.quick_binary(BinaryOp::Add, a, Value::int(b)).present());
+                        with_int!(dst, a, |a| usually!(a.checked_add(b)), |a| heap
+                            .quick_binary(BinaryOp::Add, a, Value::int(b))
+                            .present());
                     }
                     Op::MulInt { dst, a, b } => {
-                        with_int!(dst, a, |a| usually!(a.checked_mul(b)), |a| heap.quick_binary(BinaryOp::Mul, a, Value::int(b)).present());
+                        with_int!(dst, a, |a| usually!(a.checked_mul(b)), |a| heap
+                            .quick_binary(BinaryOp::Mul, a, Value::int(b))
+                            .present());
                     }
-                    Op::MulFloat { dst, a, b } => r!(dst) = Value::float(usually!(real(r!(a))) * b).marked(r!(a).marks()),
-                    Op::FloorDivInt { dst, a, b } => with_int!(dst, a, |a| usually!(a.checked_div_euclid(b)), never),
-                    Op::ModInt { dst, a, b } => with_int!(dst, a, |a| usually!(a.checked_rem_euclid(b)), never),
+                    Op::MulFloat { dst, a, b } => {
+                        r!(dst) = Value::float(usually!(real(r!(a))) * b).marked(r!(a).marks())
+                    }
+                    Op::FloorDivInt { dst, a, b } => {
+                        with_int!(dst, a, |a| usually!(a.checked_div_euclid(b)), never)
+                    }
+                    Op::ModInt { dst, a, b } => {
+                        with_int!(dst, a, |a| usually!(a.checked_rem_euclid(b)), never)
+                    }
                     Op::ShiftRight { dst, a, b } => with_int!(dst, a, |a| a.wrapping_shr(b.into()), never),
                     Op::Mask { dst, a, b } => with_int!(dst, a, |a| a & b, never),
                     Op::Binary { op, dst, a, b } => {
@@ -234,7 +276,9 @@ impl Interpreter {
                         r!(dst) = usually!(heap.quick_binary(op, a, b).present());
                         allocated!();
                     }
-                    Op::Compare { test, dst, a, b } => r!(dst) = usually!(heap.quick_test(test, source!(a), source!(b))),
+                    Op::Compare { test, dst, a, b } => {
+                        r!(dst) = usually!(heap.quick_test(test, source!(a), source!(b)))
+                    }
 
                     Op::Jump { target } => jump!(target),
                     Op::JumpIf { test, when, target } => {
@@ -254,9 +298,12 @@ impl Interpreter {
                         }
                     }
                     Op::JumpBelow { outcomes, a, b, past, when, target } => {
-                        jump_by_int!(a, b, outcomes, target, |a| (a < i64::from(b) + i64::from(past)) == when);
+                        jump_by_int!(a, b, outcomes, target, |a| (a < i64::from(b) + i64::from(past))
+                            == when);
                     }
-                    Op::JumpEqual { outcomes, a, b, when, target } => jump_by_int!(a, b, outcomes, target, |a| (a == i64::from(b)) == when),
+                    Op::JumpEqual { outcomes, a, b, when, target } => {
+                        jump_by_int!(a, b, outcomes, target, |a| (a == i64::from(b)) == when)
+                    }
                     Op::JumpOrderFloat { outcomes, a, b, target } => {
                         if order(usually!(real(r!(a))), b) & outcomes != 0 {
                             jump!(target);
@@ -278,7 +325,9 @@ impl Interpreter {
                         (r!(state), r!(state.wrapping_add(1))) = match iterable.tag() {
                             Tag::LIST | Tag::TUPLE => (iterable, Value::int(0)),
                             Tag::OTHER => match heap.others[iterable.slot()].kind {
-                                Kind::Range(range) if range.step == 1 => (Value::int(range.stop).marked(iterable.marks()), Value::int(range.start)),
+                                Kind::Range(range) if range.step == 1 => {
+                                    (Value::int(range.stop).marked(iterable.marks()), Value::int(range.start))
+                                }
                                 Kind::Iter(_) => (iterable, Value::NONE),
                                 _ => unusual!(),
                             },
@@ -288,10 +337,14 @@ impl Interpreter {
                     Op::NextItem { dst, state, top, body } | Op::NextPair { dst, state, top, body, .. } => {
                         let (iterable, position) = (r!(state), &mut r!(state.wrapping_add(1)).bits);
                         let item = match iterable.tag() {
-                            Tag::INT => ((*position as i64) < iterable.as_int()).then_some(Value { meta: iterable.meta, bits: *position }),
+                            Tag::INT => ((*position as i64) < iterable.as_int())
+                                .then_some(Value { meta: iterable.meta, bits: *position }),
                             Tag::LIST | Tag::TUPLE => {
                                 let sequence = &heap.sequences[iterable.slot()];
-                                sequence.items.get(*position as usize).map(|item| item.marked(iterable.marks() | sequence.shape))
+                                sequence
+                                    .items
+                                    .get(*position as usize)
+                                    .map(|item| item.marked(iterable.marks() | sequence.shape))
                             }
                             Tag::OTHER => {
                                 stop_if!(heap.meter.wants_collection());
@@ -316,12 +369,23 @@ impl Interpreter {
                                 }
                             }
                             _ => {
-                                let (generator, inner) = (&heap.generators[iterable.slot()], base + usize::from(top) + HEADER);
-                                let Op::Yield { dst: sent, .. } = ops[generator.pc as usize] else { unusual!() };
-                                if generator.state != GeneratorState::Suspended || frames.len() > depth || inner + WINDOW > stack.len() {
+                                let (generator, inner) =
+                                    (&heap.generators[iterable.slot()], base + usize::from(top) + HEADER);
+                                let Op::Yield { dst: sent, .. } = ops[generator.pc as usize] else {
+                                    unusual!()
+                                };
+                                if generator.state != GeneratorState::Suspended
+                                    || frames.len() > depth
+                                    || inner + WINDOW > stack.len()
+                                {
                                     unusual!();
                                 }
-                                frames.push(Frame { pc: pc as u32, base: base as u32, dst, then: Then::Loop });
+                                frames.push(Frame {
+                                    pc: pc as u32,
+                                    base: base as u32,
+                                    dst,
+                                    then: Then::Loop,
+                                });
                                 (pc, base) = (heap.thaw(iterable, stack, inner) as usize + 1, inner);
                                 stack[base + usize::from(sent)] = Value::NONE;
                                 continue 'frame;
@@ -334,11 +398,13 @@ impl Interpreter {
                         }
                     }
                     Op::Yield { src, .. } => {
-                        let (value, frame) = (r!(src), usually!(frames.pop_if(|frame| frame.then == Then::Loop)));
+                        let (value, frame) =
+                            (r!(src), usually!(frames.pop_if(|frame| frame.then == Then::Loop)));
                         let generator = heap.freeze(stack, base, pc as u32);
                         base = frame.base as usize;
                         stack[base + usize::from(frame.dst)] = value.marked(generator.marks());
-                        if let Op::NextItem { body, .. } | Op::NextPair { body, .. } = ops[frame.pc as usize] {
+                        if let Op::NextItem { body, .. } | Op::NextPair { body, .. } = ops[frame.pc as usize]
+                        {
                             pc = body as usize;
                         }
                         stop_if!(heap.meter.spend(frame.pc.abs_diff(pc as u32) + 1));
@@ -348,20 +414,26 @@ impl Interpreter {
                     Op::BuildSequence { dst, tag, count, first } => {
                         let (slot, sequence) = heap.sequences.claim();
                         let items = sources[first as usize..][..count as usize].iter();
-                        heap.meter.used += sequence.fill(items.map(|&item| fetch(registers, &heap.library.constants, item).marked(apart)));
+                        heap.meter.used += sequence.fill(
+                            items.map(|&item| fetch(registers, &heap.library.constants, item).marked(apart)),
+                        );
                         r!(dst) = Value::new(tag, slot);
                         allocated!();
                     }
                     Op::BuildDict { dst, count, first } => {
                         let constants = core::mem::take(&mut heap.library.constants);
                         let pairs = sources[first as usize..][..count as usize].chunks_exact(2);
-                        let dict = heap.quick_dict(pairs.map(|pair| (fetch(registers, &constants, pair[0]), fetch(registers, &constants, pair[1]))));
+                        let dict = heap.quick_dict(pairs.map(|pair| {
+                            (fetch(registers, &constants, pair[0]), fetch(registers, &constants, pair[1]))
+                        }));
                         heap.library.constants = constants;
                         r!(dst) = usually!(dict);
                         allocated!();
                     }
                     Op::Append { target, item } => {
-                        let list = usually!((r!(target).tag() == Tag::LIST).then(|| &mut heap.sequences[r!(target).slot()]));
+                        let list = usually!(
+                            (r!(target).tag() == Tag::LIST).then(|| &mut heap.sequences[r!(target).slot()])
+                        );
                         if list.items.len() == list.items.capacity() {
                             unusual!();
                         }
@@ -370,7 +442,10 @@ impl Interpreter {
                     }
                     Op::Unpack { src, count, first } => {
                         let value = r!(src);
-                        let sequence = usually!(matches!(value.tag(), Tag::LIST | Tag::TUPLE).then(|| &heap.sequences[value.slot()]));
+                        let sequence = usually!(
+                            matches!(value.tag(), Tag::LIST | Tag::TUPLE)
+                                .then(|| &heap.sequences[value.slot()])
+                        );
                         if sequence.items.len() != count as usize {
                             unusual!();
                         }
@@ -387,7 +462,8 @@ impl Interpreter {
                         r!(dst) = match object.tag() {
                             Tag::DICT => {
                                 let table = &heap.tables[object.slot()];
-                                usually!(table.field(heap, key, hash, hint)).marked(object.marks() | table.shape)
+                                usually!(table.field(heap, key, hash, hint))
+                                    .marked(object.marks() | table.shape)
                             }
                             _ => usually!(heap.quick_get_item(object, key)),
                         };
@@ -396,11 +472,16 @@ impl Interpreter {
                         let key = source!(key);
                         usually!(heap.quick_set_item(r!(object), key, r!(value).marked(apart)));
                     }
-                    Op::GetAttr { dst, object, name, ref hint } => r!(dst) = usually!(heap.quick_get_attribute(r!(object), name, hint)),
-                    Op::SetAttr { object, value, name, ref hint } => usually!(heap.quick_set_attribute(r!(object), name, r!(value).marked(apart), hint)),
+                    Op::GetAttr { dst, object, name, ref hint } => {
+                        r!(dst) = usually!(heap.quick_get_attribute(r!(object), name, hint))
+                    }
+                    Op::SetAttr { object, value, name, ref hint } => {
+                        usually!(heap.quick_set_attribute(r!(object), name, r!(value).marked(apart), hint))
+                    }
 
                     Op::LoadMethod { base, object, name, cache } => {
-                        (r!(base), r!(base.wrapping_add(1))) = usually!(heap.quick_method(r!(object), name, &mut caches[cache as usize]));
+                        (r!(base), r!(base.wrapping_add(1))) =
+                            usually!(heap.quick_method(r!(object), name, &mut caches[cache as usize]));
                     }
                     Op::Call { dst, base: place, count, cache } => {
                         let (callee, first, count) = (r!(place), usize::from(place) + 1, usize::from(count));
@@ -410,9 +491,19 @@ impl Interpreter {
                             Tag::CLASS => match ClassId(callee.bits as u32).builtin() {
                                 Some(ty) => usually!(builtins::constructor(ty)),
                                 None => {
-                                    let (above, cache) = (&mut stack[base + first..], &mut caches[cache as usize]);
-                                    let door = usually!((frames.len() <= depth).then(|| heap.quick_construct(callee, count, above, cache)).flatten());
-                                    frames.push(Frame { pc: pc as u32, base: base as u32, dst, then: Then::Instance });
+                                    let (above, cache) =
+                                        (&mut stack[base + first..], &mut caches[cache as usize]);
+                                    let door = usually!(
+                                        (frames.len() <= depth)
+                                            .then(|| heap.quick_construct(callee, count, above, cache))
+                                            .flatten()
+                                    );
+                                    frames.push(Frame {
+                                        pc: pc as u32,
+                                        base: base as u32,
+                                        dst,
+                                        then: Then::Instance,
+                                    });
                                     (pc, base) = (door.entry as usize, base + first + 2);
                                     stop_if!(heap.meter.spend(door.cost) || heap.meter.wants_collection());
                                     continue 'frame;
@@ -423,7 +514,8 @@ impl Interpreter {
                         call_native!(dst, callee, native, first, count);
                     }
                     Op::CallMethod { dst, base: place, count } => {
-                        let (callee, mut first, mut count) = (r!(place), usize::from(place) + 1, usize::from(count) + 1);
+                        let (callee, mut first, mut count) =
+                            (r!(place), usize::from(place) + 1, usize::from(count) + 1);
                         if r!(first as u8).is_unset() {
                             (first, count) = (first + 1, count - 1);
                         }

@@ -43,7 +43,13 @@ impl Heap {
 
 impl Interpreter {
     /// Steps a generator for the running instruction, down through all that it delegates to.
-    pub(super) fn resume_generator(&mut self, mut generator: Value, how: Resumption, mut dst: Reg, mut then: Then) -> Res<()> {
+    pub(super) fn resume_generator(
+        &mut self,
+        mut generator: Value,
+        how: Resumption,
+        mut dst: Reg,
+        mut then: Then,
+    ) -> Res<()> {
         if generator.tag() != Tag::GENERATOR {
             return Err(self.heap.expected("a generator", generator));
         }
@@ -56,7 +62,12 @@ impl Interpreter {
             let frozen = &self.heap.generators[generator.slot()];
             let (state, kind, cost) = (frozen.state, frozen.kind, frozen.saved.len());
             match (state, thrown) {
-                (GeneratorState::Running, _) => return Err(Signal::value_error(format!("{} already executing", self.heap.type_name(generator)))),
+                (GeneratorState::Running, _) => {
+                    return Err(Signal::value_error(format!(
+                        "{} already executing",
+                        self.heap.type_name(generator)
+                    )));
+                }
                 (GeneratorState::Fresh | GeneratorState::Finished, Some(exception)) => {
                     self.retire(generator, exception);
                     return Err(Signal::raise(exception));
@@ -64,7 +75,9 @@ impl Interpreter {
                 (GeneratorState::Finished, _) if kind == CodeKind::Coroutine => {
                     return Err(Signal::error(Ty::RuntimeError, "cannot reuse already awaited coroutine"));
                 }
-                (GeneratorState::Finished, _) => return self.exhausted(generator, Value::NONE, default, dst, then),
+                (GeneratorState::Finished, _) => {
+                    return self.exhausted(generator, Value::NONE, default, dst, then);
+                }
                 (GeneratorState::Fresh, _) if !self.heap.is_none(sent) => {
                     return Err(Signal::type_error("can't send non-None value to a just-started generator"));
                 }
@@ -80,9 +93,15 @@ impl Interpreter {
                 Instr::Delegate { dst: result, source } if self.register(source).tag() == Tag::GENERATOR => {
                     (generator, dst, then) = (self.register(source), result, Then::Delegate);
                 }
-                Instr::Yield { dst, .. } if thrown.is_none() => { self.deliver(dst, sent); return Ok(()); }
+                Instr::Yield { dst, .. } if thrown.is_none() => {
+                    self.deliver(dst, sent);
+                    return Ok(());
+                }
                 _ if thrown.is_none() && !self.heap.is_none(sent) => {
-                    return Err(Signal::error(Ty::AttributeError, "'iterator' object has no attribute 'send'"));
+                    return Err(Signal::error(
+                        Ty::AttributeError,
+                        "'iterator' object has no attribute 'send'",
+                    ));
                 }
                 _ => return thrown.map_or(Ok(()), |exception| Err(Signal::raise(exception))),
             }
@@ -110,7 +129,14 @@ impl Interpreter {
     }
 
     /// Completes the running instruction, whose generator has no more items.
-    pub(super) fn exhausted(&mut self, generator: Value, result: Value, default: Option<Value>, dst: Reg, then: Then) -> Res<()> {
+    pub(super) fn exhausted(
+        &mut self,
+        generator: Value,
+        result: Value,
+        default: Option<Value>,
+        dst: Reg,
+        then: Then,
+    ) -> Res<()> {
         let marks = self.heap.surface(generator);
         self.heap.note_marks(marks);
         match (then, default) {

@@ -22,16 +22,21 @@ impl Interpreter {
         if routine.door.entry != UNLINKED {
             return Ok(routine);
         }
-        let (program, unit) = (self.programs[routine.unit as usize].clone(), &self.heap.library.units[routine.unit as usize]);
+        let (program, unit) =
+            (self.programs[routine.unit as usize].clone(), &self.heap.library.units[routine.unit as usize]);
         let code = &program.functions[(number - unit.routines) as usize];
         let size = code.instructions.len() * 32;
         self.heap.grow(size)?;
         self.heap.meter.permanent += size;
 
         let signature = &code.signature;
-        let is_simple = !signature.star_args && !signature.star_keywords && signature.names.len() == usize::from(signature.positional);
-        let arity = if is_simple && code.kind == CodeKind::Function { signature.positional.into() } else { u32::MAX };
-        routine.door = Door { entry: self.linked.ops.len() as u32, cost: code.instructions.len() as u32, arity };
+        let is_simple = !signature.star_args
+            && !signature.star_keywords
+            && signature.names.len() == usize::from(signature.positional);
+        let arity =
+            if is_simple && code.kind == CodeKind::Function { signature.positional.into() } else { u32::MAX };
+        routine.door =
+            Door { entry: self.linked.ops.len() as u32, cost: code.instructions.len() as u32, arity };
         self.linked.ops.reserve(code.instructions.len());
         let mut linker = Linker { heap: &mut self.heap, linked: &mut self.linked, routine };
         for instruction in &code.instructions {
@@ -55,13 +60,17 @@ impl Linker<'_> {
     fn source(&self, operand: Operand) -> Source {
         match operand {
             Operand::Reg(register) => register.into(),
-            Operand::Const(number) => 256 + self.heap.library.units[self.routine.unit as usize].constants as u32 + number,
+            Operand::Const(number) => {
+                256 + self.heap.library.units[self.routine.unit as usize].constants as u32 + number
+            }
         }
     }
 
     /// The value of a constant operand, and the unset value for a register.
     fn constant(&self, operand: Operand) -> Value {
-        (self.source(operand) as usize).checked_sub(256).map_or(Value::UNSET, |number| self.heap.library.constants[number])
+        (self.source(operand) as usize)
+            .checked_sub(256)
+            .map_or(Value::UNSET, |number| self.heap.library.constants[number])
     }
 
     /// The count and the first position of some new sources.
@@ -83,27 +92,54 @@ impl Linker<'_> {
         let (module, symbol) = (unit.module, |name: u32| unit.symbols[name as usize]);
         match *instruction {
             Instr::Move { dst, src: Operand::Reg(src) } => Op::Move { dst, src },
-            Instr::Move { dst, src } => Op::Load { dst, tag: self.constant(src).tag(), bits: self.constant(src).bits },
+            Instr::Move { dst, src } => {
+                Op::Load { dst, tag: self.constant(src).tag(), bits: self.constant(src).bits }
+            }
             Instr::Unbind { reg } => Op::Load { dst: reg, tag: Tag::UNSET, bits: 0 },
             Instr::CheckBound { reg, .. } => Op::CheckBound { reg },
-            Instr::LoadGlobal { dst, name } => Op::LoadGlobal { dst, slot: { let name = symbol(name); self.heap.variable(module, name).slot } },
-            Instr::StoreGlobal { name, src } => Op::StoreGlobal { src, slot: { let name = symbol(name); self.heap.variable(module, name).slot } },
+            Instr::LoadGlobal { dst, name } => Op::LoadGlobal {
+                dst,
+                slot: {
+                    let name = symbol(name);
+                    self.heap.variable(module, name).slot
+                },
+            },
+            Instr::StoreGlobal { name, src } => Op::StoreGlobal {
+                src,
+                slot: {
+                    let name = symbol(name);
+                    self.heap.variable(module, name).slot
+                },
+            },
             Instr::LoadCapture { dst, index } => Op::LoadCapture { dst, index },
             Instr::LoadCell { dst, cell, .. } => Op::LoadCell { dst, cell },
             Instr::StoreCell { cell, src } => Op::StoreCell { cell, src },
             Instr::Join { dst, src } => Op::Join { dst, src },
-            Instr::Unary { op: op @ (UnaryOp::Not | UnaryOp::Truth), dst, src } => Op::Truth { dst, src, negate: op == UnaryOp::Not },
+            Instr::Unary { op: op @ (UnaryOp::Not | UnaryOp::Truth), dst, src } => {
+                Op::Truth { dst, src, negate: op == UnaryOp::Not }
+            }
             Instr::Unary { op: UnaryOp::Neg, dst, src } => Op::Negate { dst, src },
             Instr::Binary { op, dst, left, right, .. } => self.binary(op, dst, left, right),
-            Instr::Compare { op, dst, left, right } => Op::Compare { test: test(op, true), dst, a: self.source(left), b: self.source(right) },
+            Instr::Compare { op, dst, left, right } => {
+                Op::Compare { test: test(op, true), dst, a: self.source(left), b: self.source(right) }
+            }
             Instr::Jump { target } => Op::Jump { target: entry + target },
             Instr::JumpIf { test, when, target } => Op::JumpIf { test, when, target: entry + target },
-            Instr::JumpCompare { op, left, right, when, target } => self.branch(test(op, when), left, right, entry + target),
+            Instr::JumpCompare { op, left, right, when, target } => {
+                self.branch(test(op, when), left, right, entry + target)
+            }
             Instr::StartLoop { state, src } => Op::StartLoop { state, src },
-            Instr::NextItem { dst, state, body } => Op::NextItem { dst, state, top: self.routine.registers as u8, body: entry + body },
+            Instr::NextItem { dst, state, body } => {
+                Op::NextItem { dst, state, top: self.routine.registers as u8, body: entry + body }
+            }
             Instr::BuildList { dst, ref items } | Instr::BuildTuple { dst, ref items } => {
                 let (count, first) = self.sources(items.iter().copied());
-                Op::BuildSequence { dst, tag: if matches!(instruction, Instr::BuildList { .. }) { Tag::LIST } else { Tag::TUPLE }, count, first }
+                Op::BuildSequence {
+                    dst,
+                    tag: if matches!(instruction, Instr::BuildList { .. }) { Tag::LIST } else { Tag::TUPLE },
+                    count,
+                    first,
+                }
             }
             Instr::BuildDict { dst, ref items } => {
                 let (count, first) = self.sources(items.iter().copied());
@@ -115,23 +151,33 @@ impl Linker<'_> {
             }
             Instr::Append { target, item } => Op::Append { target, item },
             Instr::GetItem { dst, object, key } => match self.constant(key) {
-                text if text.tag() == Tag::STR => {
-                    Op::GetField { dst, object, hint: Cell::new(0), key: text.bits as u32, hash: self.heap.str_hash(text.slot()) }
-                }
+                text if text.tag() == Tag::STR => Op::GetField {
+                    dst,
+                    object,
+                    hint: Cell::new(0),
+                    key: text.bits as u32,
+                    hash: self.heap.str_hash(text.slot()),
+                },
                 _ => Op::GetItem { dst, object, key: self.source(key) },
             },
             Instr::SetItem { object, key, value } => Op::SetItem { object, value, key: self.source(key) },
-            Instr::GetAttr { dst, object, name } => Op::GetAttr { dst, object, name: symbol(name), hint: Cell::new(0) },
+            Instr::GetAttr { dst, object, name } => {
+                Op::GetAttr { dst, object, name: symbol(name), hint: Cell::new(0) }
+            }
             Instr::SetAttr { object, name, value } if !self.heap.name(symbol(name)).starts_with("__") => {
                 Op::SetAttr { object, value, name: symbol(name), hint: Cell::new(0) }
             }
-            Instr::LoadMethod { base, object, name } => Op::LoadMethod { base, object, name: symbol(name), cache: self.cache() },
+            Instr::LoadMethod { base, object, name } => {
+                Op::LoadMethod { base, object, name: symbol(name), cache: self.cache() }
+            }
             Instr::Call { dst, base, count, method, ref keywords } if keywords.is_empty() => match method {
                 true => Op::CallMethod { dst, base, count },
                 false => Op::Call { dst, base, count, cache: self.cache() },
             },
             Instr::Return { src: Operand::Reg(src) } => Op::Return { src },
-            Instr::Return { src } => Op::ReturnConstant { tag: self.constant(src).tag(), bits: self.constant(src).bits },
+            Instr::Return { src } => {
+                Op::ReturnConstant { tag: self.constant(src).tag(), bits: self.constant(src).bits }
+            }
             Instr::Yield { dst, src } => Op::Yield { dst, src },
             _ => Op::General,
         }
@@ -145,7 +191,9 @@ impl Linker<'_> {
             (BinaryOp::Sub, Operand::Reg(a), Operand::Reg(b)) => return Op::Sub { dst, a, b },
             (BinaryOp::Mul, Operand::Reg(a), Operand::Reg(b)) => return Op::Mul { dst, a, b },
             (BinaryOp::Div, Operand::Reg(a), Operand::Reg(b)) => return Op::Div { dst, a, b },
-            (_, Operand::Reg(a), other) | (BinaryOp::Add | BinaryOp::Mul, other, Operand::Reg(a)) => (a, self.constant(other)),
+            (_, Operand::Reg(a), other) | (BinaryOp::Add | BinaryOp::Mul, other, Operand::Reg(a)) => {
+                (a, self.constant(other))
+            }
             _ => return general,
         };
         let b = constant.as_int();
@@ -168,15 +216,22 @@ impl Linker<'_> {
     fn branch(&self, test: Test, left: Operand, right: Operand, target: u32) -> Op {
         let constant = self.constant(right);
         match (test, left, right, constant.tag()) {
-            (Test::Order(outcomes), Operand::Reg(a), Operand::Reg(b), _) => Op::JumpOrder { outcomes, a, b, target },
-            (Test::Order(outcomes), Operand::Reg(a), _, Tag::INT) if constant.as_int() == i64::from(constant.as_int() as i32) => {
-                let (b, [less, equal, greater]) = (constant.as_int() as i32, [LESS, EQUAL, GREATER].map(|outcome| outcomes & outcome != 0));
+            (Test::Order(outcomes), Operand::Reg(a), Operand::Reg(b), _) => {
+                Op::JumpOrder { outcomes, a, b, target }
+            }
+            (Test::Order(outcomes), Operand::Reg(a), _, Tag::INT)
+                if constant.as_int() == i64::from(constant.as_int() as i32) =>
+            {
+                let (b, [less, equal, greater]) =
+                    (constant.as_int() as i32, [LESS, EQUAL, GREATER].map(|outcome| outcomes & outcome != 0));
                 match less == greater {
                     true => Op::JumpEqual { outcomes, a, b, when: equal, target },
                     false => Op::JumpBelow { outcomes, a, b, past: less == equal, when: less, target },
                 }
             }
-            (Test::Order(outcomes), Operand::Reg(a), _, Tag::FLOAT) => Op::JumpOrderFloat { outcomes, a, b: constant.as_float(), target },
+            (Test::Order(outcomes), Operand::Reg(a), _, Tag::FLOAT) => {
+                Op::JumpOrderFloat { outcomes, a, b: constant.as_float(), target }
+            }
             (Test::Identity(when), Operand::Reg(a), _, Tag::NONE) => Op::JumpNone { a, when, target },
             _ => Op::JumpTest { test, a: self.source(left), b: self.source(right), target },
         }
@@ -187,7 +242,9 @@ impl Linker<'_> {
 fn fuse(Linked { ops, sources, .. }: &mut Linked, entry: usize) {
     for pc in entry..ops.len() - 1 {
         ops[pc] = match (&ops[pc], &ops[pc + 1]) {
-            (&Op::Move { dst, src }, &Op::Move { dst: next_dst, src: next_src }) => Op::MoveTwo { dst, src, next_dst, next_src },
+            (&Op::Move { dst, src }, &Op::Move { dst: next_dst, src: next_src }) => {
+                Op::MoveTwo { dst, src, next_dst, next_src }
+            }
             (&Op::LoadGlobal { dst, slot }, &Op::LoadGlobal { dst: next_dst, slot: next_slot }) => {
                 Op::LoadTwoGlobals { dst, slot, next_dst, next_slot }
             }

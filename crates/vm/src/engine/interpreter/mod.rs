@@ -115,7 +115,9 @@ impl Interpreter {
     /// Drops whatever was running, and makes ready to run a script. One that awaits returns a coroutine.
     pub fn start(&mut self, program: &Arc<Program>) {
         self.abandon();
-        let outcome = self.load(program, SCRIPT_MODULE).and_then(|main| self.enter_plainly(Callee::Value(main), &[], Then::Exit));
+        let outcome = self
+            .load(program, SCRIPT_MODULE)
+            .and_then(|main| self.enter_plainly(Callee::Value(main), &[], Then::Exit));
         self.handle(outcome);
     }
 
@@ -147,7 +149,8 @@ impl Interpreter {
             if self.heap.meter.spend(0) {
                 return self.heap.meter.next_slice().map_or_else(Exit::Limit, |()| Exit::Slice);
             }
-            let stop = if core::mem::take(&mut self.retrying) { Ok(fast::Stop::Unusual) } else { self.run_fast() };
+            let stop =
+                if core::mem::take(&mut self.retrying) { Ok(fast::Stop::Unusual) } else { self.run_fast() };
             let outcome = match stop {
                 Ok(fast::Stop::SafePoint) => continue,
                 Ok(fast::Stop::Unusual) => self.step(),
@@ -166,8 +169,14 @@ impl Interpreter {
             outcome = match *signal.0 {
                 Fault::Collect if !self.frames.is_empty() => return self.collect_and_retry(),
                 Fault::Collect => Err(Signal::limit(Limit::Memory)),
-                Fault::Limit(limit) => { self.exit = Some(Exit::Limit(limit)); Ok(()) }
-                Fault::Request(call) => { self.exit = Some(Exit::Request(call)); Ok(()) }
+                Fault::Limit(limit) => {
+                    self.exit = Some(Exit::Limit(limit));
+                    Ok(())
+                }
+                Fault::Request(call) => {
+                    self.exit = Some(Exit::Request(call));
+                    Ok(())
+                }
                 Fault::Ask => {
                     let mut inquiry = self.heap.inquiry.take();
                     inquiry.questions.reverse();
@@ -176,8 +185,13 @@ impl Interpreter {
                 Fault::Load(module) => self.run_module(module),
                 Fault::HandOver(errand) => self.enter(errand, Then::Value),
                 Fault::RaiseFrom(errand) => self.enter(errand, Then::Raise),
-                Fault::Resume(generator, how) => self.resume_generator(generator.marked(read), how, self.destination(), Then::Next),
-                Fault::Handled => { self.deliver(self.destination(), self.handled_exception().unwrap_or_default()); Ok(()) }
+                Fault::Resume(generator, how) => {
+                    self.resume_generator(generator.marked(read), how, self.destination(), Then::Next)
+                }
+                Fault::Handled => {
+                    self.deliver(self.destination(), self.handled_exception().unwrap_or_default());
+                    Ok(())
+                }
                 Fault::Error(class, message) => self.raise_message(class, message, None),
                 Fault::Advised(class, message, advice) => self.raise_message(class, message, Some(advice)),
                 Fault::ErrorWith(class, arguments) => self.raise_new(class, &arguments, None),
@@ -217,12 +231,17 @@ impl Interpreter {
     }
 
     fn run_module(&mut self, module: usize) -> Res<()> {
-        static COMPILED: [OnceBox<Arc<Program>>; prelude::MODULES.len()] = [const { OnceBox::new() }; prelude::MODULES.len()];
+        static COMPILED: [OnceBox<Arc<Program>>; prelude::MODULES.len()] =
+            [const { OnceBox::new() }; prelude::MODULES.len()];
         let ModuleState::Waiting(number) = self.heap.library.modules[module].state else { return Ok(()) };
         let (name, source) = prelude::MODULES[number];
         let program = COMPILED[number]
-            .get_or_try_init(|| crate::compiler::compile_prelude(name, source).map(|program| Box::new(Arc::new(program))))
-            .map_err(|error| Signal::error(Ty::ImportError, alloc::format!("module '{name}' does not compile: {error}")))?;
+            .get_or_try_init(|| {
+                crate::compiler::compile_prelude(name, source).map(|program| Box::new(Arc::new(program)))
+            })
+            .map_err(|error| {
+                Signal::error(Ty::ImportError, alloc::format!("module '{name}' does not compile: {error}"))
+            })?;
         let main = self.load(program, module)?;
         self.enter_plainly(Callee::Value(main), &[], Then::Module)?;
         self.stack[self.base - 2] = Value::count(module);
@@ -250,7 +269,9 @@ impl Interpreter {
         let top = self.top().min(self.stack.len());
         self.stack.truncate(2 * top + 1024);
         self.stack[top..].fill(Value::NONE);
-        let asked = self.inquiries.iter().flat_map(|inquiry| inquiry.answers.iter().copied().chain(inquiry.questions.iter().flat_map(Errand::values)));
+        let asked = self.inquiries.iter().flat_map(|inquiry| {
+            inquiry.answers.iter().copied().chain(inquiry.questions.iter().flat_map(Errand::values))
+        });
         let result = match self.exit {
             Some(Exit::Returned(value) | Exit::Raised(value)) => Some(value),
             _ => None,
@@ -283,7 +304,11 @@ impl Interpreter {
     fn locate(&self, pc: u32) -> Location {
         let (routine, offset) = self.place(pc);
         let unit = self.heap.library.unit_of(routine);
-        Location { program: unit.program.clone(), function: routine - unit.routines, position: self.heap.library.code(routine).positions[offset] }
+        Location {
+            program: unit.program.clone(),
+            function: routine - unit.routines,
+            position: self.heap.library.code(routine).positions[offset],
+        }
     }
 
     fn script_activations(&self) -> impl Iterator<Item = u32> {

@@ -68,7 +68,10 @@ impl Function {
     /// Completes `count` arguments with the defaults of the other parameters, if they all have one.
     #[inline(never)]
     pub(super) fn fill_defaults(&self, count: usize, registers: &mut [Value]) -> Option<()> {
-        let defaults = self.defaults.get(count..self.door.arity as usize).filter(|rest| rest.first().is_some_and(|value| !value.is_unset()))?;
+        let defaults = self
+            .defaults
+            .get(count..self.door.arity as usize)
+            .filter(|rest| rest.first().is_some_and(|value| !value.is_unset()))?;
         registers.get_mut(count..count + defaults.len())?.copy_from_slice(defaults);
         Some(())
     }
@@ -84,8 +87,12 @@ impl Heap {
     #[inline(always)]
     fn simple_binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
         let result = match (a.tag(), b.tag()) {
-            (Tag::INT, Tag::INT | Tag::BOOL) if op != BinaryOp::Div => Value::int(integer_binary(op, a.as_int(), b.as_int())?),
-            (Tag::STR, Tag::STR) if op == BinaryOp::Add && !self.meter.wants_collection() => self.concatenate(a.slot(), b.slot()).ok()?,
+            (Tag::INT, Tag::INT | Tag::BOOL) if op != BinaryOp::Div => {
+                Value::int(integer_binary(op, a.as_int(), b.as_int())?)
+            }
+            (Tag::STR, Tag::STR) if op == BinaryOp::Add && !self.meter.wants_collection() => {
+                self.concatenate(a.slot(), b.slot()).ok()?
+            }
             (Tag::BOOL, Tag::INT | Tag::BOOL) => return None,
             _ => Value::float(match (op, real(a)?, real(b)?) {
                 (BinaryOp::Add, a, b) => a + b,
@@ -103,7 +110,11 @@ impl Heap {
         Some(match value.tag() {
             Tag::INT | Tag::BOOL => value.bits != 0,
             Tag::NONE => false,
-            _ if value.tag() == Tag::INSTANCE && self.is_hooked(value, Sym::BOOL.hook() | Sym::LEN.hook()) => return None,
+            _ if value.tag() == Tag::INSTANCE
+                && self.is_hooked(value, Sym::BOOL.hook() | Sym::LEN.hook()) =>
+            {
+                return None;
+            }
             _ => self.truth(value).ok()?,
         })
     }
@@ -146,7 +157,8 @@ impl Heap {
     #[inline(always)]
     fn plain_table(&self, value: Value, hooks: u128) -> Option<(&Table, u64)> {
         let inner = if self.is_hooked(value, hooks) { return None } else { self.plain(value) };
-        let table = matches!(inner.tag(), Tag::DICT | Tag::SET | Tag::FROZENSET).then(|| &self.tables[inner.slot()])?;
+        let table = matches!(inner.tag(), Tag::DICT | Tag::SET | Tag::FROZENSET)
+            .then(|| &self.tables[inner.slot()])?;
         Some((table, inner.marks() | table.shape))
     }
 
@@ -154,7 +166,8 @@ impl Heap {
     pub(super) fn quick_get_item(&mut self, object: Value, key: Value) -> Option<Value> {
         if matches!(object.tag(), Tag::LIST | Tag::TUPLE) && key.tag() == Tag::INT {
             let sequence = &self.sequences[object.slot()];
-            let position = if key.as_int() < 0 { key.slot().wrapping_add(sequence.items.len()) } else { key.slot() };
+            let position =
+                if key.as_int() < 0 { key.slot().wrapping_add(sequence.items.len()) } else { key.slot() };
             return Some(sequence.items.get(position)?.marked(object.marks() | key.marks() | sequence.shape));
         }
         #[inline(never)]
@@ -168,10 +181,15 @@ impl Heap {
     fn quick_lookup(&mut self, object: Value, key: Value) -> Option<Value> {
         if (object.tag(), key.tag()) == (Tag::STR, Tag::INT) {
             let text = self.strings.get(object.slot());
-            let byte = *text.as_bytes().get(key.slot()).filter(|_| self.strings.chars(object.slot()) == text.len())?;
+            let byte = *text
+                .as_bytes()
+                .get(key.slot())
+                .filter(|_| self.strings.chars(object.slot()) == text.len())?;
             return Some(self.new_char(byte.into()).ok()?.marked(object.marks() | key.marks()));
         }
-        let (table, marks) = self.plain_table(object, Sym::GETITEM.hook()).filter(|_| self.plain(object).tag() == Tag::DICT)?;
+        let (table, marks) = self
+            .plain_table(object, Sym::GETITEM.hook())
+            .filter(|_| self.plain(object).tag() == Tag::DICT)?;
         Some(table.entries[table.locate_simple(self, key)?.1?].value.marked(marks | key.marks()))
     }
 
@@ -189,7 +207,9 @@ impl Heap {
     #[inline(never)]
     fn quick_store(&mut self, object: Value, key: Value, value: Value) -> Option<()> {
         let dict = self.plain(object);
-        let (table, marks) = self.plain_table(object, Sym::SETITEM.hook()).filter(|(table, _)| dict.tag() == Tag::DICT && !table.snapshot)?;
+        let (table, marks) = self
+            .plain_table(object, Sym::SETITEM.hook())
+            .filter(|(table, _)| dict.tag() == Tag::DICT && !table.snapshot)?;
         let (hash, position) = table.locate_simple(self, key)?;
         let table = &mut self.tables[dict.slot()];
         match position {
@@ -203,7 +223,10 @@ impl Heap {
 
     /// A dict whose keys are strings or small integers, all different.
     #[inline(always)]
-    pub(super) fn quick_dict(&mut self, entries: impl ExactSizeIterator<Item = (Value, Value)>) -> Option<Value> {
+    pub(super) fn quick_dict(
+        &mut self,
+        entries: impl ExactSizeIterator<Item = (Value, Value)>,
+    ) -> Option<Value> {
         let (mut table, mut marks) = (Table::with_capacity(entries.len()), 0);
         for (key, value) in entries {
             let (hash, None) = table.locate_simple(self, key)? else { return None };
@@ -232,7 +255,13 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub(super) fn quick_set_attribute(&mut self, object: Value, name: Sym, value: Value, hint: &Cell<u32>) -> Option<()> {
+    pub(super) fn quick_set_attribute(
+        &mut self,
+        object: Value,
+        name: Sym,
+        value: Value,
+        hint: &Cell<u32>,
+    ) -> Option<()> {
         let instance = (object.tag() == Tag::INSTANCE).then(|| &self.instances[object.slot()])?;
         let class = self.class(instance.class).filter(|class| class.hooks & Sym::SETATTR.hook() == 0)?;
         let position = match instance.attributes.get(hint.get() as usize) {
@@ -255,12 +284,18 @@ impl Heap {
 
     /// The callee of `object.name(...)`, and its receiver or the unset value.
     #[inline(always)]
-    pub(super) fn quick_method(&self, object: Value, name: Sym, cache: &mut MethodCache) -> Option<(Value, Value)> {
+    pub(super) fn quick_method(
+        &self,
+        object: Value,
+        name: Sym,
+        cache: &mut MethodCache,
+    ) -> Option<(Value, Value)> {
         let kind = match object.tag() {
             Tag::STR | Tag::LIST | Tag::DICT | Tag::SET | Tag::TUPLE => u32::MAX - u32::from(object.tag().0),
             Tag::INSTANCE => {
                 let instance = &self.instances[object.slot()];
-                (instance.attributes.len() < 64 && instance.position(name).is_none()).then_some(instance.class.0)?
+                (instance.attributes.len() < 64 && instance.position(name).is_none())
+                    .then_some(instance.class.0)?
             }
             Tag::OTHER => match &self.others[object.slot()].kind {
                 Kind::Object(object) => object.ty() as u32,
@@ -279,21 +314,36 @@ impl Heap {
     #[cold]
     fn plain_method(&self, object: Value, name: Sym) -> Option<Value> {
         // The engine's own special methods are not members, and would be passed over.
-        let method = self.member(self.class_of(object), name).filter(|method| method.marks() == 0 && name.hook() == 0)?;
-        (method.tag() == Tag::FUNCTION || (method.tag() == Tag::NATIVE && NATIVES[method.slot()].role == Role::Method)).then_some(method)
+        let method = self
+            .member(self.class_of(object), name)
+            .filter(|method| method.marks() == 0 && name.hook() == 0)?;
+        (method.tag() == Tag::FUNCTION
+            || (method.tag() == Tag::NATIVE && NATIVES[method.slot()].role == Role::Method))
+            .then_some(method)
     }
 
     /// Makes an instance of a class that needs only its `__init__`, and turns the arguments at the start of
     /// `above` into that function's frame: the instance, the function, the instance, the arguments.
     #[inline(never)]
-    pub(super) fn quick_construct(&mut self, class: Value, count: usize, above: &mut [Value], cache: &mut MethodCache) -> Option<Door> {
+    pub(super) fn quick_construct(
+        &mut self,
+        class: Value,
+        count: usize,
+        above: &mut [Value],
+        cache: &mut MethodCache,
+    ) -> Option<Door> {
         let (id, key) = (ClassId(class.bits as u32), class.bits << 32 | u64::from(self.class_epoch));
         if cache.key != key {
-            self.class(id).filter(|class| class.native == Ty::Object && class.hooks & Sym::NEW.hook() == 0)?;
-            let method = self.member(id, Sym::INIT).filter(|init| init.tag() == Tag::FUNCTION && init.marks() == 0)?;
+            self.class(id)
+                .filter(|class| class.native == Ty::Object && class.hooks & Sym::NEW.hook() == 0)?;
+            let method =
+                self.member(id, Sym::INIT).filter(|init| init.tag() == Tag::FUNCTION && init.marks() == 0)?;
             *cache = MethodCache { key, method };
         }
-        let (init, frame) = (&self.functions[cache.method.slot()], above.get_mut(..WINDOW + 2).filter(|_| class.marks() == 0)?);
+        let (init, frame) = (
+            &self.functions[cache.method.slot()],
+            above.get_mut(..WINDOW + 2).filter(|_| class.marks() == 0)?,
+        );
         let door = init.door;
         if count + 1 != door.arity as usize {
             init.fill_defaults(count + 1, &mut frame[2..])?;
@@ -321,15 +371,21 @@ impl Heap {
                 (Value::int(position as i64).marked(self.others[source.slot()].shape), item, position + 1)
             }
             Walk::Table(DictPart::Items, length) => {
-                let table = Some(&self.tables[source.slot()]).filter(|table| table.len() == length as usize)?;
+                let table =
+                    Some(&self.tables[source.slot()]).filter(|table| table.len() == length as usize)?;
                 let (next, key, value) = table.next_from(position as usize)?;
                 (key, value.marked(table.shape), next as u64)
             }
             Walk::Zip => {
                 let [a, b] = *self.sequences[source.slot()].items else { return None };
-                let ((first, after_first), (second, after_second)) = (self.peek(a).filter(|_| !a.same(b))?, self.peek(b)?);
+                let ((first, after_first), (second, after_second)) =
+                    (self.peek(a).filter(|_| !a.same(b))?, self.peek(b)?);
                 let marks = marks | self.iterator_marks(a) | self.iterator_marks(b);
-                (self.step_to(a.marked(marks), after_first, first), self.step_to(b.marked(marks), after_second, second), 0)
+                (
+                    self.step_to(a.marked(marks), after_first, first),
+                    self.step_to(b.marked(marks), after_second, second),
+                    0,
+                )
             }
             _ => return None,
         };
@@ -341,10 +397,16 @@ impl Heap {
     fn peek(&self, iterator: Value) -> Option<(Value, u64)> {
         let Iter { source, position, walk } = *self.native_iter(iterator)?;
         match (walk, source.tag()) {
-            (Walk::Forwards, Tag::LIST | Tag::TUPLE) => Some((*self.sequences[source.slot()].items.get(position as usize)?, position + 1)),
-            (Walk::Text, _) => Some((self.known_char(*self.strings.get(source.slot()).as_bytes().get(position as usize)?)?, position + 1)),
+            (Walk::Forwards, Tag::LIST | Tag::TUPLE) => {
+                Some((*self.sequences[source.slot()].items.get(position as usize)?, position + 1))
+            }
+            (Walk::Text, _) => Some((
+                self.known_char(*self.strings.get(source.slot()).as_bytes().get(position as usize)?)?,
+                position + 1,
+            )),
             (Walk::Table(part @ (DictPart::Keys | DictPart::Values), length), _) => {
-                let table = Some(&self.tables[source.slot()]).filter(|table| table.len() == length as usize)?;
+                let table =
+                    Some(&self.tables[source.slot()]).filter(|table| table.len() == length as usize)?;
                 let (next, key, value) = table.next_from(position as usize)?;
                 Some((if part == DictPart::Keys { key } else { value }, next as u64))
             }
@@ -380,7 +442,10 @@ impl Heap {
     fn module_function(&self, module: Value, name: Sym, cache: &mut MethodCache) -> Option<(Value, Value)> {
         let key = 1 << 62 | module.bits;
         if cache.key != key {
-            let variable = self.library.modules[module.slot()].variables.get(&name).filter(|variable| variable.public)?;
+            let variable = self.library.modules[module.slot()]
+                .variables
+                .get(&name)
+                .filter(|variable| variable.public)?;
             *cache = MethodCache { key, method: Value::count(variable.slot as usize) };
         }
         Some((self.library.globals[cache.method.slot()].present()?.marked(module.marks()), Value::UNSET))

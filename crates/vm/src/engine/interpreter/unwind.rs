@@ -50,15 +50,23 @@ impl Interpreter {
         while !self.frames.is_empty() {
             let (routine, offset) = self.place(self.pc);
             // An exception leaves a frame as a result would: with the labels of the function, and of its decisions.
-            let decided = self.heap.library.code(routine).decisions.map_or(0, |register| self.stack[self.base + usize::from(register)].marks());
+            let decided = self
+                .heap
+                .library
+                .code(routine)
+                .decisions
+                .map_or(0, |register| self.stack[self.base + usize::from(register)].marks());
             if exception.tag() == Tag::INSTANCE {
                 self.heap.instances[exception.slot()].shape |= decided | self.stack[self.base - 1].marks();
             }
             let handlers = &self.heap.library.code(routine).handlers;
             self.heap.meter.spend(16 + handlers.len() as u32);
-            if let Some(&handler) = handlers.iter().find(|handler| (handler.start..handler.end).contains(&(offset as u32))) {
+            if let Some(&handler) =
+                handlers.iter().find(|handler| (handler.start..handler.end).contains(&(offset as u32)))
+            {
                 self.stack[self.base + usize::from(handler.exception)] = exception;
-                self.jump(handler.target); return Ok(());
+                self.jump(handler.target);
+                return Ok(());
             }
             let then = self.drop_frame(exception);
             if then.is_generator() && self.heap.is_instance(exception, Ty::StopIteration) {
@@ -77,7 +85,9 @@ impl Interpreter {
         if self.frames.is_empty() || !self.is_in_script(self.pc) {
             return Ok(());
         }
-        let known = self.heap.instances[exception.slot()].get(Sym::TRACEBACK).filter(|known| known.tag() == Tag::OTHER);
+        let known = self.heap.instances[exception.slot()]
+            .get(Sym::TRACEBACK)
+            .filter(|known| known.tag() == Tag::OTHER);
         match known.map(|known| &mut self.heap.others[known.slot()].kind) {
             Some(Kind::Traceback(steps)) => steps.extend((steps.len() < TRACEBACK).then_some(self.pc)),
             _ => {
@@ -91,7 +101,8 @@ impl Interpreter {
 
     /// The places in scripts that an exception has passed, innermost first.
     pub fn traceback(&self, exception: Value) -> Vec<Location> {
-        let known = self.heap.own_attribute(exception, Sym::TRACEBACK).filter(|known| known.tag() == Tag::OTHER);
+        let known =
+            self.heap.own_attribute(exception, Sym::TRACEBACK).filter(|known| known.tag() == Tag::OTHER);
         match known.map(|known| &self.heap.others[known.slot()].kind) {
             Some(Kind::Traceback(steps)) => steps.iter().map(|&pc| self.locate(pc)).collect(),
             _ => Vec::new(),
@@ -103,15 +114,25 @@ impl Interpreter {
         self.heap.meter.spend(self.frames.len() as u32);
         self.activations().find_map(|(pc, base)| {
             let (routine, offset) = self.place(pc);
-            let blocks = self.heap.library.code(routine).handling.iter().filter(|block| (block.start..block.end).contains(&(offset as u32)));
-            blocks.map(|block| self.stack[base + usize::from(block.exception)]).find(|held| held.tag() == Tag::INSTANCE)
+            let blocks = self
+                .heap
+                .library
+                .code(routine)
+                .handling
+                .iter()
+                .filter(|block| (block.start..block.end).contains(&(offset as u32)));
+            blocks
+                .map(|block| self.stack[base + usize::from(block.exception)])
+                .find(|held| held.tag() == Tag::INSTANCE)
         })
     }
 
     /// The `raise` statement.
     pub(super) fn raise_statement(&mut self, exception: Option<Value>, cause: Option<Value>) -> Res<()> {
         let Some(exception) = exception else {
-            let handled = self.handled_exception().ok_or_else(|| Signal::error(Ty::RuntimeError, "No active exception to reraise"))?;
+            let handled = self
+                .handled_exception()
+                .ok_or_else(|| Signal::error(Ty::RuntimeError, "No active exception to reraise"))?;
             return self.unwind(handled);
         };
         let exception = self.heap.instantiate(exception)?;
@@ -133,7 +154,9 @@ impl Interpreter {
                 self.heap.charge(classes.len())?;
                 classes.iter().try_fold(false, |caught, &class| Ok(caught || self.catches(class, exception)?))
             }),
-            _ => Err(Signal::type_error("catching classes that do not inherit from BaseException is not allowed")),
+            _ => Err(Signal::type_error(
+                "catching classes that do not inherit from BaseException is not allowed",
+            )),
         }
     }
 }

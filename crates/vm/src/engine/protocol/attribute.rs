@@ -6,7 +6,9 @@ use compact_str::CompactString;
 
 use crate::{
     builtins::{self, NATIVES, Role},
-    engine::{ClassId, Heap, Res, Signal, Sym, Table, Ty, Value, View, Wrapper, closest, heap::native, value::Tag},
+    engine::{
+        ClassId, Heap, Res, Signal, Sym, Table, Ty, Value, View, Wrapper, closest, heap::native, value::Tag,
+    },
 };
 
 /// An attribute: a value, or a function that is still to be bound to its receiver.
@@ -34,11 +36,18 @@ impl Heap {
         self.special(object, Sym::GETATTR).is_some() || matches!(member, Some(Wrapper::Property { .. }))
     }
 
-    pub(in crate::engine) fn find_attribute(&mut self, object: Value, name: Sym, trusted: bool) -> Res<Found> {
+    pub(in crate::engine) fn find_attribute(
+        &mut self,
+        object: Value,
+        name: Sym,
+        trusted: bool,
+    ) -> Res<Found> {
         if let Some(found) = self.find_declared(object, name, trusted)? {
             return Ok(found);
         }
-        let Some(method) = self.special(object, Sym::GETATTR) else { return Err(self.no_attribute(object, name)) };
+        let Some(method) = self.special(object, Sym::GETATTR) else {
+            return Err(self.no_attribute(object, name));
+        };
         let name = self.name_value(name)?;
         Ok((self.invoke(method, &[object, name])?, None))
     }
@@ -54,9 +63,14 @@ impl Heap {
             (Tag::CLASS, _) => return self.class_attribute(object, name),
             (Tag::FUNCTION | Tag::NATIVE, _) => self.function_attribute(object, name)?,
             (_, Some(Wrapper::Super { after, receiver })) => return self.inherited(after, receiver, name),
-            (_, Some(Wrapper::Method { function, .. } | Wrapper::Static(function) | Wrapper::ClassMethod(function))) => {
-                self.function_attribute(function, name)?
-            }
+            (
+                _,
+                Some(
+                    Wrapper::Method { function, .. }
+                    | Wrapper::Static(function)
+                    | Wrapper::ClassMethod(function),
+                ),
+            ) => self.function_attribute(function, name)?,
             _ => None,
         };
         if let Some(value) = own {
@@ -118,11 +132,14 @@ impl Heap {
         let class = ClassId(object.bits as u32);
         let ancestry: smallvec::SmallVec<[_; 8]> = self.ancestry(class).collect();
         let value = match (name, class.builtin()) {
-            (Sym::NAME, _) | (Sym::QUALNAME, Some(_)) => self.new_str(CompactString::new(self.class_name(class)))?,
+            (Sym::NAME, _) | (Sym::QUALNAME, Some(_)) => {
+                self.new_str(CompactString::new(self.class_name(class)))?
+            }
             (Sym::MODULE, Some(ty)) => self.new_str(ty.module())?,
             (Sym::MRO, _) => self.new_tuple(ancestry.into_iter().map(Value::class).collect())?,
             (Sym::BASES, _) => {
-                let bases = self.class(class).map_or(&ancestry[1..ancestry.len().min(2)], |class| &class.bases);
+                let bases =
+                    self.class(class).map_or(&ancestry[1..ancestry.len().min(2)], |class| &class.bases);
                 self.new_tuple(bases.iter().copied().map(Value::class).collect())?
             }
             (Sym::DICT, _) => self.attribute_dict(object)?,
@@ -153,7 +170,12 @@ impl Heap {
         let rest: smallvec::SmallVec<[_; 8]> =
             self.ancestry(class).skip_while(|&class| !Value::class(class).same(after)).skip(1).collect();
         let Some(member) = self.search(&rest, name)? else { return Ok(None) };
-        if is_class { self.bind_to_class(member, class, name) } else { self.bind(member, Some(receiver), class) }.map(Some)
+        if is_class {
+            self.bind_to_class(member, class, name)
+        } else {
+            self.bind(member, Some(receiver), class)
+        }
+        .map(Some)
     }
 
     fn function_attribute(&mut self, function: Value, name: Sym) -> Res<Option<Value>> {
@@ -170,7 +192,9 @@ impl Heap {
                     (Sym::NAME, _) => (*code.name).into(),
                     (Sym::QUALNAME, _) => (*code.qualified_name).into(),
                     (Sym::DOC, Some(doc)) => (**doc).into(),
-                    (Sym::MODULE, _) => self.library.modules[self.library.unit_of(function.routine).module].name.clone(),
+                    (Sym::MODULE, _) => {
+                        self.library.modules[self.library.unit_of(function.routine).module].name.clone()
+                    }
                     _ => return Ok(None),
                 }
             }
@@ -189,8 +213,12 @@ impl Heap {
             }
             Tag::FUNCTION => self.functions[object.slot()].attributes.clone(),
             Tag::CLASS => {
-                let members = self.class(ClassId(object.bits as u32)).into_iter().flat_map(|class| &class.attributes);
-                members.filter(|(name, _)| **name != Sym::QUALNAME).map(|(name, value)| (*name, *value)).collect()
+                let members =
+                    self.class(ClassId(object.bits as u32)).into_iter().flat_map(|class| &class.attributes);
+                members
+                    .filter(|(name, _)| **name != Sym::QUALNAME)
+                    .map(|(name, value)| (*name, *value))
+                    .collect()
             }
             _ => Vec::new(),
         }
@@ -215,7 +243,8 @@ impl Heap {
             self.note(object);
             return self.exports(object.slot());
         }
-        let mut names: Vec<&str> = self.own_attributes(object).into_iter().map(|(name, _)| self.name(name)).collect();
+        let mut names: Vec<&str> =
+            self.own_attributes(object).into_iter().map(|(name, _)| self.name(name)).collect();
         let class = if let View::Class(class) = self.view(object) { class } else { self.class_of(object) };
         for ancestor in self.ancestry(class) {
             self.note_marks(self.surface(Value::class(ancestor)));
@@ -238,21 +267,29 @@ impl Heap {
     pub fn no_attribute(&self, object: Value, name: Sym) -> Signal {
         let name = self.name(name);
         let message = match self.view(object) {
-            View::Class(class) => format!("type object '{}' has no attribute '{name}'", self.class_name(class)),
-            _ if object.tag() == Tag::MODULE => format!("module '{}' has no attribute '{name}'", self.library.modules[object.slot()].name),
+            View::Class(class) => {
+                format!("type object '{}' has no attribute '{name}'", self.class_name(class))
+            }
+            _ if object.tag() == Tag::MODULE => {
+                format!("module '{}' has no attribute '{name}'", self.library.modules[object.slot()].name)
+            }
             _ => format!("'{}' object has no attribute '{name}'", self.type_name(object)),
         };
         let advice = match self.view(object) {
-            View::Dict(table) if table.get_text(self, name).is_some() => format!("it is a dict: write [\"{name}\"]"),
+            View::Dict(table) if table.get_text(self, name).is_some() => {
+                format!("it is a dict: write [\"{name}\"]")
+            }
             _ if self.is_instance(object, Ty::Coroutine) => "`await` it first".into(),
-            _ => closest(name, self.attribute_names(object).into_iter()).map_or(String::new(), |near| format!("did you mean '{near}'?")),
+            _ => closest(name, self.attribute_names(object).into_iter())
+                .map_or(String::new(), |near| format!("did you mean '{near}'?")),
         };
         Signal::advised(Ty::AttributeError, message, advice)
     }
 
     /// `object.name = value`, or with `None`, `del object.name`.
     pub fn set_attribute(&mut self, object: Value, name: Sym, value: Option<Value>) -> Res<()> {
-        let Some(method) = self.hook(object, if value.is_some() { Sym::SETATTR } else { Sym::DELATTR }) else {
+        let Some(method) = self.hook(object, if value.is_some() { Sym::SETATTR } else { Sym::DELATTR })
+        else {
             return self.builtin_set_attribute(object, name, value);
         };
         let name = self.name_value(name)?;
@@ -264,10 +301,16 @@ impl Heap {
         let class = self.class_of(object);
         let has_properties = self.class(class).is_some_and(|class| class.has_properties);
         let member = has_properties.then(|| self.member(class, name)).flatten();
-        if let Some(View::Wrapper(Wrapper::Property { set, delete, .. })) = member.map(|member| self.view(member)) {
+        if let Some(View::Wrapper(Wrapper::Property { set, delete, .. })) =
+            member.map(|member| self.view(member))
+        {
             let (method, kind) = if value.is_some() { (set, "setter") } else { (delete, "deleter") };
             if self.is_none(method) {
-                let message = format!("property '{}' of '{}' object has no {kind}", self.name(name), self.type_name(object));
+                let message = format!(
+                    "property '{}' of '{}' object has no {kind}",
+                    self.name(name),
+                    self.type_name(object)
+                );
                 return Err(Signal::error(Ty::AttributeError, message));
             }
             return self.ask(method, &[object].into_iter().chain(value).collect::<Vec<_>>()).map(drop);
@@ -299,17 +342,31 @@ impl Heap {
     fn attributes_mut(&mut self, object: Value, name: Sym) -> Res<&mut Vec<(Sym, Value)>> {
         self.note(object);
         if name == Sym::DICT || name == Sym::CLASS {
-            return Err(Signal::type_error(format!("{} can't be changed; use setattr() for each attribute", self.name(name))));
+            return Err(Signal::type_error(format!(
+                "{} can't be changed; use setattr() for each attribute",
+                self.name(name)
+            )));
         }
         if !matches!(object.tag(), Tag::INSTANCE | Tag::FUNCTION) {
             return Err(match self.has_method(object, name) {
-                true => Signal::error(Ty::AttributeError, format!("'{}' object attribute '{}' is read-only", self.type_name(object), self.name(name))),
+                true => Signal::error(
+                    Ty::AttributeError,
+                    format!(
+                        "'{}' object attribute '{}' is read-only",
+                        self.type_name(object),
+                        self.name(name)
+                    ),
+                ),
                 false => self.no_attribute(object, name),
             });
         }
         self.touch(object);
         let slot = object.slot();
-        let attributes = if object.tag() == Tag::INSTANCE { &mut self.instances[slot].attributes } else { &mut self.functions[slot].attributes };
+        let attributes = if object.tag() == Tag::INSTANCE {
+            &mut self.instances[slot].attributes
+        } else {
+            &mut self.functions[slot].attributes
+        };
         self.meter.spend(attributes.len() as u32 / 4);
         Ok(attributes)
     }
@@ -333,10 +390,20 @@ fn has_protocol(ty: Ty, name: Sym) -> bool {
     use Ty::*;
     let is_sequence = matches!(ty, Str | Bytes | List | Tuple);
     let is_indexed = is_sequence || matches!(ty, Range | Dict);
-    let is_sized = is_indexed || matches!(ty, Set | FrozenSet | DictKeys | DictValues | DictItems | Deque | ByteArray);
+    let is_sized =
+        is_indexed || matches!(ty, Set | FrozenSet | DictKeys | DictValues | DictItems | Deque | ByteArray);
     let is_iterator = matches!(ty, Iterator | Enumerate | Zip | Reversed | Generator);
     match name {
-        Sym::REPR | Sym::STR | Sym::FORMAT | Sym::EQ | Sym::NE | Sym::HASH | Sym::LT | Sym::LE | Sym::GT | Sym::GE => true,
+        Sym::REPR
+        | Sym::STR
+        | Sym::FORMAT
+        | Sym::EQ
+        | Sym::NE
+        | Sym::HASH
+        | Sym::LT
+        | Sym::LE
+        | Sym::GT
+        | Sym::GE => true,
         Sym::LEN | Sym::CONTAINS => is_sized,
         Sym::ITER => is_sized || is_iterator,
         Sym::NEXT => is_iterator,

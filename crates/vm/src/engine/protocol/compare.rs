@@ -11,7 +11,8 @@ use crate::{
     engine::{Comparison, DictPart, Heap, Res, Signal, Sym, Table, Value, View, Wrapper, value::Tag},
 };
 
-const HOOKS: u128 = Sym::EQ.hook() | Sym::NE.hook() | Sym::LT.hook() | Sym::LE.hook() | Sym::GT.hook() | Sym::GE.hook();
+const HOOKS: u128 =
+    Sym::EQ.hook() | Sym::NE.hook() | Sym::LT.hook() | Sym::LE.hook() | Sym::GT.hook() | Sym::GE.hook();
 
 /// Whether operands that stand in this order satisfy the operator.
 #[inline]
@@ -45,7 +46,11 @@ fn methods(op: CompareOp) -> (Sym, Sym) {
 /// The exact order of an integer and a float.
 fn order_mixed(whole: &BigInt, real: f64) -> Option<Ordering> {
     match BigInt::from_f64(libm::floor(real)) {
-        Some(floor) => Some(whole.cmp(&floor).then(if libm::floor(real) < real { Ordering::Less } else { Ordering::Equal })),
+        Some(floor) => Some(whole.cmp(&floor).then(if libm::floor(real) < real {
+            Ordering::Less
+        } else {
+            Ordering::Equal
+        })),
         None => 0.0.partial_cmp(&real),
     }
 }
@@ -91,7 +96,9 @@ impl Heap {
             View::Str(text) => !text.is_empty(),
             View::Bytes(bytes) => !bytes.is_empty(),
             View::List(items) | View::Tuple(items) => !items.is_empty(),
-            View::Dict(table) | View::Set(table) | View::FrozenSet(table) | View::DictView(_, table) => !table.is_empty(),
+            View::Dict(table) | View::Set(table) | View::FrozenSet(table) | View::DictView(_, table) => {
+                !table.is_empty()
+            }
             View::Range(range) => !range.is_empty(),
             View::Object(object) => object.truth(),
             _ => true,
@@ -150,8 +157,12 @@ impl Heap {
     fn compare_by_hooks(&self, op: CompareOp, a: Value, b: Value) -> Res<Option<Value>> {
         let (direct, reflected) = methods(op);
         for (name, this, other) in [(direct, a, b), (reflected, b, a)] {
-            let inverse = || self.hook(this, Sym::EQ).filter(|_| name == Sym::NE).map(|method| (method, true));
-            let Some((method, invert)) = self.hook(this, name).map(|method| (method, false)).or_else(inverse) else { continue };
+            let inverse =
+                || self.hook(this, Sym::EQ).filter(|_| name == Sym::NE).map(|method| (method, true));
+            let Some((method, invert)) = self.hook(this, name).map(|method| (method, false)).or_else(inverse)
+            else {
+                continue;
+            };
             let answer = self.ask(method, &[this, other])?;
             if !self.identical(answer, Value::NOT_IMPLEMENTED) {
                 return Ok(Some(if invert { Value::bool(!self.truth(answer)?) } else { answer }));
@@ -166,27 +177,38 @@ impl Heap {
         Ok(match (self.view(a), self.view(b)) {
             (View::Str(a), View::Str(b)) => Some(self.compare_bytes(op, a.as_bytes(), b.as_bytes())?),
             (View::Bytes(a), View::Bytes(b)) => Some(self.compare_bytes(op, a, b)?),
-            (View::List(a), View::List(b)) | (View::Tuple(a), View::Tuple(b)) => Some(self.compare_items(op, a, b)?),
-            (View::Dict(a), View::Dict(b)) if !is_ordering(op) => equality(a.len() == b.len() && self.is_within(a, b, true)?),
-            (View::DictView(DictPart::Items, a), View::DictView(DictPart::Items, b)) => Some(self.compare_sets(op, a, b, true)?),
+            (View::List(a), View::List(b)) | (View::Tuple(a), View::Tuple(b)) => {
+                Some(self.compare_items(op, a, b)?)
+            }
+            (View::Dict(a), View::Dict(b)) if !is_ordering(op) => {
+                equality(a.len() == b.len() && self.is_within(a, b, true)?)
+            }
+            (View::DictView(DictPart::Items, a), View::DictView(DictPart::Items, b)) => {
+                Some(self.compare_sets(op, a, b, true)?)
+            }
             (
                 View::Set(a) | View::FrozenSet(a) | View::DictView(DictPart::Keys, a),
                 View::Set(b) | View::FrozenSet(b) | View::DictView(DictPart::Keys, b),
             ) => Some(self.compare_sets(op, a, b, false)?),
             (View::DictView(DictPart::Items, _), View::Set(_) | View::FrozenSet(_))
             | (View::Set(_) | View::FrozenSet(_), View::DictView(DictPart::Items, _)) => {
-                let (a, b) = (self.ask_prelude("builtins", "set", &[a])?, self.ask_prelude("builtins", "set", &[b])?);
+                let (a, b) =
+                    (self.ask_prelude("builtins", "set", &[a])?, self.ask_prelude("builtins", "set", &[b])?);
                 Some(self.compare_sets(op, self.table(a)?, self.table(b)?, false)?)
             }
-            (View::Range(a), View::Range(b)) => {
-                equality(a.len() == b.len() && (a.is_empty() || (a.start == b.start && (a.len() == 1 || a.step == b.step))))
-            }
+            (View::Range(a), View::Range(b)) => equality(
+                a.len() == b.len()
+                    && (a.is_empty() || (a.start == b.start && (a.len() == 1 || a.step == b.step))),
+            ),
             (View::Slice(a), View::Slice(b)) => Some(self.compare_items(op, &a, &b)?),
-            (View::Wrapper(Wrapper::Method { function, receiver }), View::Wrapper(Wrapper::Method { function: f, receiver: r })) => {
-                equality(self.identical(function, f) && self.identical(receiver, r))
-            }
+            (
+                View::Wrapper(Wrapper::Method { function, receiver }),
+                View::Wrapper(Wrapper::Method { function: f, receiver: r }),
+            ) => equality(self.identical(function, f) && self.identical(receiver, r)),
             (View::Other, View::Other) => self.compare_records(op, a, b)?,
-            (x @ View::Object(_), y) | (x, y @ View::Object(_)) => self.compare_objects(op, (a, x), (b, y))?,
+            (x @ View::Object(_), y) | (x, y @ View::Object(_)) => {
+                self.compare_objects(op, (a, x), (b, y))?
+            }
             (a, b) => {
                 if let View::Big(number) = a {
                     // Never free: a script can make any number of big integers that hash alike.
@@ -219,7 +241,11 @@ impl Heap {
             for (&a, &b) in a.iter().zip(b) {
                 self.charge(1)?;
                 if !self.equal(a, b)? {
-                    return if is_ordering(op) { self.truth(self.compare(op, a, b)?) } else { Ok(op == CompareOp::Ne) };
+                    return if is_ordering(op) {
+                        self.truth(self.compare(op, a, b)?)
+                    } else {
+                        Ok(op == CompareOp::Ne)
+                    };
                 }
             }
             Ok(holds(op, Some(a.len().cmp(&b.len()))))
@@ -255,11 +281,18 @@ impl Heap {
         self.compare_items(op, &fields(a), &fields(b)).map(Some)
     }
 
-    fn compare_objects(&self, op: CompareOp, a: (Value, View<'_>), b: (Value, View<'_>)) -> Res<Option<bool>> {
+    fn compare_objects(
+        &self,
+        op: CompareOp,
+        a: (Value, View<'_>),
+        b: (Value, View<'_>),
+    ) -> Res<Option<bool>> {
         for (this, other, is_reflected) in [(a.1, b.0, false), (b.1, a.0, true)] {
             let View::Object(object) = this else { continue };
             match self.descend_to_compare(|| object.compare(self, other, is_ordering(op)))? {
-                Comparison::Ordered(order) => return Ok(Some(holds(op, Some(if is_reflected { order.reverse() } else { order })))),
+                Comparison::Ordered(order) => {
+                    return Ok(Some(holds(op, Some(if is_reflected { order.reverse() } else { order }))));
+                }
                 Comparison::Unordered => return Ok(Some(holds(op, None))),
                 Comparison::Unknown => {}
             }

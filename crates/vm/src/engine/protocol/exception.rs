@@ -29,7 +29,9 @@ impl Heap {
         }
         let tuple = self.tuple_of(arguments)?;
         self.touch(exception);
-        fields.chain([(Sym::ARGS, tuple)]).for_each(|(name, value)| self.put_attribute(exception, name, value));
+        fields
+            .chain([(Sym::ARGS, tuple)])
+            .for_each(|(name, value)| self.put_attribute(exception, name, value));
         Ok(())
     }
 
@@ -40,7 +42,9 @@ impl Heap {
     }
 
     pub fn exception_arguments(&self, exception: Value) -> &[Value] {
-        self.own_attribute(exception, Sym::ARGS).and_then(|tuple| self.sequence(tuple).ok()).unwrap_or_default()
+        self.own_attribute(exception, Sym::ARGS)
+            .and_then(|tuple| self.sequence(tuple).ok())
+            .unwrap_or_default()
     }
 
     /// What to tell the script's author about an exception, beyond its message.
@@ -51,18 +55,25 @@ impl Heap {
     /// The value of an attribute that this exception has though it was never set.
     pub(super) fn exception_default(&self, exception: Value, name: Sym) -> Option<Value> {
         let owner = match name {
-            Sym::CAUSE | Sym::CONTEXT | Sym::TRACEBACK | Sym::SUPPRESS_CONTEXT | Sym::ARGS | Sym::ADVICE => Ty::BaseException,
+            Sym::CAUSE | Sym::CONTEXT | Sym::TRACEBACK | Sym::SUPPRESS_CONTEXT | Sym::ARGS | Sym::ADVICE => {
+                Ty::BaseException
+            }
             Sym::ERRNO | Sym::STRERROR | Sym::FILENAME | Sym::FILENAME2 => Ty::OSError,
             Sym::VALUE => Ty::StopIteration,
             Sym::CODE => Ty::SystemExit,
             _ => return None,
         };
-        self.is_instance(exception, owner).then_some(if name == Sym::SUPPRESS_CONTEXT { Value::FALSE } else { Value::NONE })
+        self.is_instance(exception, owner).then_some(if name == Sym::SUPPRESS_CONTEXT {
+            Value::FALSE
+        } else {
+            Value::NONE
+        })
     }
 
     /// `str(exception)` as the builtin classes give it.
     pub(super) fn write_message(&self, exception: Value, out: &mut String) -> Res<()> {
-        let field = |name| self.own_attribute(exception, name).filter(|_| self.is_instance(exception, Ty::OSError));
+        let field =
+            |name| self.own_attribute(exception, name).filter(|_| self.is_instance(exception, Ty::OSError));
         if let (Some(number), Some(reason)) = (field(Sym::ERRNO), field(Sym::STRERROR)) {
             out.push_str("[Errno ");
             self.text(number, out)?;
@@ -71,7 +82,9 @@ impl Heap {
             let Some(path) = field(Sym::FILENAME).filter(|&path| !self.is_none(path)) else { return Ok(()) };
             out.push_str(": ");
             self.write_repr(path, out)?;
-            let Some(other) = field(Sym::FILENAME2).filter(|&path| !self.is_none(path)) else { return Ok(()) };
+            let Some(other) = field(Sym::FILENAME2).filter(|&path| !self.is_none(path)) else {
+                return Ok(());
+            };
             out.push_str(" -> ");
             return self.write_repr(other, out);
         }

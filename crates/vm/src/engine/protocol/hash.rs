@@ -80,11 +80,15 @@ impl Heap {
             View::Big(number) => self.charge(number.bits() as usize / 16).map(|()| hash_big(number))?,
             View::Tuple(items) => self.hash_all(items.iter().copied(), seeded)?,
             View::FrozenSet(table) => self.descend(|| {
-                let add = |sum: i64, key| Ok(sum.wrapping_add(hasher.hash_one(self.hash_with(key, seeded)?) as i64));
+                let add = |sum: i64, key| {
+                    Ok(sum.wrapping_add(hasher.hash_one(self.hash_with(key, seeded)?) as i64))
+                };
                 self.charge(table.len())?;
                 table.keys().try_fold(0, add)
             })?,
-            View::Range(range) => hasher.hash_one((range.len(), (!range.is_empty()).then_some(range.start))) as i64,
+            View::Range(range) => {
+                hasher.hash_one((range.len(), (!range.is_empty()).then_some(range.start))) as i64
+            }
             View::Wrapper(Wrapper::Method { receiver, .. }) => self.identity(receiver) as i64,
             View::List(_) | View::Dict(_) | View::Set(_) | View::Slice(_) | View::DictView(..) => {
                 return Err(self.unhashable(value));
@@ -96,7 +100,9 @@ impl Heap {
 
     fn hash_all(&self, mut items: impl ExactSizeIterator<Item = Value>, seeded: bool) -> Res<i64> {
         self.charge(items.len())?;
-        self.descend(|| items.try_fold(0x27d4_eb2f, |hash, item| Ok(combine(hash, self.hash_with(item, seeded)?))))
+        self.descend(|| {
+            items.try_fold(0x27d4_eb2f, |hash, item| Ok(combine(hash, self.hash_with(item, seeded)?)))
+        })
     }
 
     fn hash_instance(&self, value: Value, seeded: bool) -> Res<Option<i64>> {
@@ -114,12 +120,14 @@ impl Heap {
             };
             // One that hashes as the string inside it must meet that string in a table.
             let text = instance.base.filter(|base| base.tag() == Tag::STR);
-            return Ok((!text.is_some_and(|text| self.hash(text).is_ok_and(|own| own == hash))).then_some(hash));
+            return Ok(
+                (!text.is_some_and(|text| self.hash(text).is_ok_and(|own| own == hash))).then_some(hash)
+            );
         }
         match self.record_of(value) {
-            Some(record) if record.hashable => {
-                self.hash_all(record.fields.iter().map(|&name| instance.get(name).unwrap_or_default()), seeded).map(Some)
-            }
+            Some(record) if record.hashable => self
+                .hash_all(record.fields.iter().map(|&name| instance.get(name).unwrap_or_default()), seeded)
+                .map(Some),
             Some(_) => Err(self.unhashable(value)),
             None => Ok(None),
         }

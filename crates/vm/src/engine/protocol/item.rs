@@ -42,11 +42,14 @@ impl Heap {
         let part = |part| match self.is_none(part) {
             true => Ok(None),
             false => self.clamped_int(part).map(Some).map_err(|signal| match signal.is(Ty::TypeError) {
-                true => Signal::type_error("slice indices must be integers or None or have an __index__ method"),
+                true => {
+                    Signal::type_error("slice indices must be integers or None or have an __index__ method")
+                }
                 false => signal,
             }),
         };
-        let (step, length) = (part(step)?.unwrap_or(1).max(-i64::MAX), i64::try_from(length).unwrap_or(i64::MAX));
+        let (step, length) =
+            (part(step)?.unwrap_or(1).max(-i64::MAX), i64::try_from(length).unwrap_or(i64::MAX));
         if step == 0 {
             return Err(Signal::value_error("slice step cannot be zero"));
         }
@@ -63,7 +66,9 @@ impl Heap {
             View::Str(_) => self.strings.chars(self.plain(value).slot()),
             View::Bytes(bytes) => bytes.len(),
             View::List(items) | View::Tuple(items) => items.len(),
-            View::Dict(table) | View::Set(table) | View::FrozenSet(table) | View::DictView(_, table) => table.len(),
+            View::Dict(table) | View::Set(table) | View::FrozenSet(table) | View::DictView(_, table) => {
+                table.len()
+            }
             View::Range(range) => return Some(range.len()),
             View::Object(object) => object.length()?,
             _ => return None,
@@ -77,15 +82,20 @@ impl Heap {
         if let Some(length) = self.builtin_length(value).filter(|_| !self.is_hooked(value, Sym::LEN.hook())) {
             return Ok(i64::try_from(length).map_err(too_long)? as usize);
         }
-        let Some(method) = self.special(value, Sym::LEN).or_else(|| self.class_hook(value, Sym::CLASS_LEN)) else {
-            return Err(self.misused(value, format!("object of type '{}' has no len()", self.type_name(value))));
+        let Some(method) = self.special(value, Sym::LEN).or_else(|| self.class_hook(value, Sym::CLASS_LEN))
+        else {
+            return Err(
+                self.misused(value, format!("object of type '{}' has no len()", self.type_name(value)))
+            );
         };
-        usize::try_from(self.int(self.ask(method, &[value])?)?).map_err(|_| Signal::value_error("__len__() should return >= 0"))
+        usize::try_from(self.int(self.ask(method, &[value])?)?)
+            .map_err(|_| Signal::value_error("__len__() should return >= 0"))
     }
 
     /// `item in container`.
     pub fn contains(&mut self, container: Value, item: Value) -> Res<bool> {
-        match self.hook(container, Sym::CONTAINS).or_else(|| self.class_hook(container, Sym::CLASS_CONTAINS)) {
+        match self.hook(container, Sym::CONTAINS).or_else(|| self.class_hook(container, Sym::CLASS_CONTAINS))
+        {
             Some(method) => self.truth(self.ask(method, &[container, item])?),
             None => self.builtin_contains(container, item),
         }
@@ -94,18 +104,29 @@ impl Heap {
     /// `item in container`, whatever `__contains__` the container's class may add.
     pub fn builtin_contains(&mut self, container: Value, item: Value) -> Res<bool> {
         match self.view(container) {
-            View::Dict(table) | View::Set(table) | View::FrozenSet(table) | View::DictView(DictPart::Keys, table) => {
+            View::Dict(table)
+            | View::Set(table)
+            | View::FrozenSet(table)
+            | View::DictView(DictPart::Keys, table) => {
                 return Ok(table.get(self, item)?.is_some());
             }
             View::Str(text) => {
-                let wrong = |_| Signal::type_error(format!("'in <string>' requires string as left operand, not {}", self.type_name(item)));
+                let wrong = |_| {
+                    Signal::type_error(format!(
+                        "'in <string>' requires string as left operand, not {}",
+                        self.type_name(item)
+                    ))
+                };
                 self.charge(text.len() / 16)?;
                 return Ok(text.contains(self.str(item).map_err(wrong)?));
             }
             View::Bytes(bytes) => {
                 self.charge(bytes.len() / 16)?;
                 return Ok(match self.view(item) {
-                    View::Int(byte) => bytes.contains(&u8::try_from(byte).map_err(|_| Signal::value_error("byte must be in range(0, 256)"))?),
+                    View::Int(byte) => bytes.contains(
+                        &u8::try_from(byte)
+                            .map_err(|_| Signal::value_error("byte must be in range(0, 256)"))?,
+                    ),
                     _ => memchr::memmem::find(bytes, self.bytes(item)?).is_some(),
                 });
             }
@@ -120,13 +141,18 @@ impl Heap {
                 }
                 return Ok(false);
             }
-            View::Range(range) if item.tag() <= Tag::BOOL => return Ok(range.position(self.int(item)?).is_some()),
+            View::Range(range) if item.tag() <= Tag::BOOL => {
+                return Ok(range.position(self.int(item)?).is_some());
+            }
             View::DictView(DictPart::Items, table) => {
                 let View::Tuple(&[key, value]) = self.view(item) else { return Ok(false) };
                 return table.get(self, key)?.map_or(Ok(false), |found| self.equal(found, value));
             }
             View::None | View::Bool(_) | View::Int(_) | View::Big(_) | View::Float(_) => {
-                return Err(Signal::type_error(format!("argument of type '{}' is not iterable", self.type_name(container))));
+                return Err(Signal::type_error(format!(
+                    "argument of type '{}' is not iterable",
+                    self.type_name(container)
+                )));
             }
             _ => {}
         }
@@ -139,7 +165,9 @@ impl Heap {
 
     /// A special method of a native object, or of the one inside an instance.
     fn inner_special(&self, object: Value, name: Sym) -> Option<Value> {
-        Some(self.plain(object)).filter(|inner| inner.tag() == Tag::OTHER).and_then(|inner| self.special(inner, name))
+        Some(self.plain(object))
+            .filter(|inner| inner.tag() == Tag::OTHER)
+            .and_then(|inner| self.special(inner, name))
     }
 
     /// The position that an index names in a sequence of this length.
@@ -153,8 +181,14 @@ impl Heap {
         };
         let number = self.clamped_int(index).map_err(|signal| match kind() {
             _ if !signal.is(Ty::TypeError) => signal,
-            "string " => Signal::type_error(format!("string indices must be integers, not '{}'", self.type_name(index))),
-            kind => Signal::type_error(format!("{kind}indices must be integers or slices, not {}", self.type_name(index))),
+            "string " => Signal::type_error(format!(
+                "string indices must be integers, not '{}'",
+                self.type_name(index)
+            )),
+            kind => Signal::type_error(format!(
+                "{kind}indices must be integers or slices, not {}",
+                self.type_name(index)
+            )),
         })?;
         let position = if number < 0 { length.checked_add_signed(number) } else { Some(number as u64) };
         position.filter(|&position| position < length).ok_or_else(|| match self.view(index) {
@@ -196,7 +230,10 @@ impl Heap {
             View::Class(class) if class.builtin().is_some() => Ok(object),
             _ => match self.inner_special(object, Sym::GETITEM) {
                 Some(method) => self.invoke(method, &[object, key]),
-                None => Err(self.misused(object, format!("'{}' object is not subscriptable", self.type_name(object)))),
+                None => {
+                    Err(self
+                        .misused(object, format!("'{}' object is not subscriptable", self.type_name(object))))
+                }
             },
         }
     }
@@ -215,15 +252,27 @@ impl Heap {
         match self.view(sequence) {
             View::Str(_) if bounds.step == 1 => {
                 let run = bounds.run();
-                self.substring(sequence, self.byte_offset(sequence, run.start)?..self.byte_offset(sequence, run.end)?)
+                self.substring(
+                    sequence,
+                    self.byte_offset(sequence, run.start)?..self.byte_offset(sequence, run.end)?,
+                )
             }
             View::Str(text) => {
-                let (low, high) = if bounds.step > 0 { (bounds.start, bounds.stop) } else { (bounds.stop + 1, bounds.start + 1) };
-                let text = &text[self.byte_offset(sequence, low as usize)?..self.byte_offset(sequence, high.max(low) as usize)?];
+                let (low, high) = if bounds.step > 0 {
+                    (bounds.start, bounds.stop)
+                } else {
+                    (bounds.stop + 1, bounds.start + 1)
+                };
+                let text = &text[self.byte_offset(sequence, low as usize)?
+                    ..self.byte_offset(sequence, high.max(low) as usize)?];
                 self.charge(text.len())?;
                 self.reserve(text.len())?;
                 let stride = bounds.step.unsigned_abs() as usize;
-                let taken: String = if bounds.step > 0 { text.chars().step_by(stride).collect() } else { text.chars().rev().step_by(stride).collect() };
+                let taken: String = if bounds.step > 0 {
+                    text.chars().step_by(stride).collect()
+                } else {
+                    text.chars().rev().step_by(stride).collect()
+                };
                 self.new_str(taken)
             }
             View::Bytes(bytes) => self.pick(bytes, bounds).and_then(|bytes| self.new_bytes(bytes)),
@@ -231,7 +280,11 @@ impl Heap {
             View::Tuple(items) => self.pick(items, bounds).and_then(|items| self.new_tuple(items)),
             View::Range(range) => {
                 let at = |position: i64| range.start.saturating_add(range.step.saturating_mul(position));
-                self.new_range(Range { start: at(bounds.start), stop: at(bounds.stop), step: range.step.saturating_mul(bounds.step) })
+                self.new_range(Range {
+                    start: at(bounds.start),
+                    stop: at(bounds.stop),
+                    step: range.step.saturating_mul(bounds.step),
+                })
             }
             _ => Err(self.expected("a sequence", sequence)),
         }
@@ -240,14 +293,20 @@ impl Heap {
     fn pick<T: Copy>(&self, items: &[T], bounds: Bounds) -> Res<Vec<T>> {
         self.reserve(bounds.len() * size_of::<T>())?;
         self.charge(bounds.len() / 2)?;
-        Ok(if bounds.step == 1 { items[bounds.run()].to_vec() } else { bounds.positions().map(|at| items[at]).collect() })
+        Ok(if bounds.step == 1 {
+            items[bounds.run()].to_vec()
+        } else {
+            bounds.positions().map(|at| items[at]).collect()
+        })
     }
 
     /// `object[key] = value`, or with `None`, `del object[key]`.
     pub fn set_item(&mut self, object: Value, key: Value, value: Option<Value>) -> Res<()> {
         let name = if value.is_some() { Sym::SETITEM } else { Sym::DELITEM };
         match self.hook(object, name) {
-            Some(method) => self.ask(method, &[object, key].into_iter().chain(value).collect::<Vec<_>>()).map(drop),
+            Some(method) => {
+                self.ask(method, &[object, key].into_iter().chain(value).collect::<Vec<_>>()).map(drop)
+            }
             None => self.builtin_set_item(object, key, value),
         }
     }
@@ -256,7 +315,9 @@ impl Heap {
     pub fn builtin_set_item(&mut self, object: Value, key: Value, value: Option<Value>) -> Res<()> {
         match (self.view(object), value) {
             (View::Dict(_), Some(value)) => self.insert(object, key, value),
-            (View::Dict(_), None) => self.remove(object, key)?.map(drop).ok_or_else(|| Signal::error_with(Ty::KeyError, &[key])),
+            (View::Dict(_), None) => {
+                self.remove(object, key)?.map(drop).ok_or_else(|| Signal::error_with(Ty::KeyError, &[key]))
+            }
             (View::List(items), _) => {
                 if let View::Slice(parts) = self.view(key) {
                     return self.splice(object, parts, value);
@@ -269,13 +330,21 @@ impl Heap {
                 }
                 Ok(())
             }
-            _ => match self.inner_special(object, if value.is_some() { Sym::SETITEM } else { Sym::DELITEM }) {
-                Some(method) => self.invoke(method, &[object, key].into_iter().chain(value).collect::<Vec<_>>()).map(drop),
-                None => {
-                    let action = if value.is_some() { "does not support item assignment" } else { "doesn't support item deletion" };
-                    Err(Signal::type_error(format!("'{}' object {action}", self.type_name(object))))
+            _ => {
+                match self.inner_special(object, if value.is_some() { Sym::SETITEM } else { Sym::DELITEM }) {
+                    Some(method) => self
+                        .invoke(method, &[object, key].into_iter().chain(value).collect::<Vec<_>>())
+                        .map(drop),
+                    None => {
+                        let action = if value.is_some() {
+                            "does not support item assignment"
+                        } else {
+                            "doesn't support item deletion"
+                        };
+                        Err(Signal::type_error(format!("'{}' object {action}", self.type_name(object))))
+                    }
                 }
-            },
+            }
         }
     }
 
@@ -295,7 +364,9 @@ impl Heap {
             }
             Some(items) => {
                 let (given, wanted) = (items.len(), bounds.len());
-                return Err(Signal::value_error(format!("attempt to assign sequence of size {given} to extended slice of size {wanted}")));
+                return Err(Signal::value_error(format!(
+                    "attempt to assign sequence of size {given} to extended slice of size {wanted}"
+                )));
             }
             None => {
                 let target = self.list_mut(list, 0)?;

@@ -11,7 +11,9 @@ use crate::{
 #[derive(Clone, Copy)]
 pub enum Resumption {
     /// For its next item. At its end the result is `default`, or if there is none, `StopIteration`.
-    Next { default: Option<Value> },
+    Next {
+        default: Option<Value>,
+    },
     Send(Value),
     Throw(Value),
 }
@@ -86,10 +88,14 @@ impl Heap {
         let mut source = self.plain(value);
         let walk = match self.view(value) {
             View::List(_) | View::Tuple(_) | View::Range(_) | View::Bytes(_) => Walk::Forwards,
-            View::Object(object) if object.ty() == Ty::Deque => Walk::Deque(object.length().unwrap_or(0) as u32),
+            View::Object(object) if object.ty() == Ty::Deque => {
+                Walk::Deque(object.length().unwrap_or(0) as u32)
+            }
             View::Object(object) if object.length().is_some() => Walk::Forwards,
             View::Str(_) => Walk::Text,
-            View::Dict(table) | View::Set(table) | View::FrozenSet(table) => Walk::Table(DictPart::Keys, table.len() as u32),
+            View::Dict(table) | View::Set(table) | View::FrozenSet(table) => {
+                Walk::Table(DictPart::Keys, table.len() as u32)
+            }
             View::DictView(part, table) => {
                 if let Kind::DictView(_, dict) = self.others[source.slot()].kind {
                     source = dict.marked(source.marks());
@@ -109,12 +115,17 @@ impl Heap {
             return Ok(iterator);
         }
         let has_next = |cx: &Self, value| cx.special(value, Sym::NEXT).is_some();
-        if let Some(method) = self.special(value, Sym::ITER).or_else(|| self.class_hook(value, Sym::CLASS_ITER)) {
+        if let Some(method) =
+            self.special(value, Sym::ITER).or_else(|| self.class_hook(value, Sym::CLASS_ITER))
+        {
             let iterator = self.invoke(method, &[value])?;
             if self.is_native_iterator(iterator) || self.is_generator(iterator) || has_next(self, iterator) {
                 return Ok(iterator);
             }
-            return Err(Signal::type_error(format!("iter() returned non-iterator of type '{}'", self.type_name(iterator))));
+            return Err(Signal::type_error(format!(
+                "iter() returned non-iterator of type '{}'",
+                self.type_name(iterator)
+            )));
         }
         match self.hook(value, Sym::GETITEM) {
             Some(_) => self.ask_prelude("_objects", "by_index", &[value]),
@@ -145,18 +156,25 @@ impl Heap {
             return Ok(None);
         }
         let iterator = self.builtin_iterator(value)?;
-        Ok(iterator.filter(|&inner| self.native_iter(inner).is_some_and(|iter| !matches!(iter.walk, Walk::Enumerate | Walk::Zip))))
+        Ok(iterator.filter(|&inner| {
+            self.native_iter(inner).is_some_and(|iter| !matches!(iter.walk, Walk::Enumerate | Walk::Zip))
+        }))
     }
 
     /// `enumerate`, if it needs no script code.
     pub fn enumerate(&mut self, iterable: Value, start: i64) -> Res<Option<Value>> {
-        self.inner_iterator(iterable)?.map(|inner| self.walk(inner, start as u64, Walk::Enumerate)).transpose()
+        self.inner_iterator(iterable)?
+            .map(|inner| self.walk(inner, start as u64, Walk::Enumerate))
+            .transpose()
     }
 
     /// `zip`, if it needs no script code.
     pub fn zip(&mut self, iterables: &[Value]) -> Res<Option<Value>> {
         self.charge(iterables.len())?;
-        let inner = iterables.iter().map(|&iterable| self.inner_iterator(iterable)).collect::<Res<Option<Vec<_>>>>()?;
+        let inner = iterables
+            .iter()
+            .map(|&iterable| self.inner_iterator(iterable))
+            .collect::<Res<Option<Vec<_>>>>()?;
         let Some(inner) = inner else { return Ok(None) };
         let inner = self.new_tuple(inner)?;
         self.walk(inner, 0, if iterables.is_empty() { Walk::Spent } else { Walk::Zip }).map(Some)
@@ -182,7 +200,10 @@ impl Heap {
         if value.tag() == Tag::GENERATOR && !self.is_generator(value) {
             return Ok(value);
         }
-        match matches!(value.tag(), Tag::INSTANCE | Tag::OTHER).then(|| self.special(value, Sym::AWAIT)).flatten() {
+        match matches!(value.tag(), Tag::INSTANCE | Tag::OTHER)
+            .then(|| self.special(value, Sym::AWAIT))
+            .flatten()
+        {
             Some(method) => {
                 let inner = self.invoke(method, &[value])?;
                 if inner.tag() == Tag::GENERATOR { Ok(inner) } else { self.steppable(inner) }
@@ -194,22 +215,32 @@ impl Heap {
     /// The next item of a native iterator. The item carries the labels of the iterator and its source.
     pub fn advance(&mut self, iterator: Value) -> Res<Option<Value>> {
         let Some(&Iter { source, position, walk }) = self.native_iter(iterator) else {
-            return Err(Signal::type_error(format!("'{}' object is not an iterator", self.type_name(iterator))));
+            return Err(Signal::type_error(format!(
+                "'{}' object is not an iterator",
+                self.type_name(iterator)
+            )));
         };
         self.note_marks(iterator.marks() | source.marks() | self.others[iterator.slot()].shape);
         let step = match walk {
             Walk::Deque(length) if self.builtin_length(source) != Some(length.into()) => {
                 return Err(Signal::error(Ty::RuntimeError, "deque mutated during iteration"));
             }
-            Walk::Forwards | Walk::Deque(_) => self.item_at(source, position).map(|item| (item, position + 1)),
-            Walk::Backwards => position.checked_sub(1).and_then(|last| Some((self.item_at(source, last)?, last))),
+            Walk::Forwards | Walk::Deque(_) => {
+                self.item_at(source, position).map(|item| (item, position + 1))
+            }
+            Walk::Backwards => {
+                position.checked_sub(1).and_then(|last| Some((self.item_at(source, last)?, last)))
+            }
             Walk::Text => match self.strings.get(source.slot())[position as usize..].chars().next() {
                 Some(character) => Some((self.new_char(character)?, position + character.len_utf8() as u64)),
                 None => None,
             },
             Walk::Table(part, length) => self.next_entry(source, position, part, length as usize)?,
             Walk::Enumerate => self.advance(source)?.map(|item| {
-                (self.small_sequence(Tag::TUPLE, [Value::int(position as i64), item].into_iter()), position.wrapping_add(1))
+                (
+                    self.small_sequence(Tag::TUPLE, [Value::int(position as i64), item].into_iter()),
+                    position.wrapping_add(1),
+                )
             }),
             Walk::Zip => self.next_row(source)?.map(|row| (row, 0)),
             Walk::Ready | Walk::Spent => return Ok(None),
@@ -238,7 +269,13 @@ impl Heap {
         }
     }
 
-    fn next_entry(&mut self, source: Value, position: u64, part: DictPart, length: usize) -> Res<Option<(Value, u64)>> {
+    fn next_entry(
+        &mut self,
+        source: Value,
+        position: u64,
+        part: DictPart,
+        length: usize,
+    ) -> Res<Option<(Value, u64)>> {
         let table = self.table(source)?;
         if table.len() != length {
             let kind = if source.tag() == Tag::DICT { "dictionary" } else { "Set" };
@@ -281,7 +318,10 @@ impl Heap {
         self.charge(length)?;
         Ok(match self.view(source) {
             View::List(items) | View::Tuple(items) => items.to_vec(),
-            View::Dict(table) | View::Set(table) | View::FrozenSet(table) | View::DictView(DictPart::Keys, table) => table.keys().collect(),
+            View::Dict(table)
+            | View::Set(table)
+            | View::FrozenSet(table)
+            | View::DictView(DictPart::Keys, table) => table.keys().collect(),
             View::DictView(DictPart::Values, table) => table.values().collect(),
             View::Range(range) => (0..range.len()).map(|position| Value::int(range.at(position))).collect(),
             _ => self.iterator(source).and_then(|iterator| self.drain(iterator, length))?,

@@ -11,7 +11,9 @@ use crate::{
 impl Heap {
     pub fn unary(&mut self, op: UnaryOp, value: Value) -> Res<Value> {
         let (name, symbol) = match op {
-            UnaryOp::Not | UnaryOp::Truth => return Ok(Value::bool(self.truth(value)? == (op == UnaryOp::Truth))),
+            UnaryOp::Not | UnaryOp::Truth => {
+                return Ok(Value::bool(self.truth(value)? == (op == UnaryOp::Truth)));
+            }
             UnaryOp::Neg => (Sym::NEG, '-'),
             UnaryOp::Pos => (Sym::POS, '+'),
             UnaryOp::Invert => (Sym::INVERT, '~'),
@@ -20,7 +22,9 @@ impl Heap {
             return self.invoke(method, &[value]);
         }
         let result = numbers::unary(self, op, value)?;
-        result.ok_or_else(|| Signal::type_error(format!("bad operand type for unary {symbol}: '{}'", self.type_name(value))))
+        result.ok_or_else(|| {
+            Signal::type_error(format!("bad operand type for unary {symbol}: '{}'", self.type_name(value)))
+        })
     }
 
     fn operator_method(&self, value: Value, name: Sym) -> Option<Value> {
@@ -35,7 +39,10 @@ impl Heap {
     pub fn binary(&mut self, op: BinaryOp, in_place: bool, a: Value, b: Value) -> Res<Value> {
         self.note_marks(a.marks() | b.marks());
         let [direct, reflected, augmented] = Sym::of_operator(op);
-        let takes_anything = matches!((a.tag(), op, in_place), (Tag::LIST, BinaryOp::Add, true) | (Tag::STR, BinaryOp::Mod, _));
+        let takes_anything = matches!(
+            (a.tag(), op, in_place),
+            (Tag::LIST, BinaryOp::Add, true) | (Tag::STR, BinaryOp::Mod, _)
+        );
         let attempts = [(augmented, a, b), (direct, a, b), (reflected, b, a)];
         for &(name, this, other) in attempts[usize::from(!in_place)..].iter().filter(|_| !takes_anything) {
             if let Some(method) = self.operator_method(this, name) {
@@ -51,19 +58,30 @@ impl Heap {
     /// An operator as numbers and the builtin sequences have it.
     pub fn builtin_binary(&mut self, op: BinaryOp, in_place: bool, a: Value, b: Value) -> Res<Option<Value>> {
         let is_count = |view| matches!(view, View::Int(_) | View::Bool(_) | View::Big(_));
-        let is_sequence = |view| matches!(view, View::Str(_) | View::Bytes(_) | View::List(_) | View::Tuple(_));
+        let is_sequence =
+            |view| matches!(view, View::Str(_) | View::Bytes(_) | View::List(_) | View::Tuple(_));
         Ok(Some(match (op, self.view(a), self.view(b)) {
-            (BinaryOp::Add, View::Str(_), View::Str(_)) => self.concatenate(self.plain(a).slot(), self.plain(b).slot())?,
+            (BinaryOp::Add, View::Str(_), View::Str(_)) => {
+                self.concatenate(self.plain(a).slot(), self.plain(b).slot())?
+            }
             (BinaryOp::Add, View::List(_), _) if in_place => self.extend_list(a, b).map(|()| a)?,
-            (BinaryOp::Add, View::List(x), View::List(y)) => self.joined(x, y).and_then(|items| self.new_list(items))?,
-            (BinaryOp::Add, View::Tuple(x), View::Tuple(y)) => self.joined(x, y).and_then(|items| self.new_tuple(items))?,
-            (BinaryOp::Add, View::Bytes(x), View::Bytes(y)) => self.joined(x, y).and_then(|bytes| self.new_bytes(bytes))?,
+            (BinaryOp::Add, View::List(x), View::List(y)) => {
+                self.joined(x, y).and_then(|items| self.new_list(items))?
+            }
+            (BinaryOp::Add, View::Tuple(x), View::Tuple(y)) => {
+                self.joined(x, y).and_then(|items| self.new_tuple(items))?
+            }
+            (BinaryOp::Add, View::Bytes(x), View::Bytes(y)) => {
+                self.joined(x, y).and_then(|bytes| self.new_bytes(bytes))?
+            }
             (BinaryOp::Mul, x, y) if is_sequence(x) && is_count(y) => self.repeat(a, b, in_place)?,
             (BinaryOp::Mul, x, y) if is_count(x) && is_sequence(y) => self.repeat(b, a, false)?,
             (BinaryOp::Mod, View::Str(_) | View::Bytes(_), _) => text::percent(self, a, b)?,
             // `int | None` serves as the tuple that `isinstance` takes.
             (BinaryOp::Or, View::Class(_), View::Class(_) | View::None | View::Tuple(_))
-            | (BinaryOp::Or, View::None | View::Tuple(_), View::Class(_)) => self.ask_prelude("_objects", "union", &[a, b])?,
+            | (BinaryOp::Or, View::None | View::Tuple(_), View::Class(_)) => {
+                self.ask_prelude("_objects", "union", &[a, b])?
+            }
             _ => return numbers::binary(self, op, a, b),
         }))
     }
@@ -106,15 +124,26 @@ impl Heap {
 
     #[cold]
     fn unsupported(&self, op: BinaryOp, in_place: bool, a: Value, b: Value) -> Signal {
-        let is_sequence = |value| [Ty::Str, Ty::List, Ty::Tuple].iter().any(|&ty| self.is_instance(value, ty));
+        let is_sequence =
+            |value| [Ty::Str, Ty::List, Ty::Tuple].iter().any(|&ty| self.is_instance(value, ty));
         let (left, right) = (self.type_name(a), self.type_name(b));
         Signal::type_error(match op {
-            BinaryOp::Add if is_sequence(a) => format!("can only concatenate {left} (not \"{right}\") to {left}"),
+            BinaryOp::Add if is_sequence(a) => {
+                format!("can only concatenate {left} (not \"{right}\") to {left}")
+            }
             BinaryOp::Add if self.is_instance(a, Ty::Bytes) => format!("can't concat {right} to bytes"),
-            BinaryOp::Mul if is_sequence(a) => format!("can't multiply sequence by non-int of type '{right}'"),
+            BinaryOp::Mul if is_sequence(a) => {
+                format!("can't multiply sequence by non-int of type '{right}'")
+            }
             BinaryOp::Mul if is_sequence(b) => format!("can't multiply sequence by non-int of type '{left}'"),
             _ => {
-                let suffix = if in_place { "=" } else if op == BinaryOp::Pow { " or pow()" } else { "" };
+                let suffix = if in_place {
+                    "="
+                } else if op == BinaryOp::Pow {
+                    " or pow()"
+                } else {
+                    ""
+                };
                 format!("unsupported operand type(s) for {}{suffix}: '{left}' and '{right}'", op.symbol())
             }
         })

@@ -47,7 +47,12 @@ impl Heap {
 
     fn write_answer(&self, method: Value, value: Value, out: &mut String) -> Res<()> {
         let Some(answer) = self.ask_later(method, &[value])? else { return Ok(()) };
-        let not_text = |_| Signal::type_error(format!("__str__ or __repr__ returned non-string (type {})", self.type_name(answer)));
+        let not_text = |_| {
+            Signal::type_error(format!(
+                "__str__ or __repr__ returned non-string (type {})",
+                self.type_name(answer)
+            ))
+        };
         self.write(self.str(answer).map_err(not_text)?, out)
     }
 
@@ -55,8 +60,12 @@ impl Heap {
     pub fn write_text(&self, value: Value, out: &mut String) -> Res<()> {
         match self.view(value) {
             View::Str(text) => self.write(text, out),
-            View::Object(object) if !self.is_hooked(value, Sym::REPR.hook()) => self.descend(|| object.text(self, out)),
-            View::Other if self.is_instance(value, Ty::BaseException) => self.descend(|| self.write_message(value, out)),
+            View::Object(object) if !self.is_hooked(value, Sym::REPR.hook()) => {
+                self.descend(|| object.text(self, out))
+            }
+            View::Other if self.is_instance(value, Ty::BaseException) => {
+                self.descend(|| self.write_message(value, out))
+            }
             _ => self.write_repr(value, out),
         }
     }
@@ -74,16 +83,34 @@ impl Heap {
         self.reserve(out.len())?;
         match self.view(value) {
             View::List(items) => self.write_items(value, ["[", "]"], &mut items.iter().copied(), out),
-            View::Tuple(items) => self.write_items(value, ["(", if items.len() == 1 { ",)" } else { ")" }], &mut items.iter().copied(), out),
+            View::Tuple(items) => self.write_items(
+                value,
+                ["(", if items.len() == 1 { ",)" } else { ")" }],
+                &mut items.iter().copied(),
+                out,
+            ),
             View::Dict(table) => self.write_entries(value, ["{", "}"], ["", ": ", ""], table, out),
-            View::Set(table) if value.tag() == Tag::SET && !table.is_empty() => self.write_items(value, ["{", "}"], &mut table.keys(), out),
+            View::Set(table) if value.tag() == Tag::SET && !table.is_empty() => {
+                self.write_items(value, ["{", "}"], &mut table.keys(), out)
+            }
             View::Set(table) | View::FrozenSet(table) => {
                 out.push_str(self.type_name(value));
-                self.write_items(value, if table.is_empty() { ["(", ")"] } else { ["({", "})"] }, &mut table.keys(), out)
+                self.write_items(
+                    value,
+                    if table.is_empty() { ["(", ")"] } else { ["({", "})"] },
+                    &mut table.keys(),
+                    out,
+                )
             }
-            View::DictView(DictPart::Keys, table) => self.write_items(value, ["dict_keys([", "])"], &mut table.keys(), out),
-            View::DictView(DictPart::Values, table) => self.write_items(value, ["dict_values([", "])"], &mut table.values(), out),
-            View::DictView(DictPart::Items, table) => self.write_entries(value, ["dict_items([", "])"], ["(", ", ", ")"], table, out),
+            View::DictView(DictPart::Keys, table) => {
+                self.write_items(value, ["dict_keys([", "])"], &mut table.keys(), out)
+            }
+            View::DictView(DictPart::Values, table) => {
+                self.write_items(value, ["dict_values([", "])"], &mut table.values(), out)
+            }
+            View::DictView(DictPart::Items, table) => {
+                self.write_entries(value, ["dict_items([", "])"], ["(", ", ", ")"], table, out)
+            }
             View::Slice(parts) => self.write_items(value, ["slice(", ")"], &mut parts.into_iter(), out),
             View::Object(object) => self.descend(|| object.repr(self, out)),
             View::Other if self.is_instance(value, Ty::BaseException) => {
@@ -97,7 +124,8 @@ impl Heap {
     /// A value with no others inside. It is apart, to keep the frames of the recursion small.
     #[inline(never)]
     fn write_leaf(&self, value: Value, out: &mut String) -> Res<()> {
-        let room_to_quote = |length: usize| self.charge(length / 2).and_then(|()| self.reserve(out.len() + length * 2));
+        let room_to_quote =
+            |length: usize| self.charge(length / 2).and_then(|()| self.reserve(out.len() + length * 2));
         match self.view(value) {
             View::None => out.push_str("None"),
             View::Bool(truth) => out.push_str(if truth { "True" } else { "False" }),
@@ -112,7 +140,13 @@ impl Heap {
     }
 
     /// Writes a container between its brackets, or `...` if it is inside itself.
-    fn enclose(&self, container: Value, brackets: [&str; 2], out: &mut String, inside: impl FnOnce(&mut String) -> Res<()>) -> Res<()> {
+    fn enclose(
+        &self,
+        container: Value,
+        brackets: [&str; 2],
+        out: &mut String,
+        inside: impl FnOnce(&mut String) -> Res<()>,
+    ) -> Res<()> {
         out.push_str(brackets[0]);
         if self.showing.borrow().iter().any(|outer| outer.same(container)) {
             out.push_str("...");
@@ -126,7 +160,13 @@ impl Heap {
         Ok(())
     }
 
-    pub(super) fn write_items(&self, container: Value, brackets: [&str; 2], items: &mut dyn Iterator<Item = Value>, out: &mut String) -> Res<()> {
+    pub(super) fn write_items(
+        &self,
+        container: Value,
+        brackets: [&str; 2],
+        items: &mut dyn Iterator<Item = Value>,
+        out: &mut String,
+    ) -> Res<()> {
         self.enclose(container, brackets, out, |out| {
             for (position, item) in items.enumerate() {
                 out.push_str(if position > 0 { ", " } else { "" });
@@ -136,7 +176,14 @@ impl Heap {
         })
     }
 
-    fn write_entries(&self, container: Value, brackets: [&str; 2], pair: [&str; 3], table: &Table, out: &mut String) -> Res<()> {
+    fn write_entries(
+        &self,
+        container: Value,
+        brackets: [&str; 2],
+        pair: [&str; 3],
+        table: &Table,
+        out: &mut String,
+    ) -> Res<()> {
         self.enclose(container, brackets, out, |out| {
             for (position, (key, value)) in table.iter().enumerate() {
                 out.extend([if position > 0 { ", " } else { "" }, pair[0]]);
@@ -154,26 +201,38 @@ impl Heap {
         let part = |name| self.own_member(class, name).and_then(|part| self.str(part).ok());
         match class.builtin() {
             Some(ty) => ty.path().into(),
-            None => format!("{}.{}", part(Sym::MODULE).unwrap_or("__main__"), part(Sym::QUALNAME).unwrap_or(self.class_name(class))),
+            None => format!(
+                "{}.{}",
+                part(Sym::MODULE).unwrap_or("__main__"),
+                part(Sym::QUALNAME).unwrap_or(self.class_name(class))
+            ),
         }
     }
 
     fn write_description(&self, value: Value, view: View<'_>, out: &mut String) -> Res<()> {
         let (slot, address) = (value.slot(), self.identity(value));
         let _ = match (view, value.tag()) {
-            (View::Range(range), _) if range.step == 1 => write!(out, "range({}, {})", range.start, range.stop),
+            (View::Range(range), _) if range.step == 1 => {
+                write!(out, "range({}, {})", range.start, range.stop)
+            }
             (View::Range(range), _) => write!(out, "range({}, {}, {})", range.start, range.stop, range.step),
             (View::Class(class), _) => match self.class_hook(value, Sym::CLASS_REPR) {
                 Some(method) => return self.write_answer(method, value, out),
                 None => write!(out, "<class '{}'>", self.class_path(class)),
             },
-            (View::Wrapper(Wrapper::Method { receiver, .. }), _) => write!(out, "<bound method of {} object>", self.type_name(receiver)),
+            (View::Wrapper(Wrapper::Method { receiver, .. }), _) => {
+                write!(out, "<bound method of {} object>", self.type_name(receiver))
+            }
             (_, Tag::ELLIPSIS) => write!(out, "Ellipsis"),
             (_, Tag::NOT_IMPLEMENTED) => write!(out, "NotImplemented"),
             (_, Tag::NATIVE) => write!(out, "<built-in function {}>", NATIVES[slot].short_name()),
             (_, Tag::MODULE) => write!(out, "<module '{}'>", self.library.modules[slot].name),
             (_, Tag::FUNCTION) => {
-                write!(out, "<function {} at {address:#x}>", self.library.code(self.functions[slot].routine).qualified_name)
+                write!(
+                    out,
+                    "<function {} at {address:#x}>",
+                    self.library.code(self.functions[slot].routine).qualified_name
+                )
             }
             (_, Tag::GENERATOR) => {
                 let name = &self.library.code(self.generators[slot].routine).qualified_name;

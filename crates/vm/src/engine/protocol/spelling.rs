@@ -6,9 +6,13 @@ const LONGEST: usize = 64;
 /// The candidate that `name` is most likely a misspelling of, if one is near enough.
 pub fn closest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let allowed = (name.len() <= LONGEST).then_some((name.len() / 3).clamp(1, 3))?;
-    let near = candidates.take(2000).filter(|known| *known != name && known.len().abs_diff(name.len()) <= allowed);
+    let near =
+        candidates.take(2000).filter(|known| *known != name && known.len().abs_diff(name.len()) <= allowed);
     let scored = near.map(|known| (distance(name.as_bytes(), known.as_bytes()), known));
-    scored.filter(|(distance, _)| *distance <= allowed && *distance < name.len()).min().map(|(_, known)| known)
+    scored
+        .filter(|(distance, _)| *distance <= allowed && *distance < name.len())
+        .min()
+        .map(|(_, known)| known)
 }
 
 /// The edits between two names, with a swap of neighbours as one and letter case as none.
