@@ -77,7 +77,7 @@ impl Bench {
         loop {
             match self.machine.run(&mut host) {
                 Step::Effect(permit) => {
-                    drop(self.machine.complete(permit.ticket(), Outcome::done(answer(permit.operation()))))
+                    self.machine.complete(permit.ticket(), Outcome::done(answer(permit.operation())));
                 }
                 Step::Finished(ending) => return Ran { plain_output: host.0, ending },
                 Step::Slice | Step::Abandoned(_) => {}
