@@ -50,7 +50,9 @@ def test_cancelling_the_task_stops_the_run_and_frees_the_session():
 
 
 INTERRUPTED = """
-import sys, time, tidegate
+import signal, sys, time, tidegate
+# A shell starts its background jobs with the signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 runtime = tidegate.Runtime(policy=tidegate.Policy().allow("tool.invoke"), tools={"hang": lambda: time.sleep(600)})
 try:
     runtime.run("print()\\n" + sys.argv[1], on_output=lambda _: print("started", flush=True))
