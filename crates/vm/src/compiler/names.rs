@@ -22,7 +22,8 @@ const INSTEAD_OF_MODULES: &[(&[&str], &str)] = &[
         &["httpx", "aiohttp", "urllib3", "socket", "ssl", "http"],
         "use requests or http_request(), if the policy allows the URL",
     ),
-    (&["bs4", "lxml", "xml", "html5lib"], "use html.parser or re"),
+    (&["bs4", "lxml", "xml", "html5lib"], "use html.parser or xml.etree.ElementTree"),
+    (&["email", "smtplib", "imaplib"], "mail can be parsed; to send or fetch it, call a tool"),
     (&["pydantic", "attr", "attrs"], "use dataclasses"),
     (&["threading", "multiprocessing", "concurrent", "queue"], "overlap tool calls with asyncio.gather"),
     (
@@ -32,10 +33,7 @@ const INSTEAD_OF_MODULES: &[(&[&str], &str)] = &[
     (&["matplotlib", "seaborn", "plotly", "PIL"], "print a table, or write SVG as text"),
     (&["jinja2", "mako"], "use f-strings or string.Template"),
     (&["pickle", "marshal", "shelve", "sqlite3"], "use json, and memory_put() for what must last"),
-    (
-        &["argparse", "click", "typer", "getopt"],
-        "a script has no command line: the host gives inputs as globals",
-    ),
+    (&["click", "typer", "getopt"], "a script has no command line: the host gives inputs as globals"),
     (&["fuzzywuzzy", "thefuzz", "rapidfuzz", "Levenshtein"], "use difflib"),
     (&["regex"], "use re"),
     (&["simplejson", "ujson", "orjson"], "use json"),

@@ -160,7 +160,6 @@ impl Machine {
     }
 
     pub(super) fn finish(&mut self, ending: Ending) -> Step {
-        self.remember_what_was_shown();
         self.run.phase = Phase::default();
         self.gate.restart(Default::default());
         self.interpreter.heap.held.clear();

@@ -14,7 +14,7 @@ use alloc::{collections::BTreeMap, string::String, sync::Arc, vec::Vec};
 pub use host::{Entry, Host};
 pub use inspect::{builtin_names, is_builtin};
 pub use step::{Completion, Ending, Failure, FailureKind, Question, Step};
-use tidegate_capability::{LabelSet, LabelTable, Labelled, Limit, Limits};
+use tidegate_capability::{LabelSet, LabelTable, Labelled, Labels, Limit, Limits};
 
 use self::{calls::Waiting, ending::Phase, screen::Screen};
 use crate::{
@@ -73,7 +73,7 @@ impl Machine {
     pub fn start(&mut self, program: &Arc<Program>, entry: Entry) {
         let Entry { limits, interrupt, registry, inputs, author, shown_to_author, wants_repr, script_name } =
             entry;
-        self.remember_what_was_shown();
+        self.gate.author = self.read_by_author();
         self.run =
             Run { deepest: limits.call_depth, shown_to_author, wants_repr, script_name, ..Run::default() };
         self.gate.restart(registry.clone());
@@ -172,9 +172,9 @@ impl Machine {
         self.gate.table.set(self.gate.seen)
     }
 
-    /// The labels on all that the scripts' author has read.
+    /// The labels on all that the scripts' author has read, or is about to, even of a run that never ends.
     pub fn author(&self) -> LabelSet<'_> {
-        self.gate.table.set(self.gate.author)
+        self.gate.table.set(self.read_by_author())
     }
 
     /// The fuel that the current run has used.
@@ -186,10 +186,8 @@ impl Machine {
         self.interpreter.heap.limits()
     }
 
-    fn remember_what_was_shown(&mut self) {
-        if self.run.shown_to_author {
-            self.gate.author |= self.run.screen.shown;
-        }
+    fn read_by_author(&self) -> Labels {
+        self.gate.author | if self.run.shown_to_author { self.run.screen.shown } else { Labels::NONE }
     }
 
     /// Makes something in the heap between instructions, collecting garbage first if it would not fit.

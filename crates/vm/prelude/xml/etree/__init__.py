@@ -1,0 +1,3 @@
+"""Holds `xml.etree.ElementTree`."""
+
+__all__ = []
