@@ -20,7 +20,7 @@ POLICY = """version = 1
 [[allow]]
 capability = "tool.invoke"
 target = ["files.*", "git.*"]
-trust_annotations = true
+trust_read_only_hint = true
 [[ask]]
 capability = "tool.invoke"
 target = "git.git_commit"

@@ -262,3 +262,31 @@ fn the_manual_shows_what_the_command_prints() {
     let arguments = ["check", "-c", block("python"), "--allow", "fs.read", "--allow", "fs.write=out/**"];
     assert_eq!(Workspace::new().tidegate(&arguments).exits(3).stdout, block("text"));
 }
+
+#[test]
+fn a_check_and_a_run_agree_on_the_author_and_on_the_hosts_own_path() {
+    let workspace = Workspace::new().policy("[[allow]]\ncapability = 'fs.write'");
+    let on_host = format!("write_file({:?}, '')", workspace.path("").canonicalize().unwrap().join("a"));
+    for (script, author, code) in [
+        ("write_file('a', '')", "--json", 0),
+        ("write_file('a', '')", "--author=untrusted", 3),
+        ("write_file('a', '')", "--author=untrustd", 2),
+        (&on_host, "--json", 3),
+    ] {
+        for command in ["check", "run"] {
+            workspace.tidegate(&[command, "-c", script, author]).exits(code);
+        }
+    }
+}
+
+#[test]
+fn what_draws_entropy_is_listed_as_needing_it() {
+    let listed = Workspace::new().tidegate(&["builtins", "--json"]).json();
+    let needs = |name: &str| {
+        listed.as_array().unwrap().iter().find(|one| one["name"] == name).unwrap()["capability"].clone()
+    };
+    for name in ["random.random", "secrets.choice", "secrets.randbits", "secrets.token_hex"] {
+        assert_eq!(needs(name), "random", "{name}");
+    }
+    assert!(needs("secrets.compare_digest").is_null());
+}

@@ -71,6 +71,7 @@ impl Capability {
     }
 
     /// What this capability's targets are called in a message, such as `file` or `tool`.
+    #[doc(hidden)]
     pub const fn noun(self) -> &'static str {
         match self {
             Self::FsRead | Self::FsWrite => "file",

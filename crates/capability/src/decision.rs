@@ -37,6 +37,25 @@ impl fmt::Display for Verdict {
     }
 }
 
+/// The layer that had the last word on a request. In JSON it is the field `by`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Judge {
+    /// The floor.
+    Floor,
+    /// A policy.
+    Policy,
+    /// The guard, on a mutation after untrusted data.
+    Escalation,
+    /// The guard, on a secret in an argument.
+    Secrets,
+    /// The threat scan.
+    Scan,
+    /// It was allowed, and then refused as it was about to be performed, as a hard link is.
+    Effect,
+}
+
 /// The labels that a policy wants on a result.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -89,7 +108,7 @@ impl CapabilityDecision {
         Self::new(Verdict::Deny, Some(reason.into()))
     }
 
-    /// Allows the request, and leaves terms and labels to the other policies of a [`Layered`](crate::Layered).
+    /// Allows the request, and leaves terms and labels to the runtime's other policies.
     ///
     /// A plain [`allow`](Self::allow) vouches for nothing, and so overrules another layer's `read_only`.
     pub fn no_objection() -> Self {
@@ -157,6 +176,18 @@ impl CapabilityDecision {
     pub fn vouches(&self, test: impl Fn(&Terms) -> bool) -> bool {
         let content = |layer| self.terms.iter().any(|(own, terms)| *own == layer && test(terms));
         self.layers > 0 && (0..self.layers).all(content)
+    }
+
+    /// The names that every policy lists in some of its terms, sorted, once each.
+    pub fn agreed(&self, names: impl Fn(&Terms) -> &[String]) -> Vec<&str> {
+        let listed = self.terms().flat_map(&names);
+        let mut agreed: Vec<&str> = listed
+            .filter(|name| self.vouches(|terms| names(terms).contains(name)))
+            .map(String::as_str)
+            .collect();
+        agreed.sort_unstable();
+        agreed.dedup();
+        agreed
     }
 
     /// The terms of every policy.

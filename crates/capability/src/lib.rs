@@ -10,6 +10,7 @@ extern crate alloc;
 mod capability;
 mod data;
 mod decision;
+mod hex;
 mod http_url;
 mod labels;
 mod limits;
@@ -22,17 +23,18 @@ mod spec;
 mod terms;
 
 pub use capability::{Capability, UnknownCapability};
-pub use data::{Data, exact};
-pub use decision::{CapabilityDecision, ResultLabels, Verdict};
+pub use data::{BigInt, Data, exact};
+pub use decision::{CapabilityDecision, Judge, ResultLabels, Verdict};
+pub use hex::hex;
 pub use http_url::{HttpUrl, UrlError};
 pub use labels::{
     LabelSet, LabelTable, Labelled, Labels, Mark, Provenance, REDACTED, SECRET, Source, UNTRUSTED,
     holds_private_key, is_secret_file,
 };
-pub use limits::{Limit, Limits};
+pub use limits::{Limit, Limits, show_size};
 pub use operation::{ClockKind, Command, HttpRequest, Operation, Target, WriteMode};
-pub use path::{NormalPath, PathError};
-pub use policy::{CapabilityPolicy, DenyAll, DenyList, Floor, Guard, GuardMode, Layered};
+pub use path::{NormalPath, PathError, WORKSPACE};
+pub use policy::{CapabilityPolicy, DenyAll, DenyList, Floor, Guard, GuardMode};
 pub use request::{Argument, CapabilityRequest, Flow};
 pub use sanitize::{Sanitizer, fence, sanitize};
 pub use spec::{SyscallSpec, ToolSpec};

@@ -119,24 +119,25 @@ impl Limits {
         let (setting, advice) = match limit {
             Limit::Cancelled => return "the host cancelled the run".into(),
             Limit::Time => (format!("{:?}", self.time), "do less in one run"),
-            Limit::Memory => (size(self.memory), "hold less data at once"),
+            Limit::Memory => (show_size(self.memory), "hold less data at once"),
             Limit::Fuel => (format!("{}", self.fuel.unwrap_or(u64::MAX)), "do less in one run"),
             Limit::Calls => (format!("{} governed calls", self.calls), "make fewer; refused ones count too"),
-            Limit::Output => (size(self.output), "print a summary"),
-            Limit::SourceSize => (size(self.source_size), "pass data as an input or a file"),
+            Limit::Output => (show_size(self.output), "print a summary"),
+            Limit::SourceSize => (show_size(self.source_size), "pass data as an input or a file"),
             Limit::SourceNesting => (format!("{} levels", self.source_nesting), "name the inner parts"),
             Limit::IntegerBits => {
                 (format!("{} bits", self.integer_bits), "use floats, or pow(a, b, modulus)")
             }
-            Limit::ValueSize => (size(self.value_size), "pass the data in smaller pieces"),
+            Limit::ValueSize => (show_size(self.value_size), "pass the data in smaller pieces"),
             Limit::DataNesting => (format!("{} levels", self.data_nesting), "flatten the data"),
-            Limit::Written => (size(self.written), "write less in one run"),
+            Limit::Written => (show_size(self.written), "write less in one run"),
         };
         format!("the {} limit of {setting} was exceeded: {advice}", limit.name())
     }
 }
 
-fn size(bytes: usize) -> String {
+/// A size in the largest binary unit that divides it, as a policy file would spell it.
+pub fn show_size(bytes: usize) -> String {
     let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
     match units.into_iter().find(|(shift, _)| bytes > 0 && bytes.trailing_zeros() >= *shift) {
         Some((shift, unit)) => format!("{}{unit}", bytes >> shift),

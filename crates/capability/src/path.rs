@@ -3,6 +3,9 @@
 use alloc::{format, string::String, vec::Vec};
 use core::fmt;
 
+/// Where scripts and child processes see the workspace. Its real place is none of their business.
+pub const WORKSPACE: &str = "/workspace";
+
 const LONGEST: usize = 4096;
 
 /// A path with no `.`, no empty segment, and `..` only at its start.
@@ -58,14 +61,13 @@ impl NormalPath {
         })
     }
 
-    /// Like [`parse`](Self::parse), but an absolute path below `root` becomes relative to it.
-    pub fn parse_in(text: &str, root: Option<&str>) -> Result<Self, PathError> {
+    /// Like [`parse`](Self::parse), but a path below `/workspace` becomes relative, as in a script.
+    pub fn from_script(text: &str) -> Result<Self, PathError> {
         let path = Self::parse(text)?;
-        let root = root.filter(|_| path.is_absolute()).and_then(|root| Self::parse(root).ok());
-        Ok(match root.as_ref().and_then(|root| path.below(root)) {
+        Ok(match path.0.strip_prefix(WORKSPACE) {
             Some("") => Self::workspace(),
-            Some(rest) => Self(rest.into()),
-            None => path,
+            Some(rest) if rest.starts_with('/') => Self(rest[1..].into()),
+            _ => path,
         })
     }
 
@@ -136,11 +138,11 @@ mod tests {
             ("..x", "..x", false),
             ("docs/../../../x", "../../x", true),
             ("/../etc/passwd", "/etc/passwd", true),
-            ("/srv/ws/a/../b", "b", false),
-            ("/srv/ws", ".", false),
-            ("/srv/ws-next-door/a", "/srv/ws-next-door/a", true),
+            ("/workspace/a/../b", "b", false),
+            ("/workspace", ".", false),
+            ("/workspace-next-door/a", "/workspace-next-door/a", true),
         ] {
-            let path = NormalPath::parse_in(text, Some("/srv/ws/")).unwrap();
+            let path = NormalPath::from_script(text).unwrap();
             assert_eq!((path.as_str(), path.is_outside()), (normal, outside), "{text}");
         }
     }

@@ -1,10 +1,10 @@
 //! Who answers requests.
 
-use alloc::{boxed::Box, format, string::String, sync::Arc, vec::Vec};
+use alloc::{format, string::String, sync::Arc, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Capability, CapabilityDecision, CapabilityRequest, Verdict};
+use crate::{Capability, CapabilityDecision, CapabilityRequest};
 
 /// Decides what scripts may do. A closure from a request to a decision is one.
 pub trait CapabilityPolicy: Send + Sync {
@@ -14,6 +14,12 @@ pub trait CapabilityPolicy: Send + Sync {
     /// What the guard does with the requests that this policy lets through.
     fn guard(&self) -> Guard {
         Guard::default()
+    }
+
+    /// Whether it has settings besides its rules and guard, which a wrapper around it would lose.
+    #[doc(hidden)]
+    fn has_settings(&self) -> bool {
+        false
     }
 }
 
@@ -30,6 +36,10 @@ impl<P: CapabilityPolicy + ?Sized> CapabilityPolicy for Arc<P> {
 
     fn guard(&self) -> Guard {
         P::guard(self)
+    }
+
+    fn has_settings(&self) -> bool {
+        P::has_settings(self)
     }
 }
 
@@ -48,6 +58,7 @@ impl<F: Fn(&CapabilityRequest<'_>) -> Option<String> + Send + Sync> Floor for F 
 /// What the guard does about a request that it objects to, from the most lenient to the strictest.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum GuardMode {
     /// Nothing.
     Off,
@@ -72,6 +83,13 @@ impl Guard {
     /// A guard with these settings.
     pub const fn new(escalation: GuardMode, secrets: GuardMode) -> Self {
         Self { escalation, secrets }
+    }
+
+    /// Each guard that is off, in the words of a warning.
+    #[doc(hidden)]
+    pub fn weakened(self) -> impl Iterator<Item = String> {
+        let modes = [(self.escalation, "escalation"), (self.secrets, "secrets")].into_iter();
+        modes.filter(|(mode, _)| *mode == GuardMode::Off).map(|(_, name)| format!("the {name} guard is off"))
     }
 }
 
@@ -103,43 +121,5 @@ impl CapabilityPolicy for DenyList {
         } else {
             CapabilityDecision::no_objection()
         }
-    }
-}
-
-/// Several policies at once. The strictest wins, in verdicts, terms and the guard's settings.
-pub struct Layered(Vec<Box<dyn CapabilityPolicy>>);
-
-impl Layered {
-    /// Starts with one policy.
-    pub fn new(first: impl CapabilityPolicy + 'static) -> Self {
-        Self(Vec::new()).and(first)
-    }
-
-    /// Adds a policy, which can only restrict what the others allow.
-    #[must_use]
-    pub fn and(mut self, policy: impl CapabilityPolicy + 'static) -> Self {
-        self.0.push(Box::new(policy));
-        self
-    }
-}
-
-impl CapabilityPolicy for Layered {
-    fn decide(&self, request: &CapabilityRequest<'_>) -> CapabilityDecision {
-        self.0.iter().fold(CapabilityDecision::no_objection(), |so_far, policy| match so_far.verdict() {
-            Verdict::Deny => so_far,
-            _ => so_far.and(policy.decide(request)),
-        })
-    }
-
-    fn guard(&self) -> Guard {
-        let stricter =
-            |a: Guard, b: Guard| Guard::new(a.escalation.max(b.escalation), a.secrets.max(b.secrets));
-        self.0.iter().map(|policy| policy.guard()).reduce(stricter).unwrap_or_default()
-    }
-}
-
-impl core::fmt::Debug for Layered {
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        write!(f, "Layered({} policies)", self.0.len())
     }
 }

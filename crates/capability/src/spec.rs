@@ -26,6 +26,7 @@ pub struct ToolSpec {
 
 impl ToolSpec {
     /// A mutating tool with no description or schema.
+    #[doc(hidden)]
     pub fn new(name: impl Into<String>) -> Self {
         Self {
             name: name.into(),
@@ -64,6 +65,7 @@ pub struct SyscallSpec {
 
 impl SyscallSpec {
     /// A mutating syscall with untrusted results, which also needs `capability`.
+    #[doc(hidden)]
     pub fn new(name: impl Into<String>, capability: Capability) -> Self {
         Self {
             name: name.into(),

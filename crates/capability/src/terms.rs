@@ -17,7 +17,7 @@ struct Clauses {
     bounded_target: bool,
     names_host: bool,
     credentials: Vec<String>,
-    environment: Vec<String>,
+    env: Vec<String>,
 }
 
 fn strings<S: Into<String>>(names: impl IntoIterator<Item = S>) -> Vec<String> {
@@ -83,8 +83,8 @@ impl Terms {
 
     /// A child process may have these environment variables.
     #[must_use]
-    pub fn environment<S: Into<String>>(self, names: impl IntoIterator<Item = S>) -> Self {
-        self.with(|clauses| clauses.environment = strings(names))
+    pub fn env<S: Into<String>>(self, names: impl IntoIterator<Item = S>) -> Self {
+        self.with(|clauses| clauses.env = strings(names))
     }
 }
 
@@ -130,7 +130,7 @@ impl Terms {
         self.0.as_deref().map_or(&[], |clauses| &clauses.credentials)
     }
 
-    pub fn environment_names(&self) -> &[String] {
-        self.0.as_deref().map_or(&[], |clauses| &clauses.environment)
+    pub fn env_names(&self) -> &[String] {
+        self.0.as_deref().map_or(&[], |clauses| &clauses.env)
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueHint};
-use tidegate::policy::{parse_count, parse_duration, parse_size};
+use tidegate::internal::{parse_count, parse_duration, parse_size};
 
 /// Run scripts written by AI agents without trusting them
 #[derive(Parser)]
@@ -236,13 +236,13 @@ pub struct Resume {
     pub deny: bool,
     /// Answer only if the run still waits on the question with this id, from its --json report
     #[arg(long, value_name = "ID")]
-    pub question: Option<String>,
+    pub answering: Option<String>,
     #[command(flatten)]
     pub limits: LimitOptions,
 }
 
 /// Each of these overrides the policy file's `[limits]`.
-#[derive(Args, Default, PartialEq)]
+#[derive(Args, Clone, Copy, Default)]
 #[command(next_help_heading = "Limits")]
 pub struct LimitOptions {
     /// Wall time [default: 30s]

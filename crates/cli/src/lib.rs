@@ -9,6 +9,8 @@ mod input;
 mod repl;
 mod setup;
 mod terminal;
+#[cfg_attr(not(feature = "mcp"), path = "upstream_absent.rs")]
+mod upstream;
 
 use std::ffi::OsString;
 
@@ -55,7 +57,9 @@ fn dispatch(Arguments { command, shared }: Arguments) -> Exit {
 /// Given an option both before and after the command's name, clap keeps the later and says nothing.
 /// An operator would then believe in a policy that isn't in force.
 fn nothing_dropped(words: &[OsString], arguments: &Arguments) -> Result<(), Failure> {
-    for (option, kept) in [("--policy", 1), ("--workspace", 1), ("--allow", arguments.shared.allow.len())] {
+    let single =
+        ["--policy", "--workspace", "--state", "--mock-tools", "--mcp-config"].map(|option| (option, 1));
+    for (option, kept) in single.into_iter().chain([("--allow", arguments.shared.allow.len())]) {
         let options = words.iter().filter_map(|word| word.to_str()).take_while(|word| *word != "--");
         if options.filter(|word| word.split('=').next() == Some(option)).count() > kept {
             return Err(Failure::usage(format!(

@@ -5,8 +5,8 @@ use std::path::Path;
 use tidegate::{Limits, Policy, Runtime, RuntimeBuilder};
 
 use crate::arguments::{LimitOptions, Shared};
-use crate::commands::mcp::{self, Upstream};
 use crate::failure::Failure;
+use crate::upstream::{self, Upstream};
 use crate::{input, terminal};
 
 pub struct Setup {
@@ -14,7 +14,7 @@ pub struct Setup {
     pub limits: Limits,
     pub runtime: Runtime,
     /// The servers behind the runtime's tools. They stop when this is dropped.
-    _upstream: Option<Upstream>,
+    upstream: Option<Upstream>,
 }
 
 impl Setup {
@@ -23,8 +23,8 @@ impl Setup {
         let policy = policy(shared.policy.as_deref(), &shared.allow)?;
         let limits = options.over(policy.limits());
         let builder = with_tools(builder(shared, &policy), shared)?;
-        let (builder, upstream) = mcp::connect(builder, shared)?;
-        Ok(Self { runtime: builder.limits(limits.clone()).build()?, policy, limits, _upstream: upstream })
+        let (builder, upstream) = upstream::connect(builder, shared)?;
+        Ok(Self { runtime: builder.limits(limits.clone()).build()?, policy, limits, upstream })
     }
 
     /// For a command that calls no tool.
@@ -34,13 +34,18 @@ impl Setup {
             runtime: builder(shared, &policy).build()?,
             limits: policy.limits().clone(),
             policy,
-            _upstream: None,
+            upstream: None,
         })
     }
 
     /// Says, before anything runs, which protections this configuration gives up.
     pub fn warn(&self) {
-        self.runtime.unprotected().iter().chain(&self.policy.warnings()).for_each(terminal::warning);
+        self.warnings().iter().for_each(terminal::warning);
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let exposed = self.upstream.iter().flat_map(|upstream| upstream.exposed_to(&self.runtime));
+        self.runtime.warnings().into_iter().chain(exposed).collect()
     }
 }
 
@@ -55,7 +60,7 @@ pub fn policy(file: Option<&Path>, grants: &[String]) -> Result<Policy, Failure>
 fn builder(shared: &Shared, policy: &Policy) -> RuntimeBuilder {
     let workspace = shared.workspace.as_deref().unwrap_or(Path::new("."));
     let builder = Runtime::builder().policy(policy.clone()).workspace(workspace);
-    let builder = shared.mcp_config.iter().fold(builder, RuntimeBuilder::protect);
+    let builder = shared.mcp_config.iter().fold(builder, RuntimeBuilder::hide);
     shared.state.iter().fold(builder, RuntimeBuilder::state)
 }
 

@@ -1,6 +1,7 @@
 //! The file behind `--mcp-config`: the usual `mcpServers`, and `agents`.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Duration;
 
 use reqwest::Url;
@@ -92,7 +93,8 @@ struct AgentEntry {
 }
 
 impl Config {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    /// Programs start in `folder`, the file's own, where a script is less likely to write than in the current one.
+    pub fn parse(text: &str, folder: &Path) -> Result<Self, String> {
         let file: File =
             serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())?;
         if file.servers.is_none() && file.agents.is_none() {
@@ -101,18 +103,33 @@ impl Config {
         let mut config = Self { servers: Vec::new(), agents: Vec::new(), warnings: Vec::new() };
         for (name, mut entry) in file.servers.unwrap_or_default() {
             if entry.as_object_mut().and_then(|entry| entry.remove("disabled")) != Some(Value::Bool(true)) {
-                let server = server(&name, entry, &mut config.warnings);
+                let server = server(&name, entry, folder, &mut config.warnings);
                 config.servers.push(server.map_err(|problem| format!("server {name:?}: {problem}"))?);
             }
         }
         for (name, entry) in file.agents.unwrap_or_default() {
-            config.agents.push(agent(&name, entry).map_err(|problem| format!("agent {name:?}: {problem}"))?);
+            config
+                .agents
+                .push(agent(&name, entry, folder).map_err(|problem| format!("agent {name:?}: {problem}"))?);
         }
         Ok(config)
     }
+
+    /// Each declared program, with what the file calls it.
+    pub fn programs(&self) -> Vec<(String, Program)> {
+        let servers = self.servers.iter().filter_map(|server| match &server.transport {
+            Transport::Stdio(program) => Some((format!("server {:?}", server.name), program.clone())),
+            Transport::Http { .. } => None,
+        });
+        let agents = self.agents.iter().filter_map(|agent| match &agent.backend {
+            Backend::Command(program) => Some((format!("agent {:?}", agent.name), program.clone())),
+            Backend::Endpoint(_) => None,
+        });
+        servers.chain(agents).collect()
+    }
 }
 
-fn server(name: &str, entry: Value, warnings: &mut Vec<String>) -> Result<Server, String> {
+fn server(name: &str, entry: Value, folder: &Path, warnings: &mut Vec<String>) -> Result<Server, String> {
     // With a dot, one server could register a tool under another's name.
     if name.is_empty() || name.contains(|c: char| c == '.' || c.is_control()) {
         return Err("a server's name can't be empty or hold a dot".to_owned());
@@ -125,9 +142,12 @@ fn server(name: &str, entry: Value, warnings: &mut Vec<String>) -> Result<Server
             .map(|key| format!("server {name:?}: {key:?} means nothing to Tidegate, and is ignored")),
     );
     let transport = match (entry.kind.as_deref(), entry.command, entry.url) {
-        (None | Some("stdio"), Some(command), None) => {
-            Transport::Stdio(Program::new(command, entry.args, entry.env, entry.cwd))
-        }
+        (None | Some("stdio"), Some(command), None) => Transport::Stdio(Program::new(
+            command,
+            entry.args,
+            entry.env,
+            folder.join(entry.cwd.unwrap_or_default()),
+        )),
         (None | Some("http" | "streamable-http" | "streamableHttp"), None, Some(url)) => Transport::Http {
             url: http_url(&url)?,
             headers: entry.headers.iter().map(header).collect::<Result<_, _>>()?,
@@ -142,12 +162,12 @@ fn server(name: &str, entry: Value, warnings: &mut Vec<String>) -> Result<Server
     Ok(Server { name: name.to_owned(), transport, timeout: timeout(entry.timeout)? })
 }
 
-fn agent(name: &str, entry: Value) -> Result<Agent, String> {
+fn agent(name: &str, entry: Value, folder: &Path) -> Result<Agent, String> {
     let entry: AgentEntry = serde_json::from_value(expanded(entry)?).map_err(|error| error.to_string())?;
     let for_command = !entry.args.is_empty() || !entry.env.is_empty() || entry.cwd.is_some();
     let backend = match (entry.command, entry.url, entry.model) {
         (Some(command), None, None) if entry.key.is_none() && entry.instructions.is_none() => {
-            Backend::Command(Program::new(command, entry.args, entry.env, entry.cwd))
+            Backend::Command(Program::new(command, entry.args, entry.env, folder.join(entry.cwd.unwrap_or_default())))
         }
         (None, Some(url), Some(model)) if !for_command => {
             let mut url = http_url(&url)?;

@@ -10,6 +10,7 @@ mod config;
 mod program;
 mod server;
 mod upstream;
+mod waiting;
 
 pub use server::{ServeOptions, serve};
 pub use upstream::Upstream;

@@ -1,6 +1,7 @@
 //! A program that the operator has declared. It runs outside the sandbox, with the operator's authority.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use tokio::process::Command;
 
@@ -15,7 +16,7 @@ pub(crate) struct Program {
     pub name: String,
     arguments: Vec<String>,
     environment: BTreeMap<String, String>,
-    folder: Option<String>,
+    folder: PathBuf,
 }
 
 /// How many Tidegates started this one.
@@ -28,9 +29,24 @@ impl Program {
         name: String,
         arguments: Vec<String>,
         environment: BTreeMap<String, String>,
-        folder: Option<String>,
+        folder: PathBuf,
     ) -> Self {
         Self { name, arguments, environment, folder }
+    }
+
+    /// What a script could write to choose the code that this runs. No argument is quoted: it may be a token.
+    #[expect(clippy::disallowed_methods, reason = "the operator chose these paths, and no script can")]
+    pub fn exposure(&self, may_write: impl Fn(&Path) -> bool) -> Option<&'static str> {
+        let named = self.arguments.iter().chain([&self.name]).map(|word| self.folder.join(word));
+        // An interpreter looks for modules in its working folder, under names that can't be known here.
+        if may_write(&self.folder.join("any-module.py")) {
+            Some("in its working folder")
+        } else {
+            named
+                .filter(|path| !path.is_dir())
+                .any(|path| may_write(&path))
+                .then_some("a file that its command names")
+        }
     }
 
     #[expect(
@@ -42,9 +58,7 @@ impl Program {
         let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         command.args(&self.arguments).env_clear().envs(inherited).envs(&self.environment).kill_on_drop(true);
         command.env(DEPTH_VARIABLE, depth().saturating_add(1).to_string());
-        if let Some(folder) = &self.folder {
-            command.current_dir(folder);
-        }
+        command.current_dir(&self.folder);
         command
     }
 }

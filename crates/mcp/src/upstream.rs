@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tidegate::{Cancellation, RuntimeBuilder, Tool, ToolError};
-use tokio::runtime::{Builder, Handle, Runtime};
+use tidegate::{RuntimeBuilder, Tool};
+use tokio::runtime::{Builder, Runtime};
 
 use crate::client::Connection;
 use crate::config::Config;
+use crate::program::Program;
 use crate::{Error, agents, program};
 
 const MOST_NESTED: u8 = 2;
@@ -19,6 +20,8 @@ pub struct Upstream {
     tools: Vec<Tool>,
     agents: Vec<Tool>,
     warnings: Vec<String>,
+    /// Each with what the configuration calls it.
+    programs: Vec<(String, Program)>,
     /// Present until it is dropped.
     reactor: Option<Runtime>,
 }
@@ -33,8 +36,11 @@ impl Upstream {
                 &"it seems to list Tidegate itself; keep the upstream servers in a file of their own",
             ));
         }
-        let Config { servers, agents, mut warnings } =
-            Config::parse(text).map_err(|problem| in_file(&problem))?;
+        let file = std::path::absolute(file).map_err(|error| in_file(&error))?;
+        let config =
+            Config::parse(text, file.parent().unwrap_or(&file)).map_err(|problem| in_file(&problem))?;
+        let programs = config.programs();
+        let Config { servers, agents, mut warnings } = config;
         // This fails only if a provider is installed already, which serves as well.
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but needs no second C library")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -60,13 +66,24 @@ impl Upstream {
             }
         }
         let agents = agents.into_iter().map(|agent| agents::tool(agent, reactor.handle())).collect();
-        Ok(Self { connections, tools, agents, warnings, reactor: Some(reactor) })
+        Ok(Self { connections, tools, agents, warnings, programs, reactor: Some(reactor) })
     }
 
     /// Adds the tools and agents.
     pub fn register(&self, builder: RuntimeBuilder) -> RuntimeBuilder {
         let builder = self.tools.iter().cloned().fold(builder, RuntimeBuilder::tool);
         self.agents.iter().cloned().fold(builder, RuntimeBuilder::agent)
+    }
+
+    /// A warning for each program whose code a script of `runtime` may be able to choose.
+    pub fn exposed_to(&self, runtime: &tidegate::Runtime) -> Vec<String> {
+        let warning = |(name, program): &(String, Program)| {
+            let what = program.exposure(|path| runtime.may_write(path))?;
+            Some(format!(
+                "{name} runs outside the sandbox, and a script may write {what}, which can add up to a shell"
+            ))
+        };
+        self.programs.iter().filter_map(warning).collect()
     }
 
     /// What the operator should hear: servers that failed, tools and settings that were left out.
@@ -86,25 +103,4 @@ impl Drop for Upstream {
         }
         reactor.shutdown_timeout(Duration::from_secs(1));
     }
-}
-
-/// Does `work` on the reactor, and waits for it on this thread. The work is dropped, which cancels
-/// it, if it takes longer than `timeout` or nobody wants it any more.
-pub(crate) fn wait_for<T: Send + 'static>(
-    reactor: &Handle,
-    cancellation: &Cancellation,
-    timeout: Duration,
-    work: impl Future<Output = Result<T, String>> + Send + 'static,
-) -> Result<T, ToolError> {
-    let cancellation = cancellation.clone();
-    let time = cancellation.remaining().map_or(timeout, |remaining| remaining.min(timeout));
-    let (sender, receiver) = std::sync::mpsc::channel();
-    reactor.spawn(async move {
-        sender.send(tokio::select! {
-            result = work => result,
-            () = cancellation.cancelled() => Err("the call was cancelled".to_owned()),
-            () = tokio::time::sleep(time) => Err(format!("the call timed out after {time:.1?}; it may still have had its effect")),
-        })
-    });
-    receiver.recv().unwrap_or_else(|_| Err("the host is shutting down".to_owned())).map_err(ToolError::new)
 }

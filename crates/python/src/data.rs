@@ -1,12 +1,11 @@
 //! Copying between Python objects and plain data. No host object enters a script.
 
-use num_bigint::BigInt;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple, PyType};
-use tidegate::{Data, Labelled};
+use tidegate::{Answer, BigInt, Data, Labelled};
 
 /// Beyond any limit that a run can have, and well within the stack.
 const MAX_DEPTH: usize = 200;
@@ -106,4 +105,14 @@ pub(crate) fn from_serde<'py>(py: Python<'py>, value: &impl serde::Serialize) ->
     static LOADS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     let text = serde_json::to_string(value).map_err(|error| PyValueError::new_err(error.to_string()))?;
     LOADS.import(py, "json", "loads")?.call1((text,))
+}
+
+pub(crate) fn answer_named(name: &str) -> PyResult<Answer> {
+    match name {
+        "approve" => Ok(Answer::Approve),
+        "approve_alike" => Ok(Answer::ApproveAlike),
+        "deny" => Ok(Answer::Deny),
+        "suspend" => Ok(Answer::Suspend),
+        _ => Err(PyValueError::new_err(format!("{name:?} is not an answer"))),
+    }
 }

@@ -9,10 +9,11 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use tidegate::{Limits, RunOptions, Runtime, RuntimeBuilder, Tool, ToolError};
 
-use crate::data::{from_serde, to_data, to_labelled, to_python};
+use crate::caller::Caller;
+use crate::data::{answer_named, from_serde, to_data, to_labelled, to_python};
 use crate::jobs::submit_call;
 use crate::lifetime::{Visit, attach};
-use crate::options::{Caller, answer_named, limits_over, run_detached};
+use crate::options::{limit_changes, run_detached};
 use crate::policy::{HostPolicy, Policy};
 use crate::report::Report;
 use crate::{Error, raise};
@@ -116,7 +117,10 @@ impl Settings<'_> {
             .transpose()?
             .into_iter()
             .fold(builder, RuntimeBuilder::approval_ttl);
-        Ok(builder.limits(self.limits.map_or(Ok(limits.clone()), |given| limits_over(&limits, &given))?))
+        if let Some(given) = &self.limits {
+            limit_changes(given)?(&mut limits);
+        }
+        Ok(builder.limits(limits))
     }
 }
 
@@ -145,7 +149,7 @@ impl Engine {
     }
 
     fn run(&self, code: &str, options: &Bound<'_, PyDict>, context: Py<PyAny>) -> PyResult<Report> {
-        run_detached(options, context, self.0.limits(), |options| Report(self.0.run_with(code, options)))
+        run_detached(options, context, |options| Report(self.0.run_with(code, options)))
     }
 
     fn resume(
@@ -156,8 +160,7 @@ impl Engine {
         context: Py<PyAny>,
     ) -> PyResult<Report> {
         let answer = answer_named(answer)?;
-        let resumed =
-            run_detached(options, context, self.0.limits(), |options| self.0.resume(run_id, answer, options));
+        let resumed = run_detached(options, context, |options| self.0.resume(run_id, answer, options));
         resumed?.map(Report).map_err(raise)
     }
 
@@ -167,11 +170,15 @@ impl Engine {
     }
 
     fn session(&self) -> Session {
-        Session { session: Mutex::new(self.0.session()), limits: self.0.limits().clone() }
+        Session { session: Mutex::new(self.0.session()) }
     }
 
     fn for_tenant(&self, tenant: &str) -> Self {
         Self(self.0.for_tenant(tenant))
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings()
     }
 
     fn prompt(&self, py: Python<'_>) -> PyResult<String> {
@@ -179,8 +186,15 @@ impl Engine {
         Ok(py.detach(|| self.0.prompt().to_string()))
     }
 
-    fn check<'py>(&self, py: Python<'py>, code: &str, inputs: Vec<String>) -> PyResult<Bound<'py, PyAny>> {
+    fn check<'py>(
+        &self,
+        py: Python<'py>,
+        code: &str,
+        inputs: Vec<String>,
+        author: Vec<String>,
+    ) -> PyResult<Bound<'py, PyAny>> {
         let options = inputs.into_iter().fold(RunOptions::new(), |options, name| options.input(name, ()));
+        let options = author.into_iter().fold(options, RunOptions::author);
         self.query(py, |runtime| {
             let check = runtime.check(code, &options);
             Ok((check.to_string(), check))
@@ -212,7 +226,6 @@ impl Engine {
 #[pyclass(frozen, module = "tidegate._native")]
 pub(crate) struct Session {
     session: Mutex<tidegate::Session>,
-    limits: Limits,
 }
 
 impl Session {
@@ -230,13 +243,13 @@ impl Session {
 impl Session {
     fn run(&self, code: &str, options: &Bound<'_, PyDict>, context: Py<PyAny>) -> PyResult<Report> {
         let work = |options: RunOptions| self.enter(|session| Report(session.run_with(code, options)));
-        run_detached(options, context, &self.limits, work)?
+        run_detached(options, context, work)?
     }
 
     fn resume(&self, answer: &str, options: &Bound<'_, PyDict>, context: Py<PyAny>) -> PyResult<Report> {
         let answer = answer_named(answer)?;
         let work = |options| self.enter(|session| session.resume(answer, options));
-        run_detached(options, context, &self.limits, work)??.map(Report).map_err(raise)
+        run_detached(options, context, work)??.map(Report).map_err(raise)
     }
 
     fn author_labels(&self) -> PyResult<Vec<String>> {

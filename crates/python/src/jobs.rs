@@ -4,32 +4,32 @@
 //! neither a run nor the interpreter's exit.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Condvar, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
+use tidegate::internal::lock;
 use tidegate::{Answer, Approver, Cancellation, Question, Responder, ToolCall, ToolError};
 
-use crate::data::{from_serde, to_labelled, to_python};
+use crate::caller::Caller;
+use crate::data::{answer_named, from_serde, to_labelled, to_python};
 use crate::lifetime::{Visit, attach, forget_visits, is_closing};
-use crate::options::{Caller, answer_named};
 
+/// A tool that hangs keeps its worker for ever, so past this many a job is refused.
+const MOST_WORKERS: usize = 2048;
 const KEEP_IDLE: Duration = Duration::from_secs(10);
 /// A script's next call usually comes sooner than a sleeping worker could be woken.
 const AWAKE: Duration = Duration::from_micros(50);
 /// How often an approver's wait looks at its cancellation.
 const TICK: Duration = Duration::from_millis(20);
 
-static QUEUE: Mutex<Queue> = Mutex::new(Queue { jobs: VecDeque::new(), idle: 0 });
+static QUEUE: Mutex<Queue> = Mutex::new(Queue { jobs: VecDeque::new(), idle: 0, workers: 0 });
 static ARRIVED: Condvar = Condvar::new();
 
 struct Queue {
     jobs: VecDeque<Job>,
     idle: usize,
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    workers: usize,
 }
 
 enum Work {
@@ -116,11 +116,19 @@ impl Job {
             drop(queue);
             return ARRIVED.notify_one();
         }
+        if queue.workers >= MOST_WORKERS {
+            drop(queue);
+            return self.reject(format!("all {MOST_WORKERS} of the host's threads are busy"));
+        }
+        queue.workers += 1;
         drop(queue);
         attach(|py| {
             let started =
                 py.import("tidegate._workers").and_then(|workers| workers.call_method1("start", (self,)));
-            started.err().into_iter().for_each(|error| Caller::report(py, error));
+            if let Err(error) = started {
+                lock(&QUEUE).workers -= 1;
+                Caller::report(py, error);
+            }
         });
     }
 }
@@ -166,7 +174,9 @@ pub(crate) fn next_job(py: Python<'_>) -> PyResult<Option<Job>> {
             .wait_timeout_while(lock(&QUEUE), KEEP_IDLE, |queue| queue.jobs.is_empty() && !is_closing());
         let (mut queue, _) = waited.unwrap_or_else(PoisonError::into_inner);
         queue.idle -= 1;
-        queue.jobs.pop_front()
+        let job = queue.jobs.pop_front();
+        queue.workers = queue.workers.saturating_sub(usize::from(job.is_none()));
+        job
     }))
 }
 
@@ -179,5 +189,6 @@ pub(crate) fn wake_workers() {
 #[pyfunction]
 pub(crate) fn forget_workers() {
     forget_visits();
-    lock(&QUEUE).idle = 0;
+    let mut queue = lock(&QUEUE);
+    (queue.idle, queue.workers) = (0, 0);
 }

@@ -4,6 +4,8 @@
 
 #![cfg(feature = "extension")]
 
+mod caller;
+mod cancel;
 mod data;
 mod engine;
 mod jobs;
@@ -37,6 +39,14 @@ fn raise(error: tidegate::Error) -> PyErr {
     }
 }
 
+/// The exit hook: stops every run, sends the workers home, and waits for both.
+#[pyfunction]
+fn shut_down(py: Python<'_>) {
+    lifetime::close();
+    jobs::wake_workers();
+    py.detach(lifetime::wait_for_visits);
+}
+
 /// Runs the `tidegate` command.
 #[pyfunction]
 fn main(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
@@ -61,16 +71,15 @@ mod _native {
     use super::engine::{Engine, Session};
     #[pymodule_export]
     use super::jobs::{Job, forget_workers, next_job};
+
     #[pymodule_export]
-    use super::lifetime::shut_down;
-    #[pymodule_export]
-    use super::options::Cancel;
+    use super::cancel::Cancel;
     #[pymodule_export]
     use super::policy::Policy;
     #[pymodule_export]
     use super::report::Report;
     #[pymodule_export]
-    use super::{Error, NotWaitingError, PolicyError, fence, main, sanitize};
+    use super::{Error, NotWaitingError, PolicyError, fence, main, sanitize, shut_down};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

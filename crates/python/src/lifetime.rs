@@ -52,15 +52,14 @@ pub(crate) fn forget_visits() {
     VISITS.store(0, SeqCst);
 }
 
-/// The exit hook: stops every run, sends the workers home, and waits for both.
-#[pyfunction]
-pub(crate) fn shut_down(py: Python<'_>) {
+/// From now on no visit can begin, and every run stops.
+pub(crate) fn close() {
     CLOSING.store(true, SeqCst);
-    crate::jobs::wake_workers();
-    py.detach(|| {
-        let began = Instant::now();
-        while VISITS.load(SeqCst) > 0 && began.elapsed() < PATIENCE {
-            std::thread::sleep(Duration::from_millis(1));
-        }
-    });
+}
+
+pub(crate) fn wait_for_visits() {
+    let began = Instant::now();
+    while VISITS.load(SeqCst) > 0 && began.elapsed() < PATIENCE {
+        std::thread::sleep(Duration::from_millis(1));
+    }
 }

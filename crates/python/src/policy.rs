@@ -7,9 +7,9 @@ use pyo3::types::PyDict;
 use tidegate::{CapabilityDecision, CapabilityPolicy, CapabilityRequest, LabelSet, Terms};
 
 use crate::PolicyError;
+use crate::caller::Caller;
 use crate::data::to_python;
 use crate::lifetime::attach;
-use crate::options::Caller;
 
 /// A policy file's rules and settings. `Policy()` grants only the clock and entropy.
 #[pyclass(frozen, module = "tidegate")]
@@ -118,6 +118,6 @@ fn fields<'py>(py: Python<'py>, request: &CapabilityRequest<'_>) -> PyResult<Bou
     fields.set_item("line", request.line())?;
     fields.set_item("arguments", arguments)?;
     fields.set_item("sources", origins)?;
-    fields.set_item("seen", request.seen().labels())?;
+    fields.set_item("seen_labels", request.seen().labels())?;
     Ok(fields)
 }

@@ -24,7 +24,11 @@ def test_a_policy_sees_arguments_and_labels_and_gives_terms():
     )
     result = runtime.run("page = fetch()\nsend(to='me', body=page)\nsend(to=page)")
     assert [request.decision for request in result.requests] == ["allow", "allow", "deny"]
-    assert (seen[1].arguments, seen[1].line, seen[1].seen) == ({"to": "me", "body": "page"}, 2, {"untrusted"})
+    assert (seen[1].arguments, seen[1].line, seen[1].seen_labels) == (
+        {"to": "me", "body": "page"},
+        2,
+        {"untrusted"},
+    )
     assert (seen[1].labels("to"), seen[1].labels("body")) == (set(), {"untrusted"})
     assert seen[1].sources["body"][0].origin == "tool fetch"
 
@@ -66,7 +70,7 @@ def test_a_stored_run_resumes_once_in_another_runtime(tmp_path):
     def runtime():
         return tidegate.Runtime(policy=ASKING, tools={"send": lambda to: sent.append(to)}, state=tmp_path)
 
-    waiting = runtime().run("print('a')\nsend(to='ada')\nprint('b')", suspend=True)
+    waiting = runtime().run("print('a')\nsend(to='ada')\nprint('b')", suspend_on_ask=True)
     assert [run["status"] for run in runtime().runs()] == ["suspended"]
     resuming = runtime().resume_async(
         waiting.run_id, True, answering=waiting.question.id, answered_by="grace"
@@ -83,7 +87,7 @@ def test_a_stored_run_resumes_once_in_another_runtime(tmp_path):
 def test_a_session_keeps_variables_and_resumes():
     session = tidegate.Runtime(policy=ASKING, tools={"send": lambda to: to}).session()
     session.run("to = 'ada'")
-    assert session.run("answer = send(to=to)", suspend=True).question.arguments == {"to": "ada"}
+    assert session.run("answer = send(to=to)", suspend_on_ask=True).question.arguments == {"to": "ada"}
     assert (session.resume(True).status, session.author_labels) == ("completed", set())
     assert (asyncio.run(session.run_async("answer")).value, session.author_labels) == ("ada", {"untrusted"})
 

@@ -28,7 +28,7 @@ def test_what_a_script_does_wrong_is_a_result(code, status, error):
     assert result.to_dict()["status"] == status
     with pytest.raises(tidegate.RunError, match=status) as raised:
         result.raise_for_status()
-    assert raised.value.result is result
+    assert raised.value.report is result
 
 
 def test_plain_data_goes_in_and_comes_back():
@@ -121,7 +121,7 @@ def test_the_package_is_also_the_command():
 
 def test_the_public_names_are_pinned():
     assert " ".join(tidegate.__all__) == (
-        "Answer Call Cancel Check Decision Error Failure Labelled Limits NotWaitingError Policy PolicyError "
-        "Question Request RequestRecord Result RunError Runtime Session Source Tool ToolError __version__ "
+        "Answer ToolCall Cancel Check CapabilityDecision Error Failure Labelled Limits NotWaitingError Policy PolicyError "
+        "Question CapabilityRequest RequestRecord Report RunError Runtime Session Source Tool ToolError __version__ "
         "allow ask deny fence no_objection sanitize"
     )

@@ -118,7 +118,7 @@ def test_every_kind_of_tool_sees_the_callers_context():
 def test_a_timeout_reaches_plain_and_async_functions():
     told = threading.Semaphore(0)
 
-    def plain(call: tidegate.Call):
+    def plain(call: tidegate.ToolCall):
         if call.wait(60):
             told.release()
 
@@ -134,7 +134,7 @@ def test_a_timeout_reaches_plain_and_async_functions():
 
 
 def test_an_agent_takes_any_payload_and_knows_its_call():
-    def critic(text, call: tidegate.Call):
+    def critic(text, call: tidegate.ToolCall):
         return [text, call.tenant, call.answer_schema]
 
     runtime = tidegate.Runtime(policy=OPEN, agents={"critic": critic}).for_tenant("acme")

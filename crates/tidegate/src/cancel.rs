@@ -63,6 +63,16 @@ impl Cancel {
     }
 }
 
+/// Cancels a run when whatever waits for it is dropped.
+#[derive(Debug)]
+pub struct CancelOnDrop(pub Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
 /// A registered waker. Dropping it withdraws the waker, so that a handle can outlive many runs.
 pub(crate) struct Watch {
     handle: Cancel,

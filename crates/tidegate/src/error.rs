@@ -17,6 +17,7 @@ pub enum Error {
     UnknownRun(String),
     /// The run has ended, is being driven by somebody else, or waits on another question.
     #[error("run {run} is not waiting for this answer: {why}")]
+    #[non_exhaustive]
     NotWaiting {
         /// The run's id.
         run: String,
@@ -27,6 +28,7 @@ pub enum Error {
     #[error(
         "the journal of run {run} has been edited, or was written under another key ({place} fails its check)"
     )]
+    #[non_exhaustive]
     Tampered {
         /// The run's id.
         run: String,
@@ -35,12 +37,16 @@ pub enum Error {
     },
     /// Run again, the script did not do what its journal says. Nothing was changed.
     #[error("run {run} can't be replayed: {why}")]
+    #[non_exhaustive]
     Diverged {
         /// The run's id.
         run: String,
         /// What differed.
         why: String,
     },
+    /// A run's value doesn't fit the type that was asked for.
+    #[error("{0}")]
+    Conversion(String),
     /// Staged writes could not be read or applied.
     #[error("{0}")]
     Staging(String),

@@ -24,60 +24,80 @@
 //!
 //! | feature | default | brings |
 //! |---|---|---|
-//! | `sqlite` | on | `RuntimeBuilder::state` and `SqliteStore` |
+//! | `sqlite` | on | `RuntimeBuilder::state`  |
 //! | `network` | off | the `http_*` builtins |
 
 #![warn(missing_docs)]
 
 mod approval;
+mod bridge;
 mod cancel;
 mod catalogue;
 mod check;
 mod convert;
 mod effects;
+mod environment;
 mod error;
 mod floor;
+mod glob;
 mod journal;
+mod judges;
 mod options;
-pub mod policy;
+mod path_names;
+mod policy;
 mod prompt;
 mod report;
+mod roots;
 mod run;
+mod run_key;
 mod runtime;
 mod scan;
 mod schema;
 mod script;
 mod services;
 mod session;
+mod settings;
+mod shared;
 mod store;
 mod threads;
 mod tools;
+mod units;
 
-pub use approval::{Answer, Approver, Question};
+pub use approval::{Answer, Approver};
 pub use cancel::{Cancel, Cancellation};
 pub use catalogue::Builtin;
-pub use check::{Check, CheckedRequest};
-pub use effects::{BoundarySettings, StagedChange, StagedKind};
+pub use check::{Check, CheckedRequest, Draft, Explanation, Probe};
+pub use effects::{StagedChange, StagedKind};
 pub use error::Error;
 pub use journal::{Event, EventKind, RunSummary};
 pub use options::RunOptions;
-pub use policy::{Policy, PolicyError};
+pub use policy::{Finding, Policy, PolicyError};
 pub use prompt::Prompt;
-pub use report::{ArgumentRecord, Report, RequestRecord, RunError, Staged, Status};
+pub use report::{ArgumentRecord, Failure, Question, Report, RequestRecord, Staged, Status};
 pub use runtime::{Runtime, RuntimeBuilder};
-pub use schema::{Mismatch, Schema};
 pub use script::Script;
 pub use session::Session;
-#[cfg(feature = "sqlite")]
-pub use store::SqliteStore;
+pub use settings::BoundarySettings;
+
 pub use store::{Batch, Claim, InMemoryStore, Store, StoreError};
 pub use tidegate_capability::{
-    Argument, Capability, CapabilityDecision, CapabilityPolicy, CapabilityRequest, Data, DenyAll, DenyList,
-    Floor, Guard, GuardMode, HttpUrl, LabelSet, Labelled, Layered, Limit, Limits, NormalPath, Provenance,
-    SECRET, Sanitizer, Source, SyscallSpec, Terms, ToolSpec, UNTRUSTED, UnknownCapability, Verdict, fence,
-    sanitize,
+    Argument, BigInt, Capability, CapabilityDecision, CapabilityPolicy, CapabilityRequest, Data, DenyAll,
+    DenyList, Floor, Guard, GuardMode, HttpUrl, Judge, LabelSet, Labelled, Limit, Limits, NormalPath,
+    PathError, Provenance, SECRET, Sanitizer, Source, SyscallSpec, Terms, ToolSpec, UNTRUSTED,
+    UnknownCapability, UrlError, Verdict, fence, sanitize,
 };
 pub use tools::{Responder, Tool, ToolCall, ToolError};
+
+/// What the command line, the MCP server and the wheel need besides. Nothing here is stable.
+#[doc(hidden)]
+pub mod internal {
+    pub use tidegate_vm::compiler::{is_unfinished, modules};
+
+    pub use crate::cancel::CancelOnDrop;
+    pub use crate::policy::Remedy;
+    pub use crate::threads::lock;
+    pub use crate::units::{parse_count, parse_duration, parse_size};
+}
 
 /// The examples in the manual are compiled and run with the crate's own.
 #[cfg(doctest)]

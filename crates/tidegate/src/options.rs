@@ -9,7 +9,7 @@ use tidegate_capability::{Labelled, Limits};
 use crate::approval::Asker;
 use crate::convert::to_data;
 use crate::journal::Subscriber;
-use crate::{Answer, Approver, Cancel, Event, Question};
+use crate::{Answer, Approver, Cancel, Error, Event, Failure, Question};
 
 /// Settings for one run. Those left alone are the runtime's.
 ///
@@ -26,7 +26,7 @@ pub struct RunOptions {
     pub(crate) name: Option<String>,
     pub(crate) inputs: Vec<(String, Labelled)>,
     pub(crate) author: Vec<String>,
-    pub(crate) limits: Option<Limits>,
+    limits: Vec<Arc<ChangeLimits>>,
     pub(crate) cancel: Option<Cancel>,
     pub(crate) cancel_when: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
     pub(crate) on_output: Option<Arc<OnOutput>>,
@@ -37,9 +37,10 @@ pub struct RunOptions {
     pub(crate) answering: Option<String>,
     pub(crate) answered_by: Option<String>,
     /// What was wrong with an input, for the run to report.
-    pub(crate) fault: Option<String>,
+    fault: Option<String>,
 }
 
+type ChangeLimits = dyn Fn(&mut Limits) + Send + Sync;
 pub(crate) type OnOutput = dyn Fn(&str) + Send + Sync;
 
 impl RunOptions {
@@ -77,8 +78,16 @@ impl RunOptions {
     }
 
     /// Replaces the runtime's limits. Without it, a resumed run keeps those that it began with.
-    pub fn limits(mut self, limits: Limits) -> Self {
-        self.limits = Some(limits);
+    ///
+    /// A run that is still in memory, as a session's entry is, can be given only another `time`,
+    /// `concurrency`, `tool_time` or `written`.
+    pub fn limits(self, limits: Limits) -> Self {
+        self.change_limits(move |own| own.clone_from(&limits))
+    }
+
+    /// Changes some of the limits that the run would otherwise have, and leaves the rest.
+    pub fn change_limits(mut self, change: impl Fn(&mut Limits) + Send + Sync + 'static) -> Self {
+        self.limits.push(Arc::new(change));
         self
     }
 
@@ -145,6 +154,47 @@ impl RunOptions {
     pub fn answered_by(mut self, name: impl Into<String>) -> Self {
         self.answered_by = Some(name.into());
         self
+    }
+}
+
+impl RunOptions {
+    pub(crate) fn apply_limits(&self, limits: &mut Limits) {
+        self.limits.iter().for_each(|change| change(limits));
+    }
+
+    /// Why a new run can't begin with these options.
+    pub(crate) fn check_for_start(
+        &self,
+        spelling: impl Fn(&str) -> Result<(), String>,
+    ) -> Result<(), Failure> {
+        let checked = match &self.fault {
+            Some(fault) => Err(fault.clone()),
+            None if self.answering.is_some() || self.answered_by.is_some() => {
+                Err("`answering` and `answered_by` belong to a resume".to_owned())
+            }
+            None => {
+                let marks = self.inputs.iter().flat_map(|(_, input)| input.marks());
+                marks
+                    .flat_map(|mark| mark.source().labels())
+                    .chain(&self.author)
+                    .try_for_each(|label| spelling(label))
+            }
+        };
+        checked.map_err(|problem| Failure::new("InputError", problem))
+    }
+
+    /// Refuses what only a new run can be given. A resumed run suspends again at its next question.
+    pub(crate) fn prepare_to_resume(&mut self) -> Result<(), Error> {
+        let given = [
+            ("`author`", !self.author.is_empty()),
+            ("inputs", !self.inputs.is_empty() || self.fault.is_some()),
+            ("`name`", self.name.is_some()),
+        ];
+        if let Some((option, _)) = given.into_iter().find(|(_, given)| *given) {
+            return Err(Error::Configuration(format!("a resumed run keeps the {option} that it began with")));
+        }
+        self.suspend = true;
+        Ok(())
     }
 }
 

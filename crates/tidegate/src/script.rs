@@ -7,7 +7,7 @@ use tidegate_capability::Limits;
 use tidegate_vm::bytecode::Program;
 use tidegate_vm::compiler::compile;
 
-use crate::RunError;
+use crate::Failure;
 use crate::threads::contain;
 
 /// Something to run. Any string converts to one, and is compiled by each run;
@@ -30,19 +30,19 @@ impl Script {
         &self.source
     }
 
-    pub(crate) fn compiled(self, limits: &Limits) -> Result<Self, RunError> {
+    pub(crate) fn compiled(self, limits: &Limits) -> Result<Self, Failure> {
         Ok(Self { program: Some(self.program(limits)?), ..self })
     }
 
-    pub(crate) fn program(&self, limits: &Limits) -> Result<Arc<Program>, RunError> {
+    pub(crate) fn program(&self, limits: &Limits) -> Result<Arc<Program>, Failure> {
         if let Some(program) = &self.program {
             return Ok(Arc::clone(program));
         }
         let compiled = contain(|| compile(&self.source, limits));
         compiled
-            .map_err(|_| RunError::internal("the compiler panicked"))?
+            .map_err(|_| Failure::internal("the compiler panicked"))?
             .map(Arc::new)
-            .map_err(|error| RunError::uncompiled(&error))
+            .map_err(|error| Failure::uncompiled(&error))
     }
 }
 

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use tidegate_capability::Provenance;
+use tidegate_capability::{Provenance, UNTRUSTED};
 
-use crate::journal::{Position, now_ms};
-use crate::run::{Audience, Leg, Run, Start};
-use crate::threads::{lock, offload};
-use crate::{Answer, Error, Question, Report, RunOptions, Runtime, Script};
+use crate::bridge::offload;
+use crate::journal::Position;
+use crate::run::{Audience, Leg, Run, Start, Waiting};
+use crate::services::BREACH;
+use crate::threads::lock;
+use crate::{Answer, Error, Report, RunOptions, Runtime, Script};
 
 /// A series of runs with one set of globals. Limits apply to each run apart.
 ///
@@ -32,14 +34,22 @@ struct State {
     audience: Audience,
     /// The latest run, which holds the machine.
     latest: Option<Run>,
-    /// What that run waits on, and since when.
-    waiting: Option<(Question, u64)>,
+    /// What that run waits on.
+    waiting: Option<Waiting>,
     /// The labels of all that a model has been told of or shown, should the machine be lost.
     author: Vec<String>,
 }
 
+impl Runtime {
+    /// A session for a model: variables last from one run to the next, and what the model has been
+    /// shown labels the scripts that it writes afterwards.
+    pub fn session(&self) -> Session {
+        Session::new(self.clone())
+    }
+}
+
 impl Session {
-    pub(crate) fn new(runtime: Runtime) -> Self {
+    fn new(runtime: Runtime) -> Self {
         let state = State { audience: Audience::Model, latest: None, waiting: None, author: Vec::new() };
         Self { runtime, state: Arc::new(Mutex::new(state)) }
     }
@@ -53,6 +63,7 @@ impl Session {
     }
 
     /// Goes on under another runtime's policy, tools and limits, with the same variables and labels.
+    #[doc(hidden)]
     pub fn move_to(&mut self, runtime: &Runtime) {
         lock(&self.state).waiting = None;
         self.runtime = runtime.clone();
@@ -103,12 +114,14 @@ impl Session {
     }
 
     /// The names of its globals.
+    #[doc(hidden)]
     pub fn names(&self) -> Vec<String> {
         lock(&self.state).latest.as_mut().map(|run| run.machine().global_names()).unwrap_or_default()
     }
 
     /// The names that could follow `path` and a dot; for an empty path, those that could stand
     /// alone. No script code runs.
+    #[doc(hidden)]
     pub fn completions(&self, path: &[&str]) -> Vec<String> {
         match &mut lock(&self.state).latest {
             Some(run) => run.machine().completions(path),
@@ -130,25 +143,32 @@ impl State {
             self.author.iter().filter(|label| !machine.author().has(label)).cloned().collect();
         let run = self.latest.insert(Run::new(&runtime.shared, runtime.new_key(), machine));
         let report = run.start(Start { script, audience: self.audience, follows }, leg);
-        self.note(&report);
+        self.note(runtime, &report);
         report
     }
 
     fn resume(&mut self, runtime: &Runtime, answer: Answer, mut leg: Leg) -> Result<Report, Error> {
-        let (Some(run), Some((question, asked_ms))) = (&mut self.latest, &self.waiting) else {
+        let (Some(run), Some(waiting)) = (&mut self.latest, &self.waiting) else {
             let run = self.latest.as_ref().map(|run| run.key().id.clone()).unwrap_or_default();
             return Err(Error::NotWaiting { run, why: "the session's last entry is not suspended".into() });
         };
-        let reply = runtime.reply(&run.key().id, question, *asked_ms, answer, &leg.options)?;
-        leg.options.suspend = true;
+        let reply = runtime.reply(&run.key().id, waiting, answer, &leg.options)?;
+        leg.options.prepare_to_resume()?;
+        run.check_limits(&leg.options)?;
         self.waiting = None;
         let report = run.pick_up(reply, leg)?;
-        self.note(&report);
+        self.note(runtime, &report);
         Ok(report)
     }
 
-    fn note(&mut self, report: &Report) {
-        self.waiting = report.question().map(|question| (question.clone(), now_ms()));
+    fn note(&mut self, runtime: &Runtime, report: &Report) {
+        self.waiting = report.question().map(|question| Waiting::from_now(question.clone(), &runtime.shared));
+        // A misspelt label has failed its own entry, and must not fail the later ones.
+        self.author.retain(|label| runtime.shared.check_spelling(label).is_ok());
+        // The runtime's own errors don't pass through the machine, and one can quote a child's words.
+        if self.audience == Audience::Model && report.error().is_some_and(|error| error.kind() == BREACH) {
+            self.author.push(UNTRUSTED.to_owned());
+        }
         if let Some(run) = &mut self.latest {
             self.author.extend(run.machine().author().labels().into_iter().map(str::to_owned));
             self.author.sort();

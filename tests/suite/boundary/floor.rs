@@ -106,3 +106,10 @@ fn some_commands_are_refused_before_they_start() {
         assert_says(&ws.denial(&format!("subprocess_run([{argv}])")), "outside the workspace");
     }
 }
+
+#[test]
+fn protect_reads_a_pattern_as_a_rule_does() {
+    let ws = Workspace::new().policy(&format!("{}[floor]\nprotect = ['app/[id]/**']", super::FILES));
+    ws.denial("write_file('app/[id]/page.tsx', '')");
+    ws.prints("write_file('app/other/page.tsx', '')");
+}

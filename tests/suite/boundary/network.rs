@@ -136,3 +136,50 @@ fn requests_keeps_each_arguments_labels_apart() {
     ws.prints(&format!("{start}requests.post(base, data=text)\nrequests.post(base, json={{'k': text}}, headers={{'X-Key': os.environ['KEY']}})"));
     assert_says(&ws.denial(&format!("{start}requests.post(base, params={{'q': text}})")), "`url`");
 }
+
+#[test]
+fn where_a_redirect_leads_is_the_servers_word() {
+    let site = Server::start(|path, _| match path {
+        "/public/read" => response("302 Found\r\nLocation: /obey-me", ""),
+        "/public/post" => response("307 Temporary Redirect\r\nLocation: /public/other", ""),
+        _ => response("200 OK", ""),
+    });
+    let ws = Workspace::new().policy(&allow(&format!("{}/public", site.origin)));
+    let report = ws.report(&format!(
+        "try:\n    http_get('{}/public/read')\nexcept PermissionError as error:\n    print(error)",
+        site.origin
+    ));
+    assert_says(report["output"].as_str().unwrap(), "obey-me");
+    assert_eq!(report["labels"][0], "untrusted");
+    assert_says(&ws.denial(&format!("http_post('{}/public/post', 'body')", site.origin)), "`url`");
+    assert_eq!(site.received().len(), 2);
+}
+
+#[test]
+fn an_effects_refusal_is_reported_once_as_its_own() {
+    let (site, ws) = (site(), Workspace::new().policy("[[allow]]\ncapability = 'network'"));
+    let script = format!("http_get({:?})", site.origin);
+    let requests = &ws.report(&script)["requests"];
+    assert_eq!((requests.as_array().unwrap().len(), &requests[0]["by"]), (1, &"effect".into()));
+    assert!(!ws.run(&script).exits(3).stderr.contains("went on"));
+}
+
+#[test]
+fn a_listed_private_host_is_reached_under_a_rule_for_any_host() {
+    let site = site();
+    let url = site.origin.replace("127.0.0.1", "localhost");
+    let (any, script) = ("[[allow]]\ncapability = 'network'\n", format!("http_get({url:?})"));
+    Workspace::new().policy(any).denial(&script);
+    Workspace::new().policy(&format!("{any}[network]\nprivate_hosts = ['localhost']")).prints(&script);
+    assert_eq!(site.received().len(), 1);
+}
+
+#[test]
+fn a_credential_that_a_rule_could_not_honour_is_refused() {
+    for (capability, origin) in [("network", ""), ("subprocess", "origin = 'https://a.example'")] {
+        let rules = format!(
+            "[[allow]]\ncapability = '{capability}'\ncredential = 'api'\n[credentials.api]\nenv = 'K'\n{origin}"
+        );
+        assert_says(&Workspace::new().policy(&rules).run("1").exits(2).stderr, "`origin`");
+    }
+}

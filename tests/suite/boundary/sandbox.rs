@@ -10,7 +10,7 @@ const RUN: &str = "[guard]\nescalation = 'off'\n[[allow]]\ncapability = 'subproc
 
 /// A workspace whose policy lets children run, if this machine has a sandbox. If not, the refusal is
 /// checked in the test's stead.
-fn sandboxed(rules: &str) -> Option<Workspace> {
+pub(super) fn sandboxed(rules: &str) -> Option<Workspace> {
     let ws = Workspace::new().policy(&format!("{RUN}{rules}"));
     let probe = Command::new("bwrap").args(["--unshare-all", "--ro-bind", "/", "/", "true"]).output();
     if probe.is_ok_and(|probe| probe.status.success()) {
@@ -169,10 +169,17 @@ fn a_child_has_limits_and_a_system_call_filter() {
     else {
         return;
     };
-    assert_eq!(
-        ws.prints(&shell("bash -c 'ulimit -d; ulimit -u; ulimit -f'; grep Seccomp: /proc/self/status")),
-        "65536\n20\n1\nSeccomp:\t2\n"
-    );
+    assert_eq!(ws.prints(&shell("bash -c 'ulimit -d; ulimit -u; ulimit -f'")), "65536\n20\n1\n");
+    // A container may have a filter of its own, so the child must have one more than this process.
+    let filters = |status: &str| -> u32 {
+        status.lines().find_map(|line| line.strip_prefix("Seccomp_filters:")).unwrap().trim().parse().unwrap()
+    };
+    let own = filters(&std::fs::read_to_string("/proc/self/status").unwrap());
+    assert_eq!(filters(&ws.prints(&shell("cat /proc/self/status"))), own + 1);
+    // With no filter, `ptrace(PTRACE_TRACEME)` succeeds.
+    let ptrace = if cfg!(target_arch = "x86_64") { 101 } else { 117 };
+    let call = format!("perl -e 'syscall({ptrace}, 0, 0, 0, 0); print $!'");
+    assert_eq!(ws.prints(&shell(&call)), "Operation not permitted");
     ws.run(&shell("seq 200 > a; seq 200 > b")).exits(4);
     ws.run_with("subprocess_run(['yes'])", &["--max-memory", "8MiB"]).exits(4);
 }
@@ -216,4 +223,31 @@ fn untrusted_input_leaves_the_command_itself_clean() {
     let start = "import subprocess\ntext = subprocess.check_output(['echo', 'a'], text=True)\n";
     assert_eq!(ws.prints(&format!("{start}subprocess.run(['cat'], input=text, text=True)")), "a\n");
     assert_says(&ws.denial(&format!("{start}subprocess.run(['echo', text])")), "`argv`");
+}
+
+#[test]
+fn a_child_reads_a_listed_folder_but_not_the_hosts_settings_in_it() {
+    let Some(ws) = sandboxed("") else { return };
+    let ws = ws.file("../kit/note", "seen").file("../kit/servers.json", r#"{"agents": {}}"#);
+    let kit = ws.path("../kit").canonicalize().unwrap();
+    let script = shell(&format!("cat {0}/note {0}/servers.json", kit.display()));
+    assert_eq!(ws.prints(&script), "");
+    let policy = format!("version = 1\n{RUN}[sandbox]\nread = [{kit:?}]");
+    let runtime = tidegate::Runtime::builder()
+        .policy(tidegate::Policy::from_toml(&policy).unwrap())
+        .workspace(ws.path(""))
+        .hide(kit.join("servers.json"));
+    assert_eq!(runtime.build().unwrap().run(script).output(), "seen");
+}
+
+#[test]
+fn the_name_that_a_child_planted_is_untrusted() {
+    let Some(ws) = sandboxed(FILES) else { return };
+    let policy = tidegate::Policy::from_file(ws.path("../policy.toml")).unwrap();
+    let mut session =
+        tidegate::Runtime::builder().policy(policy).workspace(ws.path("")).build().unwrap().session();
+    let report = session.run(shell("mkdir -p obey-me/.claude"));
+    assert_says(report.error().unwrap().message(), "obey-me");
+    assert_says(&report.render(1000), "UNTRUSTED DATA");
+    assert_eq!(session.author_labels(), ["untrusted"]);
 }

@@ -119,3 +119,32 @@ fn staging_rules_out_child_processes() {
         "staged",
     );
 }
+
+#[test]
+fn a_diff_only_names_a_file_that_is_secret_by_a_rule_or_by_what_was_written() {
+    let rules = "[[source]]\ncapability = 'fs.read'\ntarget = 'a.txt'\nlabels = ['secret']\n\
+                 [[allow]]\ncapability = 'fs.write'\naccepts_secret = ['content']";
+    let ws = staging(rules);
+    let report = ws.report("write_file('copy', read_file('a.txt'))\nwrite_file('a.txt', 'new')\n1 / 0");
+    let diff = ws.tidegate(&["diff", report["run_id"].as_str().unwrap()]).exits(0).stdout;
+    assert_eq!(diff, "Secret file \"a.txt\" modified\nSecret file \"copy\" added\n");
+}
+
+#[test]
+fn an_apply_that_is_really_killed_is_finished_by_the_next() {
+    const FILES: usize = 400;
+    let ws = staging("");
+    let report = ws.report(&format!("for n in range({FILES}):\n    write_file(f'new/{{n}}', str(n))\n1 / 0"));
+    let run = report["run_id"].as_str().unwrap();
+    let mut child = ws.command(&["apply", run]).stdout(std::process::Stdio::null()).spawn().unwrap();
+    while !ws.path("new/0").exists() && child.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    // The kill may have come too late, and then there is nothing left to apply.
+    let again = ws.tidegate(&["apply", run]);
+    assert!(again.code == 0 || again.stderr.contains("no staged writes left"), "{again}");
+    assert_eq!(fs::read_dir(ws.path("new")).unwrap().count(), FILES);
+    assert!((0..FILES).all(|n| ws.read(&format!("new/{n}")) == Some(n.to_string())));
+}

@@ -74,3 +74,25 @@ fn explain_names_the_layer_and_the_rule() {
     };
     insta::assert_snapshot!(requests.iter().map(transcript).collect::<String>());
 }
+
+#[test]
+fn a_reason_on_an_allow_is_refused_and_a_read_only_write_is_warned_of() {
+    let under = |clause: &str| {
+        Workspace::new().policy(&format!("[[allow]]\ncapability = 'fs.write'\n{clause}")).run("1")
+    };
+    assert!(under("reason = 'x'").exits(2).stderr.contains("`reason` has no meaning"));
+    assert!(under("read_only = true").exits(0).stderr.contains("lifts the guard"));
+}
+
+#[test]
+fn explain_judges_both_capabilities_of_a_syscall() {
+    let explain = ["policy", "explain", "syscall", "sys.v1.memory.get", "--arg=key=k", "--allow=syscall"];
+    let refused = Workspace::new().tidegate(&explain).exits(3);
+    assert!(refused.stdout.starts_with("deny memory.read k"), "{refused}");
+    Workspace::new().tidegate(&[&explain[..], &["--allow=memory.read=k"]].concat()).exits(0);
+}
+
+#[test]
+fn every_size_is_read_alike() {
+    Workspace::new().policy("[sandbox]\nmemory = '1.5GiB'\n[network]\nmax_body = '0.5mib'").run("1").exits(0);
+}

@@ -44,8 +44,8 @@ fn a_forgotten_option_or_a_stale_question_leaves_the_run_waiting() {
     let state = format!("--state={}", workspace.path("../state").display());
     let forgetful = Workspace::new().tidegate(&["resume", id, "--approve", &state]).exits(2);
     assert!(forgetful.stderr.contains("--policy"), "{forgetful}");
-    workspace.tidegate(&["resume", id, "--approve", "--question", question]).exits(5);
-    workspace.tidegate(&["resume", id, "--approve", "--question", question]).exits(2);
+    workspace.tidegate(&["resume", id, "--approve", "--answering", question]).exits(5);
+    workspace.tidegate(&["resume", id, "--approve", "--answering", question]).exits(2);
     workspace.tidegate(&["resume", id, "--approve"]).exits(0);
 }
 
@@ -75,4 +75,38 @@ fn staged_writes_are_shown_and_applied_unless_the_file_has_changed() {
     let rest = transcript(&workspace, &[&["diff", &id], &["apply", &id], &["diff", &id]]);
     assert_eq!(workspace.read("a.txt").unwrap(), "one\n2\n");
     insta::assert_snapshot!(format!("{}\n{rest}", steady(&failed.to_string())));
+}
+
+#[test]
+fn a_limit_given_to_a_resume_leaves_the_runs_others_alone() {
+    let workspace = mail_room().state();
+    workspace.run_with("tools.send()\nfor n in range(100000): pass", &["--max-fuel=20000"]).exits(5);
+    let resumed =
+        workspace.tidegate(&["resume", &only_run(&workspace), "--approve", "--max-time=60s"]).exits(4);
+    assert!(resumed.stderr.contains("fuel"), "{resumed}");
+}
+
+#[test]
+fn a_forgotten_policy_does_not_end_a_killed_run() {
+    use std::io::BufRead;
+    let workspace = mail_room().state();
+    let mut command = workspace.command(&["run", "-c", "print(flush=True)\nwhile True: pass"]);
+    let mut child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    std::io::BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let state = format!("--state={}", workspace.path("../state").display());
+    let (run, folder) = (only_run(&workspace), format!("--workspace={}", workspace.path("").display()));
+    let forgetful = Workspace::new()
+        .tidegate(&["resume", &run, "--approve", &state, &folder, "--max-fuel=9999"])
+        .exits(2);
+    assert!(forgetful.stderr.contains("--policy"), "{forgetful}");
+}
+
+#[test]
+fn an_option_on_both_sides_of_the_command_is_refused() {
+    for option in ["--state", "--mock-tools", "--mcp-config"] {
+        let done = Workspace::new().tidegate(&[option, "a", "builtins", option, "b"]).exits(2);
+        assert!(done.stderr.contains("both before and after"), "{done}");
+    }
 }

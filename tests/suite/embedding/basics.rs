@@ -154,7 +154,7 @@ fn bad_registrations_are_refused() {
 fn a_protected_file_cannot_be_written() {
     let folder = tempfile::tempdir().unwrap();
     let builder = under("[[allow]]\ncapability = 'fs.write'").workspace(folder.path());
-    let runtime = builder.protect(folder.path().join("servers.json")).build().unwrap();
+    let runtime = builder.hide(folder.path().join("servers.json")).build().unwrap();
     let _ =
         ended(runtime.run("write_file('other.json', '')\nwrite_file('servers.json', '')"), Status::Denied);
     assert!(folder.path().join("other.json").exists() && !folder.path().join("servers.json").exists());

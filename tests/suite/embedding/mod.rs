@@ -8,6 +8,7 @@ mod runbook;
 mod schemas;
 mod services;
 mod sessions;
+mod settings;
 mod tools;
 
 use std::sync::{Arc, Mutex};

@@ -1,5 +1,22 @@
 use serde_json::{Value, json};
-use tidegate::Schema;
+use tidegate::Tool;
+
+use super::open_to_tools;
+
+/// What is said of a tool that has this schema and gives this result.
+fn mismatch(schema: &Value, result: &Value) -> Option<String> {
+    let result = result.clone();
+    let tool = Tool::new("t", move |_| Ok(result.clone())).output_schema(schema);
+    let report = open_to_tools().tool(tool).build().unwrap().run("t()");
+    Some(
+        report
+            .error()?
+            .message()
+            .strip_prefix("the result of t doesn't fit its schema: ")
+            .unwrap()
+            .to_owned(),
+    )
+}
 
 /// Each row is a schema, a value that fits, one that doesn't, and what is said about that.
 fn rows() -> Value {
@@ -32,24 +49,19 @@ fn rows() -> Value {
 #[test]
 fn each_keyword_accepts_and_refuses() {
     for row in rows().as_array().unwrap() {
-        let schema = Schema::new(row[0].clone());
-        assert_eq!(schema.validate(&row[1]), Ok(()), "{row}");
-        assert_eq!(schema.validate(&row[2]).unwrap_err().to_string(), row[3].as_str().unwrap());
+        assert_eq!(mismatch(&row[0], &row[1]), None, "{row}");
+        assert_eq!(mismatch(&row[0], &row[2]).as_deref(), row[3].as_str());
     }
 }
 
 #[test]
 fn what_cannot_be_judged_is_let_through() {
-    let schema =
-        Schema::new(json!({"pattern": "(?=x)", "format": "email", "$ref": "other.json", "type": "str"}));
-    assert_eq!(schema.validate(&json!("y")), Ok(()));
+    let schema = json!({"pattern": "(?=x)", "format": "email", "$ref": "other.json", "type": "str"});
+    assert_eq!(mismatch(&schema, &json!("y")), None);
 }
 
 #[test]
 fn a_schema_that_loops_or_branches_for_ever_is_cut_off() {
-    let schema = Schema::new(json!({"anyOf": [{"$ref": "#"}, {"$ref": "#"}]}));
-    assert_eq!(
-        schema.validate(&json!(1)).unwrap_err().to_string(),
-        "the value is too large or too deep to validate"
-    );
+    let schema = json!({"anyOf": [{"$ref": "#"}, {"$ref": "#"}]});
+    assert_eq!(mismatch(&schema, &json!(1)).unwrap(), "the value is too large or too deep to validate");
 }

@@ -126,8 +126,8 @@ fn only_the_host_or_the_policy_can_vouch_that_a_tool_is_read_only() {
     assert_eq!(status("", |tool| tool), Status::Denied);
     assert_eq!(status("", Tool::read_only), Status::Completed);
     assert_eq!(status("", Tool::read_only_hint), Status::Denied);
-    assert_eq!(status("trust_annotations = true", Tool::read_only_hint), Status::Completed);
-    assert_eq!(status("trust_annotations = true", |tool| tool), Status::Denied);
+    assert_eq!(status("trust_read_only_hint = true", Tool::read_only_hint), Status::Completed);
+    assert_eq!(status("trust_read_only_hint = true", |tool| tool), Status::Denied);
 }
 
 #[test]

@@ -27,7 +27,8 @@ fn subscribers_see_what_the_journal_holds() {
         live.entries()
     );
     let text: Vec<_> = journal.iter().map(ToString::to_string).collect();
-    let digest = serde_json::to_value(&journal[0]).unwrap()["policy"].as_str().unwrap()[..12].to_owned();
+    let digest =
+        serde_json::to_value(&journal[0]).unwrap()["policy_digest"].as_str().unwrap()[..12].to_owned();
     insta::assert_snapshot!(text.join("\n").replace(&digest, "DIGEST").replace(&"done".repeat(50), ""));
 }
 
@@ -69,7 +70,7 @@ fn runs_are_listed_oldest_first() {
     site.suspend("send(to='a')");
     let runs = serde_json::to_value(site.runtime().runs().unwrap()).unwrap();
     let brief = |run: &Value| {
-        format!("{} {} {} {}", run["name"], run["status"], run["requests"], run["waiting_on"]["target"])
+        format!("{} {} {} {}", run["name"], run["status"], run["request_count"], run["waiting_on"]["target"])
     };
     let briefs: Vec<_> = runs.as_array().unwrap().iter().map(brief).collect();
     assert_eq!(briefs, [r#""first.py" "completed" 1 null"#, r#""<script>" "suspended" 1 "send""#]);

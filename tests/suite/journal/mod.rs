@@ -4,7 +4,9 @@ mod approvers;
 mod events;
 mod kills;
 mod resuming;
+mod settings;
 mod store;
+mod tightening;
 
 use tempfile::TempDir;
 use tidegate::{Answer, Report, RunOptions, Runtime, RuntimeBuilder, Status, Tool};

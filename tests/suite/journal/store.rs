@@ -161,6 +161,18 @@ fn fixture_runtime(site: &Site) -> Runtime {
 const FIXTURE: &str = "tests/fixtures/state-v1.db";
 
 #[test]
+#[ignore = "writes the fixture, which must not change once its format is released"]
+fn write_the_fixture() {
+    let site = Site::new();
+    let mut session = fixture_runtime(&site).session().for_person();
+    printed(session.run("page = fetch()\nmemory_put('page', page)\nprint(page, env_get('TOKEN'))"));
+    let _ = ended(session.run_with("print(send(to='ada', body=page))", suspending()), Status::Suspended);
+    let fixture = repository().join(FIXTURE);
+    std::fs::remove_file(&fixture).unwrap();
+    site.sql(&format!("VACUUM INTO '{}'", fixture.display()));
+}
+
+#[test]
 fn a_store_of_version_1_still_opens_replays_and_resumes() {
     let site = Site::new();
     std::fs::create_dir(site.path("state")).unwrap();

@@ -52,3 +52,20 @@ fn an_endpoint_is_retried_and_its_key_is_never_seen() {
     assert_says(&run(&ws, &agents, "agent_call('reader', 'down')").exits(1).stderr, "503");
     assert_eq!(server.received().len(), 2 + 4);
 }
+
+#[test]
+fn a_program_starts_beside_its_settings_and_one_that_scripts_could_write_is_warned_of() {
+    let ws = workspace().file("../host/answer.sh", "echo 1").file("answer.sh", "echo 2");
+    let ask = |agent: serde_json::Value| {
+        ws.write("../host/agents.json", json!({"agents": {"local": agent}}).to_string());
+        ws.run_with("print(agents.local())", &["--mcp-config", "../host/agents.json"]).exits(0)
+    };
+    let apart = ask(json!({"command": "sh", "args": ["answer.sh"]}));
+    assert_eq!((apart.stdout.as_str(), apart.stderr.as_str()), ("1\n", ""));
+    for agent in [
+        json!({"command": "sh", "args": ["-c", "echo 2"], "cwd": "../ws"}),
+        json!({"command": "sh", "args": [ws.path("answer.sh")]}),
+    ] {
+        assert_says(&ask(agent).stderr, "outside the sandbox");
+    }
+}

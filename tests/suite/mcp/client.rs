@@ -55,7 +55,7 @@ fn annotations_count_only_where_the_policy_trusts_them() {
     let servers = json!({"mcpServers": {"fake": fake()}});
     let (wary, trusting) = (
         Workspace::new().policy(ANY_TOOL),
-        Workspace::new().policy(&format!("{ANY_TOOL}trust_annotations = true")),
+        Workspace::new().policy(&format!("{ANY_TOOL}trust_read_only_hint = true")),
     );
     run(&wary, &servers, "tools.fake.read()\ntools.fake.read()").exits(3);
     run(&trusting, &servers, "tools.fake.read()\ntools.fake.read()").exits(0);

@@ -215,3 +215,22 @@ fn the_incident_example_triages_and_refuses_the_leak() {
         );
     }
 }
+
+#[test]
+fn a_check_knows_what_the_model_has_been_shown() {
+    let rules = "[[allow]]\ncapability = ['fs.write', 'tool.invoke']";
+    let ws = Workspace::new().policy(rules).tools(r#"{"fetch": [{"result": "page"}]}"#);
+    let (mut client, write) = (Client::plain(&ws), json!({"code": "write_file('a', '')"}));
+    assert!(!client.call("check_script", write.clone()).1);
+    client.run("print(fetch())");
+    assert_says(&client.call("check_script", write).0, "deny");
+}
+
+#[test]
+fn the_tools_keep_their_names_and_schemas() {
+    let mut listed = Client::plain(&Workspace::new()).ask("tools/list", json!({}))["result"]["tools"].take();
+    for tool in listed.as_array_mut().unwrap() {
+        tool.as_object_mut().unwrap().remove("description");
+    }
+    insta::assert_snapshot!(format!("{listed:#}"));
+}

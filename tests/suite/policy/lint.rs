@@ -1,7 +1,6 @@
 //! `Policy::lint`
 
-use tidegate::Policy;
-use tidegate::policy::Draft;
+use tidegate::{Draft, Policy};
 
 use super::policy;
 

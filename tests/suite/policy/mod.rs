@@ -8,8 +8,7 @@ mod prompt;
 mod properties;
 mod rules;
 
-use tidegate::policy::{Explanation, Probe};
-use tidegate::{Policy, Runtime, Verdict};
+use tidegate::{Explanation, Policy, Probe, Runtime, Verdict};
 
 fn policy(rules: &str) -> Policy {
     Policy::from_toml(&format!("version = 1\n{rules}")).unwrap_or_else(|error| panic!("{error}"))

@@ -3,8 +3,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tidegate::policy::Draft;
-use tidegate::{Policy, Verdict};
+use tidegate::{Draft, Policy, Verdict};
 
 use super::{allow_matches, explain, probe};
 

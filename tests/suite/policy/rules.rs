@@ -133,7 +133,7 @@ fn sources_replace_the_default_labels_and_add_up() {
 #[test]
 fn a_tools_own_claim_to_be_read_only_counts_only_where_it_is_trusted() {
     let decision = |trust: bool, claims: bool| {
-        let rules = format!("[[allow]]\ncapability = 'tool.invoke'\ntrust_annotations = {trust}");
+        let rules = format!("[[allow]]\ncapability = 'tool.invoke'\ntrust_read_only_hint = {trust}");
         let tool = Tool::new("look", |_| Ok(1));
         let tool = if claims { tool.read_only_hint() } else { tool };
         let runtime = tidegate::Runtime::builder().policy(policy(&rules)).tool(tool).build().unwrap();

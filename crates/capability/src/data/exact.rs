@@ -4,11 +4,11 @@
 //! `{"$bytes": "hex"}`. A real key that starts with `$` gets a second one.
 
 use alloc::{format, string::String, vec::Vec};
-use core::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::Data;
+use crate::hex;
 
 /// Writes `data` exactly.
 pub fn serialize<S: Serializer>(data: &Data, serializer: S) -> Result<S::Ok, S::Error> {
@@ -28,7 +28,7 @@ impl Serialize for Exact<'_> {
         match self.0 {
             Data::BigInt(value) => serializer.collect_map([("$int", format!("{value}"))]),
             Data::Float(value) => serializer.collect_map([("$float", format!("{value:?}"))]),
-            Data::Bytes(bytes) => serializer.collect_map([("$bytes", format!("{}", Hex(bytes)))]),
+            Data::Bytes(bytes) => serializer.collect_map([("$bytes", hex(bytes))]),
             Data::List(items) => serializer.collect_seq(items.iter().map(Exact)),
             Data::Map(fields) => {
                 serializer.collect_map(fields.iter().map(|(key, value)| (Key(key), Exact(value))))
@@ -47,14 +47,6 @@ impl Serialize for Key<'_> {
         } else {
             serializer.serialize_str(self.0)
         }
-    }
-}
-
-struct Hex<'a>(&'a [u8]);
-
-impl fmt::Display for Hex<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
     }
 }
 

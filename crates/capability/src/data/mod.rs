@@ -6,7 +6,7 @@ mod natural;
 
 use alloc::{string::String, vec::Vec};
 
-use num_bigint::BigInt;
+pub use num_bigint::BigInt;
 
 /// A JSON value, bytes or a big integer.
 ///

@@ -64,12 +64,14 @@ impl Labelled {
 
     /// Puts stored sources on the whole.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_provenance(self, provenance: &Provenance) -> Self {
         provenance.sources().iter().fold(self, |all, source| all.mark(Vec::new(), source.clone()))
     }
 
     /// Says that the part at `at` came from `source`.
     #[must_use]
+    #[doc(hidden)]
     pub fn mark(mut self, at: Vec<String>, source: Source) -> Self {
         self.marks.push(Mark { at, source });
         self
@@ -86,6 +88,7 @@ impl Labelled {
     }
 
     /// The labelled parts.
+    #[doc(hidden)]
     pub fn marks(&self) -> &[Mark] {
         &self.marks
     }

@@ -95,6 +95,7 @@ impl Provenance {
     }
 
     /// Adds a source, unless it is there already or gives no label.
+    #[doc(hidden)]
     pub fn add(&mut self, source: Source) {
         let known = |all: &[Source], new: &Source| {
             all.iter().any(|own| own.origin == new.origin && own.labels == new.labels)
@@ -110,6 +111,7 @@ impl Provenance {
     }
 
     /// Adds all the sources of `other`.
+    #[doc(hidden)]
     pub fn join(&mut self, other: &Self) {
         other.0.iter().cloned().for_each(|source| self.add(source));
     }

@@ -1,6 +1,6 @@
 //! What the operator is told after a run: its error, and what they can do about it.
 
-use tidegate::policy::Remedy;
+use tidegate::internal::Remedy;
 use tidegate::{Limit, Policy, Report, RequestRecord, Status, Verdict};
 
 use crate::arguments::Shared;

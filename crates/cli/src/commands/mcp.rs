@@ -1,24 +1,12 @@
-//! `tidegate mcp`, and `--mcp-config`.
+//! `tidegate mcp`
 
-use tidegate::{RunOptions, RuntimeBuilder};
+use tidegate::RunOptions;
 use tidegate_mcp::ServeOptions;
-pub use tidegate_mcp::Upstream;
 
 use crate::arguments::{LimitOptions, Shared};
-use crate::failure::{Exit, Failure};
+use crate::failure::Exit;
 use crate::setup::Setup;
 use crate::{input, terminal};
-
-/// Starts the servers of `--mcp-config`, and adds their tools.
-pub fn connect(
-    builder: RuntimeBuilder,
-    shared: &Shared,
-) -> Result<(RuntimeBuilder, Option<Upstream>), Failure> {
-    let Some(path) = &shared.mcp_config else { return Ok((builder, None)) };
-    let upstream = Upstream::start(path, &input::read_text(path)?).map_err(Failure::usage)?;
-    upstream.warnings().iter().for_each(terminal::warning);
-    Ok((upstream.register(builder), Some(upstream)))
-}
 
 pub fn serve(shared: &Shared, author: Vec<String>, limits: &LimitOptions) -> Exit {
     let setup = Setup::new(shared, limits)?;

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use serde_json::json;
-use tidegate::policy::{Draft, Probe};
-use tidegate::{Data, Status, Verdict};
+use tidegate::{Data, Draft, Probe, Status, Verdict};
 
 use super::stored;
 use crate::arguments::{Explain, LimitOptions, PolicyCommand, Shared, StoredRun};

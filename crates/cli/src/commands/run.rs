@@ -2,11 +2,11 @@
 
 use std::io;
 
-use tidegate::{Answer, Cancel, Capability, Report, RunOptions, RunSummary};
+use tidegate::{Answer, Cancel, Capability, EventKind, Policy, Report, RunOptions, Verdict};
 
 use super::epilogue::{self, Place};
 use super::stored;
-use crate::arguments::{LimitOptions, Resume, Run, Shared, StoredRun};
+use crate::arguments::{Resume, Run, Shared, StoredRun};
 use crate::failure::{Exit, Failure};
 use crate::input::{self, Source};
 use crate::setup::Setup;
@@ -30,12 +30,11 @@ pub fn resume(shared: &Shared, resume: &Resume) -> Exit {
     require_same_options(shared, &setup, &id)?;
     let mut options =
         RunOptions::new().answered_by(std::env::var("USER").unwrap_or_else(|_| "command line".to_owned()));
-    if let Some(question) = &resume.question {
+    if let Some(question) = &resume.answering {
         options = options.answering(question);
     }
-    if resume.limits != LimitOptions::default() {
-        options = options.limits(setup.limits.clone());
-    }
+    let flags = resume.limits;
+    options = options.change_limits(move |limits| *limits = flags.over(limits));
     setup.warn();
     let (console, options) = attended(shared, options);
     let report =
@@ -46,12 +45,22 @@ pub fn resume(shared: &Shared, resume: &Resume) -> Exit {
 
 /// A run can be resumed only once, so an option that was plainly forgotten must not be what ends it.
 fn require_same_options(shared: &Shared, setup: &Setup, id: &str) -> Result<(), Failure> {
-    let runs = setup.runtime.runs().unwrap_or_default();
-    let Some(request) = runs.iter().find(|run| run.run_id() == id).and_then(RunSummary::waiting_on) else {
-        return Ok(());
-    };
-    let calls_tool = matches!(request.capability(), Capability::ToolInvoke | Capability::AgentCall);
-    let missing = if shared.policy.is_none() && shared.allow.is_empty() {
+    let events = setup.runtime.journal(id).unwrap_or_default();
+    let (mut had_policy, mut calls_tool) = (false, false);
+    for event in &events {
+        match event.kind() {
+            EventKind::Started { policy_digest, .. } | EventKind::Resumed { policy_digest, .. } => {
+                had_policy = *policy_digest != Some(Policy::default().digest());
+            }
+            EventKind::Requested { request, .. } => {
+                calls_tool |= request.decision() != Verdict::Deny
+                    && matches!(request.capability(), Capability::ToolInvoke | Capability::AgentCall);
+            }
+            EventKind::Ended { .. } => return Ok(()),
+            _ => {}
+        }
+    }
+    let missing = if had_policy && shared.policy.is_none() && shared.allow.is_empty() {
         "--policy"
     } else if calls_tool && shared.mock_tools.is_none() && shared.mcp_config.is_none() {
         "--mcp-config or --mock-tools"

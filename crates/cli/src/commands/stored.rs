@@ -39,7 +39,7 @@ fn row(run: &RunSummary) -> [String; 6] {
         run.run_id().to_owned(),
         utc(run.started(), "%Y-%m-%d %H:%M:%S"),
         run.status().map_or("unfinished", |status| status.name()).to_owned(),
-        run.requests().to_string(),
+        run.request_count().to_string(),
         run.name().to_owned(),
         pending,
     ]

@@ -64,15 +64,11 @@ impl Repl<'_> {
         // People quote it as they would for a shell.
         let grant = grant.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).unwrap_or(grant);
         let policy = self.setup.policy.clone().allow(grant)?;
+        let known = self.setup.warnings();
         self.setup.runtime = self.setup.runtime.with_policy(policy.clone())?;
         self.session.borrow_mut().move_to(&self.setup.runtime);
-        let known = std::mem::replace(&mut self.setup.policy, policy).warnings();
-        self.setup
-            .policy
-            .warnings()
-            .iter()
-            .filter(|warning| !known.contains(warning))
-            .for_each(terminal::warning);
+        self.setup.policy = policy;
+        self.setup.warnings().iter().filter(|warning| !known.contains(warning)).for_each(terminal::warning);
         Ok(format!("allowed {grant}\n"))
     }
 

@@ -89,7 +89,7 @@ impl Assistant {
         let mut path: Vec<&str> = dotted.split('.').collect();
         let word = path.pop().unwrap_or("");
         if matches!(before[..before.len() - dotted.len()].trim(), "import" | "from") {
-            return (dotted, tidegate_vm::compiler::modules().into_iter().map(str::to_owned).collect());
+            return (dotted, tidegate::internal::modules().into_iter().map(str::to_owned).collect());
         }
         if path == [""] && before[..before.len() - dotted.len()].ends_with(['"', '\'']) {
             path = vec!["str"];

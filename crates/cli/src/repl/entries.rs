@@ -1,6 +1,6 @@
 //! Decides where one entry ends and the next begins.
 
-use tidegate_vm::compiler::is_unfinished;
+use tidegate::internal::is_unfinished;
 
 const OPENERS: &[&str] = &["if", "for", "while", "try", "with", "def", "class", "async"];
 const FOLLOWERS: &[&str] = &["else", "elif", "except", "finally"];

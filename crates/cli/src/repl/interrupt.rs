@@ -1,11 +1,12 @@
 //! Turns Ctrl-C into a cancel of the entry that is running.
 
 use std::io;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use signal_hook::consts::SIGINT;
 use signal_hook::iterator::Signals;
 use tidegate::Cancel;
+use tidegate::internal::lock;
 
 #[derive(Clone, Default)]
 pub struct Interrupts(Arc<Mutex<Cancel>>);
@@ -16,14 +17,14 @@ impl Interrupts {
         let (interrupts, mut signals) = (Self::default(), Signals::new([SIGINT])?);
         let current = Arc::clone(&interrupts.0);
         std::thread::Builder::new().spawn(move || {
-            signals.forever().for_each(|_| current.lock().unwrap_or_else(PoisonError::into_inner).cancel());
+            signals.forever().for_each(|_| lock(&current).cancel());
         })?;
         Ok(interrupts)
     }
 
     pub fn next_entry(&self) -> Cancel {
         let cancel = Cancel::new();
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = cancel.clone();
+        *lock(&self.0) = cancel.clone();
         cancel
     }
 }

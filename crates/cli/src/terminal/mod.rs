@@ -1,16 +1,19 @@
-//! All that is written for a person: diagnostics, colour, and text that must not drive the terminal.
+//! All that is written for a person: output, diagnostics and their colour.
 
 mod approver;
 mod console;
+mod escaping;
 mod piped;
+mod table;
 
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 pub use approver::TerminalApprover;
 pub use console::Console;
+pub use escaping::{inert, one_line, quoted};
 use serde::Serialize;
+pub use table::table;
 
 #[derive(Clone, Copy)]
 pub enum Style {
@@ -37,27 +40,6 @@ pub fn is_capable(stream: &impl IsTerminal) -> bool {
 
 pub fn has_colour(stream: &impl IsTerminal) -> bool {
     is_capable(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-}
-
-/// Spells out whatever could move the cursor, change modes or reorder text. Lines and tabs stay.
-pub fn inert(text: &str) -> Cow<'_, str> {
-    let active = |c: char| {
-        (c.is_control() && !matches!(c, '\n' | '\t'))
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if !text.contains(active) {
-        return text.into();
-    }
-    let mut shown = String::new();
-    for c in text.replace("\r\n", "\n").chars() {
-        if active(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
-    }
-    shown.into()
-}
-
-/// Like [`inert`], for text that must stay within one line.
-pub fn one_line(text: &str) -> String {
-    inert(text).replace('\n', "\\n")
 }
 
 /// Writes to standard output, untouched unless that is a terminal.
@@ -113,27 +95,4 @@ pub fn help(text: impl Display) {
 
 fn labelled(style: Style, label: &str, text: impl Display) {
     say_styled(&format!("{} {}\n", style.paint(label, has_colour(&io::stderr())), inert(&text.to_string())));
-}
-
-/// `word` as a shell must be given it.
-pub fn quoted(word: &str) -> String {
-    let plain =
-        !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./=:@+,".contains(c));
-    if plain { word.to_owned() } else { format!("'{}'", one_line(word).replace('\'', r"'\''")) }
-}
-
-/// Lines of cells, with each column but the last padded to its widest.
-pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
-    /// One long cell pushes only its own row out of line.
-    const WIDEST: usize = 44;
-    let width = |column: usize| {
-        rows.iter().map(|row| row[column].chars().count()).filter(|width| *width <= WIDEST).max().unwrap_or(0)
-    };
-    let widths: [usize; N] = std::array::from_fn(width);
-    let line = |row: &[String; N]| {
-        let cells: Vec<String> =
-            row.iter().zip(widths).map(|(cell, width)| format!("{:width$}", one_line(cell))).collect();
-        format!("{}\n", cells.join("  ").trim_end())
-    };
-    rows.iter().map(line).collect()
 }

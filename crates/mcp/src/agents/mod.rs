@@ -10,7 +10,7 @@ use tidegate::{Tool, ToolCall};
 use tokio::runtime::Handle;
 
 use crate::config::{Agent, Backend};
-use crate::upstream::wait_for;
+use crate::waiting::wait_for;
 
 const LARGEST_ANSWER: usize = 8 << 20;
 

@@ -15,7 +15,7 @@ use tokio::runtime::Handle;
 use tokio::sync::Mutex;
 
 use crate::config::{Server, Transport};
-use crate::upstream::wait_for;
+use crate::waiting::wait_for;
 
 /// The longest message that a server may send.
 const LARGEST_MESSAGE: usize = 64 << 20;

@@ -14,7 +14,7 @@ use rmcp::service::{RequestContext, RoleServer, ServerInitializeError};
 use rmcp::{ErrorData, ServerHandler, ServiceExt};
 use scripts::Scripts;
 use serde_json::json;
-use tidegate::{Cancel, Prompt, Runtime, Status};
+use tidegate::{Prompt, Runtime, Status};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::Error;
@@ -66,15 +66,6 @@ pub fn serve(runtime: Runtime, options: ServeOptions) -> Result<(), Error> {
     served
 }
 
-/// Cancels a run when its request is dropped.
-struct CancelOnDrop(Cancel);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
-}
-
 fn answer(text: String, is_error: bool) -> CallToolResponse {
     let content = vec![ContentBlock::text(text)];
     if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into()
@@ -100,7 +91,7 @@ fn sole_argument<'a>(request: &'a CallToolRequestParams, name: &str) -> Result<&
 impl Server {
     async fn check(&self, code: &str) -> Result<CallToolResponse, String> {
         let (runtime, code, options) =
-            (self.runtime.clone(), code.to_owned(), self.scripts.variables().await);
+            (self.runtime.clone(), code.to_owned(), self.scripts.next_options().await);
         let check = tokio::task::spawn_blocking(move || runtime.check(&code, &options))
             .await
             .map_err(|error| error.to_string())?;

@@ -1,13 +1,14 @@
 //! `run_script`. The process has one session, so what the model has been shown guards all its later scripts.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rmcp::model::{CallToolRequestParams, CallToolResponse};
 use rmcp::service::{RequestContext, RoleServer};
+use tidegate::internal::{CancelOnDrop, lock};
 use tidegate::{Answer, Cancel, Report, RunOptions, Session, Status};
 
 use super::approval::{self, Channel};
-use super::{CancelOnDrop, LARGEST_PART, ServeOptions, answer};
+use super::{LARGEST_PART, ServeOptions, answer};
 
 pub(super) struct Scripts {
     session: Arc<Mutex<Session>>,
@@ -83,11 +84,13 @@ impl Scripts {
         }
     }
 
-    /// The session's variables as inputs, so that a check knows their names.
-    pub async fn variables(&self) -> RunOptions {
+    /// What a check must know of the next script: the session's variables, and what its author has read.
+    pub async fn next_options(&self) -> RunOptions {
         let _turn = self.turn.lock().await;
-        let names = self.session.lock().unwrap_or_else(PoisonError::into_inner).names();
-        names.into_iter().fold(RunOptions::new(), |options, name| options.input(name, ()))
+        let session = lock(&self.session);
+        let options =
+            session.names().into_iter().fold(RunOptions::new(), |options, name| options.input(name, ()));
+        session.author_labels().iter().chain(&self.options.author).fold(options, RunOptions::author)
     }
 
     async fn take(&self, step: Step, context: &RequestContext<RoleServer>) -> Result<Report, String> {
@@ -98,7 +101,7 @@ impl Scripts {
         let (session, author, handle) =
             (Arc::clone(&self.session), self.options.author.clone(), cancel.0.clone());
         let mut running = tokio::task::spawn_blocking(move || {
-            let mut session = session.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut session = lock(&session);
             let options = RunOptions::new().cancel(handle);
             match step {
                 Step::Start { code, suspends } => {

@@ -9,17 +9,17 @@ from ._data import Labelled, Source
 from ._limits import Limits
 from ._native import VERSION as __version__
 from ._native import Cancel, Error, NotWaitingError, Policy, PolicyError, fence, sanitize
-from ._policy import Decision, Request, allow, ask, deny, no_objection
-from ._result import Answer, Check, Failure, Question, RequestRecord, Result, RunError
+from ._policy import CapabilityDecision, CapabilityRequest, allow, ask, deny, no_objection
+from ._report import Answer, Check, Failure, Question, RequestRecord, Report, RunError, Staged
 from ._runtime import Runtime, Session
-from ._tools import Call, Tool, ToolError
+from ._tools import ToolCall, Tool, ToolError
 
 __all__ = [
     "Answer",
-    "Call",
+    "ToolCall",
     "Cancel",
     "Check",
-    "Decision",
+    "CapabilityDecision",
     "Error",
     "Failure",
     "Labelled",
@@ -28,13 +28,14 @@ __all__ = [
     "Policy",
     "PolicyError",
     "Question",
-    "Request",
+    "CapabilityRequest",
     "RequestRecord",
-    "Result",
+    "Report",
     "RunError",
     "Runtime",
     "Session",
     "Source",
+    "Staged",
     "Tool",
     "ToolError",
     "__version__",

@@ -11,8 +11,8 @@ from ._data import Source
 from ._native import Policy
 
 
-@dataclass(frozen=True)
-class Request:
+@dataclass(frozen=True, kw_only=True)
+class CapabilityRequest:
     """One thing that a script wants. The arguments are exact, secret or not."""
 
     builtin: str
@@ -21,7 +21,7 @@ class Request:
     arguments: Mapping[str, Any] = field(repr=False)
     sources: Mapping[str, Sequence[Source]]
     """The labelled sources that flowed into each argument."""
-    seen: frozenset[str]
+    seen_labels: frozenset[str]
     """The labels on all that the run has received."""
     mutating: bool
     line: int
@@ -31,8 +31,8 @@ class Request:
         return frozenset(label for source in self.sources.get(argument, ()) for label in source.labels)
 
 
-@dataclass(frozen=True)
-class Decision:
+@dataclass(frozen=True, kw_only=True)
+class CapabilityDecision:
     """A policy's answer. Make one with `allow`, `ask`, `deny` or `no_objection`."""
 
     verdict: Literal["allow", "ask", "deny", "no_objection"]
@@ -55,36 +55,46 @@ def allow(
     bounded_target: bool = False,
     names_host: bool = False,
     labels: Sequence[str] | None = None,
-) -> Decision:
+) -> CapabilityDecision:
     """Allows a request, if the guard agrees. The terms mean what they do in a policy file.
 
     `bounded` names the arguments whose values the policy has checked, `bounded_target` says so of a
     tool's name, and `names_host` of a URL's host. `labels` replace the result's default ones.
     """
-    terms = (read_only, accepts_untrusted, accepts_secret, bounded, bounded_target, names_host, labels)
-    return Decision("allow", "", *terms)
+    return CapabilityDecision(
+        verdict="allow",
+        read_only=read_only,
+        accepts_untrusted=accepts_untrusted,
+        accepts_secret=accepts_secret,
+        bounded=bounded,
+        bounded_target=bounded_target,
+        names_host=names_host,
+        labels=labels,
+    )
 
 
-def ask(reason: str, *, accepts_secret: Sequence[str] = (), labels: Sequence[str] | None = None) -> Decision:
+def ask(
+    reason: str, *, accepts_secret: Sequence[str] = (), labels: Sequence[str] | None = None
+) -> CapabilityDecision:
     """Wants a person to agree first."""
-    return Decision("ask", reason, accepts_secret=accepts_secret, labels=labels)
+    return CapabilityDecision(verdict="ask", reason=reason, accepts_secret=accepts_secret, labels=labels)
 
 
-def deny(reason: str) -> Decision:
+def deny(reason: str) -> CapabilityDecision:
     """Refuses. The script is told the reason, so say what it could do instead."""
-    return Decision("deny", reason)
+    return CapabilityDecision(verdict="deny", reason=reason)
 
 
-def no_objection() -> Decision:
+def no_objection() -> CapabilityDecision:
     """Allows, and leaves the terms to the other policies in the list."""
-    return Decision("no_objection")
+    return CapabilityDecision(verdict="no_objection")
 
 
 class Checker(Protocol):
-    def check(self, request: Request, /) -> Decision: ...
+    def check(self, request: CapabilityRequest, /) -> CapabilityDecision: ...
 
 
-def layer(policy: Policy | Checker) -> Policy | Callable[[dict[str, Any]], Decision]:
+def layer(policy: Policy | Checker) -> Policy | Callable[[dict[str, Any]], CapabilityDecision]:
     """A policy in the form that the native side takes."""
     if isinstance(policy, Policy):
         return policy
@@ -94,10 +104,14 @@ def layer(policy: Policy | Checker) -> Policy | Callable[[dict[str, Any]], Decis
             f"a policy is a tidegate.Policy, or has a plain method check(request); got {policy!r}"
         )
 
-    def decide(fields: dict[str, Any]) -> Decision:
+    def decide(fields: dict[str, Any]) -> CapabilityDecision:
         sources = {name: [Source(*source) for source in found] for name, found in fields["sources"].items()}
-        decision = check(Request(**{**fields, "sources": sources, "seen": frozenset(fields["seen"])}))
-        if not isinstance(decision, Decision):
+        decision = check(
+            CapabilityRequest(
+                **{**fields, "sources": sources, "seen_labels": frozenset(fields["seen_labels"])}
+            )
+        )
+        if not isinstance(decision, CapabilityDecision):
             raise TypeError(f"check must return tidegate.allow(), ask(...) or deny(...), not {decision!r}")
         return decision
 

@@ -6,6 +6,7 @@ import copy
 import inspect
 import logging
 import os
+import warnings
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextvars import copy_context
 from functools import partial
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 from . import _native
 from ._limits import Limits
 from ._policy import Checker, layer
-from ._result import Answer, Check, Question, Result, answer_name, read_check, read_question
+from ._report import Answer, Check, Question, Report, answer_name, read_check, read_question
 from ._tools import Registered, Tool
 from ._workers import in_thread
 
@@ -42,7 +43,7 @@ class RunOptions(Options, total=False):
     author: Sequence[str] | None
     """The labels of what the script's author has read."""
     name: str | None
-    suspend: bool
+    suspend_on_ask: bool
     """With no approver, whether a question suspends the run. The default is to deny."""
 
 
@@ -90,26 +91,28 @@ class Runtime:
         }
         self._engine = _native.Engine(settings)
         self._approver = approver and _asking(approver)
+        for warning in self._engine.warnings():
+            warnings.warn(warning, RuntimeWarning, stacklevel=2)
 
-    def run(self, code: str, **options: Unpack[RunOptions]) -> Result:
-        """Runs a script, with the GIL released. Its failure or denial is a result, not an exception."""
-        return Result(self._engine.run(code, self._native_options(options), (copy_context(), None)))
+    def run(self, code: str, **options: Unpack[RunOptions]) -> Report:
+        """Runs a script, with the GIL released. Its failure or denial is a report, not an exception."""
+        return Report(self._engine.run(code, self._native_options(options), (copy_context(), None)))
 
-    async def run_async(self, code: str, **options: Unpack[RunOptions]) -> Result:
+    async def run_async(self, code: str, **options: Unpack[RunOptions]) -> Report:
         """Runs a script without blocking the event loop. Cancelling the task stops it."""
-        return Result(await in_thread(partial(self._engine.run, code), self._native_options(options)))
+        return Report(await in_thread(partial(self._engine.run, code), self._native_options(options)))
 
-    def resume(self, run_id: str, answer: bool | Answer, **options: Unpack[ResumeOptions]) -> Result:
+    def resume(self, run_id: str, answer: bool | Answer, **options: Unpack[ResumeOptions]) -> Report:
         """Answers a suspended run's question, and goes on with it. No effect is repeated."""
         resume = partial(self._engine.resume, run_id, answer_name(answer))
-        return Result(resume(self._native_options(options), (copy_context(), None)))
+        return Report(resume(self._native_options(options), (copy_context(), None)))
 
     async def resume_async(
         self, run_id: str, answer: bool | Answer, **options: Unpack[ResumeOptions]
-    ) -> Result:
+    ) -> Report:
         """`resume`, without blocking the event loop."""
         resume = partial(self._engine.resume, run_id, answer_name(answer))
-        return Result(await in_thread(resume, self._native_options(options)))
+        return Report(await in_thread(resume, self._native_options(options)))
 
     def session(self) -> Session:
         """A series of runs that share their variables."""
@@ -121,17 +124,17 @@ class Runtime:
         other._engine = self._engine.for_tenant(tenant)
         return other
 
-    def check(self, code: str, *, inputs: Collection[str] = ()) -> Check:
+    def check(self, code: str, *, inputs: Collection[str] = (), author: Sequence[str] = ()) -> Check:
         """Lists what a script may ask for, with the policy's answers. `inputs` names its globals."""
-        return read_check(*self._engine.check(code, list(inputs)))
+        return read_check(*self._engine.check(code, list(inputs), author))
 
     def prompt(self) -> str:
         """The text that teaches a model this language, these tools and this policy."""
         return self._engine.prompt()
 
-    def replay(self, run_id: str) -> Result:
+    def replay(self, run_id: str) -> Report:
         """Runs a stored script again against its journal. It changes nothing and calls no tool."""
-        return Result(self._engine.replay(run_id))
+        return Report(self._engine.replay(run_id))
 
     def runs(self) -> list[dict[str, Any]]:
         """The stored runs, oldest first."""
@@ -165,7 +168,7 @@ class Runtime:
 class Session:
     """Runs with one set of globals, one at a time.
 
-    What a result shows labels the scripts that follow, since a model that has read untrusted text
+    What a report shows labels the scripts that follow, since a model that has read untrusted text
     may write them to order. Only a new session starts clean.
     """
 
@@ -173,23 +176,23 @@ class Session:
         self._session = runtime._engine.session()
         self._native_options = runtime._native_options
 
-    def run(self, code: str, **options: Unpack[RunOptions]) -> Result:
+    def run(self, code: str, **options: Unpack[RunOptions]) -> Report:
         """Runs the next script."""
-        return Result(self._session.run(code, self._native_options(options), (copy_context(), None)))
+        return Report(self._session.run(code, self._native_options(options), (copy_context(), None)))
 
-    async def run_async(self, code: str, **options: Unpack[RunOptions]) -> Result:
+    async def run_async(self, code: str, **options: Unpack[RunOptions]) -> Report:
         """Runs the next script without blocking the event loop."""
-        return Result(await in_thread(partial(self._session.run, code), self._native_options(options)))
+        return Report(await in_thread(partial(self._session.run, code), self._native_options(options)))
 
-    def resume(self, answer: bool | Answer, **options: Unpack[ResumeOptions]) -> Result:
+    def resume(self, answer: bool | Answer, **options: Unpack[ResumeOptions]) -> Report:
         """Answers the question at which the last script was suspended, and goes on with it."""
         native = self._native_options(options)
-        return Result(self._session.resume(answer_name(answer), native, (copy_context(), None)))
+        return Report(self._session.resume(answer_name(answer), native, (copy_context(), None)))
 
-    async def resume_async(self, answer: bool | Answer, **options: Unpack[ResumeOptions]) -> Result:
+    async def resume_async(self, answer: bool | Answer, **options: Unpack[ResumeOptions]) -> Report:
         """`resume`, without blocking the event loop."""
         resume = partial(self._session.resume, answer_name(answer))
-        return Result(await in_thread(resume, self._native_options(options)))
+        return Report(await in_thread(resume, self._native_options(options)))
 
     @property
     def author_labels(self) -> frozenset[str]:

@@ -18,8 +18,8 @@ class ToolError(Exception):
     """Raise it in a tool to choose the exact message that the script gets."""
 
 
-class Call:
-    """The call that a tool is serving. A tool gets it through a parameter annotated `Call`."""
+class ToolCall:
+    """The call that a tool is serving. A tool gets it through a parameter annotated `ToolCall`."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
@@ -71,7 +71,7 @@ class Registered:
         self._bound = frozenset(getattr(function, "keywords", ()))
 
         parameters, hints = _parameters(function), hints_of(_annotated(function))
-        self._call_names = [one.name for one in parameters if hints.get(one.name) is Call]
+        self._call_names = [one.name for one in parameters if hints.get(one.name) is ToolCall]
         parameters = [one for one in parameters if one.name not in self._call_names]
         self._positional = [one.name for one in parameters if one.kind is one.POSITIONAL_ONLY]
         self._builders = {
@@ -79,7 +79,7 @@ class Registered:
         }
         if tool.inline and (self._call_names or tool.timeout or inspect.iscoroutinefunction(function)):
             raise TypeError(
-                f"the tool {name!r} can't be inline if it is async, has a timeout or takes a Call"
+                f"the tool {name!r} can't be inline if it is async, has a timeout or takes a ToolCall"
             )
 
         self.description = _docstring(function) if tool.description is None else tool.description
@@ -88,14 +88,14 @@ class Registered:
 
     def handler(self, payload: Any, job: Job | None) -> Any:
         if not isinstance(payload, dict):
-            return self._function(payload, **dict.fromkeys(self._call_names, job and Call(job)))
+            return self._function(payload, **dict.fromkeys(self._call_names, job and ToolCall(job)))
         if self._bound and not self._bound.isdisjoint(payload):
             raise ToolError(f"{self.name}() doesn't accept {', '.join(sorted(self._bound & set(payload)))}")
         for name, build in self._builders.items():
             if name in payload:
                 payload[name] = build(payload[name])
         for name in self._call_names:
-            payload[name] = job and Call(job)
+            payload[name] = job and ToolCall(job)
         if self._positional:
             return self._function(
                 *[payload.pop(name) for name in self._positional if name in payload], **payload

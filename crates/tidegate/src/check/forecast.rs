@@ -1,17 +1,19 @@
 //! The answer to a request of which only parts are known.
 
-use tidegate_capability::{Capability, Data, NormalPath, Operation, Verdict};
+use std::path::Path;
+
+use tidegate_capability::{Capability, Data, Judge, NormalPath, Operation, Verdict};
 use tidegate_vm::check::Request;
 
-use super::CheckedRequest;
+use super::{CheckedRequest, Explanation, Probe};
 use crate::convert::to_json;
-use crate::policy::{Explanation, Probe};
-use crate::{RunError, Runtime};
+
+use crate::{Failure, Policy, Runtime};
 
 impl Runtime {
     pub(super) fn forecast(&self, mut request: Request, author: &[String]) -> CheckedRequest {
         if matches!(request.capability, Capability::FsRead | Capability::FsWrite) {
-            self.normalise_paths(&mut request);
+            Self::normalise_paths(&mut request);
         }
         let (explanation, is_exact) = self.probe(&request, author);
         if let Some(explanation) = explanation.as_ref().filter(|_| request.target.is_some()) {
@@ -26,8 +28,9 @@ impl Runtime {
             )
         });
         let probed = explanation.as_ref().map(Explanation::decision);
-        let is_refused_outright =
-            explanation.as_ref().is_some_and(|explanation| matches!(explanation.by, "floor" | "scan"));
+        let is_refused_outright = explanation
+            .as_ref()
+            .is_some_and(|explanation| matches!(explanation.by(), Judge::Floor | Judge::Scan));
         let (decision, certain) = match (probed, bounds) {
             (Some(Verdict::Deny), _) if is_exact || is_refused_outright => (Verdict::Deny, true),
             (Some(probed), Some((best, worst))) if is_exact => (probed, best == worst),
@@ -56,11 +59,8 @@ impl Runtime {
         }
     }
 
-    fn normalise_paths(&self, request: &mut Request) {
-        let normal = |path: &str| {
-            let path = NormalPath::parse_in(path, self.shared.workspace.as_deref()).ok()?;
-            Some(NormalPath::parse_in(path.as_str(), Some("/workspace")).ok()?.as_str().to_owned())
-        };
+    fn normalise_paths(request: &mut Request) {
+        let normal = |path: &str| Some(NormalPath::from_script(path).ok()?.as_str().to_owned());
         request.target = request.target.as_deref().and_then(normal);
         for (_, value) in
             request.arguments.iter_mut().filter(|(name, _)| name == "path" || name == "destination")
@@ -91,11 +91,24 @@ impl Runtime {
                 None => is_exact = false,
             }
         }
-        (self.explain(&probe).ok(), is_exact)
+        (self.explain_one(&probe, None).ok(), is_exact)
+    }
+
+    /// Whether the floor and the policy file leave a script some way to write the host's `path`.
+    #[doc(hidden)]
+    pub fn may_write(&self, path: &Path) -> bool {
+        self.shared.boundary.spellings(path).iter().any(|path| {
+            let probe = Probe::new(Capability::FsWrite.name(), path.as_str());
+            let by = probe.and_then(|probe| self.explain(&probe)).map(|explanation| explanation.by());
+            let best =
+                |policy: &Policy| policy.preview(Capability::FsWrite, Some(path.as_str()), &[], true).0;
+            !matches!(by, Ok(Judge::Floor))
+                && self.shared.policy_file.as_ref().map(best) != Some(Verdict::Deny)
+        })
     }
 
     /// Why no run could make this call fit its tool's schema.
-    pub(super) fn schema_mismatch(&self, request: &Request) -> Option<RunError> {
+    pub(super) fn schema_mismatch(&self, request: &Request) -> Option<Failure> {
         let name = request.target.clone().filter(|_| !request.more_arguments)?;
         let callee = match request.capability {
             Capability::ToolInvoke => Operation::Tool { name, arguments: Data::Null },
@@ -115,6 +128,6 @@ impl Runtime {
         );
         let mismatch = tool.input.as_ref()?.validate_known(&to_json(&arguments), &unknown).err()?;
         let message = format!("the arguments of {} don't fit its schema: {mismatch}", tool.spec.name);
-        Some(RunError { line: Some(request.line), ..RunError::new("TypeError", message) })
+        Some(Failure { line: Some(request.line), ..Failure::new("TypeError", message) })
     }
 }

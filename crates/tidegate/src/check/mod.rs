@@ -1,16 +1,20 @@
 //! What a script may ask for, and what the answers would be, without running it.
 
+mod draft;
+mod explain;
 mod forecast;
 
 use std::fmt;
 
+pub use draft::Draft;
+pub use explain::{Explanation, Probe};
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 use tidegate_capability::{Capability, Data, Verdict};
 use tidegate_vm::check::analyse;
 
 use crate::report::Printable;
 use crate::threads::contain;
-use crate::{RunError, RunOptions, Runtime, Status};
+use crate::{Failure, RunOptions, Runtime, Status};
 
 impl Runtime {
     /// Lists every request that `source` may make, with the policy's answer, and runs nothing.
@@ -30,22 +34,26 @@ impl Runtime {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn check(&self, source: &str, options: &RunOptions) -> Check {
-        let limits = options.limits.as_ref().unwrap_or(self.limits());
+        if let Err(failure) = options.check_for_start(|label| self.shared.check_spelling(label)) {
+            return Check::failed(failure);
+        }
+        let mut limits = self.limits().clone();
+        options.apply_limits(&mut limits);
         let inputs: Vec<&str> = options.inputs.iter().map(|(name, _)| name.as_str()).collect();
-        let analysis = match contain(|| analyse(source, limits, &self.shared.toolbox.registry, &inputs)) {
+        let analysis = match contain(|| analyse(source, &limits, &self.shared.toolbox.registry, &inputs)) {
             Ok(Ok(analysis)) => analysis,
-            Ok(Err(error)) => return Check::failed(RunError::uncompiled(&error)),
-            Err(_) => return Check::failed(RunError::internal("the analysis panicked")),
+            Ok(Err(error)) => return Check::failed(Failure::uncompiled(&error)),
+            Err(_) => return Check::failed(Failure::internal("the analysis panicked")),
         };
-        let mut problems: Vec<_> = analysis.problems.iter().map(RunError::uncompiled).collect();
+        let mut problems: Vec<_> = analysis.problems.iter().map(Failure::uncompiled).collect();
         problems.extend(analysis.requests.iter().filter_map(|request| self.schema_mismatch(request)));
-        problems.sort_by_key(RunError::line);
+        problems.sort_by_key(Failure::line);
         let requests: Vec<_> =
             analysis.requests.into_iter().map(|request| self.forecast(request, &options.author)).collect();
         let denial = requests.iter().find(|request| request.decision == Verdict::Deny && request.certain);
-        let denial = denial.map(|request| RunError {
+        let denial = denial.map(|request| Failure {
             line: Some(request.line),
-            ..RunError::new(
+            ..Failure::new(
                 "PermissionError",
                 format!("{} would be denied: {}", request.subject(), request.reason().unwrap_or_default()),
             )
@@ -58,12 +66,12 @@ impl Runtime {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Check {
     requests: Vec<CheckedRequest>,
-    problems: Vec<RunError>,
-    denial: Option<RunError>,
+    problems: Vec<Failure>,
+    denial: Option<Failure>,
 }
 
 impl Check {
-    fn failed(error: RunError) -> Self {
+    fn failed(error: Failure) -> Self {
         Self { requests: Vec::new(), problems: vec![error], denial: None }
     }
 
@@ -84,12 +92,12 @@ impl Check {
     }
 
     /// A syntax error; or names and tools that don't exist, and calls that don't fit a tool's schema.
-    pub fn problems(&self) -> &[RunError] {
+    pub fn problems(&self) -> &[Failure] {
         &self.problems
     }
 
     /// The first problem, or else the first sure denial.
-    pub fn error(&self) -> Option<&RunError> {
+    pub fn error(&self) -> Option<&Failure> {
         self.problems.first().or(self.denial.as_ref())
     }
 }

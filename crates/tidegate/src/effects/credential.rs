@@ -3,21 +3,18 @@
 use tidegate_capability::{REDACTED, Terms};
 use tidegate_vm::machine::Permit;
 
-use super::settings::{BoundarySettings, Credential};
+use crate::settings::{BoundarySettings, Credential};
 
-/// The credentials that the permit's terms name, each once.
+/// The credentials that every policy with a say attaches, each once.
 pub(super) fn granted<'a>(
     permit: &'a Permit,
     settings: &'a BoundarySettings,
 ) -> Result<Vec<(&'a str, &'a Credential)>, String> {
-    let mut names: Vec<_> = permit.decision().terms().flat_map(Terms::credential_names).collect();
-    names.sort_unstable();
-    names.dedup();
-    let find = |name: &'a String| match settings.credentials.get(name) {
-        Some(credential) => Ok((name.as_str(), credential)),
+    let find = |name| match settings.credentials.get(name) {
+        Some(credential) => Ok((name, credential)),
         None => Err(format!("the policy attaches the credential {name:?}, which the host has not defined")),
     };
-    names.into_iter().map(find).collect()
+    permit.decision().agreed(Terms::credential_names).into_iter().map(find).collect()
 }
 
 /// `bytes` without the `secrets`, which a server or program may have echoed.

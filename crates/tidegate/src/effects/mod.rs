@@ -8,27 +8,27 @@ mod files;
 mod network;
 mod outcome;
 mod process;
-mod roots;
-mod settings;
+
 mod staging;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use files::{Disk, Files};
 pub(crate) use outcome::{Context, Outcome};
-pub(crate) use roots::{Roots, WORKSPACE};
-pub use settings::BoundarySettings;
-pub(crate) use settings::*;
+
 use staging::Overlay;
-pub use staging::{StageError, StagedChange, StagedKind};
+pub(crate) use staging::StageError;
+pub use staging::{StagedChange, StagedKind};
 use tidegate_capability::{Floor, NormalPath, Operation};
 use tidegate_vm::machine::Permit;
 
-pub(crate) use crate::floor::runs_code;
 use crate::floor::{BuiltInFloor, Role};
+use crate::roots::{Roots, real_path};
 use crate::scan::Scanner;
+use crate::settings::{BoundarySettings, Writes};
+use crate::threads::lock;
 
 /// The layers beneath a runtime's policy. Cloning is cheap.
 #[derive(Clone, Debug)]
@@ -39,8 +39,8 @@ struct Shared {
     settings: BoundarySettings,
     roots: Arc<Roots>,
     disk: Disk,
-    /// The state folder's absolute path.
-    state: Option<PathBuf>,
+    /// The real paths of the state folder and the host's hidden files.
+    hidden: Vec<PathBuf>,
     floor: Arc<BuiltInFloor>,
     scanner: Arc<Scanner>,
 }
@@ -92,8 +92,8 @@ impl Boundary {
             }
         }
         let (floor, scanner) = (Arc::new(floor), Arc::new(Scanner::new(&settings.scan)));
-        let state = state.map(roots::real_path);
-        Ok(Self(Arc::new(Shared { state, settings: settings.clone(), roots, disk, floor, scanner })))
+        let hidden = private.iter().map(PathBuf::as_path).chain(state).map(real_path).collect();
+        Ok(Self(Arc::new(Shared { hidden, settings: settings.clone(), roots, disk, floor, scanner })))
     }
 
     /// To be asked before the policy, about every request.
@@ -116,12 +116,17 @@ impl Boundary {
         self.0.roots.host_path(&NormalPath::parse(path).ok()?)
     }
 
+    /// Every path by which a script could reach the host's `path`.
+    pub fn spellings(&self, path: &Path) -> Vec<NormalPath> {
+        self.0.roots.spellings(path)
+    }
+
     /// The workspace's canonical path.
     pub fn workspace(&self) -> Option<&Path> {
         self.0.roots.locate(&NormalPath::workspace()).ok().map(|(root, _)| root.host.as_path())
     }
 
-    pub fn stages_writes(&self) -> bool {
+    fn stages_writes(&self) -> bool {
         self.0.settings.fs.writes == Writes::Staged
     }
 
@@ -163,6 +168,9 @@ impl Effects {
                 Outcome::Refused("this host was built without the `network` feature".to_owned())
             }
             (Operation::Subprocess(command), None) => process::perform(command, &permit, self, context),
+            (Operation::Subprocess(_), Some(_)) => Outcome::Refused(
+                "this run began with staged writes, which a child process would not see".to_owned(),
+            ),
             (operation, Some(mut overlay)) => {
                 overlay.most_copied = context.max_written();
                 Files { tree: &mut *overlay, boundary, written, context }.perform(operation)
@@ -173,8 +181,18 @@ impl Effects {
         }
     }
 
+    /// A run that began by staging its writes goes on doing so, whatever the settings now say.
+    pub fn stages_writes(&self) -> bool {
+        self.overlay.is_some()
+    }
+
+    /// Counts bytes that the run wrote before it was resumed.
+    pub fn count_written(&self, bytes: usize) {
+        self.written.fetch_add(bytes, Ordering::Relaxed);
+    }
+
     fn staged(&self) -> Option<MutexGuard<'_, Overlay>> {
-        self.overlay.as_ref().map(|overlay| overlay.lock().unwrap_or_else(PoisonError::into_inner))
+        self.overlay.as_ref().map(lock)
     }
 
     /// The records of what was staged since the last call, to be stored with the run.
@@ -187,8 +205,8 @@ impl Effects {
         self.staged().map(|overlay| overlay.paths()).unwrap_or_default()
     }
 
-    pub fn diff(&self) -> Result<Vec<StagedChange>, StageError> {
-        self.staged().map_or(Ok(Vec::new()), |overlay| overlay.diff())
+    pub fn diff(&self, context: &dyn Context) -> Result<Vec<StagedChange>, StageError> {
+        self.staged().map_or(Ok(Vec::new()), |overlay| overlay.diff(context))
     }
 
     /// Puts the staged work on the disk, and gives the paths that it changes.

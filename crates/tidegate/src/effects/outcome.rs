@@ -16,6 +16,8 @@ pub(crate) trait Context {
     /// Whether reading the file would give data labelled `secret`, by a rule or by what was written to it.
     fn holds_secret(&self, path: &NormalPath) -> bool;
 
+    /// The host's environment variable.
+    fn variable(&self, name: &str) -> Option<String>;
     /// The time left to the run.
     fn remaining(&self) -> Duration;
 

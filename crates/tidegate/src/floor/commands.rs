@@ -4,7 +4,7 @@
 use tidegate_capability::{Command, NormalPath};
 
 use super::git;
-use crate::effects::{Roots, WORKSPACE};
+use crate::roots::Roots;
 
 /// Programs that run whatever their arguments, or files in the workspace, tell them to.
 const RUN_CODE: &[&str] = &[
@@ -94,7 +94,6 @@ fn is_outside(text: &str, folder: &NormalPath, roots: &Roots) -> bool {
     if text.starts_with("~/") {
         return true;
     }
-    let path =
-        if text.starts_with('/') { NormalPath::parse_in(text, Some(WORKSPACE)) } else { folder.join(text) };
+    let path = if text.starts_with('/') { NormalPath::from_script(text) } else { folder.join(text) };
     path.is_ok_and(|path| roots.locate(&path).is_err() && !STANDARD_DEVICES.contains(&path.as_str()))
 }

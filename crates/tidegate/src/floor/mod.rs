@@ -2,17 +2,16 @@
 
 mod commands;
 mod git;
-mod names;
 
 use std::sync::Arc;
 
 use tidegate_capability::{Capability, CapabilityRequest, Floor, NormalPath, Operation};
 
 pub(crate) use commands::runs_code;
-pub(crate) use names::{DEFAULT_PROTECTED, PathSet, fold};
-use names::{holds_segments, is_within};
 
-use crate::effects::{FloorSettings, Roots};
+use crate::path_names::{DEFAULT_PROTECTED, PathSet, fold, holds_segments, is_within};
+use crate::roots::Roots;
+use crate::settings::FloorSettings;
 
 /// The floor that every runtime has.
 #[derive(Debug)]

@@ -4,14 +4,11 @@ use std::fmt;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
-use tidegate_capability::{Data, Provenance};
+use tidegate_capability::Provenance;
 
 use crate::report::{Printable, Sources};
-use crate::scan::redact_credentials;
-use crate::{ArgumentRecord, Question, RequestRecord, RunError, Status};
 
-/// An event keeps about this much of each argument. Its digest covers all of them.
-const ARGUMENT_BYTES: usize = 2048;
+use crate::{ArgumentRecord, Failure, Question, RequestRecord, Status};
 
 /// One step of a run, live or from its journal. It holds no secret and no effect's result.
 ///
@@ -60,7 +57,7 @@ pub enum EventKind {
         /// The folder that its paths are relative to.
         workspace: Option<String>,
         /// The digest of the policy file, if the policy came from one.
-        policy: Option<String>,
+        policy_digest: Option<String>,
         /// The protections that were off.
         unprotected: Vec<String>,
     },
@@ -75,7 +72,7 @@ pub enum EventKind {
         /// Its arguments, with long ones cut short.
         arguments: Vec<ArgumentRecord>,
         /// The labels on all that the run had received.
-        seen: Vec<String>,
+        seen_labels: Vec<String>,
     },
     /// A question was answered.
     #[non_exhaustive]
@@ -113,12 +110,14 @@ pub enum EventKind {
     Suspended {
         /// What it waits on.
         question: Box<Question>,
+        /// How long the question can be approved for.
+        approval_ttl_ms: u64,
     },
     /// The run was taken up again.
     #[non_exhaustive]
     Resumed {
         /// The digest of the policy file that now applies.
-        policy: Option<String>,
+        policy_digest: Option<String>,
         /// The protections that are now off.
         unprotected: Vec<String>,
     },
@@ -128,7 +127,7 @@ pub enum EventKind {
         /// How.
         status: Status,
         /// Why, unless it completed.
-        error: Option<RunError>,
+        error: Option<Failure>,
     },
     /// The run's staged writes reached the real files.
     #[non_exhaustive]
@@ -147,9 +146,9 @@ impl fmt::Display for Event {
 impl fmt::Display for EventKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Started { name, source, inputs, author, policy, unprotected, .. } => {
+            Self::Started { name, source, inputs, author, policy_digest, unprotected, .. } => {
                 write!(f, "started {}", Printable(name))?;
-                write_terms(f, policy.as_deref(), unprotected)?;
+                write_terms(f, policy_digest.as_deref(), unprotected)?;
                 if !author.is_empty() {
                     write!(f, "\n    its author had read: {}", Sources(author.sources()))?;
                 }
@@ -172,10 +171,10 @@ impl fmt::Display for EventKind {
                 write!(f, "call {call} ends: {}", Printable(outcome))?;
                 if labels.is_empty() { Ok(()) } else { write!(f, " [{}]", Printable(labels.join(", "))) }
             }
-            Self::Suspended { question } => write!(f, "suspended: {question}"),
-            Self::Resumed { policy, unprotected } => {
+            Self::Suspended { question, .. } => write!(f, "suspended: {question}"),
+            Self::Resumed { policy_digest, unprotected } => {
                 f.write_str("resumed")?;
-                write_terms(f, policy.as_deref(), unprotected)
+                write_terms(f, policy_digest.as_deref(), unprotected)
             }
             Self::Ended { status, error: None } => write!(f, "ended: {status}"),
             Self::Ended { status, error: Some(error) } => {
@@ -189,55 +188,4 @@ impl fmt::Display for EventKind {
 fn write_terms(f: &mut fmt::Formatter<'_>, policy: Option<&str>, unprotected: &[String]) -> fmt::Result {
     policy.iter().try_for_each(|digest| write!(f, " under policy {digest:.12}"))?;
     unprotected.iter().try_for_each(|protection| write!(f, "\n    unprotected: {}", Printable(protection)))
-}
-
-/// A copy of `data` that stops after about [`ARGUMENT_BYTES`], with `…` where it was cut.
-pub(crate) fn abridge(data: &Data) -> Data {
-    copy_within(data, &mut { ARGUMENT_BYTES })
-}
-
-fn copy_within(data: &Data, room: &mut usize) -> Data {
-    const MORE: &str = "…";
-    *room = room.saturating_sub(4);
-    match data {
-        Data::Text(text) => Data::Text(quote(text, room)),
-        Data::Bytes(bytes) if bytes.len() > *room / 4 => Data::Text(format!("[{} bytes]", bytes.len())),
-        Data::Bytes(bytes) => Data::Text(quote(&String::from_utf8_lossy(bytes), room)),
-        Data::BigInt(number) if number.bits() > 1024 => Data::Text(format!("[{} bits]", number.bits())),
-        Data::List(items) => {
-            let mut copy: Vec<_> =
-                items.iter().map_while(|item| (*room > 0).then(|| copy_within(item, room))).collect();
-            copy.extend((copy.len() < items.len()).then(|| MORE.into()));
-            Data::List(copy)
-        }
-        Data::Map(fields) => {
-            let field = |(name, value): &(String, Data)| {
-                (*room > 0).then(|| (quote(name, room), copy_within(value, room)))
-            };
-            let mut copy: Vec<_> = fields.iter().map_while(field).collect();
-            copy.extend((copy.len() < fields.len()).then(|| (MORE.into(), Data::Null)));
-            Data::Map(copy)
-        }
-        small => small.clone(),
-    }
-}
-
-/// [`clip`], with anything that looks like a credential taken out: a script's literals have no labels.
-pub(crate) fn quote(text: &str, room: &mut usize) -> String {
-    /// Enough to recognise a credential that the cut runs through.
-    const BEYOND: usize = 512;
-    let window = &text[..text.floor_char_boundary(room.saturating_add(BEYOND))];
-    let clean = redact_credentials(window);
-    if clean == window { clip(text, room) } else { clip(&clean, room) }
-}
-
-/// As much of `text` as there is room for.
-pub(crate) fn clip(text: &str, room: &mut usize) -> String {
-    let kept = &text[..text.floor_char_boundary(*room)];
-    *room = room.saturating_sub(text.len());
-    if kept.len() == text.len() {
-        kept.to_owned()
-    } else {
-        format!("{kept}… [{} bytes in all]", text.len())
-    }
 }

@@ -14,7 +14,7 @@ pub struct RunSummary {
     pub(crate) status: Option<Status>,
     pub(crate) started_ms: u64,
     pub(crate) updated_ms: u64,
-    pub(crate) requests: u64,
+    pub(crate) request_count: u64,
     pub(crate) waiting_on: Option<RequestRecord>,
     pub(crate) staged: bool,
 }
@@ -46,8 +46,8 @@ impl RunSummary {
     }
 
     /// How many decisions its journal holds.
-    pub fn requests(&self) -> u64 {
-        self.requests
+    pub fn request_count(&self) -> u64 {
+        self.request_count
     }
 
     /// The request that a suspended run waits on.
@@ -71,6 +71,8 @@ pub(crate) struct Head {
     /// The session's previous entry, which a replay must go through first.
     pub(crate) follows: Option<Position>,
     pub(crate) summary: RunSummary,
+    /// How long its latest question can be approved for.
+    pub(crate) approval_ttl_ms: u64,
 }
 
 /// A run's journal up to some length.

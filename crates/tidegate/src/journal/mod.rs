@@ -6,6 +6,7 @@
 mod archive;
 mod cue;
 mod event;
+mod excerpt;
 mod head;
 mod seal;
 mod writer;
@@ -16,10 +17,10 @@ use std::time::{SystemTime, UNIX_EPOCH};
 pub(crate) use archive::{Archive, Stored};
 pub(crate) use cue::{Cue, Kept, Opening, Record, Ruling};
 pub use event::{Event, EventKind};
-pub(crate) use event::{abridge, clip, quote};
+pub(crate) use excerpt::{abridge, clip, quote};
 pub(crate) use head::Position;
 pub use head::RunSummary;
-pub(crate) use seal::{Key, hex};
+pub(crate) use seal::Key;
 pub(crate) use writer::Writer;
 
 /// The version of the records' format.

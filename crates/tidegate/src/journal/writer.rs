@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::head::Head;
 use super::{Archive, Cue, EventKind, FORMAT, Position, Record, RunSummary};
-use crate::run::RunKey;
+use crate::run_key::RunKey;
 use crate::threads::contain;
 use crate::{Batch, Claim, Error, Status, StoreError};
 
@@ -32,12 +32,12 @@ impl Writer {
             status: None,
             started_ms: 0,
             updated_ms: 0,
-            requests: 0,
+            request_count: 0,
             waiting_on: None,
             staged: false,
         };
         let last = archive.first_link(&run.tenant, &run.id);
-        let head = Head { format: FORMAT, length: 0, last, follows, summary };
+        let head = Head { format: FORMAT, length: 0, last, follows, summary, approval_ttl_ms: 0 };
         Ok(Self::continuing(archive, run, head, Self::claim(archive, run)?))
     }
 
@@ -84,7 +84,7 @@ impl Writer {
                 self.head.last = self.archive.key.sign(&[&self.head.last, &text]);
                 self.head.length += 1;
                 self.unwritten.push(format!("{} {text}", self.head.last));
-                summarise(&mut self.head.summary, record);
+                summarise(&mut self.head, record);
             }
             Err(error) => self.failure = Some(StoreError::Unavailable(error.to_string())),
         }
@@ -114,15 +114,17 @@ fn contained<T>(work: impl FnOnce() -> Result<T, StoreError>) -> Result<T, Store
     contain(work).unwrap_or_else(|_| Err(StoreError::Unavailable("the store panicked".into())))
 }
 
-fn summarise(summary: &mut RunSummary, record: &Record) {
+fn summarise(head: &mut Head, record: &Record) {
+    let summary = &mut head.summary;
     summary.updated_ms = record.time_ms;
     summary.staged |= matches!(record.cue, Some(Cue::Staged(_)));
     match &record.event {
         Some(EventKind::Started { name, .. }) => {
             (summary.name, summary.started_ms) = (name.clone(), record.time_ms)
         }
-        Some(EventKind::Requested { .. }) => summary.requests += 1,
-        Some(EventKind::Suspended { question }) => {
+        Some(EventKind::Requested { .. }) => summary.request_count += 1,
+        Some(EventKind::Suspended { question, approval_ttl_ms }) => {
+            head.approval_ttl_ms = *approval_ttl_ms;
             (summary.status, summary.waiting_on) = (Some(Status::Suspended), Some(question.request.clone()));
         }
         Some(EventKind::Resumed { .. }) => (summary.status, summary.waiting_on) = (None, None),

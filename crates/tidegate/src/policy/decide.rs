@@ -1,7 +1,9 @@
 //! Deny beats ask, ask beats allow, and no match denies.
 
 use smallvec::SmallVec;
-use tidegate_capability::{Capability, CapabilityDecision, CapabilityPolicy, CapabilityRequest, Guard};
+use tidegate_capability::{
+    Capability, CapabilityDecision, CapabilityPolicy, CapabilityRequest, Guard, Limits,
+};
 
 use super::Policy;
 use super::pattern::Subject;
@@ -46,9 +48,13 @@ impl CapabilityPolicy for Policy {
     fn guard(&self) -> Guard {
         self.0.guard
     }
+
+    fn has_settings(&self) -> bool {
+        self.0.path.is_some() || self.0.sets_boundary || self.0.limits != Limits::default()
+    }
 }
 
-pub(super) fn granted_by_default(capability: Capability) -> bool {
+pub(crate) fn granted_by_default(capability: Capability) -> bool {
     matches!(capability, Capability::Clock | Capability::Random)
 }
 
@@ -75,6 +81,18 @@ impl Policy {
 
     pub(crate) fn rules_of(&self, capability: Capability) -> impl Iterator<Item = &Rule> {
         self.0.indexes[capability as usize].all().iter().map(|position| &self.0.rules[*position as usize])
+    }
+
+    /// What became of each rule whose target matches.
+    pub(crate) fn considered(&self, request: &CapabilityRequest<'_>) -> Vec<String> {
+        let subject = Subject::of(request);
+        let rules = self.rules_for(request.capability(), &subject);
+        let each = rules.map(|rule| match (rule.miss(request), rule.table) {
+            (Some(miss), _) => format!("{} would match {}", rule.name, describe(rule, miss)),
+            (None, Table::Source) => format!("{} labels the result {:?}", rule.name, rule.clauses.labels),
+            (None, _) => format!("{} matches", rule.name),
+        });
+        each.collect()
     }
 
     /// Says what would have been allowed, so that the script's author can try that.
@@ -110,7 +128,7 @@ impl Policy {
     }
 }
 
-pub(super) fn describe(rule: &Rule, miss: Miss<'_>) -> String {
+fn describe(rule: &Rule, miss: Miss<'_>) -> String {
     match miss {
         Miss::Argument(pattern) => format!("where {pattern}"),
         Miss::Labels => format!("where {}", rule.conditions().join(" and ")),

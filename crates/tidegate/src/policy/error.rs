@@ -43,7 +43,7 @@ impl PolicyError {
         self.0.excerpt.as_ref().map(|excerpt| excerpt.line)
     }
 
-    pub(super) fn new(message: impl Into<String>) -> Self {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
         let message = printable(&message.into());
         Self(Box::new(Details { message, help: None, file: None, span: None, excerpt: None }))
     }

@@ -10,7 +10,7 @@ use super::Policy;
 use super::decide::granted_by_default;
 use super::pattern::Subject;
 use super::rule::{Rule, Table};
-use crate::effects::runs_code;
+use crate::floor::runs_code;
 
 /// The capabilities whose results are untrusted by default, and whose arguments leave the host.
 const OUTWARD: [Capability; 3] = [Capability::ToolInvoke, Capability::AgentCall, Capability::Network];
@@ -62,12 +62,7 @@ impl Policy {
         }
         findings.extend(self.write_and_execute());
         findings.extend(self.way_out());
-        let guard = self.0.guard;
-        let off = [(guard.escalation, "escalation"), (guard.secrets, "secrets")].into_iter();
-        let off = off
-            .filter(|(mode, _)| *mode == GuardMode::Off)
-            .map(|(_, name)| format!("the {name} guard is off"));
-        let off = off.chain(self.0.boundary.weakened());
+        let off = self.0.guard.weakened().chain(self.0.boundary.weakened());
         findings.extend(off.map(|message| Finding { kind: "protection-off", line: None, message }));
         findings.sort_by_key(|finding| finding.line.unwrap_or(u32::MAX));
         findings.dedup();
@@ -75,8 +70,10 @@ impl Policy {
     }
 
     /// The findings that an operator should hear of before every run.
-    pub fn warnings(&self) -> Vec<String> {
-        self.write_and_execute().into_iter().map(|finding| finding.message).collect()
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let unguarded =
+            self.0.rules.iter().filter_map(|rule| Some(format!("{}: {}", rule.name, lifts_the_guard(rule)?)));
+        self.write_and_execute().into_iter().map(|finding| finding.message).chain(unguarded).collect()
     }
 
     /// The allows that no deny or ask wholly overrides.
@@ -151,14 +148,8 @@ impl Policy {
         if !rule.clauses.other_args.is_empty() && rule.clauses.args.is_empty() {
             return Some("`other_args` does nothing without `args`: every argument is accepted".to_owned());
         }
-        let always_mutates = |rule: &Rule| {
-            matches!(rule.capability, Capability::FsWrite | Capability::MemoryWrite | Capability::Subprocess)
-        };
-        if rule.clauses.read_only && always_mutates(rule) {
-            return Some(format!(
-                "{} changes things, so `read_only` only lifts the guard from it",
-                rule.capability
-            ));
+        if let Some(why) = lifts_the_guard(rule) {
+            return Some(why);
         }
         let exists = |name: &&str| {
             siblings().any(|rule| fixed_arguments(rule.capability).is_none_or(|known| known.contains(name)))
@@ -226,6 +217,13 @@ impl Policy {
         let by_url = allow.capability == Capability::Network && clauses.read_only && allow.target.is_broad();
         !watched && clauses.args.is_empty() && (unguarded || by_url || clauses.accepts_untrusted.is_some())
     }
+}
+
+fn lifts_the_guard(rule: &Rule) -> Option<String> {
+    let always_mutates =
+        matches!(rule.capability, Capability::FsWrite | Capability::MemoryWrite | Capability::Subprocess);
+    (rule.clauses.read_only && always_mutates)
+        .then(|| format!("{} changes things, so `read_only` only lifts the guard from it", rule.capability))
 }
 
 fn too_broad(rule: &Rule) -> Option<String> {

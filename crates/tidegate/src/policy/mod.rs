@@ -1,9 +1,9 @@
-//! The policy file, and the tools for writing one.
+//! The policy file: reading it, deciding by it, and finding fault with it.
 
 mod decide;
-mod draft;
+
 mod error;
-mod explain;
+
 mod file;
 mod index;
 mod lint;
@@ -11,26 +11,24 @@ mod pattern;
 mod preview;
 mod remedy;
 mod rule;
-mod units;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use draft::Draft;
 pub use error::PolicyError;
-pub use explain::{Explanation, Probe};
+
+pub(crate) use decide::granted_by_default;
+pub(crate) use file::capability_named;
 pub use lint::Finding;
-#[doc(hidden)]
 pub use remedy::Remedy;
+pub(crate) use remedy::pattern_for;
 pub(crate) use rule::{Rule, Table};
 use sha2::{Digest, Sha256};
-use tidegate_capability::{Capability, Guard, Limits, SECRET, UNTRUSTED};
-pub(crate) use units::show_size;
-pub use units::{parse_count, parse_duration, parse_size};
+use tidegate_capability::{Capability, Guard, Limits, SECRET, UNTRUSTED, hex};
 
 use self::index::Index;
-use crate::effects::BoundarySettings;
+use crate::settings::BoundarySettings;
 
 /// A policy written in TOML: its rules, sources, guard, limits and boundary. Cloning is cheap.
 ///
@@ -61,6 +59,8 @@ struct Parts {
     guard: Guard,
     limits: Limits,
     boundary: BoundarySettings,
+    /// Whether the text has any of the boundary's sections.
+    sets_boundary: bool,
     path: Option<PathBuf>,
     /// The file's text and then each added grant, for the digest.
     written: Vec<String>,
@@ -105,6 +105,7 @@ impl Policy {
     }
 
     /// Fails, with a suggestion, unless `label` is built in or this policy introduces it.
+    #[doc(hidden)]
     pub fn check_label(&self, label: &str) -> Result<(), PolicyError> {
         let known = self.0.known_labels();
         match known.contains(&label) {
@@ -120,7 +121,20 @@ impl Policy {
             hash.update((text.len() as u64).to_le_bytes());
             hash.update(text);
         }
-        hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+        hex(&hash.finalize())
+    }
+
+    /// Fails if `label` is unknown, and one slip away from a known one. A host may use any other.
+    pub(crate) fn check_spelling(&self, label: &str) -> Result<(), String> {
+        let known = self.0.known_labels();
+        match known.iter().find(|meant| is_slip(label, meant)).filter(|_| !known.contains(&label)) {
+            Some(meant) => Err(format!("unknown label `{label}`: did you mean `{meant}`?")),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn sets_boundary(&self) -> bool {
+        self.0.sets_boundary
     }
 
     pub(crate) fn boundary(&self) -> &BoundarySettings {
@@ -130,6 +144,10 @@ impl Policy {
     pub(crate) fn path(&self) -> Option<&Path> {
         self.0.path.as_deref()
     }
+}
+
+fn is_slip(label: &str, meant: &str) -> bool {
+    strsim::osa_distance(&label.to_lowercase(), &meant.to_lowercase()) <= 1
 }
 
 /// The rules, one a line, for a person.

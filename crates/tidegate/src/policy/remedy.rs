@@ -1,12 +1,12 @@
 //! What an operator could change so that a refused request goes through.
 
-use tidegate_capability::{Capability, HttpUrl, REDACTED};
-use tidegate_vm::machine::Judge;
+use tidegate_capability::{Capability, HttpUrl, Judge, REDACTED};
 
 use super::Policy;
-use super::pattern::{Glob, Subject};
+use super::pattern::Subject;
 use super::rule::Table;
 use crate::RequestRecord;
+use crate::glob::Glob;
 
 /// For the command line, which words it as a flag or a REPL command.
 #[doc(hidden)]
@@ -34,7 +34,7 @@ impl Policy {
         };
         Some(match (request.by?, rule.map(|rule| rule.table)) {
             _ if request.approver().is_some() => return None,
-            (Judge::Floor | Judge::Scan, _) => return None,
+            (Judge::Floor | Judge::Scan | Judge::Effect, _) => return None,
             (_, Some(Table::ASK)) => Remedy::Answer,
             (Judge::Policy, Some(_)) => {
                 Remedy::Edit(format!("{} refuses it, and no allow beats a deny", rule?.name))
@@ -65,12 +65,13 @@ impl Policy {
             (Judge::Escalation, _) => Remedy::Edit(format!(
                 "to permit it, add `accepts_untrusted = [...]`, with the arguments that may be untrusted, {place}"
             )),
+            _ => return None,
         })
     }
 }
 
 /// The narrowest pattern that matches `target`.
-pub(super) fn pattern_for(capability: Capability, target: &str) -> String {
+pub(crate) fn pattern_for(capability: Capability, target: &str) -> String {
     match HttpUrl::parse(target) {
         Ok(url) if capability == Capability::Network => {
             let usual = if url.scheme() == "https" { 443 } else { 80 };

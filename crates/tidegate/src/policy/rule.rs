@@ -35,7 +35,7 @@ pub(crate) struct Clauses {
     pub after: Vec<String>,
     pub reason: Option<String>,
     pub read_only: bool,
-    pub trust_annotations: bool,
+    pub trust_read_only_hint: bool,
     pub accepts_untrusted: Option<Vec<String>>,
     pub accepts_secret: Vec<String>,
     pub credential: Option<String>,
@@ -84,7 +84,9 @@ impl Rule {
     pub(super) fn terms(&self, request: &CapabilityRequest<'_>, subject: &Subject<'_>) -> Terms {
         match subject {
             Subject::Url(_) if self.target.matches_by_host(subject) => self.terms.clone().names_host(),
-            _ if self.clauses.trust_annotations && request.read_only_hint() => self.terms.clone().read_only(),
+            _ if self.clauses.trust_read_only_hint && request.read_only_hint() => {
+                self.terms.clone().read_only()
+            }
             _ => self.terms.clone(),
         }
     }
@@ -97,7 +99,7 @@ impl Rule {
     pub(super) fn sets_terms(&self) -> bool {
         let clauses = &self.clauses;
         clauses.read_only
-            || clauses.trust_annotations
+            || clauses.trust_read_only_hint
             || clauses.accepts_untrusted.is_some()
             || clauses.credential.is_some()
             || !(clauses.accepts_secret.is_empty() && clauses.env.is_empty())
@@ -222,7 +224,7 @@ fn terms(capability: Capability, target: &Targets, clauses: &Clauses) -> Terms {
         terms = terms.accepts_secret(&clauses.accepts_secret);
     }
     if !clauses.env.is_empty() {
-        terms = terms.environment(&clauses.env);
+        terms = terms.env(&clauses.env);
     }
     clauses.credential.iter().fold(terms, Terms::credential)
 }

@@ -6,10 +6,10 @@ mod types;
 
 use std::fmt;
 
+use tidegate_capability::show_size;
 use tidegate_capability::{Capability, ToolSpec, Verdict};
 
 use crate::Runtime;
-use crate::policy::show_size;
 
 /// What a model needs in order to write scripts for one runtime. It displays as the guide and then
 /// the stubs.
@@ -73,9 +73,9 @@ impl Runtime {
             include_str!("guide.md"),
             modules = modules().join(" "),
             time = limits.time,
-            memory = show_size(limits.memory as u64),
+            memory = show_size(limits.memory),
             calls = limits.calls,
-            output = show_size(limits.output as u64),
+            output = show_size(limits.output),
             grants = grants::describe(policy, self.shared.judges.layers().policy.guard()),
         );
         Prompt {

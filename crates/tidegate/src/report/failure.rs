@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use tidegate_capability::{Limit, Limits};
 use tidegate_vm::compiler::CompileError;
-use tidegate_vm::machine::{Failure, FailureKind};
+use tidegate_vm::machine::{self, FailureKind};
 
 use crate::scan::redact_credentials;
 
@@ -13,7 +13,7 @@ const LIMIT_EXCEEDED: &str = "LimitExceeded";
 
 /// A syntax error, an uncaught exception, a limit, or a fault of the host's that ended the run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct RunError {
+pub struct Failure {
     #[serde(rename = "type")]
     pub(crate) kind: String,
     pub(crate) message: String,
@@ -24,7 +24,7 @@ pub struct RunError {
     pub(crate) traceback: String,
 }
 
-impl RunError {
+impl Failure {
     pub(crate) fn new(kind: &str, message: impl Into<String>) -> Self {
         Self {
             kind: kind.to_owned(),
@@ -35,7 +35,7 @@ impl RunError {
         }
     }
 
-    pub(crate) fn of(failure: Failure) -> Self {
+    pub(crate) fn of(failure: machine::Failure) -> Self {
         let limit = if let FailureKind::Limit(limit) = failure.kind { Some(limit) } else { None };
         // The scan's refusal quotes the target and the script's line, and either may hold what it found.
         let is_denial = failure.class == "PermissionError";
@@ -92,7 +92,7 @@ impl RunError {
 }
 
 /// The traceback with its source lines, where there is one, and then the type and message.
-impl fmt::Display for RunError {
+impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.traceback.is_empty() {
             write!(f, "{}: {}", self.kind, self.message)
@@ -102,4 +102,4 @@ impl fmt::Display for RunError {
     }
 }
 
-impl std::error::Error for RunError {}
+impl std::error::Error for Failure {}

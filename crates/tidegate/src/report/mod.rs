@@ -2,14 +2,16 @@
 
 mod failure;
 mod printable;
+mod question;
 mod render;
 mod request;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub use failure::RunError;
+pub use failure::Failure;
 pub(crate) use printable::Printable;
+pub use question::Question;
 pub(crate) use render::{Output, join};
 pub(crate) use request::Sources;
 pub use request::{ArgumentRecord, RequestRecord};
@@ -17,8 +19,9 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 use tidegate_capability::{Data, Labelled, Provenance, Source};
 
-use crate::Question;
-use crate::run::RunKey;
+use crate::Error;
+use crate::convert::from_data;
+use crate::run_key::RunKey;
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -99,7 +102,7 @@ pub(crate) struct Ending {
     pub(crate) status: Status,
     pub(crate) value: Labelled,
     pub(crate) repr: Option<String>,
-    pub(crate) error: Option<RunError>,
+    pub(crate) error: Option<Failure>,
     /// The sources of the value, or of the error.
     pub(crate) sources: Provenance,
     pub(crate) output: Output,
@@ -109,7 +112,7 @@ pub(crate) struct Ending {
 }
 
 impl Ending {
-    pub(crate) fn failed(error: RunError) -> Self {
+    pub(crate) fn failed(error: Failure) -> Self {
         let status = if error.limit.is_some() { Status::Limit } else { Status::Failed };
         Self { status, error: Some(error), ..Self::default() }
     }
@@ -144,8 +147,8 @@ impl Report {
     }
 
     /// That value, as one of the host's types.
-    pub fn value_as<T: serde::de::DeserializeOwned>(&self) -> Result<T, serde_json::Error> {
-        crate::convert::from_data(self.value())
+    pub fn value_as<T: serde::de::DeserializeOwned>(&self) -> Result<T, Error> {
+        from_data(self.value()).map_err(|error| Error::Conversion(error.to_string()))
     }
 
     /// That value as Python's `repr` shows it, unless it is `None`. Only a
@@ -175,7 +178,7 @@ impl Report {
     }
 
     /// Why the run failed, was denied or hit a limit.
-    pub fn error(&self) -> Option<&RunError> {
+    pub fn error(&self) -> Option<&Failure> {
         self.ending.error.as_ref()
     }
 

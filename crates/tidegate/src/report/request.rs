@@ -4,8 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tidegate_capability::{Argument, Capability, Data, Provenance, Source, Verdict};
-use tidegate_vm::machine::Judge;
+use tidegate_capability::{Argument, Capability, Data, Judge, Provenance, Source, Verdict};
 
 use super::Printable;
 
@@ -22,7 +21,6 @@ pub struct RequestRecord {
     pub(crate) rule: Option<Arc<str>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) approver: Option<String>,
-    /// The layer that had the last word.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) by: Option<Judge>,
 }
@@ -61,6 +59,11 @@ impl RequestRecord {
     /// The rule that decided.
     pub fn rule(&self) -> Option<&str> {
         self.rule.as_deref()
+    }
+
+    /// The layer that had the last word; none if the request could not be journalled.
+    pub fn by(&self) -> Option<Judge> {
+        self.by
     }
 
     /// Who answered, if somebody was asked.

@@ -8,8 +8,9 @@ use super::ledger::Phase;
 use super::{Activity, Run, Stop};
 use crate::journal::Cue;
 use crate::report::Ending;
+use crate::services::{BREACH, child_source};
 use crate::threads::contain;
-use crate::{Error, EventKind, Report, RunError, Staged, Status};
+use crate::{Error, EventKind, Failure, Report, Staged, Status};
 
 impl Run {
     /// Ends a live run: stops what is in flight, applies staged writes, and closes the journal.
@@ -68,7 +69,7 @@ impl Run {
         }
         let Some(recorded) = recorded else {
             let error =
-                RunError::new("Interrupted", "its journal stops here: it is still running, or it was killed");
+                Failure::new("Interrupted", "its journal stops here: it is still running, or it was killed");
             let (output, stderr) = (self.ledger.output.clone(), self.ledger.stderr.clone());
             return Ok(Ending { output, stderr, ..Ending::failed(error) });
         };
@@ -80,12 +81,14 @@ impl Run {
     }
 
     fn settle_staged(&mut self, ending: &mut Ending) -> Option<Staged> {
-        let effects = self.effects.clone().filter(|_| self.ledger.shared.stages_writes)?;
+        let effects = self.effects.clone()?;
         let paths = Some(effects.staged_paths()).filter(|paths| !paths.is_empty())?;
         let mut reason = format!("the run ended as {}", ending.status);
         if ending.status == Status::Completed {
-            let applied =
-                self.ledger.recorder.flush(true).map_err(|error| error.to_string()).and_then(|()| {
+            let allowed = self.stale_staging.take().map_or(Ok(()), Err);
+            let applied = allowed
+                .and_then(|()| self.ledger.recorder.flush(true).map_err(|error| error.to_string()))
+                .and_then(|()| {
                     contain(|| effects.apply().map_err(|error| error.to_string())).and_then(|applied| applied)
                 });
             match applied {
@@ -95,7 +98,7 @@ impl Run {
                 }
                 Err(problem) => {
                     (ending.status, ending.error) =
-                        (Status::Failed, Some(RunError::new("StagingError", &problem)));
+                        (Status::Failed, Some(Failure::new("StagingError", &problem)));
                     reason = problem;
                 }
             }
@@ -108,7 +111,10 @@ impl Run {
 
     fn close_journal(&mut self, ending: &mut Ending) {
         let event = match &ending.question {
-            Some(question) => EventKind::Suspended { question: Box::new(question.clone()) },
+            Some(question) => EventKind::Suspended {
+                question: Box::new(question.clone()),
+                approval_ttl_ms: self.ledger.shared.approval_ttl_ms(),
+            },
             None => EventKind::Ended { status: ending.status, error: ending.error.clone() },
         };
         let fuel = match self.activity {
@@ -124,7 +130,7 @@ impl Run {
         // A run that failed anyway keeps its own error, which is often the denial that this caused.
         if let (Err(error), None) = (written, &ending.error) {
             (ending.status, ending.question) = (Status::Failed, None);
-            ending.error = Some(RunError::unrecorded(&error.into()));
+            ending.error = Some(Failure::unrecorded(&error.into()));
         }
     }
 
@@ -155,14 +161,18 @@ fn ending_of(stop: Stop) -> Ending {
         Stop::Finished(Err(mut failure)) => {
             let (denied, sources) =
                 (matches!(failure.kind, FailureKind::Denied(_)), std::mem::take(&mut failure.labels));
-            let ending = Ending { sources, ..Ending::failed(RunError::of(*failure)) };
+            let ending = Ending { sources, ..Ending::failed(Failure::of(*failure)) };
             if denied { Ending { status: Status::Denied, ..ending } } else { ending }
         }
         Stop::Suspended(question) => {
             Ending { status: Status::Suspended, question: Some(*question), ..Ending::default() }
         }
+        // It quotes a name that the child chose.
+        Stop::Fatal(error) if error.kind == BREACH => {
+            Ending { sources: [child_source()].into_iter().collect(), ..Ending::failed(error) }
+        }
         Stop::Fatal(error) => Ending::failed(error),
-        Stop::Aborted(error) => Ending::failed(RunError::unrecorded(&error)),
-        Stop::OutOfRecords => Ending::failed(RunError::internal("a live run ran out of records")),
+        Stop::Aborted(error) => Ending::failed(Failure::unrecorded(&error)),
+        Stop::OutOfRecords => Ending::failed(Failure::internal("a live run ran out of records")),
     }
 }

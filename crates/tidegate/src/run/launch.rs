@@ -7,12 +7,14 @@ use tidegate_vm::machine::{EffectError, Outcome, Permit};
 
 use super::ledger::{Phase, describe, unrecorded};
 use super::outcomes::Secrets;
-use super::{Run, RunKey, Stop};
+use super::{Run, Stop};
+use crate::bridge::supervise;
 use crate::effects::Effects;
+use crate::run_key::RunKey;
 use crate::services::{self, Surroundings};
-use crate::threads::{BoxFuture, block_on, contain, supervise};
+use crate::threads::{BoxFuture, block_on, contain};
 use crate::tools::{Handler, Reply};
-use crate::{Cancellation, EventKind, Responder, RunError, Tool, ToolCall};
+use crate::{Cancellation, EventKind, Failure, Responder, Tool, ToolCall};
 
 /// Where an effect is performed.
 enum Place {
@@ -25,9 +27,16 @@ enum Place {
 
 impl Run {
     /// Takes a permit from the machine. Nothing is begun until the script is blocked.
-    pub(super) fn accept(&mut self, permit: Permit) {
+    pub(super) fn accept(&mut self, mut permit: Permit) {
         let ticket = permit.ticket();
         if !self.ledger.cues.outcomes.is_empty() && self.ledger.cues.claim_outcome(ticket) {
+            if matches!(self.ledger.phase, Phase::CatchingUp(_))
+                && self.is_staged(&permit)
+                && let Some(why) = self.objection_now(&mut permit)
+            {
+                let what = describe(&permit.request(self.machine.labels()));
+                self.stale_staging.get_or_insert(format!("the policy no longer allows {what}: {why}"));
+            }
             self.spent.insert(ticket, permit);
         } else if let Operation::Sleep(duration) = permit.operation() {
             self.flights.sleep(ticket, *duration);
@@ -69,17 +78,17 @@ impl Run {
              tried again. Check whether it took effect, and start a new run",
             all.join(" and of ")
         );
-        Err(Stop::Fatal(RunError { line: Some(first.line()), ..RunError::new("OutcomeUnknown", message) }))
+        Err(Stop::Fatal(Failure { line: Some(first.line()), ..Failure::new("OutcomeUnknown", message) }))
     }
 
     /// Gives the outcome, unless the effect is now in flight.
-    fn launch(&mut self, permit: Permit) -> Option<Outcome> {
+    fn launch(&mut self, mut permit: Permit) -> Option<Outcome> {
         let place = match (self.ledger.shared.toolbox.find(permit.operation()), permit.operation()) {
             (Some(tool), _) => Place::Host(Arc::clone(tool)),
             (None, Operation::Http(_) | Operation::Subprocess(_)) => Place::Away,
             (None, _) => Place::Here,
         };
-        if let Err(outcome) = self.clear_for_launch(&permit, &place) {
+        if let Err(outcome) = self.clear_for_launch(&mut permit, &place) {
             return Some(*outcome);
         }
         let span = tracing::info_span!(target: "tidegate", "effect", call = permit.ticket().0, builtin = permit.builtin());
@@ -91,15 +100,11 @@ impl Run {
     }
 
     /// The last checks, and the intent, which is on the disk before anything changes.
-    fn clear_for_launch(&mut self, permit: &Permit, place: &Place) -> Result<(), Box<Outcome>> {
-        if self.stale.contains(&permit.ticket()) {
-            let (now, _) = self.ledger.shared.judges.layers().judge(&permit.request(self.machine.labels()));
-            if now.verdict == Verdict::Deny
-                || now.verdict == Verdict::Ask && !self.approved.contains(&permit.ticket())
-            {
-                let why = now.reason.unwrap_or_default();
-                return Err(Box::new(Outcome::Refused(format!("the policy no longer allows it: {why}"))));
-            }
+    fn clear_for_launch(&mut self, permit: &mut Permit, place: &Place) -> Result<(), Box<Outcome>> {
+        if self.stale.contains(&permit.ticket())
+            && let Some(why) = self.objection_now(permit)
+        {
+            return Err(Box::new(Outcome::Refused(format!("the policy no longer allows it: {why}"))));
         }
         if let (Place::Host(tool), Some(arguments)) = (place, arguments_of(permit.operation())) {
             tool.admit(arguments)
@@ -118,11 +123,22 @@ impl Run {
         Ok(self.ledger.recorder.flush(mutating).map_err(|error| Outcome::Refused(unrecorded(&error)))?)
     }
 
+    /// Why today's policy would not give a permit that an earlier one gave.
+    fn objection_now(&self, permit: &mut Permit) -> Option<String> {
+        let now = permit.judge_again(self.ledger.shared.judges.layers(), self.machine.labels())?;
+        let unapproved = now.verdict == Verdict::Ask && !self.approved.contains(&permit.ticket());
+        (now.verdict == Verdict::Deny || unapproved).then(|| now.reason.unwrap_or_default())
+    }
+
+    fn is_staged(&mut self, permit: &Permit) -> bool {
+        permit.operation().subject().0 == Capability::FsWrite && self.effects().stages_writes()
+    }
+
     /// A staged write exists only once its outcome is recorded, so it can safely be tried again.
-    fn changes_the_world(&self, permit: &Permit) -> bool {
-        let operation = permit.operation();
-        let staged = self.ledger.shared.stages_writes && operation.subject().0 == Capability::FsWrite;
-        permit.is_mutating() && !staged && !matches!(operation, Operation::OpenForWrite { .. })
+    fn changes_the_world(&mut self, permit: &Permit) -> bool {
+        permit.is_mutating()
+            && !self.is_staged(permit)
+            && !matches!(permit.operation(), Operation::OpenForWrite { .. })
     }
 
     pub(super) fn effects(&mut self) -> Arc<Effects> {
@@ -130,12 +146,10 @@ impl Run {
     }
 
     fn surroundings(&mut self, permit: &Permit, cancellation: Cancellation) -> Surroundings {
-        Surroundings::new(
-            &self.ledger.shared,
-            &self.ledger.run,
+        let effects = self.effects();
+        Surroundings::at_rest(&self.ledger.shared, &self.ledger.run, &effects, &self.limits).around(
             permit,
             self.machine.labels(),
-            &self.limits,
             cancellation,
         )
     }

@@ -4,17 +4,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tidegate_capability::exact::Exact;
-use tidegate_capability::{Capability, CapabilityRequest, LabelSet, Provenance, ResultLabels, Verdict};
-use tidegate_vm::machine::{Host, Judge, Judgement, Layers, Stream, Ticket};
+use tidegate_capability::{
+    Capability, CapabilityRequest, Judge, LabelSet, Provenance, ResultLabels, Verdict,
+};
+use tidegate_vm::machine::{Host, Judgement, Layers, Stream, Ticket};
 
+use super::Stop;
 use super::recorder::Recorder;
 use super::recording::Cues;
 use super::signal::Signal;
-use super::{RunKey, Stop};
 use crate::journal::{Cue, abridge, clip, quote};
 use crate::options::OnOutput;
 use crate::report::{Output, join};
-use crate::runtime::Shared;
+use crate::run_key::RunKey;
+use crate::shared::Shared;
 use crate::threads::contain;
 use crate::{ArgumentRecord, Error, EventKind, RequestRecord, StoreError};
 
@@ -81,8 +84,9 @@ impl Ledger {
             return Err(self.diverged("it stopped short of the requests in its journal"));
         }
         let Phase::CatchingUp(time) = self.phase else { return Err(Stop::OutOfRecords) };
-        let (policy, unprotected) = (self.shared.policy_digest.clone(), self.shared.unprotected.clone());
-        self.recorder.emit(EventKind::Resumed { policy, unprotected }, || None);
+        let (policy_digest, unprotected) =
+            (self.shared.policy_digest.clone(), self.shared.unprotected.clone());
+        self.recorder.emit(EventKind::Resumed { policy_digest, unprotected }, || None);
         self.recorder.flush(false).map_err(|error| {
             Stop::Aborted(match error {
                 StoreError::Conflict => {
@@ -150,7 +154,7 @@ impl Ledger {
             call: ticket.0,
             request: record.clone(),
             arguments: request.arguments().take(MOST_ARGUMENTS).map(argument).collect(),
-            seen: request.seen().labels().into_iter().map(str::to_owned).collect(),
+            seen_labels: request.seen().labels().into_iter().map(str::to_owned).collect(),
         };
         let digest = self.recorder.writer.is_some().then(|| self.digest(ticket, request));
         self.recorder.emit(event, || Some(Cue::Judgement { digest: digest?, judgement: judgement.clone() }));
@@ -194,7 +198,7 @@ impl Host for Ledger {
         }
         let mut record = summarise(request, judgement.verdict, judgement.reason.as_deref());
         (record.rule, record.by) = (judgement.rule.clone(), Some(judgement.by));
-        if record.target == request.target() {
+        if request.shown_target() == request.target() {
             join(&mut self.shown, request.target_labels());
         }
         let mut written = Ok(());
@@ -208,8 +212,14 @@ impl Host for Ledger {
         if let Err(error) = &written {
             (record.decision, record.reason, record.by) = (Verdict::Deny, Some(unrecorded(error)), None);
         }
-        self.requests.push(record);
-        self.tickets.push(ticket);
+        match (judgement.by == Judge::Effect).then(|| self.request_of(ticket, None)).flatten() {
+            // The effect's refusal takes the place of the allow that led to it.
+            Some(allowed) => *allowed = RequestRecord { approver: allowed.approver.take(), ..record },
+            None => {
+                self.requests.push(record);
+                self.tickets.push(ticket);
+            }
+        }
         written.map_err(|error| error.to_string())
     }
 

@@ -13,6 +13,7 @@ mod questions;
 mod recorder;
 mod recording;
 mod signal;
+mod waiting;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -22,21 +23,16 @@ pub(crate) use questions::Reply;
 pub(crate) use recording::Recording;
 use tidegate_capability::{Limit, Limits};
 use tidegate_vm::machine::{self, Interrupt, Machine, Outcome, Permit, Step, Ticket};
+pub(crate) use waiting::Waiting;
 
 use self::flights::Flights;
 use self::ledger::Ledger;
 use crate::approval::Asker;
+use crate::bridge::Bridge;
 use crate::effects::Effects;
 use crate::journal::Ruling;
-use crate::threads::{Bridge, contain};
-use crate::{Cancellation, Error, Question, RunError};
-
-/// What names a run in a store.
-#[derive(Debug)]
-pub(crate) struct RunKey {
-    pub(crate) id: String,
-    pub(crate) tenant: Arc<str>,
-}
+use crate::threads::contain;
+use crate::{Cancellation, Error, Failure, Question};
 
 /// One script, or one entry of a session, from its start to its end.
 pub(crate) struct Run {
@@ -55,6 +51,8 @@ pub(crate) struct Run {
     /// Permits that an earlier policy gave, and that are still to be used.
     stale: Vec<Ticket>,
 
+    /// Why writes that were staged before a resume must not be applied.
+    stale_staging: Option<String>,
     asker: Option<Asker>,
     suspends: bool,
     reply: Option<Reply>,
@@ -83,7 +81,7 @@ enum Stop {
     Finished(machine::Ending),
     Suspended(Box<Question>),
     /// The runtime ends the run, and the script has no say.
-    Fatal(RunError),
+    Fatal(Failure),
     /// A dry replay came to the end of its journal.
     OutOfRecords,
     /// A resume or a replay gave up before it wrote anything.
@@ -103,7 +101,7 @@ impl Run {
         stopped.unwrap_or_else(|_| {
             // The message could quote a secret, so it goes only where the host's panic hook sent it.
             self.poisoned = true;
-            Stop::Fatal(RunError::internal("the interpreter panicked"))
+            Stop::Fatal(Failure::internal("the interpreter panicked"))
         })
     }
 

@@ -8,12 +8,14 @@ use tidegate_vm::machine::{Entry, Machine};
 
 use super::flights::Flights;
 use super::ledger::{Ledger, Phase};
-use super::{Activity, Recording, Reply, Run, RunKey, Stop};
+use super::{Activity, Recording, Reply, Run, Stop};
+use crate::bridge::Bridge;
 use crate::journal::{Cue, Opening, Position, Writer, abridge};
-use crate::runtime::Shared;
+use crate::run_key::RunKey;
 use crate::scan::redact_credentials;
-use crate::threads::{Bridge, contain};
-use crate::{ArgumentRecord, Error, EventKind, Report, RunError, RunOptions, Script};
+use crate::shared::Shared;
+use crate::threads::contain;
+use crate::{ArgumentRecord, Error, EventKind, Failure, Report, RunOptions, Script};
 
 const UNNAMED: &str = "<script>";
 
@@ -53,6 +55,7 @@ impl Run {
             ready: VecDeque::new(),
             spent: HashMap::new(),
             stale: Vec::new(),
+            stale_staging: None,
             asker: None,
             suspends: false,
             reply: None,
@@ -89,6 +92,7 @@ impl Run {
         self.source = Arc::clone(start.script.text());
         self.take_leg(&mut leg);
         let options = leg.options;
+        let usable = options.check_for_start(|label| self.ledger.shared.check_spelling(label));
         let entry = Entry {
             limits: self.limits.clone(),
             interrupt: Some(self.ledger.signal.clone()),
@@ -99,21 +103,30 @@ impl Run {
             wants_repr: start.audience == Audience::Person,
             script_name: options.name.unwrap_or_default(),
         };
-        let begun = self.announce(&entry, start.follows).and_then(|()| match options.fault {
-            Some(fault) => Err(RunError::new("InputError", fault)),
-            None => self.load(&start.script, entry),
-        });
+        let begun =
+            self.announce(&entry, start.follows).and(usable).and_then(|()| self.load(&start.script, entry));
         let stop = begun.map_or_else(Stop::Fatal, |()| self.drive());
         let report = self.conclude(stop);
         drop(span);
         report
     }
 
+    /// The machine has its limits already, so a run that is picked up can change only the loop's.
+    pub(crate) fn check_limits(&self, options: &RunOptions) -> Result<(), Error> {
+        let (own, mut given) = (&self.limits, self.limits.clone());
+        options.apply_limits(&mut given);
+        (given.time, given.concurrency, given.tool_time, given.written) =
+            (own.time, own.concurrency, own.tool_time, own.written);
+        let problem =
+            "a run that is still in memory can be given only another time, concurrency, tool_time or written";
+        if given == *own { Ok(()) } else { Err(Error::Configuration(problem.into())) }
+    }
+
     /// Goes on from the question at which this run was suspended.
     pub(crate) fn pick_up(&mut self, reply: Reply, mut leg: Leg) -> Result<Report, Error> {
         self.ledger.recorder.writer.iter_mut().try_for_each(Writer::reclaim)?;
         let _span = self.span().entered();
-        // The machine has its limits already; only those that the loop enforces can change.
+
         self.take_leg(&mut leg);
         self.ledger.phase = Phase::CatchingUp(self.limits.time);
         self.stale.extend(self.queued.iter().map(|permit| permit.ticket()));
@@ -185,15 +198,15 @@ impl Run {
         Ok(self.load(&script, entry).map_or_else(Stop::Fatal, |()| self.drive()))
     }
 
-    fn load(&mut self, script: &Script, entry: Entry) -> Result<(), RunError> {
+    fn load(&mut self, script: &Script, entry: Entry) -> Result<(), Failure> {
         if self.ledger.signal.current().was_withdrawn() {
-            return Err(RunError::exceeded(Limit::Cancelled, &entry.limits));
+            return Err(Failure::exceeded(Limit::Cancelled, &entry.limits));
         }
         let program = script.program(&entry.limits)?;
         self.activity = Activity::Computing;
         contain(|| self.machine.start(&program, entry)).map_err(|_| {
             self.poisoned = true;
-            RunError::internal("the interpreter panicked")
+            Failure::internal("the interpreter panicked")
         })
     }
 
@@ -203,9 +216,7 @@ impl Run {
     }
 
     fn take_leg(&mut self, leg: &mut Leg) {
-        if let Some(limits) = leg.options.limits.take() {
-            self.limits = limits;
-        }
+        leg.options.apply_limits(&mut self.limits);
         self.ledger.signal.arm(Some(leg), self.limits.time);
         let (options, shared) = (&mut leg.options, &self.ledger.shared);
         self.asker = options.asker.take().or_else(|| shared.asker.clone());
@@ -217,18 +228,18 @@ impl Run {
     }
 
     /// Opens the journal. A run that can't be recorded doesn't begin.
-    fn announce(&mut self, entry: &Entry, follows: Option<Position>) -> Result<(), RunError> {
+    fn announce(&mut self, entry: &Entry, follows: Option<Position>) -> Result<(), Failure> {
         let (shared, recorder) = (&self.ledger.shared, &mut self.ledger.recorder);
         if shared.keeps_journals {
             let writer = Writer::create(&shared.archive, &self.ledger.run, follows);
-            recorder.writer = Some(writer.map_err(|error| RunError::unrecorded(&error))?);
+            recorder.writer = Some(writer.map_err(|error| Failure::unrecorded(&error))?);
         }
         if !recorder.is_watched() {
             return Ok(());
         }
         if self.source.len() > entry.limits.source_size {
             recorder.writer = None;
-            return Err(RunError::exceeded(Limit::SourceSize, &entry.limits));
+            return Err(Failure::exceeded(Limit::SourceSize, &entry.limits));
         }
         let event = EventKind::Started {
             name: if entry.script_name.is_empty() { UNNAMED.to_owned() } else { entry.script_name.clone() },
@@ -240,11 +251,11 @@ impl Run {
                 .collect(),
             author: entry.author.clone(),
             workspace: shared.workspace.clone(),
-            policy: shared.policy_digest.clone(),
+            policy_digest: shared.policy_digest.clone(),
             unprotected: shared.unprotected.clone(),
         };
         recorder.emit(event, || Some(Cue::Opening(Box::new(opening_of(entry, &self.source)))));
-        recorder.flush(false).map_err(|error| RunError::unrecorded(&error.into()))
+        recorder.flush(false).map_err(|error| Failure::unrecorded(&error.into()))
     }
 }
 

@@ -1,14 +1,14 @@
 //! From an effect's end to the script: through the journal, or out of it.
 
 use tidegate_capability::exact::Exact;
-use tidegate_capability::{Labelled, Operation, Provenance, Verdict};
+use tidegate_capability::{Judge, Labelled, Operation, Provenance, Verdict};
 use tidegate_vm::machine::{Outcome, Ticket};
 
 use super::ledger::{Phase, describe};
 use super::{Run, Stop};
 use crate::journal::{Cue, Kept};
 use crate::services::BREACH;
-use crate::{EventKind, RunError};
+use crate::{EventKind, Failure};
 
 /// What the journal does with a secret outcome.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,6 +90,11 @@ impl Run {
         let Some(permit) = self.spent.remove(&ticket) else {
             return Err(self.ledger.diverged("its journal has the result of a call that it did not make"));
         };
+        if let (Operation::WriteFile { content, .. }, Kept::Whole(Outcome::Done(_))) =
+            (permit.operation(), &kept)
+        {
+            self.effects().count_written(content.as_bytes().map_or(0, <[u8]>::len));
+        }
         let (digest, stored_labels) = match kept {
             Kept::Whole(outcome) => return Ok(outcome),
             Kept::Withheld { digest, stored_labels } => (digest, stored_labels),
@@ -120,14 +125,17 @@ impl Run {
         if let Outcome::Failed(error) = &outcome
             && error.class == BREACH
         {
-            return Err(Stop::Fatal(RunError::new(BREACH, &error.message)));
+            return Err(Stop::Fatal(Failure::new(BREACH, &error.message)));
         }
-        if let Outcome::Refused(reason) = &outcome
+        let refusal = if let Outcome::Refused(reason) = &outcome { Some(reason.clone()) } else { None };
+        let is_secret = self.machine.complete(ticket, outcome).is_secret();
+        // For a file, a URL or a command, the gate follows this with a record of its own.
+        if refusal.is_some()
             && let Some(request) = self.ledger.request_of(ticket, None)
         {
-            (request.decision, request.reason, request.by) = (Verdict::Deny, Some(reason.clone()), None);
+            (request.decision, request.reason, request.by) =
+                (Verdict::Deny, refusal.filter(|_| !is_secret), Some(Judge::Effect));
         }
-        self.machine.complete(ticket, outcome);
         Ok(())
     }
 

@@ -9,9 +9,10 @@ use tidegate_vm::machine::{Interrupt, Ticket};
 use super::ledger::{Phase, summarise, unrecorded};
 use super::{Run, Stop};
 use crate::approval::Asker;
+use crate::bridge::supervise;
 use crate::journal::{Cue, Ruling, clip};
-use crate::threads::{contain, lock, supervise, thread_waker};
-use crate::{Answer, ArgumentRecord, Cancel, EventKind, Question, RunError};
+use crate::threads::{contain, lock, thread_waker};
+use crate::{Answer, ArgumentRecord, Cancel, EventKind, Failure, Question};
 
 /// An approver's silence is a denial this long before the deadline, so the script can still hear of it.
 const LAST_WORD: Duration = Duration::from_millis(100);
@@ -45,7 +46,7 @@ impl Run {
     /// Settles the question under `ticket`. The script stands still meanwhile.
     pub(super) fn ask(&mut self, ticket: Ticket) -> Result<(), Stop> {
         let Some((question, kind)) = self.question(ticket) else {
-            return Err(Stop::Fatal(RunError::internal("a question has no request")));
+            return Err(Stop::Fatal(Failure::internal("a question has no request")));
         };
         let ruling = match self.ledger.cues.rulings.pop_front() {
             Some(recorded) => recorded,
@@ -100,7 +101,7 @@ impl Run {
             return Err(self.ledger.diverged("it came to another question than the one that was answered"));
         }
         self.ledger.go_live()?;
-        // The call's other requests were judged before the suspension.
+        // The permit will rest on what was judged before the suspension.
         self.stale.extend(reply.as_ref().map(|_| ticket));
         let standing = self.standing.iter().find(|(own, _)| own == kind).map(|(_, ruling)| ruling.clone());
         let ruling = match (reply, standing, self.asker.clone()) {
@@ -116,7 +117,7 @@ impl Run {
         // An approval is not a grant: the policy may have been tightened while it was awaited.
         if ruling.refusal.is_none()
             && let Some(asked) = self.machine.question(ticket)
-            && let (judgement, _) = self.ledger.shared.judges.layers().judge(&asked.request)
+            && let Some(judgement) = self.ledger.shared.judges.layers().judge_all(asked.requests)
             && judgement.verdict == Verdict::Deny
         {
             let why = judgement.reason.unwrap_or_default();
@@ -182,7 +183,7 @@ impl Run {
         while self.flights.is_awaiting() {
             if let Some(limit) = self.ledger.signal.poll() {
                 self.stop_waiting(limit);
-                return Stop::Fatal(RunError::exceeded(limit, &self.limits));
+                return Stop::Fatal(Failure::exceeded(limit, &self.limits));
             }
             self.wait(self.ledger.signal.current());
             self.land_flights();

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::RunKey;
 use crate::journal::{Cue, Record, Subscriber, Writer, now_ms};
+use crate::run_key::RunKey;
 use crate::threads::contain;
 use crate::{Event, EventKind, StoreError};
 

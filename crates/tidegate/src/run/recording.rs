@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use tidegate_capability::{Limit, Provenance};
 use tidegate_vm::machine::{Judgement, Ticket};
 
+use super::Waiting;
 use crate::journal::{Cue, Kept, Opening, Record, Ruling};
 use crate::report::Ending;
-use crate::{EventKind, Question, StoreError};
+use crate::{EventKind, StoreError};
 
 /// All that a journal says about its run.
 pub(crate) struct Recording {
@@ -20,8 +21,8 @@ pub(crate) struct Recording {
     pub(crate) staged: Vec<String>,
     /// How it last stopped, and with how much fuel, unless it has gone on since.
     pub(crate) ending: Option<(Ending, Option<u64>)>,
-    /// The question that was put and not answered, and when it was put.
-    pub(crate) waiting: Option<(Question, u64)>,
+    /// The question that was put and not answered.
+    pub(crate) waiting: Option<Waiting>,
     /// How many times it has been given the time limit.
     pub(crate) legs: u32,
 }
@@ -79,7 +80,13 @@ impl Recording {
     fn add_event(&mut self, event: EventKind, time_ms: u64) {
         match event {
             EventKind::Attempted { call, mutating: true, .. } => drop(self.cues.unknown.insert(Ticket(call))),
-            EventKind::Suspended { question } => drop(self.waiting.get_or_insert((*question, time_ms))),
+            EventKind::Suspended { question, approval_ttl_ms } => {
+                self.waiting.get_or_insert(Waiting {
+                    question: *question,
+                    asked_ms: time_ms,
+                    approval_ttl_ms,
+                });
+            }
             EventKind::Answered { .. } | EventKind::Ended { .. } => self.waiting = None,
             EventKind::Resumed { mut unprotected, .. } => {
                 unprotected.retain(|protection| !self.unprotected.contains(protection));

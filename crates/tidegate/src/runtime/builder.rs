@@ -5,14 +5,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tidegate_capability::{Capability, CapabilityPolicy, Floor, GuardMode, Layered, Limits};
+use tidegate_capability::{Capability, CapabilityPolicy, Floor, Limits};
 
-use super::judges::Judges;
-use super::{Randomness, Runtime, Shared};
+use super::Runtime;
 use crate::approval::Asker;
-use crate::effects::{Boundary, BoundarySettings};
+use crate::effects::Boundary;
+use crate::environment::Environment;
 use crate::journal::{Archive, Key, Subscriber};
-use crate::services::Environment;
+use crate::judges::Judges;
+use crate::settings::BoundarySettings;
+use crate::shared::{Randomness, Shared};
 use crate::threads::Pool;
 use crate::tools::{Toolbox, mock};
 use crate::{Answer, Approver, Error, Event, InMemoryStore, Policy, Question, Store, Tool};
@@ -25,7 +27,7 @@ pub struct RuntimeBuilder {
     pub(super) policy_file: Option<Policy>,
     floors: Vec<Arc<dyn Floor>>,
     boundary: Option<BoundarySettings>,
-    protected: Vec<PathBuf>,
+    hidden: Vec<PathBuf>,
     limits: Option<Limits>,
     workspace: Option<PathBuf>,
     environment: Environment,
@@ -69,11 +71,14 @@ impl RuntimeBuilder {
     pub fn policy(mut self, policy: impl CapabilityPolicy + 'static) -> Self {
         match (&policy as &dyn std::any::Any).downcast_ref::<Policy>() {
             Some(_) if self.policy_file.is_some() => {
-                self.fault = Some(
-                    "a runtime takes one Policy; to layer another's rules alone, wrap it in an Arc".into(),
-                );
+                self.fault = Some("a runtime takes one Policy; put the rules of both in one file".into());
             }
             Some(file) => self.policy_file = Some(file.clone()),
+            None if policy.has_settings() => {
+                self.fault = Some(
+                    "a Policy in an Arc would lose its file, limits and boundary; pass a clone of it".into(),
+                );
+            }
             None => self.policies.push(Arc::new(policy)),
         }
         self
@@ -85,15 +90,15 @@ impl RuntimeBuilder {
         self
     }
 
-    /// Sets mounts, staging, the scan and the sandbox, in place of a [`Policy`]'s.
+    /// Sets mounts, staging, the scan and the sandbox, where no [`Policy`] has settings for them.
     pub fn boundary(mut self, settings: BoundarySettings) -> Self {
         self.boundary = Some(settings);
         self
     }
 
     /// Keeps scripts from reading or writing one of the host's own files, whatever the policy says.
-    pub fn protect(mut self, path: impl Into<PathBuf>) -> Self {
-        self.protected.push(path.into());
+    pub fn hide(mut self, path: impl Into<PathBuf>) -> Self {
+        self.hidden.push(path.into());
         self
     }
 
@@ -109,7 +114,7 @@ impl RuntimeBuilder {
         self
     }
 
-    /// Sets the variables that `env` requests read, in place of the process's.
+    /// Sets the variables that `env` requests read and rules pass to children, in place of the process's.
     pub fn environment<K: Into<String>, V: Into<String>>(
         mut self,
         variables: impl IntoIterator<Item = (K, V)>,
@@ -222,14 +227,23 @@ impl RuntimeBuilder {
         if let Some(fault) = self.fault {
             return Err(Error::Configuration(fault));
         }
+        if self.boundary.is_some() && self.policy_file.as_ref().is_some_and(Policy::sets_boundary) {
+            let problem = "the Policy has settings for the boundary, which `boundary` would discard; keep them in one place";
+            return Err(Error::Configuration(problem.into()));
+        }
         if self.policies.is_empty() {
             self.policy_file.get_or_insert_default();
         }
         let (archive, keeps_journals) = self.open_archive()?;
         self.storage = Storage::Open(Box::new(archive.clone()), keeps_journals);
-        let (recipe, file) = (Box::new(self.clone()), self.policy_file);
+        let (recipe, file) = (Arc::new(self.clone()), self.policy_file);
         if let Some(file) = &file {
             self.policies.insert(0, Arc::new(file.clone()));
+        }
+        let spelling = file.clone().unwrap_or_default();
+        for tool in self.tools.iter().chain(&self.agents).chain(self.syscalls.iter().map(|(tool, _)| tool)) {
+            let checked = tool.labels.iter().try_for_each(|(_, label)| spelling.check_spelling(label));
+            checked.map_err(|problem| Error::Configuration(format!("{}: {problem}", tool.spec.name)))?;
         }
         let toolbox = Toolbox::new(self.tools, self.agents, self.syscalls)?;
 
@@ -239,15 +253,15 @@ impl RuntimeBuilder {
             self.workspace.as_deref(),
             &settings,
             file.as_ref().and_then(Policy::path),
-            &self.protected,
+            &self.hidden,
             self.state_folder.as_deref(),
         )
         .map_err(|error| Error::Configuration(error.to_string()))?;
         self.floors.insert(0, boundary.floor());
-        let judges = Judges::new(self.floors, layered(self.policies), boundary.scan());
+        let judges = Judges::new(self.floors, self.policies, boundary.scan());
 
         let shared = Shared {
-            unprotected: switched_off(&judges).chain(boundary.weakened()).collect(),
+            unprotected: judges.layers().policy.guard().weakened().chain(boundary.weakened()).collect(),
             judges,
             policy_digest: file.as_ref().map(Policy::digest),
             limits: self
@@ -257,7 +271,7 @@ impl RuntimeBuilder {
             policy_file: file,
             toolbox,
             workspace: boundary.workspace().map(|path| path.to_string_lossy().into_owned()),
-            stages_writes: boundary.stages_writes(),
+
             boundary,
             environment: self.environment,
             archive,
@@ -268,9 +282,13 @@ impl RuntimeBuilder {
             subscribers: self.subscribers,
             pool: Pool::default(),
             randomness: Randomness::default(),
-            recipe,
         };
-        Ok(Runtime { shared: Arc::new(shared), tenant: self.tenant.into(), parked: Arc::default() })
+        let runtime =
+            Runtime { shared: Arc::new(shared), recipe, tenant: self.tenant.into(), parked: Arc::default() };
+        if tracing::enabled!(target: "tidegate", tracing::Level::WARN) {
+            runtime.warnings().iter().for_each(|warning| tracing::warn!(target: "tidegate", "{warning}"));
+        }
+        Ok(runtime)
     }
 
     fn open_archive(&mut self) -> Result<(Archive, bool), Error> {
@@ -292,20 +310,6 @@ impl RuntimeBuilder {
         };
         Ok((Archive { store, key: self.journal_key.take().unwrap_or(key) }, keeps_journals))
     }
-}
-
-fn layered(policies: Vec<Arc<dyn CapabilityPolicy>>) -> Arc<dyn CapabilityPolicy> {
-    let stricter = |all, next| -> Arc<dyn CapabilityPolicy> { Arc::new(Layered::new(all).and(next)) };
-    policies.into_iter().reduce(stricter).unwrap_or_else(|| Arc::new(tidegate_capability::DenyAll))
-}
-
-fn switched_off(judges: &Judges) -> impl Iterator<Item = String> + use<> {
-    let guard = judges.layers().policy.guard();
-    let modes = [(guard.escalation, "escalation"), (guard.secrets, "secrets")];
-    modes
-        .into_iter()
-        .filter(|(mode, _)| *mode == GuardMode::Off)
-        .map(|(_, name)| format!("the {name} guard is off"))
 }
 
 impl fmt::Debug for RuntimeBuilder {

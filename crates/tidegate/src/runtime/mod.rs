@@ -1,32 +1,27 @@
 //! The object that a host builds once and runs scripts in.
 
 mod builder;
-mod judges;
+
 mod resume;
 mod stored;
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::hash::{BuildHasher, RandomState};
-use std::sync::atomic::{AtomicU64, Ordering};
+
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 pub use builder::RuntimeBuilder;
 pub(crate) use resume::Parked;
-use tidegate_capability::{Limits, SyscallSpec, ToolSpec};
+use tidegate_capability::{Limits, SyscallSpec, ToolSpec, hex};
 use tidegate_vm::machine::Machine;
 
-use self::judges::Judges;
-use crate::approval::Asker;
-use crate::effects::Boundary;
-use crate::journal::{Archive, Subscriber, hex};
 use crate::report::Ending;
-use crate::run::{Audience, Leg, Run, RunKey, Start};
-use crate::services::Environment;
-use crate::threads::{Pool, offload};
-use crate::tools::Toolbox;
-use crate::{Error, Policy, Report, RunError, RunOptions, Script, Session, Status};
+use crate::run::{Audience, Leg, Run, Start};
+
+use crate::bridge::offload;
+use crate::run_key::RunKey;
+use crate::shared::Shared;
+use crate::{Error, Failure, Policy, Report, RunOptions, Script, Status};
 
 /// Runs scripts under one policy, with one set of tools.
 ///
@@ -35,47 +30,11 @@ use crate::{Error, Policy, Report, RunError, RunOptions, Script, Session, Status
 #[derive(Clone)]
 pub struct Runtime {
     pub(crate) shared: Arc<Shared>,
+    /// The settings that it was built from.
+    recipe: Arc<RuntimeBuilder>,
     tenant: Arc<str>,
     /// Suspended runs, oldest first, where there is no store to resume them from.
     parked: Arc<Mutex<VecDeque<Parked>>>,
-}
-
-/// All that is fixed when a runtime is built.
-pub(crate) struct Shared {
-    pub(crate) judges: Judges,
-    pub(crate) policy_file: Option<Policy>,
-    pub(crate) policy_digest: Option<String>,
-    pub(crate) unprotected: Vec<String>,
-    pub(crate) limits: Limits,
-    pub(crate) toolbox: Toolbox,
-    pub(crate) boundary: Boundary,
-    pub(crate) workspace: Option<String>,
-    pub(crate) stages_writes: bool,
-    pub(crate) environment: Environment,
-    /// Without a store of the host's, this one is in memory, and holds no journals.
-    pub(crate) archive: Archive,
-    pub(crate) keeps_journals: bool,
-    pub(crate) memory_quota: u64,
-    pub(crate) asker: Option<Asker>,
-    pub(crate) approval_ttl: Duration,
-    pub(crate) subscribers: Vec<Subscriber>,
-    pub(crate) pool: Pool,
-    randomness: Randomness,
-    /// The settings that it was built from.
-    recipe: Box<RuntimeBuilder>,
-}
-
-/// Unpredictable numbers that cost no system call: a counter under a keyed hash.
-#[derive(Default)]
-struct Randomness {
-    keys: RandomState,
-    drawn: AtomicU64,
-}
-
-impl Randomness {
-    fn draw(&self) -> u64 {
-        self.keys.hash_one(self.drawn.fetch_add(1, Ordering::Relaxed))
-    }
 }
 
 impl Runtime {
@@ -86,7 +45,7 @@ impl Runtime {
     }
 
     /// Compiles a script once, to run it many times and from many threads.
-    pub fn compile(&self, source: &str) -> Result<Script, RunError> {
+    pub fn compile(&self, source: &str) -> Result<Script, Failure> {
         Script::from(source).compiled(&self.shared.limits)
     }
 
@@ -117,12 +76,6 @@ impl Runtime {
         }
     }
 
-    /// A session for a model: variables last from one run to the next, and what the model has been
-    /// shown labels the scripts that it writes afterwards.
-    pub fn session(&self) -> Session {
-        Session::new(self.clone())
-    }
-
     /// The same runtime, with another tenant's memory and runs.
     #[must_use]
     pub fn for_tenant(&self, tenant: &str) -> Self {
@@ -132,7 +85,7 @@ impl Runtime {
     /// A runtime like this one, with the same memory and store, under another [`Policy`]. Other
     /// layers stay.
     pub fn with_policy(&self, policy: Policy) -> Result<Self, Error> {
-        let mut recipe = RuntimeBuilder::clone(&self.shared.recipe);
+        let mut recipe = RuntimeBuilder::clone(&self.recipe);
         recipe.policy_file = Some(policy);
         Ok(recipe.build()?.for_tenant(&self.tenant))
     }
@@ -162,6 +115,13 @@ impl Runtime {
         &self.shared.unprotected
     }
 
+    /// What an operator should hear before anything runs: the protections that are off, and grants
+    /// that add up to more than they seem to. Building a runtime logs each through `tracing`.
+    pub fn warnings(&self) -> Vec<String> {
+        let of_file = self.shared.policy_file.iter().flat_map(Policy::warnings);
+        self.unprotected().iter().cloned().chain(of_file).collect()
+    }
+
     fn run_leg(&self, script: Script, leg: Leg) -> Report {
         let mut run = Run::new(&self.shared, self.new_key(), self.new_machine());
         let report = run.start(Start { script, audience: Audience::Host, follows: None }, leg);
@@ -177,7 +137,7 @@ impl Runtime {
 
     pub(crate) fn new_machine(&self) -> Machine {
         let mut machine = Machine::new([self.shared.randomness.draw(), self.shared.randomness.draw()]);
-        if self.shared.recipe.stress_collector {
+        if self.recipe.stress_collector {
             machine.stress_collector();
         }
         machine
@@ -200,7 +160,7 @@ impl Runtime {
     pub(crate) fn stillborn(&self, problem: &str) -> Report {
         Report {
             run: Arc::new(self.new_key()),
-            ending: Ending::failed(RunError::internal(problem)),
+            ending: Ending::failed(Failure::internal(problem)),
             requests: Vec::new(),
             shown: Default::default(),
             unprotected: self.shared.unprotected.clone(),

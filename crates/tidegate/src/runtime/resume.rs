@@ -1,16 +1,16 @@
 //! Going on with a suspended run, and going over a stored one again.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use tidegate_vm::machine::Machine;
 
 use super::Runtime;
 use crate::approval::HOST;
-use crate::journal::{Position, Stored, Writer, now_ms};
-use crate::run::{Leg, Recording, Reply, Run};
-use crate::threads::{lock, offload};
-use crate::{Answer, Error, Question, Report, RunOptions, Status};
+use crate::bridge::offload;
+use crate::journal::{Position, Stored, Writer};
+use crate::run::{Leg, Recording, Reply, Run, Waiting};
+use crate::threads::lock;
+use crate::{Answer, Error, Report, RunOptions, Status};
 
 /// Each holds a script's whole heap, so a runtime with no store forgets the oldest beyond this.
 const MOST_PARKED: usize = 256;
@@ -18,8 +18,7 @@ const MOST_PARKED: usize = 256;
 /// A suspended run that is still in this process.
 pub(crate) struct Parked {
     run: Box<Run>,
-    question: Question,
-    asked_ms: u64,
+    waiting: Waiting,
 }
 
 impl Runtime {
@@ -63,7 +62,7 @@ impl Runtime {
     }
 
     fn resume_leg(&self, run_id: &str, answer: Answer, mut leg: Leg) -> Result<Report, Error> {
-        leg.options.suspend = true;
+        leg.options.prepare_to_resume()?;
         if !self.shared.keeps_journals {
             return self.unpark(run_id, answer, leg);
         }
@@ -79,9 +78,7 @@ impl Runtime {
         let recording = Recording::read(records)?;
         self.check_workspace(run_id, &recording)?;
         let reply = match &recording.waiting {
-            Some((question, asked_ms)) => {
-                Some(self.reply(run_id, question, *asked_ms, answer, &leg.options)?)
-            }
+            Some(waiting) => Some(self.reply(run_id, waiting, answer, &leg.options)?),
             None if leg.options.answering.is_none() => None,
             None => {
                 return Err(Error::NotWaiting {
@@ -99,22 +96,21 @@ impl Runtime {
     pub(crate) fn reply(
         &self,
         run_id: &str,
-        question: &Question,
-        asked_ms: u64,
+        waiting: &Waiting,
         answer: Answer,
         options: &RunOptions,
     ) -> Result<Reply, Error> {
-        if options.answering.as_ref().is_some_and(|id| *id != question.id) {
+        if options.answering.as_ref().is_some_and(|id| *id != waiting.question.id) {
             return Err(Error::NotWaiting {
                 run: run_id.to_owned(),
                 why: "it waits on another question".into(),
             });
         }
         Ok(Reply {
-            question: question.id.clone(),
+            question: waiting.question.id.clone(),
             answer,
             approver: options.answered_by.clone().unwrap_or_else(|| HOST.to_owned()),
-            expired: Duration::from_millis(now_ms().saturating_sub(asked_ms)) >= self.shared.approval_ttl,
+            expired: waiting.has_expired(&self.shared),
         })
     }
 
@@ -149,7 +145,7 @@ impl Runtime {
         let Some(question) = report.question().cloned() else { return };
         let mut parked = lock(&self.parked);
         let forgotten = if parked.len() >= MOST_PARKED { parked.pop_front() } else { None };
-        parked.push_back(Parked { run: Box::new(run), question, asked_ms: now_ms() });
+        parked.push_back(Parked { run: Box::new(run), waiting: Waiting::from_now(question, &self.shared) });
         drop((parked, forgotten));
     }
 
@@ -160,7 +156,8 @@ impl Runtime {
         let is_it =
             |(_, one): &(usize, &Parked)| one.run.key().id == run_id && one.run.key().tenant == self.tenant;
         let (index, found) = parked.iter().enumerate().find(is_it).ok_or_else(unknown)?;
-        let reply = self.reply(run_id, &found.question, found.asked_ms, answer, &leg.options)?;
+        found.run.check_limits(&leg.options)?;
+        let reply = self.reply(run_id, &found.waiting, answer, &leg.options)?;
         let mut run = parked.remove(index).ok_or_else(unknown)?.run;
         drop(parked);
         let report = run.pick_up(reply, leg)?;

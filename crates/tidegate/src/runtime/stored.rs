@@ -8,6 +8,7 @@ use super::Runtime;
 use crate::effects::{Effects, StagedChange};
 use crate::journal::{Record, Stored, Writer, now_ms};
 use crate::run::Recording;
+use crate::services::Surroundings;
 use crate::{Error, Event, EventKind, RunSummary, Status};
 
 impl Runtime {
@@ -31,7 +32,9 @@ impl Runtime {
         if !head.summary.staged {
             return Ok(Vec::new());
         }
-        self.staged_work(run_id, records)?.diff().map_err(|error| Error::Staging(error.to_string()))
+        let (effects, key) = (self.staged_work(run_id, records)?, Arc::new(self.key_of(run_id.to_owned())));
+        let surroundings = Surroundings::at_rest(&self.shared, &key, &effects, self.limits());
+        effects.diff(&surroundings).map_err(|error| Error::Staging(error.to_string()))
     }
 
     /// Applies the staged writes that a run left behind, and gives the paths that changed.
@@ -72,9 +75,11 @@ impl Runtime {
             .collect();
         let (mut needed, mut removed) = (HashSet::new(), 0);
         // An entry is newer than those that it follows, so it is looked at first.
-        for summary in heads.iter().rev().map(|head| &head.summary) {
+        for head in heads.iter().rev() {
+            let summary = &head.summary;
             let quiet = Duration::from_millis(now.saturating_sub(summary.updated_ms));
-            let waiting = summary.status == Some(Status::Suspended) && quiet < self.shared.approval_ttl;
+            let waiting = summary.status == Some(Status::Suspended)
+                && quiet < Duration::from_millis(head.approval_ttl_ms);
             let wanted = quiet < age || waiting || needed.contains(&summary.run_id);
             if !wanted && let Some(_claim) = store.claim(&self.tenant, &summary.run_id)? {
                 store.remove(&self.tenant, &summary.run_id)?;

@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use tidegate_capability::{CapabilityRequest, Data, Floor, Operation, Target};
 
-use crate::effects::ScanSettings;
+use crate::settings::ScanSettings;
 
 /// How far back from the end of a file a finding can begin that an append completes.
 pub(crate) const OVERLAP: usize = 512;

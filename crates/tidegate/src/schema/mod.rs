@@ -13,16 +13,8 @@ use regex_automata::meta::Regex;
 use serde_json::Value;
 
 /// A JSON Schema, ready to validate with.
-///
-/// ```
-/// use serde_json::json;
-///
-/// let schema = tidegate::Schema::new(json!({"properties": {"n": {"type": "integer"}}}));
-/// let mismatch = schema.validate(&json!({"n": "3"})).unwrap_err();
-/// assert_eq!(mismatch.to_string(), "`n` must be an integer, not a string");
-/// ```
 #[derive(Clone, Debug)]
-pub struct Schema(Arc<Compiled>);
+pub(crate) struct Schema(Arc<Compiled>);
 
 #[derive(Debug)]
 struct Compiled {
@@ -33,7 +25,7 @@ struct Compiled {
 /// Where a value departs from a schema, and how. It never quotes the value.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{} {problem}", if path.is_empty() { "the value".to_owned() } else { format!("`{path}`") })]
-pub struct Mismatch {
+pub(crate) struct Mismatch {
     path: String,
     problem: String,
 }
@@ -45,11 +37,6 @@ impl Schema {
         Self(Arc::new(Compiled { root, patterns }))
     }
 
-    /// The schema as it was given.
-    pub fn as_json(&self) -> &Value {
-        &self.0.root
-    }
-
     /// Checks a value, and gives the first thing wrong with it.
     pub fn validate(&self, value: &Value) -> Result<(), Mismatch> {
         check::validate(&self.0, value, &[])
@@ -59,12 +46,6 @@ impl Schema {
     /// values that only a run can tell. It fails only if no such values could make it pass.
     pub(crate) fn validate_known(&self, arguments: &Value, unknown: &[&str]) -> Result<(), Mismatch> {
         check::validate(&self.0, arguments, unknown)
-    }
-}
-
-impl From<Value> for Schema {
-    fn from(root: Value) -> Self {
-        Self::new(root)
     }
 }
 

@@ -2,11 +2,11 @@
 //!
 //! Labels are added before a write and removed only after it, so a crash can only over-report.
 
-use tidegate_capability::{NormalPath, Operation, Provenance, Source, UNTRUSTED, WriteMode};
+use tidegate_capability::{NormalPath, Operation, Provenance, WriteMode};
 use tidegate_vm::machine::{Outcome, Permit};
 
 use super::memory::{decode, encode};
-use super::{Surroundings, cross_boundary};
+use super::{Surroundings, child_source, cross_boundary};
 use crate::StoreError;
 use crate::effects::Effects;
 
@@ -41,7 +41,7 @@ pub(super) fn labels_of(path: &NormalPath, around: &Surroundings) -> Result<Prov
 /// A child's files hold what it was given, and whatever it made of that.
 pub(super) fn note_child_writes(paths: &[NormalPath], around: &Surroundings) -> Result<(), StoreError> {
     let (table, mut labels) = (Table(around), around.arguments.clone());
-    labels.add(Source::new("a child process", [UNTRUSTED]));
+    labels.add(child_source());
     paths.iter().try_for_each(|path| {
         let change = table.change(table.key(path), true, &labels)?;
         table.set(&change.key, &change.before, &change.after)
@@ -116,8 +116,7 @@ impl Table<'_> {
     fn change(&self, key: String, keeps_old: bool, added: &Provenance) -> Result<Change, StoreError> {
         let before = self.get(&key)?;
         // While writes are staged the real file stays, and so must its labels.
-        let mut after =
-            if keeps_old || self.0.shared.stages_writes { before.clone() } else { Provenance::new() };
+        let mut after = if keeps_old || self.0.stages_writes { before.clone() } else { Provenance::new() };
         after.join(added);
         Ok(Change { key, before, after })
     }

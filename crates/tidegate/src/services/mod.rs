@@ -8,15 +8,20 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 pub(crate) use surroundings::Surroundings;
-use tidegate_capability::{Capability, ClockKind, Data, Operation};
+use tidegate_capability::{Capability, ClockKind, Data, Operation, Source, UNTRUSTED};
 use tidegate_vm::machine::{EffectError, Outcome, Permit};
 
 use crate::StoreError;
 use crate::effects::{self, Effects};
-use crate::runtime::Shared;
+use crate::shared::Shared;
 
 /// The class of the failure that says that the sandbox did not hold. It ends the run.
 pub(crate) const BREACH: &str = "SandboxError";
+
+/// The source of the files that a child process writes, and of their names.
+pub(crate) fn child_source() -> Source {
+    Source::new("a child process", [UNTRUSTED])
+}
 
 /// The clock, entropy and one variable: all that needs to know nothing about the run.
 pub(crate) fn ambient(shared: &Shared, operation: &Operation) -> Option<Outcome> {
@@ -88,33 +93,5 @@ fn entropy(length: usize) -> Outcome {
     match getrandom::fill(&mut bytes) {
         Ok(()) => Outcome::done(bytes),
         Err(error) => Outcome::Failed(EffectError::new("OSError", error.to_string())),
-    }
-}
-
-/// The variables that `env` requests read.
-#[derive(Clone, Default)]
-pub(crate) enum Environment {
-    #[default]
-    Process,
-    Given(std::collections::BTreeMap<String, String>),
-}
-
-impl Environment {
-    fn get(&self, name: &str) -> Option<String> {
-        match self {
-            // With an `=` in it, a name would match part of another variable's value.
-            Self::Process if name.is_empty() || name.contains(['=', '\0']) => None,
-            Self::Process => std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()),
-            Self::Given(variables) => variables.get(name).cloned(),
-        }
-    }
-
-    fn names(&self) -> Vec<String> {
-        let mut names: Vec<_> = match self {
-            Self::Process => std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect(),
-            Self::Given(variables) => variables.keys().cloned().collect(),
-        };
-        names.sort();
-        names
     }
 }

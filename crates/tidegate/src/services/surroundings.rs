@@ -10,9 +10,9 @@ use tidegate_capability::{
 use tidegate_vm::machine::Permit;
 
 use super::file_labels::{labels_of, note_child_writes};
-use crate::effects::Context;
-use crate::run::RunKey;
-use crate::runtime::Shared;
+use crate::effects::{Context, Effects};
+use crate::run_key::RunKey;
+use crate::shared::Shared;
 use crate::{Cancellation, StoreError};
 
 /// It owns all that it holds, so that it can go with the effect to another thread.
@@ -27,6 +27,7 @@ pub(crate) struct Surroundings {
     flow: Flow,
     table: LabelTable,
     cancellation: Cancellation,
+    pub(super) stages_writes: bool,
     max_bytes: usize,
     max_written: usize,
     /// Why the labels of a child's files could not be stored.
@@ -34,14 +35,30 @@ pub(crate) struct Surroundings {
 }
 
 impl Surroundings {
-    pub(crate) fn new(
+    /// For looking at a run's files while it is not going on.
+    pub(crate) fn at_rest(
         shared: &Arc<Shared>,
         run: &Arc<RunKey>,
-        permit: &Permit,
-        table: &LabelTable,
+        effects: &Effects,
         limits: &Limits,
-        cancellation: Cancellation,
     ) -> Self {
+        Self {
+            shared: Arc::clone(shared),
+            run: Arc::clone(run),
+            target: Provenance::new(),
+            arguments: Provenance::new(),
+            flow: Flow::default(),
+            table: LabelTable::new(),
+            cancellation: Cancellation::default(),
+            stages_writes: effects.stages_writes(),
+            max_bytes: limits.value_size.min(limits.memory),
+            max_written: limits.written,
+            unlabelled: OnceLock::new(),
+        }
+    }
+
+    /// For performing `permit`, whose labels `table` explains.
+    pub(crate) fn around(self, permit: &Permit, table: &LabelTable, cancellation: Cancellation) -> Self {
         let request = permit.request(table);
         let probes = matches!(
             permit.operation(),
@@ -54,18 +71,9 @@ impl Surroundings {
             true => (Flow { seen: request.seen().bits(), ..Flow::default() }, table.clone()),
             false => Default::default(),
         };
-        Self {
-            shared: Arc::clone(shared),
-            run: Arc::clone(run),
-            target: request.target_labels().to_provenance(),
-            arguments: request.carries().to_provenance(),
-            flow,
-            table,
-            cancellation,
-            max_bytes: limits.value_size.min(limits.memory),
-            max_written: limits.written,
-            unlabelled: OnceLock::new(),
-        }
+        let (target, arguments) =
+            (request.target_labels().to_provenance(), request.carries().to_provenance());
+        Self { target, arguments, flow, table, cancellation, ..self }
     }
 
     /// Whether a listing may show what `operation` would read.
@@ -110,6 +118,10 @@ impl Context for Surroundings {
         let decision = self.shared.judges.layers().policy.decide(&request);
         decision.result_labels().labels.iter().any(|label| label == SECRET)
             || labels_of(path, self).map_or(true, |labels| labels.has(SECRET))
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.shared.environment.get(name)
     }
 
     fn remaining(&self) -> Duration {

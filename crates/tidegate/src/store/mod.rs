@@ -11,7 +11,7 @@ use std::any::Any;
 
 pub use in_memory::InMemoryStore;
 #[cfg(feature = "sqlite")]
-pub use sqlite::SqliteStore;
+pub(crate) use sqlite::SqliteStore;
 
 /// Durable state, shared by every runtime and process that is given it.
 ///
@@ -103,6 +103,7 @@ pub enum StoreError {
     Conflict,
     /// The store was written by a later release.
     #[error("the state has format {found}, and this release reads up to {supported}: upgrade tidegate")]
+    #[non_exhaustive]
     Newer {
         /// The store's version.
         found: u32,

@@ -1,9 +1,8 @@
 //! Where host code runs, so that it can neither hang a run nor take it down.
 //!
 //! A run is one blocking loop. Blocking tools go to the [`Pool`]. Futures go to the task that
-//! awaits the run, through the [`Bridge`], or to the pool when the run was started without one.
+//! awaits the run, through the [`Bridge`](crate::bridge::Bridge), or to the pool when the run was started without one.
 
-mod bridge;
 mod pool;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -13,16 +12,13 @@ use std::task::{Context, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 use std::time::Instant;
 
-pub(crate) use bridge::{Bridge, offload};
 pub(crate) use pool::Pool;
-
-use crate::Cancellation;
 
 pub(crate) type BoxFuture<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 
 /// Locks a mutex, whether or not a thread panicked while holding it: one run's panic must not
 /// spread to the others.
-pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -32,27 +28,6 @@ pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
     })
-}
-
-/// Awaits `future` with panics contained. Gives `None`, and drops it, once `signal` is raised.
-pub(crate) async fn supervise<T>(
-    mut future: BoxFuture<T>,
-    signal: Cancellation,
-) -> Option<Result<T, String>> {
-    let mut cancelled = std::pin::pin!(signal.cancelled());
-    let result = std::future::poll_fn(|context| {
-        if cancelled.as_mut().poll(context).is_ready() {
-            return Poll::Ready(None);
-        }
-        match contain(|| future.as_mut().poll(context)) {
-            Ok(poll) => poll.map(|value| Some(Ok(value))),
-            Err(message) => Poll::Ready(Some(Err(message))),
-        }
-    })
-    .await;
-    // A destructor is host code too.
-    let _ = contain(|| drop(future));
-    result
 }
 
 /// Polls `future` to its end on this thread.

@@ -10,7 +10,7 @@ use tidegate_capability::Data;
 use super::Reply;
 use crate::Cancellation;
 use crate::convert::{from_data, to_labelled};
-use crate::run::RunKey;
+use crate::run_key::RunKey;
 
 /// One call of a tool, an agent or a syscall. The policy has allowed it, and its arguments fit
 /// the schema.

@@ -8,8 +8,8 @@ use serde::Serialize;
 use tidegate_capability::{Data, Labelled, ToolSpec};
 
 use super::{Responder, ToolCall, ToolError};
-use crate::Schema;
 use crate::convert::{to_data, to_json, to_labelled};
+use crate::schema::Schema;
 use crate::threads::BoxFuture;
 
 pub(crate) type Reply = Result<Labelled, ToolError>;
@@ -46,7 +46,7 @@ pub struct Tool {
     pub(crate) output: Option<Schema>,
     /// What was wrong with a setting, for the builder to report.
     pub(crate) fault: Option<String>,
-    labels: Vec<(Vec<String>, String)>,
+    pub(crate) labels: Vec<(Vec<String>, String)>,
     pub(crate) vouched: bool,
 }
 

@@ -4,7 +4,7 @@ use alloc::{string::String, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use tidegate_capability::{
-    Capability, CapabilityDecision, CapabilityPolicy, CapabilityRequest, Floor, GuardMode, Operation,
+    Capability, CapabilityDecision, CapabilityPolicy, CapabilityRequest, Floor, GuardMode, Judge, Operation,
     REDACTED, ResultLabels, Terms, Verdict,
 };
 
@@ -18,19 +18,6 @@ pub struct Layers<'a> {
     pub policy: &'a dyn CapabilityPolicy,
     /// Asked last, and only about requests that turned out to be mutating.
     pub scan: &'a dyn Floor,
-}
-
-/// The layer that had the last word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Judge {
-    Floor,
-    Policy,
-    /// The guard, on a mutation after untrusted data.
-    Escalation,
-    /// The guard, on a secret in an argument.
-    Secrets,
-    Scan,
 }
 
 /// The gate's answer to one request, in the form that a journal keeps. It holds no secret.
@@ -73,6 +60,17 @@ impl Layers<'_> {
             judgement.restrict(Verdict::Deny, Judge::Scan, without_secrets(&reason, request));
         }
         (judgement, decision)
+    }
+
+    /// The strictest answer to any of an operation's requests. It is mutating if any of them is.
+    pub fn judge_all<'r>(
+        self,
+        requests: impl IntoIterator<Item = CapabilityRequest<'r>>,
+    ) -> Option<Judgement> {
+        requests.into_iter().map(|request| self.judge(&request).0).reduce(|first, next| {
+            let mutating = first.mutating || next.mutating;
+            Judgement { mutating, ..if next.verdict > first.verdict { next } else { first } }
+        })
     }
 
     fn apply_guard(

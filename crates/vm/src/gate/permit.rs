@@ -7,6 +7,8 @@ use tidegate_capability::{
     CapabilityDecision, CapabilityRequest, Flow, LabelTable, Operation, Provenance, Terms,
 };
 
+use super::{Judgement, Layers, grounds::Grounds};
+
 /// Names one governed call of a run. They are numbered from 1, in the order in which they reach the gate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -23,7 +25,7 @@ pub struct Permit {
     pub(super) flow: Flow,
     pub(super) line: u32,
     pub(super) mutating: bool,
-    pub(super) secret_result: bool,
+    pub(super) grounds: Grounds,
     pub(super) decision: CapabilityDecision,
     pub(super) carried: Provenance,
     pub(super) moved: Vec<(String, Provenance)>,
@@ -60,12 +62,6 @@ impl Permit {
         self.mutating
     }
 
-    /// Whether the result will be secret whatever it is. A file can also be secret by its content or its
-    /// stored labels.
-    pub fn has_secret_result(&self) -> bool {
-        self.secret_result
-    }
-
     /// Whether the policy names the URL's host, so that a private address may be reached.
     pub fn names_host(&self) -> bool {
         self.decision.vouches(Terms::is_host_named)
@@ -91,6 +87,14 @@ impl Permit {
     pub fn request<'a>(&'a self, table: &'a LabelTable) -> CapabilityRequest<'a> {
         let request = CapabilityRequest::new(self.builtin, &self.operation);
         request.with_flow(&self.flow, table).mutating(self.mutating).at(self.line)
+    }
+
+    /// What `layers` say today to all the requests that this was given for. If they no longer vouch
+    /// that it changes nothing, it is mutating from now on.
+    pub fn judge_again(&mut self, layers: Layers<'_>, table: &LabelTable) -> Option<Judgement> {
+        let judgement = layers.judge_all(self.grounds.requests(self.request(table), table))?;
+        self.mutating |= judgement.mutating;
+        Some(judgement)
     }
 }
 

@@ -3,7 +3,7 @@
 mod calls;
 mod delivery;
 mod ending;
-mod host;
+mod entry;
 mod inspect;
 mod screen;
 mod step;
@@ -11,9 +11,9 @@ mod traceback;
 
 use alloc::{collections::BTreeMap, string::String, sync::Arc, vec::Vec};
 
-pub use host::{Entry, Host};
+pub use entry::Entry;
 pub use inspect::{builtin_names, is_builtin};
-pub use step::{Completion, Ending, Failure, FailureKind, Question, Step};
+pub use step::{Completion, Ending, Failure, FailureKind, Step};
 use tidegate_capability::{LabelSet, LabelTable, Labelled, Labels, Limit, Limits};
 
 use self::{calls::Waiting, ending::Phase, screen::Screen};
@@ -27,7 +27,7 @@ use crate::{
 };
 pub use crate::{
     engine::{Interrupt, Stream},
-    gate::{EffectError, Judge, Judgement, Layers, Outcome, Permit, Registry, Retarget, Ticket},
+    gate::{EffectError, Host, Judgement, Layers, Outcome, Permit, Question, Registry, Retarget, Ticket},
 };
 
 /// What `sys.getrecursionlimit()` gives at first.
@@ -110,8 +110,8 @@ impl Machine {
                 let failure = self.exceeded(limit);
                 return self.finish(Err(failure));
             }
-            if let Some(step) = self.gate.attend(host) {
-                return step;
+            if let Some(need) = self.gate.attend(host) {
+                return need.into();
             }
             if matches!(self.run.phase, Phase::Over(_)) {
                 return self.conclude();

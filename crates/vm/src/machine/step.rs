@@ -3,9 +3,9 @@
 use alloc::{boxed::Box, string::String};
 
 use serde::{Deserialize, Serialize};
-use tidegate_capability::{CapabilityRequest, Labelled, Limit, Provenance};
+use tidegate_capability::{Labelled, Limit, Provenance};
 
-use crate::gate::{Permit, Ticket};
+use crate::gate::{Need, Permit, Ticket};
 
 /// Why [`Machine::run`](super::Machine::run) returned. After any but the last, call it again.
 #[derive(Debug)]
@@ -29,11 +29,15 @@ pub enum Step {
     Finished(Ending),
 }
 
-/// A request that waits for a person.
-pub struct Question<'a> {
-    pub request: CapabilityRequest<'a>,
-    /// Why it is asked, with the source of any untrusted data.
-    pub reason: &'a str,
+impl From<Need> for Step {
+    fn from(need: Need) -> Self {
+        match need {
+            Need::Effect(permit) => Self::Effect(permit),
+            Need::Answer(ticket) => Self::Question(ticket),
+            Need::Abandon(ticket) => Self::Abandoned(ticket),
+            Need::Patience => Self::Blocked,
+        }
+    }
 }
 
 /// How a run ended. Secrets have been replaced throughout.

@@ -16,7 +16,7 @@ use rustix::io::Errno;
 use tidegate_capability::{NormalPath, WriteMode};
 
 use super::tree::{Content, Fault, Kind, Status, Tree};
-use crate::effects::Roots;
+use crate::roots::Roots;
 
 /// Non-blocking, so that a FIFO swapped in can't hang the open.
 const GUARDED: OFlags = OFlags::NOFOLLOW.union(OFlags::CLOEXEC).union(OFlags::NONBLOCK).union(OFlags::NOCTTY);

@@ -3,7 +3,7 @@
 use std::io::{Read, SeekFrom};
 
 use sha2::{Digest, Sha256};
-use tidegate_capability::{Capability, Data, Limit, NormalPath};
+use tidegate_capability::{Capability, Data, Limit, NormalPath, hex};
 
 use super::Files;
 use super::tree::{Content, Fault, Kind, Status, child};
@@ -101,7 +101,7 @@ pub(in crate::effects) fn digest(
     let (mut hasher, mut block) = (Sha256::new(), vec![0; 1 << 16]);
     loop {
         match content.read(&mut block)? {
-            0 => return Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()),
+            0 => return Ok(hex(&hasher.finalize())),
             length => hasher.update(&block[..length]),
         }
         if let Some(limit) = interrupted() {

@@ -19,7 +19,8 @@ use ureq::unversioned::transport::DefaultConnector;
 use ureq::{Agent, Body};
 
 use super::outcome::{interruption, text_or_bytes};
-use super::{BoundarySettings, Context, Outcome, credential};
+use super::{Context, Outcome, credential};
+use crate::settings::BoundarySettings;
 
 /// For a run with no deadline.
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
@@ -99,8 +100,10 @@ fn attach_credentials(
 ) -> Result<Vec<String>, String> {
     let mut secrets = Vec::new();
     for (name, credential) in credential::granted(permit, settings)? {
-        let origin = credential.origin.as_deref().and_then(|origin| HttpUrl::parse(origin).ok());
-        if !origin.is_some_and(|origin| origin.same_origin(url)) {
+        let origin = credential.origin.as_deref();
+        let origin =
+            origin.ok_or_else(|| format!("the credential {name:?} has no `origin` to be sent to"))?;
+        if !HttpUrl::parse(origin).is_ok_and(|origin| origin.same_origin(url)) {
             continue;
         }
         let secret = credential.reveal()?;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use tidegate_capability::{Command, Terms};
 use tidegate_vm::machine::Permit;
 
-use crate::effects::{SandboxMode, SandboxSettings};
+use crate::effects::Context;
+use crate::settings::{SandboxMode, SandboxSettings};
 
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
@@ -46,6 +47,7 @@ pub(super) fn build(
     command: &Command,
     permit: &Permit,
     settings: &SandboxSettings,
+    context: &dyn Context,
 ) -> Result<Environment, String> {
     let toolchains = settings.read.iter().map(|folder| format!("{}:", folder.join("bin").display()));
     let path = toolchains.chain([SYSTEM_PATH.to_owned()]).collect();
@@ -54,15 +56,15 @@ pub(super) fn build(
     if settings.mode == SandboxMode::On {
         environment.insert("HOME".to_owned(), "/tmp".to_owned());
     }
-    let named: Vec<_> = permit.decision().terms().flat_map(Terms::environment_names).collect();
-    environment.extend(named.iter().filter_map(|&name| Some((name.clone(), std::env::var(name).ok()?))));
+    let named = permit.decision().agreed(Terms::env_names);
+    environment.extend(named.iter().filter_map(|&name| Some((name.to_owned(), context.variable(name)?))));
     for (name, value) in &command.env {
         if STEERING_NAMES.contains(&name.as_str())
             || STEERING_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
         {
             return Err(format!("a script can't set {name} for a child: it steers what the program runs"));
         }
-        if !named.contains(&name) {
+        if !named.contains(&name.as_str()) {
             return Err(format!("the rule's `env` does not name {name:?}, so a child can't be given it"));
         }
         environment.insert(name.clone(), value.clone());

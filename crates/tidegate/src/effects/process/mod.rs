@@ -16,7 +16,8 @@ use tidegate_vm::machine::{EffectError, Permit, Retarget};
 
 use super::files::{Fault, Kind, Tree, os_error, resolve};
 use super::outcome::text_or_bytes;
-use super::{Context, Effects, Outcome, SandboxMode, credential};
+use super::{Context, Effects, Outcome, credential};
+use crate::settings::SandboxMode;
 
 /// A pipe holds at least this much without a reader.
 const LONGEST_CREDENTIAL: usize = 4096;
@@ -55,10 +56,14 @@ fn run(
     if disk.status(&folder).map_err(in_folder)?.kind != Kind::Folder {
         return Err(in_folder(Errno::NOTDIR.into()));
     }
-    let environment = environment::build(command, permit, &settings.sandbox).map_err(Outcome::Refused)?;
+    let environment =
+        environment::build(command, permit, &settings.sandbox, context).map_err(Outcome::Refused)?;
     let mut job = Job { command, environment, descriptors: Vec::new(), effects, context };
     let mut secrets = Vec::new();
     for (name, credential) in credential::granted(permit, settings).map_err(Outcome::Refused)? {
+        if credential.origin.is_some() {
+            return Err(Outcome::Refused(format!("the credential {name:?} goes only to its `origin`")));
+        }
         let secret = credential.reveal().map_err(Outcome::Refused)?;
         job.hand_over(name, &secret)?;
         secrets.push(secret);

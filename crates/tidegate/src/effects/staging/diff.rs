@@ -10,6 +10,7 @@ use super::StageError;
 use super::apply::disk_error;
 use super::overlay::{After, Entry, Overlay};
 use super::record::Before;
+use crate::effects::Context;
 use crate::effects::files::{Fault, Kind, Tree, read_all};
 
 /// Larger files are not compared line by line.
@@ -65,7 +66,7 @@ impl StagedChange {
 }
 
 impl Overlay {
-    pub fn diff(&self) -> Result<Vec<StagedChange>, StageError> {
+    pub fn diff(&self, context: &dyn Context) -> Result<Vec<StagedChange>, StageError> {
         let change = |(path, entry): (&NormalPath, &Entry)| {
             let kind = match (&entry.before, &entry.after) {
                 (Before::Absent, _) => StagedKind::Added,
@@ -75,13 +76,19 @@ impl Overlay {
             Ok(StagedChange {
                 path: path.to_string(),
                 kind,
-                diff: self.describe(path, entry, kind).map_err(disk_error(path))?,
+                diff: self.describe(path, entry, kind, context).map_err(disk_error(path))?,
             })
         };
         self.changes().map(change).collect()
     }
 
-    fn describe(&self, path: &NormalPath, entry: &Entry, kind: StagedKind) -> Result<String, Fault> {
+    fn describe(
+        &self,
+        path: &NormalPath,
+        entry: &Entry,
+        kind: StagedKind,
+        context: &dyn Context,
+    ) -> Result<String, Fault> {
         let summary = |what: &str| Ok(format!("{what} {:?} {kind}\n", path.as_str()));
         let new = match (&entry.before, &entry.after) {
             (_, After::File { content, .. }) => content.as_slice(),
@@ -95,7 +102,11 @@ impl Overlay {
             Ok(_) | Err(Fault::Link) => Vec::new(),
             Err(fault) => return Err(fault),
         };
-        if is_secret_file(path.as_str()) || holds_private_key(&old) || holds_private_key(new) {
+        if is_secret_file(path.as_str())
+            || context.holds_secret(path)
+            || holds_private_key(&old)
+            || holds_private_key(new)
+        {
             return summary("Secret file");
         }
         let (Ok(old), Ok(new)) = (str::from_utf8(&old), str::from_utf8(new)) else {

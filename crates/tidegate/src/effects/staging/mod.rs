@@ -12,8 +12,7 @@ pub(super) use overlay::Overlay;
 
 /// Why staged work could not be read or applied.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum StageError {
+pub(crate) enum StageError {
     /// The path is no longer as the run found it. Nothing was applied.
     #[error("{0:?} has changed since the run staged its work, so nothing was applied; run the script again")]
     Conflict(String),

@@ -6,8 +6,9 @@ use std::path::Path;
 use tidegate_capability::{NormalPath, WriteMode};
 
 use super::StageError;
+use crate::effects::Boundary;
 use crate::effects::files::{Fault, Kind, Tree, child, read_all};
-use crate::effects::{Boundary, BoundarySettings};
+use crate::settings::BoundarySettings;
 
 fn boundary(folder: &Path) -> Boundary {
     fs::write(folder.join("a.txt"), "alpha").unwrap();

@@ -7,7 +7,8 @@ mod sections;
 use std::io::Read;
 use std::path::Path;
 
-pub(super) use rules::{capability_named, grant};
+pub(crate) use rules::capability_named;
+pub(super) use rules::grant;
 use toml::de::DeTable;
 
 use self::node::Node;

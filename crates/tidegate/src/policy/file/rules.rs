@@ -4,35 +4,35 @@ use tidegate_capability::{Capability, SECRET, UNTRUSTED};
 use toml::de::DeValue;
 
 use super::node::Node;
-use crate::effects::Writes;
 use crate::policy::pattern::{Alternative, ArgumentPattern, Number, Side, TargetPattern, Targets};
 use crate::policy::rule::{Clauses, Rule, Table};
-use crate::policy::{Parts, PolicyError};
+use crate::policy::{Parts, PolicyError, is_slip};
+use crate::settings::Writes;
 
 const SOURCE_KEYS: &[&str] = &["capability", "target", "labels"];
 
-/// A deny takes the first few of these, an ask some more, and an allow all.
+/// A deny takes the first few of these, an ask some more, and an allow all but the first.
 const RULE_KEYS: &[&str] = &[
+    "reason",
     "capability",
     "target",
     "args",
     "carries",
     "after",
-    "reason",
     "accepts_secret",
     "credential",
     "env",
     "read_only",
     "accepts_untrusted",
     "other_args",
-    "trust_annotations",
+    "trust_read_only_hint",
 ];
 
 fn keys(table: Table) -> &'static [&'static str] {
     match table {
         Table::DENY => &RULE_KEYS[..6],
         Table::ASK => &RULE_KEYS[..9],
-        Table::ALLOW => RULE_KEYS,
+        Table::ALLOW => &RULE_KEYS[1..],
         Table::Source => SOURCE_KEYS,
     }
 }
@@ -42,9 +42,12 @@ pub(super) fn read(table: Table, node: Node<'_>, line: u32, parts: &Parts) -> Re
     let (entries, name) = (node.table()?, table.name());
     if let Some(entry) = entries.iter().find(|entry| !keys(table).contains(&entry.key)) {
         return Err(match RULE_KEYS.contains(&entry.key) {
-            true => entry
-                .key_error(format!("`{}` has no meaning in [[{name}]]", entry.key))
-                .with_help("it belongs in an [[allow]]"),
+            true => entry.key_error(format!("`{}` has no meaning in [[{name}]]", entry.key)).with_help(
+                match entry.key {
+                    "reason" => "it belongs in an [[ask]] or a [[deny]]",
+                    _ => "it belongs in an [[allow]]",
+                },
+            ),
             false => entry.unknown_key(&format!("in [[{name}]]"), keys(table)),
         });
     }
@@ -81,7 +84,7 @@ pub(in crate::policy) fn grant(text: &str, parts: &Parts) -> Result<Rule, Policy
     Ok(Rule::new(Table::ALLOW, capability, targets, Clauses::default(), None))
 }
 
-pub(in crate::policy) fn capability_named(name: &str) -> Result<Capability, PolicyError> {
+pub(crate) fn capability_named(name: &str) -> Result<Capability, PolicyError> {
     name.parse().map_err(|_| {
         let known: Vec<&str> = Capability::ALL.iter().map(|capability| capability.name()).collect();
         PolicyError::new(format!("unknown capability `{name}`")).suggesting(name, &known)
@@ -160,9 +163,9 @@ fn clause(
         "accepts_secret" => clauses.accepts_secret = argument_names(node)?,
         "other_args" => clauses.other_args = argument_names(node)?,
         "labels" => clauses.labels = node.texts()?,
-        "trust_annotations" => {
+        "trust_read_only_hint" => {
             only_for(&[Capability::ToolInvoke])?;
-            clauses.trust_annotations = node.flag()?;
+            clauses.trust_read_only_hint = node.flag()?;
         }
         "env" => {
             only_for(&[Capability::Subprocess])?;
@@ -171,9 +174,16 @@ fn clause(
         "credential" => {
             only_for(&[Capability::Network, Capability::Subprocess])?;
             let name = node.text()?;
-            if !parts.boundary.credentials.contains_key(name) {
+            let Some(credential) = parts.boundary.credentials.get(name) else {
                 let help = format!("declare it in a [credentials.{name}] table");
                 return Err(node.error(format!("unknown credential `{name}`")).with_help(help));
+            };
+            let (unfit, problem) = match credential.origin {
+                Some(_) => (Capability::Subprocess, "goes only to its `origin`, so no child can be given it"),
+                None => (Capability::Network, "has no `origin` to be sent to"),
+            };
+            if capabilities.contains(&unfit) {
+                return Err(node.error(format!("the credential `{name}` {problem}")));
             }
             clauses.credential = Some(name.to_owned());
         }
@@ -253,8 +263,8 @@ pub(super) fn introduce_labels(source: Node<'_>, parts: &mut Parts) -> Result<()
             continue;
         }
         // A slip here would not merely add a label: it would take the guard's own off the data.
-        let slip = |builtin: &&str| strsim::osa_distance(&label.to_lowercase(), builtin) <= 1;
-        if let Some(builtin) = [UNTRUSTED, SECRET].into_iter().find(slip) {
+
+        if let Some(builtin) = [UNTRUSTED, SECRET].into_iter().find(|builtin| is_slip(label, builtin)) {
             let help = format!(
                 "did you mean `{builtin}`? If not, declare it with a top-level `labels = [{label:?}]`"
             );

@@ -6,7 +6,8 @@ use tidegate_capability::{GuardMode, Limits};
 
 use super::node::Node;
 use super::rules::label_name;
-use crate::policy::{Parts, PolicyError, parse_count, parse_duration, parse_size};
+use crate::policy::{Parts, PolicyError};
+use crate::units::{parse_count, parse_duration, parse_size};
 
 const LIMITS: &[&str] = &[
     "time",
@@ -26,6 +27,7 @@ const LIMITS: &[&str] = &[
 ];
 
 pub(super) fn read(node: Node<'_>, parts: &mut Parts) -> Result<(), PolicyError> {
+    parts.sets_boundary |= !matches!(node.key, "version" | "labels" | "guard" | "limits");
     let boundary = &mut parts.boundary;
     match node.key {
         "labels" => {
@@ -114,11 +116,11 @@ fn limit(node: Node<'_>, limits: &mut Limits) -> Result<(), PolicyError> {
 }
 
 /// A bare number, or text with a unit.
-fn quantity<T>(node: Node<'_>, parse: fn(&str) -> Result<T, PolicyError>) -> Result<T, PolicyError> {
+fn quantity<T>(node: Node<'_>, parse: fn(&str) -> Result<T, String>) -> Result<T, PolicyError> {
     let text = match (node.value().as_str(), node.value().as_float()) {
         (Some(text), _) => text.to_owned(),
         (_, Some(real)) => real.as_str().to_owned(),
         _ => node.integer()?.to_string(),
     };
-    parse(&text).map_err(|error| node.error(error.message()))
+    parse(&text).map_err(|problem| node.error(problem))
 }

@@ -6,8 +6,8 @@ use std::fmt;
 use tidegate_capability::Data;
 
 use super::Side;
-use super::glob::{Glob, Reach};
-use crate::floor::fold;
+use crate::glob::{Glob, Reach};
+use crate::path_names::fold;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ArgumentPattern {

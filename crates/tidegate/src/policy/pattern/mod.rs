@@ -1,12 +1,12 @@
 //! What rules match: targets, URLs and arguments.
 
 mod argument;
-mod glob;
+
 mod target;
 mod url;
 
 pub(super) use argument::{Alternative, ArgumentPattern, Number};
-pub(super) use glob::Glob;
+
 pub(super) use target::{Subject, TargetPattern, Targets};
 
 /// Which way a pattern must err. One that grants matches only what it plainly says; one that

@@ -3,9 +3,9 @@
 use tidegate_capability::{Capability, CapabilityRequest, HttpUrl, NormalPath, Operation};
 
 use super::Side;
-use super::glob::{Glob, Reach};
 use super::url::{UrlParts, UrlPattern};
-use crate::floor::fold;
+use crate::glob::{Glob, Reach};
+use crate::path_names::fold;
 
 /// What a request is about, prepared once for all rules.
 pub(crate) enum Subject<'a> {
@@ -138,7 +138,7 @@ fn normalise(pattern: &str) -> Result<String, String> {
         return Err("separate folders with `/`".to_owned());
     }
     let whole_folder = if pattern.ends_with('/') { format!("{pattern}**") } else { pattern.to_owned() };
-    let path = NormalPath::parse_in(&whole_folder, Some("/workspace")).map_err(|error| error.to_string())?;
+    let path = NormalPath::from_script(&whole_folder).map_err(|error| error.to_string())?;
     Ok(path.as_str().to_owned())
 }
 

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use tidegate_capability::HttpUrl;
 
 use super::Side;
-use super::glob::{Glob, Reach};
-use crate::floor::fold;
+use crate::glob::{Glob, Reach};
+use crate::path_names::fold;
 
 #[derive(Clone, Debug)]
 pub(crate) struct UrlPattern {

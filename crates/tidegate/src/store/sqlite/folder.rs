@@ -7,8 +7,8 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
+use tidegate_capability::hex;
 
-use crate::journal::hex;
 use crate::store::{Claim, StoreError};
 
 const KEY_BYTES: usize = 32;

@@ -17,7 +17,7 @@ const VERSION: u32 = 1;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A [`Store`] in SQLite, which several processes may share. Only its owner can read its files.
-pub struct SqliteStore {
+pub(crate) struct SqliteStore {
     folder: Folder,
     key: Vec<u8>,
     database: Mutex<Database>,

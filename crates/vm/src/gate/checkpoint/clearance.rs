@@ -1,17 +1,21 @@
 //! All the requests that one operation makes. It goes ahead only if none is denied.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{boxed::Box, format, string::String, vec::Vec};
 
 use tidegate_capability::{
-    Capability, CapabilityDecision, CapabilityRequest, Flow, LabelTable, Labels, NormalPath, Operation,
-    Provenance, Target, ToolSpec, Verdict,
+    Capability, CapabilityDecision, CapabilityRequest, Flow, Judge, LabelTable, Labels, NormalPath,
+    Operation, Provenance, Target, ToolSpec, Verdict,
 };
 
 use super::{Checkpoint, Delivery, Open, Settled, denial, result::Expected};
 use crate::{
     engine::closest,
-    gate::{EffectError, Judge, Judgement, Registry, Reply, Ticket, judgement::without_secrets, syscalls},
-    machine::Host,
+    gate::{
+        EffectError, Host, Judgement, Registry, Reply, Ticket,
+        grounds::{Further, Grounds},
+        judgement::without_secrets,
+        syscalls,
+    },
 };
 
 /// What an operation's requests came to: allow, or ask.
@@ -23,6 +27,7 @@ pub(super) struct Clearance {
     /// The policy's answer to the first request.
     pub decision: CapabilityDecision,
     pub moved: Vec<(String, Provenance)>,
+    pub grounds: Grounds,
 }
 
 /// A call on its way through the layers.
@@ -49,6 +54,7 @@ pub(super) fn clear(
         mutating: false,
         decision: CapabilityDecision::no_objection(),
         moved: Vec::new(),
+        grounds: Grounds::default(),
     };
     let mut hearing = Hearing { host, ticket, open, table, clearance };
     match &operation {
@@ -77,6 +83,8 @@ impl Hearing<'_> {
         self.open.flow.registered = built_in.is_some() || spec.is_some();
         if let Some(built_in) = built_in {
             self.first(&operation, Some(built_in.is_mutating()), &[])?;
+            let call = Box::new((operation.clone(), self.open.flow.clone()));
+            self.clearance.grounds.further.push(Further::Syscall { call, mutating: built_in.is_mutating() });
             let (lowered, arguments) =
                 built_in.lower(operation, &self.open.flow).map_err(|fault| self.open.fault(fault))?;
             let target = arguments.first().copied().unwrap_or_default();
@@ -195,6 +203,13 @@ impl Hearing<'_> {
             Verdict::Allow => {}
         }
         self.clearance.mutating |= judgement.mutating;
+        let (grounds, mutating) = (&mut self.clearance.grounds, request.is_mutating());
+        match subject {
+            Some((capability, _)) => {
+                grounds.further.push(Further::About { capability, path: request.path().cloned(), mutating })
+            }
+            None => grounds.mutating = mutating,
+        }
         Ok((judgement, decision))
     }
 }
@@ -262,7 +277,7 @@ impl Checkpoint {
         let request = open.request(operation, &self.table);
         let judgement = host.replayed(ticket, &request).unwrap_or_else(|| Judgement {
             verdict: Verdict::Deny,
-            by: Judge::Floor,
+            by: Judge::Effect,
             reason: Some(without_secrets(&reason, &request)),
             rule: None,
             mutating: open.mutating,

@@ -17,8 +17,7 @@ use tidegate_capability::{CapabilityRequest, Flow, LabelTable, Labels, Limit, Li
 use self::clearance::Clearance;
 use self::result::Expected;
 pub(crate) use self::result::{Delivery, Settled};
-use super::{Outcome, Permit, Prepared, Registry, Reply, Ticket, boundary};
-use crate::machine::{Host, Question, Step};
+use super::{Host, Need, Outcome, Permit, Prepared, Question, Registry, Reply, Ticket, boundary};
 
 /// A machine's labels, and the calls that it has open.
 #[derive(Default)]
@@ -135,26 +134,26 @@ impl Checkpoint {
     }
 
     /// Works through the agenda, up to the first thing that the host must do.
-    pub fn attend(&mut self, host: &mut dyn Host) -> Option<Step> {
+    pub fn attend(&mut self, host: &mut dyn Host) -> Option<Need> {
         while self.asking.is_none() {
             let (ticket, task) = self.agenda.pop_front()?;
-            let step = match task {
+            let need = match task {
                 Task::Judge(operation) => self.judge(host, ticket, operation),
                 Task::Permit(operation, clearance) => self.permit(ticket, operation, clearance),
                 Task::Refuse(operation, reason) => {
                     self.record_refusal(host, ticket, &operation, reason);
                     None
                 }
-                Task::Abandon => Some(Step::Abandoned(ticket)),
+                Task::Abandon => Some(Need::Abandon(ticket)),
             };
-            if step.is_some() {
-                return step;
+            if need.is_some() {
+                return need;
             }
         }
-        Some(Step::Blocked)
+        Some(Need::Patience)
     }
 
-    fn judge(&mut self, host: &mut dyn Host, ticket: Ticket, operation: Operation) -> Option<Step> {
+    fn judge(&mut self, host: &mut dyn Host, ticket: Ticket, operation: Operation) -> Option<Need> {
         let ambient = self.author | self.on_all_output();
         let open = self.open.get_mut(&ticket)?;
         (open.flow.seen, open.flow.ambient) = (self.seen, ambient);
@@ -164,7 +163,7 @@ impl Checkpoint {
             }
             Ok((operation, clearance)) => {
                 self.asking = Some((ticket, operation, clearance));
-                Some(Step::Question(ticket))
+                Some(Need::Answer(ticket))
             }
             Err(settled) => {
                 self.settle(ticket, settled);
@@ -174,7 +173,7 @@ impl Checkpoint {
     }
 
     /// The only place where a [`Permit`] is made.
-    fn permit(&mut self, ticket: Ticket, operation: Operation, clearance: Clearance) -> Option<Step> {
+    fn permit(&mut self, ticket: Ticket, operation: Operation, clearance: Clearance) -> Option<Need> {
         let open = self.open.get_mut(&ticket)?;
         if let Some(missing) = clearance::unregistered(&operation, open, &self.registry) {
             self.settle(ticket, missing);
@@ -187,14 +186,14 @@ impl Checkpoint {
         let carried = self.table.set(if stores { open.flow.all() } else { Labels::NONE }).to_provenance();
         (open.in_flight, open.mutating) = (true, clearance.mutating);
         open.retained = retarget::is_possible(&operation).then(|| operation.clone());
-        Some(Step::Effect(Permit {
+        Some(Need::Effect(Permit {
             ticket,
             builtin: open.builtin,
             operation,
             flow: open.flow.clone(),
             line: open.line,
             mutating: clearance.mutating,
-            secret_result: self.table.set(open.flow.all() | open.expected.all()).is_secret(),
+            grounds: clearance.grounds,
             decision: clearance.decision,
             carried,
             moved: clearance.moved,
@@ -204,7 +203,8 @@ impl Checkpoint {
     pub fn question(&self, ticket: Ticket) -> Option<Question<'_>> {
         let (_, operation, clearance) = self.asking.as_ref().filter(|(asked, ..)| *asked == ticket)?;
         let request = self.open.get(&ticket)?.request(operation, &self.table).mutating(clearance.mutating);
-        Some(Question { request, reason: &clearance.question })
+        let requests = clearance.grounds.requests(request, &self.table).collect();
+        Some(Question { request, reason: &clearance.question, requests })
     }
 
     pub fn answer(&mut self, ticket: Ticket, answer: Result<(), String>) {
@@ -251,6 +251,8 @@ impl Checkpoint {
                 match retarget::apply(retained, to, open) {
                     Ok(operation) => {
                         let labels = open.flow.all();
+                        // The new target may be a stranger's words, and a denial would quote them.
+                        self.seen |= labels;
                         if let Operation::Rename { below, .. } = &operation {
                             self.calls += below.len() as u64;
                         }

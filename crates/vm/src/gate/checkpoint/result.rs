@@ -40,6 +40,8 @@ pub(super) struct Expected {
     pub by_default: Labels,
     /// The policy's.
     pub always: Labels,
+    /// Those on what was sent before a redirect.
+    pub sent: Labels,
     /// Whether a file that holds a private key is secret.
     pub sniff: bool,
     capability: Option<Capability>,
@@ -49,7 +51,7 @@ pub(super) struct Expected {
 
 impl Expected {
     pub fn all(&self) -> Labels {
-        self.by_default | self.always
+        self.by_default | self.always | self.sent
     }
 
     pub fn defaults(operation: &Operation) -> &'static [&'static str] {
@@ -103,7 +105,7 @@ impl Expected {
     fn on(&self, result: &Labelled) -> Labels {
         // That a variable is not set is no secret, and the script's default should stay printable.
         let unset = self.capability == Some(Capability::Env) && result.data().is_null();
-        if result.is_vouched() || unset { self.always } else { self.all() }
+        if result.is_vouched() || unset { self.always | self.sent } else { self.all() }
     }
 
     fn on_error(&self) -> Labels {

@@ -78,8 +78,12 @@ fn redirect(request: &mut HttpRequest, url: HttpUrl, status: u16, open: &mut Ope
     }
     request.url = url;
     // What was sent and is now dropped still shaped the final answer.
-    open.expected.always |= labels.iter().fold(Default::default(), |all, labels| all | *labels);
+    open.expected.sent |= labels.iter().fold(Default::default(), |all, labels| all | *labels);
     labels.truncate(2);
+    // The server chose this URL, so it is labelled like the rest of its answer.
+    let answer = open.expected.by_default | open.expected.always;
+    open.flow.target |= answer;
+    labels.iter_mut().take(1).for_each(|url| *url |= answer);
     labels.extend(header_labels.filter(|_| !request.headers.is_empty()));
     labels.extend(body_labels.filter(|_| !request.body.is_null()));
 }

@@ -5,7 +5,6 @@ use core::time::Duration;
 
 use tidegate_capability::{Data, Flow, Labels, NormalPath, Operation, PathError};
 
-use super::WORKSPACE;
 use crate::{
     engine::{Heap, Res, Signal, Ty, Value, View},
     gate::{
@@ -149,7 +148,7 @@ impl<'a> Draft<'a> {
     pub fn path(&mut self, value: Value) -> Res<NormalPath> {
         let text = self.path_text(value)?;
         self.cx.charge(text.len() / 8)?;
-        NormalPath::parse_in(text, Some(WORKSPACE)).map_err(|error| match error {
+        NormalPath::from_script(text).map_err(|error| match error {
             PathError::Empty => {
                 Signal::error(Ty::FileNotFoundError, "[Errno 2] No such file or directory: ''")
             }

@@ -11,9 +11,6 @@ use crate::{
     gate::Reply,
 };
 
-/// Where scripts see the workspace. Its real place is none of their business.
-pub(crate) const WORKSPACE: &str = "/workspace";
-
 pub(super) const NATIVES: &[Native] = &[
     Native::new("read_file", "path", |cx, args| {
         on_path(cx, args, "read_file", Reply::Text, |path| Operation::ReadFile { path })

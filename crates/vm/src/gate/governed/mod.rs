@@ -9,8 +9,6 @@ mod surroundings;
 
 use crate::builtins::Native;
 
-pub(crate) use files::WORKSPACE;
-
 /// The tables of this area's natives.
 pub(crate) const TABLES: &[&[Native]] =
     &[files::NATIVES, network::NATIVES, process::NATIVES, services::NATIVES, surroundings::NATIVES];

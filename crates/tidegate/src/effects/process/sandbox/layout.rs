@@ -8,11 +8,11 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use tidegate_capability::NormalPath;
+use tidegate_capability::{NormalPath, WORKSPACE};
 
 use super::survey::{Access, Survey};
+use crate::effects::Shared;
 use crate::effects::files::{Fault, Kind, parent};
-use crate::effects::{Shared, WORKSPACE};
 
 /// What programs need in order to start. The rest of `/etc` describes the host, and stays out.
 const SYSTEM: &[&str] = &[
@@ -74,10 +74,22 @@ impl Options {
             self.add([OsStr::new("--ro-bind-try"), folder.as_ref(), folder.as_ref()]);
             let Ok(real) = folder.canonicalize() else { continue };
             // A workspace in /usr/src must not be readable a second time, without its rules.
-            for private in boundary.roots.iter().map(|root| &root.host).chain(&boundary.state) {
-                if let Ok(rest) = private.strip_prefix(&real) {
-                    self.add([OsStr::new("--tmpfs"), folder.join(rest).as_ref()]);
-                    self.add([OsStr::new("--remount-ro"), folder.join(rest).as_ref()]);
+            // What is deepest goes first, since nothing can be mounted below a cover.
+            let mut private: Vec<_> =
+                boundary.roots.iter().map(|root| &root.host).chain(&boundary.hidden).collect();
+            private.sort_by(|a, b| b.cmp(a));
+            for path in private {
+                let Ok(rest) = path.strip_prefix(&real) else { continue };
+                let inside = folder.join(rest);
+                if path.is_dir() {
+                    self.add([
+                        OsStr::new("--tmpfs"),
+                        inside.as_ref(),
+                        "--remount-ro".as_ref(),
+                        inside.as_ref(),
+                    ]);
+                } else if path.exists() {
+                    self.add([OsStr::new("--ro-bind"), "/dev/null".as_ref(), inside.as_ref()]);
                 }
             }
         }

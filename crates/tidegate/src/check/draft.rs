@@ -5,8 +5,7 @@ use std::fmt;
 
 use tidegate_capability::{Capability, REDACTED, SECRET, UNTRUSTED, Verdict};
 
-use super::decide::granted_by_default;
-use super::remedy::pattern_for;
+use crate::policy::{granted_by_default, pattern_for};
 use crate::{Check, Event, EventKind};
 
 /// The text of a policy, for an operator to review. It displays as TOML.
@@ -33,7 +32,7 @@ impl Draft {
     pub fn for_run(journal: &[Event]) -> Self {
         let mut draft = Self { heading: "the requests that one run was granted", grants: BTreeMap::new() };
         for event in journal {
-            let EventKind::Requested { request, arguments, seen, .. } = event.kind() else { continue };
+            let EventKind::Requested { request, arguments, seen_labels, .. } = event.kind() else { continue };
             let target = Some(request.target()).filter(|target| *target != REDACTED);
             if request.decision() == Verdict::Deny {
                 continue;
@@ -47,7 +46,7 @@ impl Draft {
             };
             needs.asks |= request.decision() == Verdict::Ask;
             needs.secret.extend(carrying(SECRET));
-            if may_mutate(request.capability()) && seen.iter().any(|label| label == UNTRUSTED) {
+            if may_mutate(request.capability()) && seen_labels.iter().any(|label| label == UNTRUSTED) {
                 needs.untrusted.get_or_insert_default().extend(carrying(UNTRUSTED));
             }
         }

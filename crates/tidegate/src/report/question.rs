@@ -5,8 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use tidegate_capability::{Provenance, Source};
 
-use crate::report::{Printable, Sources};
-use crate::{ArgumentRecord, RequestRecord};
+use super::{ArgumentRecord, Printable, RequestRecord, Sources};
 
 /// A request that waits for a person.
 ///

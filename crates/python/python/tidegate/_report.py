@@ -32,7 +32,7 @@ def answer_name(answer: object) -> str:
     raise TypeError(f"an answer is True, False or a tidegate.Answer, not {answer!r}")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Failure:
     """Why a run failed, was denied or hit a limit. As a string it is the whole traceback."""
 
@@ -46,7 +46,7 @@ class Failure:
         return self.traceback.rstrip() or f"{self.type}: {self.message}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RequestRecord:
     """One request that a script made, and what the gate said."""
 
@@ -58,13 +58,24 @@ class RequestRecord:
     line: int | None = None
     rule: str | None = None
     approver: str | None = None
+    by: str | None = None
+    """The layer that had the last word."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Staged:
+    """What became of a run's staged writes."""
+
+    paths: Sequence[str]
+    applied: bool
+    reason: str | None
 
 
 def known_fields(kind: type[Any], fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if name in kind.__dataclass_fields__}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Question:
     """A request that waits for a person. As a string it is safe to print in a terminal."""
 
@@ -95,7 +106,7 @@ def read_question(native: tuple[dict[str, Any], list[Any], str]) -> Question:
     return Question(**{**known_fields(Question, fields), **converted}, _text=text)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Check:
     """What a script may ask for, found without running it. As a string it is for a person or a model."""
 
@@ -116,10 +127,10 @@ def read_check(text: str, fields: dict[str, Any]) -> Check:
     requests = [RequestRecord(**known_fields(RequestRecord, one)) for one in fields["requests"]]
     problems = [Failure(**known_fields(Failure, one)) for one in fields["problems"]]
     error = fields["error"] and Failure(**known_fields(Failure, fields["error"]))
-    return Check(fields["status"], requests, problems, error, text)
+    return Check(status=fields["status"], requests=requests, problems=problems, error=error, _text=text)
 
 
-class Result:
+class Report:
     """The result of a run, whatever the script did. Nothing in it is secret."""
 
     def __init__(self, report: _native.Report) -> None:
@@ -167,7 +178,7 @@ class Result:
 
     @property
     def labels(self) -> frozenset[str]:
-        """The labels on all that the result shows."""
+        """The labels on all that the report shows."""
         return frozenset(self._document["labels"])
 
     @property
@@ -176,28 +187,39 @@ class Result:
         question = self._report.question()
         return read_question(question) if question else None
 
+    @property
+    def staged(self) -> Staged | None:
+        """What became of its staged writes, if it made any."""
+        staged = self._document["staged"]
+        return Staged(**known_fields(Staged, staged)) if staged else None
+
+    @property
+    def unprotected(self) -> list[str]:
+        """The protections that were switched off for this run."""
+        return list(self._document["unprotected"])
+
     def render(self, max_bytes: int = 16_000) -> str:
-        """The result as text for the model that wrote the script, with its untrusted parts fenced."""
+        """The report as text for the model that wrote the script, with its untrusted parts fenced."""
         return self._report.render(max_bytes)
 
     def to_dict(self) -> dict[str, Any]:
         """The report as `tidegate run --json` gives it."""
         return self._report.document()
 
-    def raise_for_status(self) -> Result:
-        """Raises `RunError` unless the run completed, and otherwise gives this result."""
+    def raise_for_status(self) -> Report:
+        """Raises `RunError` unless the run completed, and otherwise gives this report."""
         if self.status != "completed":
             raise RunError(self)
         return self
 
     def __repr__(self) -> str:
         detail = f"value={self.value!r}" if self.status == "completed" else f"error={self.error!r}"
-        return f"Result(status={self.status!r}, {detail})"
+        return f"Report(status={self.status!r}, {detail})"
 
 
 class RunError(_native.Error):
-    """A run did not complete. Only `Result.raise_for_status` raises it."""
+    """A run did not complete. Only `Report.raise_for_status` raises it."""
 
-    def __init__(self, result: Result) -> None:
-        super().__init__(f"{result.status}: {result.error or result.question}")
-        self.result = result
+    def __init__(self, report: Report) -> None:
+        super().__init__(f"{report.status}: {report.error or report.question}")
+        self.report = report

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use super::PolicyError;
-
 const TIME_UNITS: &[(&str, f64)] =
     &[("ms", 1e-3), ("s", 1.0), ("", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0), ("d", 86400.0)];
 const SIZE_UNITS: &[(&str, f64)] = &[
@@ -21,25 +19,23 @@ const SIZE_UNITS: &[(&str, f64)] = &[
 const MOST_SECONDS: f64 = 100.0 * 365.0 * 86400.0;
 
 /// Reads a duration such as `300ms`, `1.5s`, `10m`, `2h` or `30d`. A bare number is seconds.
-pub fn parse_duration(text: &str) -> Result<Duration, PolicyError> {
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
     let seconds = scaled(text, TIME_UNITS).map(|seconds| seconds.min(MOST_SECONDS));
-    seconds.map(Duration::from_secs_f64).ok_or_else(|| {
-        PolicyError::new(format!("{text:?} is not a duration; write it like 300ms, 30s, 10m, 2h or 7d"))
-    })
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| format!("{text:?} is not a duration; write it like 300ms, 30s, 10m, 2h or 7d"))
 }
 
 /// Reads a number of bytes such as `512`, `64KiB`, `1.5GiB` or `10MB`.
-pub fn parse_size(text: &str) -> Result<u64, PolicyError> {
+pub fn parse_size(text: &str) -> Result<u64, String> {
     let bytes = scaled(text, SIZE_UNITS).map(|bytes| bytes as u64);
-    bytes.ok_or_else(|| {
-        PolicyError::new(format!("{text:?} is not a size; write it like 512KiB, 64MiB or 1GiB"))
-    })
+    bytes.ok_or_else(|| format!("{text:?} is not a size; write it like 512KiB, 64MiB or 1GiB"))
 }
 
 /// Reads a whole number, which may hold `_`.
-pub fn parse_count(text: &str) -> Result<u64, PolicyError> {
+pub fn parse_count(text: &str) -> Result<u64, String> {
     let count = text.trim().replace('_', "").parse();
-    count.map_err(|_| PolicyError::new(format!("{text:?} is not a whole number; write it like 10000")))
+    count.map_err(|_| format!("{text:?} is not a whole number; write it like 10000"))
 }
 
 fn scaled(text: &str, units: &[(&str, f64)]) -> Option<f64> {
@@ -48,13 +44,4 @@ fn scaled(text: &str, units: &[(&str, f64)]) -> Option<f64> {
         text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
     let (_, factor) = units.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit.trim_start()))?;
     Some(number.parse::<f64>().ok()? * factor)
-}
-
-/// A size in the largest binary unit that divides it.
-pub(crate) fn show_size(bytes: u64) -> String {
-    let units = [("GiB", 30), ("MiB", 20), ("KiB", 10)];
-    match units.iter().find(|(_, shift)| bytes != 0 && bytes.trailing_zeros() >= *shift) {
-        Some((unit, shift)) => format!("{} {unit}", bytes >> shift),
-        None => format!("{bytes} bytes"),
-    }
 }

@@ -1,13 +1,9 @@
 //! Asking a person.
 
-mod question;
-
 use std::sync::Arc;
 
-pub use question::Question;
-
-use crate::Cancellation;
 use crate::threads::BoxFuture;
+use crate::{Cancellation, Question};
 
 /// What is said to a [`Question`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

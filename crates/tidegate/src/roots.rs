@@ -9,19 +9,16 @@ use std::path::{Component, Path, PathBuf};
 use rustix::fs::{Mode, OFlags};
 use tidegate_capability::NormalPath;
 
-use super::settings::Mount;
-
-/// Where scripts and child processes see the workspace.
-pub(crate) const WORKSPACE: &str = "/workspace";
+use crate::settings::Mount;
 
 #[derive(Debug)]
 pub(crate) struct Root {
     /// The path by which scripts know it: `.` for the workspace.
     pub at: NormalPath,
     pub writable: bool,
-    pub(super) handle: OwnedFd,
+    pub handle: OwnedFd,
     /// Its canonical path when it was opened.
-    pub(super) host: PathBuf,
+    pub host: PathBuf,
 }
 
 /// The workspace, if there is one, and the mounts.
@@ -29,7 +26,7 @@ pub(crate) struct Root {
 pub(crate) struct Roots(Vec<Root>);
 
 impl Roots {
-    pub(super) fn open(workspace: Option<&Path>, mounts: &[Mount]) -> Result<Self, String> {
+    pub fn open(workspace: Option<&Path>, mounts: &[Mount]) -> Result<Self, String> {
         let mut roots = Vec::new();
         if let Some(folder) = workspace {
             roots.push(Root::open(folder, NormalPath::workspace(), true, "the workspace")?);
@@ -52,7 +49,7 @@ impl Roots {
         Ok(Self(roots))
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &Root> {
+    pub fn iter(&self) -> impl Iterator<Item = &Root> {
         self.0.iter()
     }
 
@@ -68,13 +65,13 @@ impl Roots {
         })
     }
 
-    pub(super) fn host_path(&self, path: &NormalPath) -> Option<PathBuf> {
+    pub fn host_path(&self, path: &NormalPath) -> Option<PathBuf> {
         let (root, rest) = self.locate(path).ok()?;
         Some(if rest.is_empty() { root.host.clone() } else { root.host.join(rest) })
     }
 
     /// The path by which a script knows the host's absolute path `host`, going by its spelling.
-    pub(super) fn script_path(&self, host: &Path) -> Option<NormalPath> {
+    pub fn script_path(&self, host: &Path) -> Option<NormalPath> {
         let mut plain = PathBuf::new();
         for component in host.components() {
             match component {
@@ -87,7 +84,7 @@ impl Roots {
 
     /// Every path by which a script could reach the host's `path`, which need not exist yet: the
     /// path itself, and what it becomes as each symlink in it is followed.
-    pub(super) fn spellings(&self, path: &Path) -> Vec<NormalPath> {
+    pub fn spellings(&self, path: &Path) -> Vec<NormalPath> {
         let Ok(path) = std::path::absolute(path) else { return Vec::new() };
         let resolved = path
             .ancestors()
@@ -99,7 +96,7 @@ impl Roots {
 }
 
 /// `path` with its symlinks resolved, or as it is if it does not exist.
-pub(super) fn real_path(path: &Path) -> PathBuf {
+pub(crate) fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 

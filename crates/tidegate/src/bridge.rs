@@ -7,8 +7,8 @@ use std::future::poll_fn;
 use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 
-use super::{BoxFuture, Pool, contain, lock};
-use crate::Cancel;
+use crate::cancel::{Cancel, CancelOnDrop, Cancellation};
+use crate::threads::{BoxFuture, Pool, contain, lock};
 
 /// The run's end of the link to the task that awaits it.
 #[derive(Clone, Default)]
@@ -34,14 +34,6 @@ impl Bridge {
     fn wake(&self) {
         let waker = lock(&self.inbox).waker.take();
         waker.into_iter().for_each(Waker::wake);
-    }
-}
-
-struct CancelOnDrop(Cancel);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.cancel();
     }
 }
 
@@ -73,4 +65,25 @@ pub(crate) async fn offload<T: Send + 'static>(
         lock(&result).take().map_or(Poll::Pending, Poll::Ready)
     })
     .await
+}
+
+/// Awaits `future` with panics contained. Gives `None`, and drops it, once `signal` is raised.
+pub(crate) async fn supervise<T>(
+    mut future: BoxFuture<T>,
+    signal: Cancellation,
+) -> Option<Result<T, String>> {
+    let mut cancelled = std::pin::pin!(signal.cancelled());
+    let result = poll_fn(|context| {
+        if cancelled.as_mut().poll(context).is_ready() {
+            return Poll::Ready(None);
+        }
+        match contain(|| future.as_mut().poll(context)) {
+            Ok(poll) => poll.map(|value| Some(Ok(value))),
+            Err(message) => Poll::Ready(Some(Err(message))),
+        }
+    })
+    .await;
+    // A destructor is host code too.
+    let _ = contain(|| drop(future));
+    result
 }

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use tidegate_capability::WORKSPACE;
 use unicode_normalization::UnicodeNormalization;
+
+use crate::glob::{Glob, Reach};
 
 /// The control plane: what is written here is later run, or obeyed, with more authority than the
 /// script had. Each entry matches at any depth.
@@ -37,7 +39,7 @@ pub(crate) fn fold(path: &str) -> Cow<'_, str> {
 }
 
 /// Whether `name`, of one or more segments, occurs in `folded` as whole segments.
-pub(super) fn holds_segments(folded: &str, name: &str) -> bool {
+pub(crate) fn holds_segments(folded: &str, name: &str) -> bool {
     folded
         .match_indices(name)
         .any(|(at, _)| (at == 0 || folded[..at].ends_with('/')) && is_within(&folded[at..], name))
@@ -50,19 +52,15 @@ pub(crate) fn is_within(path: &str, folder: &str) -> bool {
 
 /// The globs of `[floor] protect`. A glob that matches a folder covers all that is below it.
 #[derive(Debug)]
-pub(crate) struct PathSet {
-    globs: GlobSet,
-    /// What was written for each glob in the set.
-    written: Vec<String>,
-}
+pub(crate) struct PathSet(Vec<(Glob, String)>);
 
 impl PathSet {
     pub fn new(patterns: &[String]) -> Result<Self, String> {
-        let (mut builder, mut written) = (GlobSetBuilder::new(), Vec::new());
+        let mut globs = Vec::new();
         for pattern in patterns {
             let folded = fold(pattern);
             let stem = folded.trim_start_matches("./").trim_end_matches('/');
-            let stem = stem.strip_prefix("/workspace/").unwrap_or(stem);
+            let stem = stem.strip_prefix(WORKSPACE).and_then(|rest| rest.strip_prefix('/')).unwrap_or(stem);
             let stem = stem.strip_suffix("/**").unwrap_or(stem);
             if stem
                 .strip_prefix('/')
@@ -74,20 +72,14 @@ impl PathSet {
                     "{pattern:?} can match no path; write it relative to the workspace, like \"src/**\""
                 ));
             }
-            for glob in [stem.to_owned(), format!("{stem}/**")] {
-                let glob = GlobBuilder::new(&glob).literal_separator(true).build();
-                builder.add(glob.map_err(|error| format!("{pattern:?} is not a glob: {}", error.kind()))?);
-                written.push(pattern.clone());
-            }
+            let glob = Glob::new(&format!("{stem}/**"), Reach::Segment);
+            globs.push((glob.map_err(|why| format!("{pattern:?} is not a glob: {why}"))?, pattern.clone()));
         }
-        Ok(Self { globs: builder.build().map_err(|error| error.to_string())?, written })
+        Ok(Self(globs))
     }
 
-    /// The first pattern that covers `folded`.
+    /// The first pattern that covers `folded`, as it was written.
     pub fn covering(&self, folded: &str) -> Option<&str> {
-        if self.written.is_empty() {
-            return None;
-        }
-        self.globs.matches(folded).first().and_then(|&index| self.written.get(index)).map(String::as_str)
+        self.0.iter().find(|(glob, _)| glob.matches(folded)).map(|(_, written)| written.as_str())
     }
 }

@@ -4,17 +4,13 @@ use std::fmt;
 
 use serde::Serialize;
 use tidegate_capability::{
-    Capability, CapabilityRequest, ClockKind, Command, Data, Flow, HttpRequest, HttpUrl, LabelTable, Labels,
-    NormalPath, Operation, Verdict, WriteMode,
+    Capability, CapabilityRequest, ClockKind, Command, Data, Flow, HttpRequest, HttpUrl, Judge, LabelTable,
+    Labels, NormalPath, Operation, Verdict, WriteMode,
 };
-use tidegate_vm::machine::Judge;
+use tidegate_vm::gate::BUILT_IN_SYSCALLS;
 
-use super::decide::describe;
-use super::file::capability_named;
-use super::pattern::Subject;
-use super::rule::Table;
-use super::{Policy, PolicyError};
-use crate::Runtime;
+use crate::policy::capability_named;
+use crate::{PolicyError, Runtime};
 
 /// A request to put to [`Runtime::explain`].
 #[derive(Clone, Debug)]
@@ -64,8 +60,7 @@ impl Probe {
     fn operation(&self) -> Result<(&'static str, Operation), String> {
         let given =
             |name: &str| self.arguments.iter().find(|(own, _)| own == name).map(|(_, value)| value.clone());
-        let path =
-            || NormalPath::parse_in(&self.target, Some("/workspace")).map_err(|error| error.to_string());
+        let path = || NormalPath::from_script(&self.target).map_err(|error| error.to_string());
         let (name, fields) = (self.target.clone(), Data::Map(self.arguments.clone()));
         Ok(match self.capability {
             Capability::Clock => ("clock", Operation::Clock(ClockKind::Wall)),
@@ -141,7 +136,7 @@ pub struct Explanation {
     capability: Capability,
     pub(crate) target: String,
     decision: Verdict,
-    pub(crate) by: &'static str,
+    by: Judge,
     rule: Option<String>,
     reason: Option<String>,
     /// The rules whose target matches, each with what became of it.
@@ -152,6 +147,11 @@ impl Explanation {
     /// The answer.
     pub fn decision(&self) -> Verdict {
         self.decision
+    }
+
+    /// The layer that had the last word.
+    pub fn by(&self) -> Judge {
+        self.by
     }
 
     /// The rule that had the policy's last word, if one did.
@@ -167,10 +167,11 @@ impl Explanation {
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let by = match (self.by, &self.rule) {
-            ("policy", Some(rule)) => rule.clone(),
-            ("policy", None) => "default".to_owned(),
-            (layer, _) => format!("the {layer}"),
+        let by = match self.by {
+            Judge::Floor => "the floor",
+            Judge::Escalation | Judge::Secrets => "the guard",
+            Judge::Scan => "the scan",
+            _ => self.rule().unwrap_or("default"),
         };
         write!(
             f,
@@ -186,7 +187,35 @@ impl fmt::Display for Explanation {
 impl Runtime {
     /// Judges a request as the gate would, by the floor, the policies, the guard and the scan, and
     /// performs nothing.
+    ///
+    /// A syscall makes two requests, and the stricter answer is given.
     pub fn explain(&self, probe: &Probe) -> Result<Explanation, PolicyError> {
+        let first = self.explain_one(probe, None)?;
+        let second = match probe.capability {
+            Capability::Syscall => self.explain_second(probe)?,
+            _ => None,
+        };
+        Ok(second.filter(|second| second.decision > first.decision).unwrap_or(first))
+    }
+
+    fn explain_second(&self, syscall: &Probe) -> Result<Option<Explanation>, PolicyError> {
+        let Some((_, capability)) = BUILT_IN_SYSCALLS.iter().find(|(name, _)| *name == syscall.target) else {
+            let spec = self.syscalls().iter().find(|spec| spec.name == syscall.target);
+            return spec.map(|spec| self.explain_one(syscall, Some(spec.capability))).transpose();
+        };
+        let key = syscall.arguments.iter().find(|(name, _)| name == "key").and_then(|(_, key)| key.as_str());
+        let key =
+            key.ok_or_else(|| PolicyError::new(format!("{} needs the argument `key`", syscall.target)))?;
+        self.explain_one(&Probe { capability: *capability, target: key.to_owned(), ..syscall.clone() }, None)
+            .map(Some)
+    }
+
+    /// One request: the probe's own, or the same under the capability `instead`.
+    pub(super) fn explain_one(
+        &self,
+        probe: &Probe,
+        instead: Option<Capability>,
+    ) -> Result<Explanation, PolicyError> {
         let (builtin, operation) = probe.operation().map_err(PolicyError::new)?;
         let mut table = LabelTable::new();
         let request = CapabilityRequest::new(builtin, &operation);
@@ -199,18 +228,17 @@ impl Runtime {
         let spec = specs.iter().find(|spec| spec.name == probe.target);
         flow.read_only_hint = spec.is_some_and(|spec| spec.read_only_hint);
         let mutating = request.is_mutating() && !spec.is_some_and(|spec| spec.read_only);
-        let request = request.with_flow(&flow, &table).mutating(mutating);
+        let mutating =
+            mutating && !(probe.capability == Capability::Syscall && self.syscall_only_reads(&probe.target));
+        let capability = instead.unwrap_or(probe.capability);
+        let request =
+            request.about(capability, operation.subject().1).with_flow(&flow, &table).mutating(mutating);
         let (judgement, _) = self.shared.judges.layers().judge(&request);
         Ok(Explanation {
-            capability: probe.capability,
+            capability,
             target: request.target().to_owned(),
             decision: judgement.verdict,
-            by: match judgement.by {
-                Judge::Floor => "floor",
-                Judge::Policy => "policy",
-                Judge::Escalation | Judge::Secrets => "guard",
-                Judge::Scan => "scan",
-            },
+            by: judgement.by,
             rule: judgement.rule.map(|rule| rule.to_string()),
             reason: judgement.reason,
             considered: self
@@ -221,17 +249,9 @@ impl Runtime {
                 .collect(),
         })
     }
-}
 
-impl Policy {
-    fn considered(&self, request: &CapabilityRequest<'_>) -> Vec<String> {
-        let subject = Subject::of(request);
-        let rules = self.rules_for(request.capability(), &subject);
-        let each = rules.map(|rule| match (rule.miss(request), rule.table) {
-            (Some(miss), _) => format!("{} would match {}", rule.name, describe(rule, miss)),
-            (None, Table::Source) => format!("{} labels the result {:?}", rule.name, rule.clauses.labels),
-            (None, _) => format!("{} matches", rule.name),
-        });
-        each.collect()
+    fn syscall_only_reads(&self, name: &str) -> bool {
+        BUILT_IN_SYSCALLS.contains(&(name, Capability::MemoryRead))
+            || self.syscalls().iter().any(|spec| spec.name == name && !spec.mutating)
     }
 }

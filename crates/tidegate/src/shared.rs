@@ -1,0 +1,62 @@
+//! All that is fixed when a runtime is built, and that its runs share.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use tidegate_capability::Limits;
+
+use crate::Policy;
+use crate::approval::Asker;
+use crate::effects::Boundary;
+use crate::environment::Environment;
+use crate::journal::{Archive, Subscriber};
+use crate::judges::Judges;
+use crate::threads::Pool;
+use crate::tools::Toolbox;
+
+pub(crate) struct Shared {
+    pub(crate) judges: Judges,
+    pub(crate) policy_file: Option<Policy>,
+    pub(crate) policy_digest: Option<String>,
+    pub(crate) unprotected: Vec<String>,
+    pub(crate) limits: Limits,
+    pub(crate) toolbox: Toolbox,
+    pub(crate) boundary: Boundary,
+    pub(crate) workspace: Option<String>,
+
+    pub(crate) environment: Environment,
+    /// Without a store of the host's, this one is in memory, and holds no journals.
+    pub(crate) archive: Archive,
+    pub(crate) keeps_journals: bool,
+    pub(crate) memory_quota: u64,
+    pub(crate) asker: Option<Asker>,
+    pub(crate) approval_ttl: Duration,
+    pub(crate) subscribers: Vec<Subscriber>,
+    pub(crate) pool: Pool,
+    pub(crate) randomness: Randomness,
+}
+
+impl Shared {
+    /// Fails if `label` is nearly one that something acts on, and so would guard nothing.
+    pub(crate) fn check_spelling(&self, label: &str) -> Result<(), String> {
+        self.policy_file.clone().unwrap_or_default().check_spelling(label)
+    }
+
+    pub(crate) fn approval_ttl_ms(&self) -> u64 {
+        u64::try_from(self.approval_ttl.as_millis()).unwrap_or(u64::MAX)
+    }
+}
+
+/// Unpredictable numbers that cost no system call: a counter under a keyed hash.
+#[derive(Default)]
+pub(crate) struct Randomness {
+    keys: RandomState,
+    drawn: AtomicU64,
+}
+
+impl Randomness {
+    pub(crate) fn draw(&self) -> u64 {
+        self.keys.hash_one(self.drawn.fetch_add(1, Ordering::Relaxed))
+    }
+}

@@ -1,0 +1,54 @@
+//! What the gate needs from whoever drives the machine.
+
+use alloc::{string::String, vec::Vec};
+
+use tidegate_capability::{CapabilityRequest, LabelSet};
+
+use super::{Judgement, Layers, Permit, Ticket};
+use crate::engine::Stream;
+
+/// The judges of a run, its record, and the place where its output goes.
+pub trait Host {
+    /// The floor, policy and scan. The host turns a panic in one of them into a refusal.
+    fn layers(&self) -> Layers<'_>;
+
+    /// The judgement that this request got before, while a run is being replayed. It stands in for the layers'.
+    fn replayed(&mut self, _ticket: Ticket, _request: &CapabilityRequest<'_>) -> Option<Judgement> {
+        None
+    }
+
+    /// Hears of every request, replayed ones included, before anything comes of it. An error denies it.
+    ///
+    /// One call can make several requests under its ticket: a syscall, a rename, or anything retargeted.
+    fn record(
+        &mut self,
+        ticket: Ticket,
+        request: &CapabilityRequest<'_>,
+        judgement: &Judgement,
+    ) -> Result<(), String>;
+
+    /// Takes printed text, in which secrets have already been replaced.
+    fn output(&mut self, stream: Stream, text: &str, labels: LabelSet<'_>);
+}
+
+/// What the gate waits for the host to do.
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a permit is the common case, and boxing it would cost each call"
+)]
+pub(crate) enum Need {
+    Effect(Permit),
+    Answer(Ticket),
+    Abandon(Ticket),
+    /// A question is still open.
+    Patience,
+}
+
+/// A request that waits for a person.
+pub struct Question<'a> {
+    pub request: CapabilityRequest<'a>,
+    /// Why it is asked, with the source of any untrusted data.
+    pub reason: &'a str,
+    /// Every request of the operation, as the layers first saw it.
+    pub requests: Vec<CapabilityRequest<'a>>,
+}
