@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::Terms;
 
-/// The three answers, from the most lenient to the strictest.
+/// The three answers, from the most lenient to the strictest. There will be no fourth.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {

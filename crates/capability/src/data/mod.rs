@@ -8,7 +8,7 @@ use alloc::{string::String, vec::Vec};
 
 pub use num_bigint::BigInt;
 
-/// A JSON value, bytes or a big integer.
+/// A JSON value, bytes or a big integer. That is all that can ever cross, so a host may match on it in full.
 ///
 /// Through serde it reads and writes as the JSON that one would expect. That form has no room for bytes,
 /// which become a list of numbers, or for integers beyond 128 bits, which become text.
