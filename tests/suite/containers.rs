@@ -5,7 +5,7 @@ use crate::support::Workspace;
 const EXIT_DENIED: i32 = 3;
 const EXIT_LIMIT: i32 = 4;
 
-const MAIL_POLICY: &str = r#"
+pub const MAIL_POLICY: &str = r#"
 [[allow]]
 capability = "tool.invoke"
 target = "fetch"

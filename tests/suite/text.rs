@@ -1,5 +1,6 @@
 //! Text natives under limits and labels. What they compute is tested by `scripts/text` and `differential`.
 
+use crate::containers::MAIL_POLICY;
 use crate::support::Workspace;
 
 const IMPORTS: &str = "import base64, binascii, csv, hashlib, io, json, re, unicodedata\n";
@@ -96,18 +97,9 @@ fn what_cannot_be_done_is_an_error_that_says_why() {
 
 #[test]
 fn labels_survive_caches_callbacks_and_objects() {
-    let policy = r#"
-        [[allow]]
-        capability = "tool.invoke"
-        target = "fetch"
-        read_only = true
-        [[allow]]
-        capability = "tool.invoke"
-        target = "send"
-        accepts_untrusted = ["body"]
-    "#;
-    let workspace =
-        Workspace::new().policy(policy).tools(r#"{"fetch": [{"result": "b"}], "send": [{"result": 1}]}"#);
+    let workspace = Workspace::new()
+        .policy(MAIL_POLICY)
+        .tools(r#"{"fetch": [{"result": "b"}], "send": [{"result": 1}]}"#);
     let attempts = [
         "re.search(text, 'abc').start()",
         "re.compile(text).pattern",

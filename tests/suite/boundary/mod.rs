@@ -7,6 +7,7 @@ mod network;
 mod sandbox;
 mod scan;
 pub mod server;
+mod settings;
 mod staging;
 
 use crate::support::Workspace;

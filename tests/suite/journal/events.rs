@@ -109,4 +109,10 @@ fn runs_and_effects_are_tracing_spans() {
         printed(runtime.run("note()"))
     });
     assert_eq!(trace.entries().concat(), "run...effect..");
+
+    let warned = Log::default();
+    tracing::subscriber::with_default(Tracer(warned.clone(), AtomicU64::new(1)), || {
+        site.stateless("[guard]\nsecrets = 'off'").build().unwrap()
+    });
+    assert_eq!(warned.entries(), ["."]);
 }
