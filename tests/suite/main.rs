@@ -21,6 +21,7 @@ mod policy;
 mod readme;
 mod scripts;
 mod support;
+mod surface;
 mod sweep;
 mod syntax;
 mod text;

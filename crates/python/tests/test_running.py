@@ -117,11 +117,3 @@ def test_the_package_is_also_the_command():
     command = [sys.executable, "-m", "tidegate", "run", "-c", "print(1); memory_keys()"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout) == (3, "1\n")
-
-
-def test_the_public_names_are_pinned():
-    assert " ".join(tidegate.__all__) == (
-        "Answer ToolCall Cancel Check CapabilityDecision Error Failure Labelled Limits NotWaitingError Policy PolicyError "
-        "Question CapabilityRequest RequestRecord Report RunError Runtime Session Source Tool ToolError __version__ "
-        "allow ask deny fence no_objection sanitize"
-    )

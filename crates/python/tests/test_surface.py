@@ -17,7 +17,7 @@ def describe(name, thing):
         yield from describe_class(name, thing)
     elif callable(thing):
         prefix = "async def" if inspect.iscoroutinefunction(thing) else "def"
-        yield f"{prefix} {name}{inspect.signature(thing)}".replace("'", "")
+        yield f"{prefix} {name}{inspect.signature(thing)}"
     elif isinstance(thing, property | functools.cached_property):
         getter = thing.fget if isinstance(thing, property) else thing.func
         yield f"{name}: {getter.__annotations__['return']}"
@@ -31,9 +31,9 @@ def describe_class(name, kind):
         yield from (f"{name}.{member.name} = {member.value}" for member in kind)
         return
     for member in sorted(vars(kind)):
-        if member == "__init__" or not member.startswith("_"):
-            if member not in getattr(kind, "__dataclass_fields__", ()):
-                yield from describe(f"{name}.{member}", getattr(kind, member))
+        is_public = member == "__init__" or not member.startswith("_")
+        if is_public and member not in getattr(kind, "__dataclass_fields__", ()):
+            yield from describe(f"{name}.{member}", getattr(kind, member))
 
 
 def test_the_public_surface_has_not_changed():
