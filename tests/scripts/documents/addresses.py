@@ -31,3 +31,8 @@ for attempt in [
         attempt()
     except (ValueError, TypeError, IndexError) as error:
         print(type(error).__name__, error)
+
+import keyword
+import posixpath
+
+print(posixpath.normpath("/a/./b/../c"), posixpath.join("a", "/b"), keyword.kwlist, keyword.iskeyword("class"), keyword.issoftkeyword("if"))

@@ -6,10 +6,12 @@ import configparser
 import dataclasses
 import datetime
 import decimal
+import email
 import enum
 import fractions
 import hashlib
 import io
+import ipaddress
 import itertools
 import logging
 import pathlib
@@ -18,6 +20,7 @@ import re
 import string
 import textwrap
 import uuid
+import xml.etree.ElementTree
 import zoneinfo
 
 
@@ -171,6 +174,12 @@ SAMPLES |= {
     "log_record": lambda w: logging.LogRecord("a", 20, "a.py", 1, w["text"], (), None),
     "text_template": lambda w: string.Template(w["letter"] + " $a"),
     "wrapper": lambda w: textwrap.TextWrapper(width=w["small"] + 2),
+    "ip4": lambda w: ipaddress.IPv4Address(w["small"]),
+    "ip6": lambda w: ipaddress.IPv6Address(w["small"]),
+    "net4": lambda w: ipaddress.IPv4Network(f"10.0.{w['small']}.0/30"),
+    "net6": lambda w: ipaddress.IPv6Network(f"{w['small']}::/126"),
+    "element": lambda w: xml.etree.ElementTree.fromstring(f"<a b='{w['small']}'><a>{w['letter']}</a></a>"),
+    "message": lambda w: email.message_from_string(f"a: {w['small']}\n\n{w['text']}"),
     "tool": lambda w: getattr(tools, "t" + w["letter"]),
 }
 

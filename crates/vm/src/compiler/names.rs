@@ -42,6 +42,7 @@ const INSTEAD_OF_MODULES: &[(&[&str], &str)] = &[
     (&["networkx"], "use dicts, with graphlib and heapq"),
     (&["dotenv"], "use os.environ.get()"),
     (&["tempfile"], "use io.StringIO, or a path that the policy lets you write"),
+    (&["gzip", "zlib", "zipfile", "tarfile"], "have a tool pack or unpack it; binascii has crc32"),
     (&["ast"], "read literals with json.loads"),
     (&["pytest", "unittest", "doctest"], "use assert"),
     (&["ctypes", "cffi", "importlib", "inspect", "gc", "pdb"], "scripts have no way into the interpreter"),
