@@ -160,23 +160,27 @@ fn fixture_runtime(site: &Site) -> Runtime {
 /// A session of two entries: one fetched a page, stored it and read a secret; the other waits to send it.
 const FIXTURE: &str = "tests/fixtures/state-v1.db";
 
+/// A released fixture never changes. For a new version, `TIDEGATE_NEW_FIXTURE=PATH` keeps this test's copy.
 #[test]
-#[ignore = "writes the fixture, which must not change once its format is released"]
-fn write_the_fixture() {
+fn a_copy_of_a_new_store_opens_replays_and_resumes() {
     let site = Site::new();
     let mut session = fixture_runtime(&site).session().for_person();
     printed(session.run("page = fetch()\nmemory_put('page', page)\nprint(page, env_get('TOKEN'))"));
     let _ = ended(session.run_with("print(send(to='ada', body=page))", suspending()), Status::Suspended);
-    let fixture = repository().join(FIXTURE);
-    std::fs::remove_file(&fixture).unwrap();
-    site.sql(&format!("VACUUM INTO '{}'", fixture.display()));
+    let copy = std::env::var_os("TIDEGATE_NEW_FIXTURE").map_or_else(|| site.path("copy.db"), Into::into);
+    site.sql(&format!("VACUUM INTO '{}'", copy.display()));
+    opens_replays_and_resumes(&copy);
 }
 
 #[test]
 fn a_store_of_version_1_still_opens_replays_and_resumes() {
+    opens_replays_and_resumes(&repository().join(FIXTURE));
+}
+
+fn opens_replays_and_resumes(store: &std::path::Path) {
     let site = Site::new();
     std::fs::create_dir(site.path("state")).unwrap();
-    std::fs::copy(repository().join(FIXTURE), site.path("state/state.db")).unwrap();
+    std::fs::copy(store, site.path("state/state.db")).unwrap();
     let runtime = fixture_runtime(&site);
     let runs = runtime.runs().unwrap();
     assert_eq!(printed(runtime.replay(runs[0].run_id()).unwrap()), "done [secret]\n");
