@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from _annotations import head, own_annotations
-from _containers import bind_fields, set_record, store_fields
+from _containers import bind_fields, initialiser, set_record, store_fields
 
 __all__ = [
     "KW_ONLY",
@@ -123,6 +123,9 @@ def _initialiser(cls: type, entries: list, frozen: bool) -> Callable:
     defaults = {entry.name: entry.default for entry in parameters if _is_optional(entry)}
     signature = (f"{cls.__qualname__}.__init__", names, len(positional), defaults)
     finishes = hasattr(cls, "__post_init__")
+    only_stores = all(e.init and e._stored and e.default_factory is MISSING for e in entries)
+    if only_stores and not frozen and not finishes and len(names) <= 64 and entries == parameters:
+        return initialiser(*signature)
 
     # Values are gathered in this order: the parameters, then the fields that only have a default.
     extras = [entry for entry in entries if not entry.init and _is_optional(entry)]

@@ -106,6 +106,15 @@ impl Value {
         self.marked(labels.bits() << 8)
     }
 
+    /// A copy, read as two words. A processor stalls if what was just written as two is read as one.
+    #[inline(always)]
+    pub(super) fn by_words(&self) -> Self {
+        let meta = self.meta;
+        // It is no instruction, but the compiler moves no access across it.
+        core::sync::atomic::compiler_fence(core::sync::atomic::Ordering::Acquire);
+        Self { meta, bits: self.bits }
+    }
+
     /// The labels in place, which is how the engine joins them.
     #[inline(always)]
     pub(super) const fn marks(self) -> u64 {

@@ -57,7 +57,7 @@ impl<'a> IntoIterator for Stored<'a> {
 impl Iterator for Items<'_> {
     type Item = Value;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Value> {
         let (next, item) = match self.stored {
             Stored::Sequence(items) => (self.position + 1, *items.get(self.position)?),

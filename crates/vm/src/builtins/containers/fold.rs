@@ -11,8 +11,8 @@ use crate::{
 pub(super) const NATIVES: &[Native] = &[
     Native::new("all", "iterable, /", |cx, args| find_truth(cx, args[0], false)),
     Native::new("any", "iterable, /", |cx, args| find_truth(cx, args[0], true)),
-    Native::new("max", "*values, key=, default=", |cx, args| extreme(cx, args, true)),
-    Native::new("min", "*values, key=, default=", |cx, args| extreme(cx, args, false)),
+    Native::new("max", "*values, key=, default=", extreme::<true>),
+    Native::new("min", "*values, key=, default=", extreme::<false>),
     Native::new("sum", "iterable, /, start=", sum),
 ];
 
@@ -40,8 +40,20 @@ fn find_truth(cx: &Heap, iterable: Value, wanted: bool) -> Res<Value> {
         .ok_or_else(|| cx.hand_over("_iteration", if wanted { "any_true" } else { "all_true" }, &[iterable]))
 }
 
-#[inline]
-fn extreme(cx: &mut Heap, args: &Args, largest: bool) -> Res<Value> {
+fn extreme<const LARGEST: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
+    let mut integers = args.rest().iter().map(|&value| cx.exact_int(value));
+    if let (2..=8, None, None, Some(Some(first))) =
+        (integers.len(), args.get(0), args.get(1), integers.next())
+        && let Some(best) = integers
+            .try_fold(first, |best, next| Some(if LARGEST { best.max(next?) } else { best.min(next?) }))
+    {
+        return Ok(Value::int(best));
+    }
+    any_extreme(cx, args, LARGEST)
+}
+
+#[inline(never)]
+fn any_extreme(cx: &mut Heap, args: &Args, largest: bool) -> Res<Value> {
     let name = if largest { "max" } else { "min" };
     let (values, key, default) = (args.rest(), args.get(0).filter(|&key| !cx.is_none(key)), args.get(1));
     let items = match *values {

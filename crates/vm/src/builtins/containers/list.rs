@@ -52,8 +52,7 @@ fn initialise(cx: &mut Heap, args: &Args) -> Res<Value> {
 }
 
 fn append(cx: &mut Heap, args: &Args) -> Res<Value> {
-    cx.list_mut(args[0], 1)?.push(args[1]);
-    Ok(Value::NONE)
+    cx.append(args[0], args[1]).map(|()| Value::NONE)
 }
 
 fn clear(cx: &mut Heap, args: &Args) -> Res<Value> {

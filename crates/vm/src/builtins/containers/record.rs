@@ -12,6 +12,9 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("_containers.bind_fields", "signature, arguments, keywords, /", bind_fields),
     Native::new("_containers.blank_instance", "original, /", blank_instance),
     Native::new("_containers.forget_field", "instance, name, /", forget_field),
+    Native::new("_containers.initialiser", "title, names, positional, defaults, /", |cx, args| {
+        cx.new_initialiser(args[0], args[1], cx.int(args[2])? as usize, args[3])
+    }),
     Native::new("_containers.set_record", "class, names, ordered, hashable, /", set_record),
     Native::new("_containers.store_fields", "instance, places, values, /", store_fields),
 ];

@@ -199,14 +199,14 @@ impl Heap {
     }
 
     #[inline(always)]
-    fn sequence_at(&self, value: Value) -> &[Value] {
+    pub(in crate::engine) fn sequence_at(&self, value: Value) -> &[Value] {
         let sequence = &self.sequences[value.slot()];
         self.note_marks(sequence.shape);
         &sequence.items
     }
 
     #[inline(always)]
-    fn table_at(&self, value: Value) -> &Table {
+    pub(in crate::engine) fn table_at(&self, value: Value) -> &Table {
         let table = &self.tables[value.slot()];
         self.note_marks(table.shape);
         table
@@ -268,6 +268,20 @@ impl Heap {
     pub fn int(&self, value: Value) -> Res<i64> {
         self.note(value);
         if value.tag() <= Tag::BOOL { Ok(value.as_int()) } else { self.unusual_int(value, false) }
+    }
+
+    /// An `int` itself that fits 64 bits: not a bool, nor an instance of a subclass.
+    #[inline(always)]
+    pub fn exact_int(&self, value: Value) -> Option<i64> {
+        self.note(value);
+        (value.tag() == Tag::INT).then(|| value.as_int())
+    }
+
+    /// A `str` itself, and not an instance of a subclass.
+    #[inline(always)]
+    pub fn exact_str(&self, value: Value) -> Option<&str> {
+        self.note(value);
+        (value.tag() == Tag::STR).then(|| self.strings.get(value.slot()))
     }
 
     /// As [`int`](Self::int), but a larger integer becomes the nearest that fits: for a bound of a slice.
@@ -347,6 +361,30 @@ impl Heap {
         }
         self.change(list);
         Ok(&mut self.sequences[slot].items)
+    }
+
+    /// Adds an item to the end of a list.
+    #[inline(always)]
+    pub fn append(&mut self, list: Value, item: Value) -> Res<()> {
+        match self.push_within_room(list, item, self.read.get()) {
+            Some(shape) => self.note_marks(shape),
+            None => self.list_mut(list, 1)?.push(item),
+        }
+        Ok(())
+    }
+
+    /// Appends to a plain list that need not grow, for a cause with these labels, and gives its shape's.
+    #[inline(always)]
+    pub(in crate::engine) fn push_within_room(
+        &mut self,
+        list: Value,
+        item: Value,
+        cause: u64,
+    ) -> Option<u64> {
+        let sequence = (list.tag() == Tag::LIST).then(|| &mut self.sequences[list.slot()])?;
+        (sequence.items.len() < sequence.items.capacity()).then(|| sequence.items.push(item))?;
+        sequence.shape |= list.marks() | cause;
+        Some(sequence.shape)
     }
 
     pub(in crate::engine) fn make_room(&mut self, slot: usize, extra: usize) -> Res<()> {

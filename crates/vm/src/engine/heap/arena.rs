@@ -48,14 +48,6 @@ impl<T: Slot> Arena<T> {
         index
     }
 
-    /// An empty slot, beside one that is in use.
-    #[inline(always)]
-    pub fn claim_beside(&mut self, other: usize) -> Option<(u64, &mut T, &T)> {
-        let index = self.claim().0;
-        let [slot, other] = self.slots.get_disjoint_mut([index as usize, other]).ok()?;
-        Some((index, slot, other))
-    }
-
     pub fn len(&self) -> usize {
         self.slots.len()
     }

@@ -8,7 +8,6 @@ use indexmap::IndexMap;
 
 use super::{Heap, Kind, View, Wrapper, arena::Slot};
 use crate::{
-    builtins,
     bytecode::CodeKind,
     engine::{DictPart, Res, Signal, Sym, Ty, Value, value::Tag},
 };
@@ -131,6 +130,12 @@ impl Heap {
             && self.library.code(self.functions[function.slot()].routine).kind == CodeKind::Coroutine
     }
 
+    /// Whether this is a function of a script or the prelude that runs when it is called.
+    pub(in crate::engine) fn is_plain_function(&self, value: Value) -> bool {
+        value.tag() == Tag::FUNCTION
+            && self.library.code(self.functions[value.slot()].routine).kind == CodeKind::Function
+    }
+
     pub fn class_name(&self, class: ClassId) -> &str {
         self.note_marks(self.surface(Value::class(class)));
         match self.class(class) {
@@ -163,56 +168,6 @@ impl Heap {
     /// `isinstance`, for a builtin type.
     pub fn is_instance(&self, value: Value, of: Ty) -> bool {
         self.is_subclass(self.class_of(value), ClassId::of(of))
-    }
-
-    /// What one class itself defines under a name.
-    pub(in crate::engine) fn own_member(&self, class: ClassId, name: Sym) -> Option<Value> {
-        match self.class(class) {
-            Some(class) => class.attributes.get(&name).map(|member| member.marked(class.shape)),
-            None => native(self.native_base(class).path(), self.name(name)),
-        }
-    }
-
-    /// What a class defines or inherits under a name.
-    pub fn member(&self, class: ClassId, name: Sym) -> Option<Value> {
-        self.ancestry(class).find_map(|ancestor| self.own_member(ancestor, name))
-    }
-
-    /// Whether a script or the prelude gave this value's class any of these special methods.
-    #[inline(always)]
-    pub(in crate::engine) fn is_hooked(&self, value: Value, hooks: u128) -> bool {
-        value.tag() == Tag::INSTANCE
-            && self.class(self.instances[value.slot()].class).is_some_and(|class| class.hooks & hooks != 0)
-    }
-
-    /// The special method that a script or the prelude gave this value's class.
-    #[inline]
-    pub(in crate::engine) fn hook(&self, value: Value, name: Sym) -> Option<Value> {
-        if self.is_hooked(value, name.hook()) { self.member(self.class_of(value), name) } else { None }
-    }
-
-    /// A special method of a value's class, to call with the value first. It is `None` where the engine
-    /// itself has the behaviour, as for `len` of a list.
-    pub fn special(&self, value: Value, name: Sym) -> Option<Value> {
-        let mut ancestors =
-            self.ancestry(self.class_of(value)).filter(|class| *class != ClassId::of(Ty::Object));
-        ancestors.find_map(|class| self.own_member(class, name))
-    }
-
-    /// Whether a value's class has a member of this name.
-    pub fn has_method(&self, value: Value, name: Sym) -> bool {
-        self.member(self.class_of(value), name).is_some()
-    }
-
-    /// A class method that stands in for a metaclass's, as a plain function.
-    pub fn class_hook(&self, class: Value, name: Sym) -> Option<Value> {
-        let View::Class(class) = self.view(class) else { return None };
-        class.slot()?;
-        let member = self.member(class, name)?;
-        Some(match self.view(member) {
-            View::Wrapper(Wrapper::ClassMethod(function)) => function,
-            _ => member,
-        })
     }
 
     pub(in crate::engine) fn record_of(&self, value: Value) -> Option<&Record> {
@@ -364,11 +319,6 @@ impl Heap {
         }
         Ok(old.is_some())
     }
-}
-
-/// A native of a type or a module, as a value.
-pub(in crate::engine) fn native(owner: &str, name: &str) -> Option<Value> {
-    builtins::find(owner, name).map(|number| Value::new(Tag::NATIVE, number as u64))
 }
 
 fn can_derive_from(ty: Ty) -> bool {

@@ -5,8 +5,10 @@ mod allocate;
 mod arena;
 mod class;
 mod collect;
+mod initialiser;
 mod inquiry;
 mod library;
+mod members;
 mod meter;
 mod module;
 mod object;
@@ -21,10 +23,11 @@ use tidegate_capability::{Labels, Limits};
 
 pub use access::View;
 pub(super) use arena::{Arena, Slot};
-pub(super) use class::{Class, native};
+pub(super) use class::Class;
 pub use class::{ClassId, Record};
 pub(super) use inquiry::Inquiry;
 pub(super) use library::{Library, Routine, UNLINKED};
+pub(super) use members::native;
 pub use meter::Interrupt;
 pub(super) use module::{ModuleState, SCRIPT_MODULE};
 pub use object::{Comparison, DictPart, Object, Range, Wrapper};
@@ -61,6 +64,7 @@ pub struct Heap {
     pub(super) others: Arena<Other>,
     /// Changes whenever a method that an instruction has cached may have.
     pub(super) class_epoch: u32,
+    searches: members::Searches,
     pub(super) library: Library,
     pub(super) symbols: Symbols,
     pub(super) hasher: RandomState,
@@ -100,6 +104,7 @@ impl Heap {
             classes: Arena::default(),
             others: Arena::default(),
             class_epoch: 1,
+            searches: members::Searches::new(),
             library: Library::new(),
             symbols: Symbols::new(hasher.clone()),
             hasher,

@@ -127,7 +127,12 @@ impl Heap {
     /// A new string. To copy text out of the heap and back in, pass a `CompactString`: a short one is inline.
     #[inline]
     pub fn new_str(&mut self, text: impl Into<CompactString>) -> Res<Value> {
-        let string = Str::new(Text::Own(text.into()));
+        self.place_str(text.into())
+    }
+
+    #[inline(always)]
+    fn place_str(&mut self, text: CompactString) -> Res<Value> {
+        let string = Str::new(Text::Own(text));
         self.grow(size_of::<Str>() + string.outside())?;
         Ok(Value::new(Tag::STR, self.strings.slots.insert(string)))
     }
@@ -153,30 +158,18 @@ impl Heap {
     }
 
     /// The part of a string between two byte offsets, which stand between characters.
-    #[inline(always)]
     pub fn substring(&mut self, string: Value, bytes: core::ops::Range<usize>) -> Res<Value> {
-        if bytes.len() == self.str(string)?.len() && string.tag() == Tag::STR {
-            Ok(string)
-        } else {
-            self.copy_part(string, bytes)
+        let whole = self.str(string)?;
+        if bytes.len() == whole.len() && string.tag() == Tag::STR {
+            return Ok(string);
         }
-    }
-
-    fn copy_part(&mut self, string: Value, bytes: core::ops::Range<usize>) -> Res<Value> {
-        self.charge(1 + bytes.len() / 32)?;
-        self.grow(
-            size_of::<Str>() + if bytes.len() > size_of::<CompactString>() { block(bytes.len()) } else { 0 },
-        )?;
-        let source = self.plain(string).slot();
-        let Strings { slots, buffers, .. } = &mut self.strings;
-        let Some((slot, part, whole)) = slots.claim_beside(source) else { return Ok(string) };
-        let text = whole.text(buffers).get(bytes).unwrap_or_default();
-        // Written in place: reading back a short string that was just built would stall the processor.
-        match &mut part.text {
-            Text::Own(part) if text.len() <= size_of::<CompactString>() => part.push_str(text),
-            part => *part = Text::Own(text.into()),
+        if bytes.len() > size_of::<CompactString>() {
+            self.charge(bytes.len() / 32)?;
+            self.reserve(bytes.len())?;
         }
-        Ok(Value::new(Tag::STR, slot))
+        let part = CompactString::new(whole.get(bytes).unwrap_or_default());
+        self.charge(1)?;
+        self.place_str(part)
     }
 
     /// The length of a string in characters.

@@ -333,9 +333,17 @@ impl Heap {
     #[inline(always)]
     pub(in crate::engine) fn same_text(&self, a: Value, b: Value) -> bool {
         let (a, b) = (self.strings.get(a.slot()), self.strings.get(b.slot()));
-        a.len() == b.len() && {
-            self.meter.spend((a.len() / 64) as u32);
-            a == b
+        let (a, b) = (a.as_bytes(), b.as_bytes());
+        match a.len() {
+            length if length != b.len() => false,
+            // Two overlapping words cost less than a call of `memcmp`.
+            1..4 => (a[0], a[a.len() / 2], a.last()) == (b[0], b[b.len() / 2], b.last()),
+            4..8 => (a.first_chunk::<4>(), a.last_chunk::<4>()) == (b.first_chunk(), b.last_chunk()),
+            8..=16 => (a.first_chunk::<8>(), a.last_chunk::<8>()) == (b.first_chunk(), b.last_chunk()),
+            length => {
+                self.meter.spend((length / 64) as u32);
+                a == b
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use alloc::{format, string::String, vec::Vec};
 use crate::engine::{Heap, Res, Signal, Sym, Table, Value, closest, heap::Function, value::Tag};
 
 impl Heap {
-    pub(super) fn new_function(
+    pub(in crate::engine) fn new_function(
         &mut self,
         routine: u32,
         defaults: Vec<Value>,

@@ -11,7 +11,7 @@ use crate::{
     bytecode::{Code, CodeKind, Instr, Operand, Position, Program, Reg},
     engine::{
         ClassId, Res, Signal, Sym, Table, Ty, Value, Wrapper,
-        heap::{Generator, GeneratorState, SCRIPT_MODULE},
+        heap::{Function, Generator, GeneratorState, SCRIPT_MODULE},
         signal::{Callee, Errand},
         value::Tag,
     },
@@ -88,7 +88,7 @@ impl Interpreter {
         let is_exception = base.is_a(Ty::BaseException);
         let init = (hooks & Sym::INIT.hook() != 0).then(|| self.heap.member(class, Sym::INIT)).flatten();
         let is_ordinary = (base == Ty::Object || is_exception) && hooks & Sym::NEW.hook() == 0;
-        if !is_ordinary || init.is_some_and(|init| !self.is_plain_function(init)) {
+        if !is_ordinary || init.is_some_and(|init| !self.heap.is_plain_function(init)) {
             if class.builtin().is_some() {
                 return Err(Signal::type_error(format!("cannot create '{}' instances", base.path())));
             }
@@ -118,9 +118,17 @@ impl Interpreter {
         Ok(None)
     }
 
-    fn is_plain_function(&self, value: Value) -> bool {
-        value.tag() == Tag::FUNCTION
-            && self.heap.library.code(self.heap.functions[value.slot()].routine).kind == CodeKind::Function
+    /// Completes the running instruction with a special method's result, which spares it a second attempt.
+    pub(super) fn call_special<const N: usize>(
+        &mut self,
+        function: Value,
+        arguments: [Value; N],
+        dst: Reg,
+        then: Then,
+    ) -> Res<()> {
+        let marks =
+            arguments.iter().fold(self.heap.read.get() | function.marks(), |all, one| all | one.marks());
+        self.call_function(function.marked(marks), &arguments.map(|one| one.marked(marks)), &[], dst, then)
     }
 
     fn call_function(
@@ -131,7 +139,15 @@ impl Interpreter {
         dst: Reg,
         then: Then,
     ) -> Res<()> {
-        let number = self.heap.functions[function.slot()].routine;
+        let Function { routine: number, door, .. } = self.heap.functions[function.slot()];
+        if keywords.is_empty() && arguments.len() == door.arity as usize {
+            let base = self.next_base()?;
+            self.heap.meter.spend(door.cost);
+            self.stack[base - 1] = function;
+            self.stack[base..].iter_mut().zip(arguments).for_each(|(place, value)| *place = value.by_words());
+            self.push_frame(base, door.entry, dst, then);
+            return Ok(());
+        }
         let routine = self.link(number)?;
         self.heap.functions[function.slot()].door = routine.door;
         let base = self.next_base()?;
@@ -170,7 +186,7 @@ impl Interpreter {
         }
         let (marks, dst) = (self.heap.read.get(), self.destination());
         let then = if then == Then::Value && marks | callee.marks() != 0 { Then::Labelled } else { then };
-        if self.is_plain_function(callee) {
+        if self.heap.is_plain_function(callee) {
             return self.call_function(callee.marked(marks), &errand.arguments, &errand.keywords, dst, then);
         }
         // Any other callee may have questions of its own, so it needs an instruction that can be tried again.

@@ -35,12 +35,18 @@ impl Interpreter {
     pub(super) fn step(&mut self) -> Res<()> {
         let (routine, offset) = self.place(self.pc);
         let number = self.heap.library.routines[routine as usize].unit as usize;
-        let (program, unit) = (self.programs[number].clone(), &self.heap.library.units[number]);
+        if self.programs.len() <= number {
+            self.programs.resize(number + 1, None);
+        }
+        let unit = &self.heap.library.units[number];
+        let program = self.programs[number].take().unwrap_or_else(|| unit.program.clone());
         let instruction = &program.functions[(routine - unit.routines) as usize].instructions[offset];
         let scope = Scope { program: &program, unit: number, module: unit.module, constants: unit.constants };
         self.heap.begin(Value::NONE);
         self.heap.meter.spend(4);
-        self.execute(instruction, scope)
+        let outcome = self.execute(instruction, scope);
+        self.programs[number] = Some(program);
+        outcome
     }
 
     pub(super) fn register(&self, register: Reg) -> Value {
@@ -156,7 +162,11 @@ impl Interpreter {
 
             Instr::Unary { op, dst, src } => (dst, self.heap.unary(op, self.register(src))?),
             Instr::Binary { op, in_place, dst, left, right } => {
-                (dst, self.heap.binary(op, in_place, self.operand(left, scope), self.operand(right, scope))?)
+                let operands = [self.operand(left, scope), self.operand(right, scope)];
+                if let Some(method) = self.heap.operator_function(op, in_place, operands[0]) {
+                    return self.call_special(method, operands, dst, Then::Operator);
+                }
+                (dst, self.heap.binary(op, in_place, operands[0], operands[1])?)
             }
             Instr::Compare { op, dst, left, right } => {
                 (dst, self.relate(op, self.operand(left, scope), self.operand(right, scope))?)
@@ -220,6 +230,11 @@ impl Interpreter {
                 )?,
             ),
             Instr::GetAttr { dst, object, name } => {
+                if let Some(getter) =
+                    self.heap.property_getter(self.register(object), self.symbol(name, scope))
+                {
+                    return self.call_special(getter, [self.register(object)], dst, Then::Labelled);
+                }
                 let found = self.heap.find_attribute(
                     self.register(object),
                     self.symbol(name, scope),

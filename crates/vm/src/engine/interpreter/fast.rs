@@ -1,20 +1,18 @@
 //! The loop in which scripts spend their time.
+//!
+//! Its speed depends on the compiler keeping the position and the frame in machine registers. So an arm holds
+//! no loop and few values: anything larger is a function that is never inlined.
 
 use super::{
     Interpreter,
-    frame::{Frame, HEADER, Then, WINDOW},
-    op::{Linked, Op, Source, Test},
-    quick::{order, order_ints, real},
+    frame::{Frame, Then, WINDOW},
+    op::{Linked, Op, Test},
+    quick::{builtin_method_key, fetch, order, order_ints, real},
 };
 use crate::{
     builtins,
     bytecode::BinaryOp,
-    engine::{
-        ClassId, Res, Value,
-        heap::{GeneratorState, Kind},
-        value::Tag,
-    },
-    gate::call_builtin,
+    engine::{ClassId, Res, Value, value::Tag},
 };
 
 /// Why the loop stopped.
@@ -23,14 +21,6 @@ pub enum Stop {
     Unusual,
     /// The slice is spent, or a collection is due.
     SafePoint,
-}
-
-#[inline(always)]
-fn fetch(registers: &[Value; WINDOW], constants: &[Value], source: Source) -> Value {
-    match registers.get(source as usize) {
-        Some(value) => *value,
-        None => constants[source as usize - WINDOW],
-    }
 }
 
 #[inline(always)]
@@ -44,22 +34,24 @@ fn both_floats(a: Value, b: Value) -> bool {
 }
 
 impl Interpreter {
-    /// Runs linked ops until one needs more than the loop has. A native's signal leaves `pc` at its call.
+    /// Runs linked ops until one needs more than the loop has. A signal leaves `pc` at its op.
     #[inline(never)]
     pub(super) fn run_fast(&mut self) -> Res<Stop> {
-        let Self { heap, linked: Linked { ops, sources, caches, .. }, stack, frames, .. } = self;
-        let (ops, stack, depth) = (&ops[..], &mut stack[..], heap.limits().call_depth);
-        let (mut pc, mut base) = (self.pc as usize, self.base);
-
         // A value is written as two words, and a processor stalls if it is read back as one. Joining this
         // keeps the compiler from doing so.
         let apart = core::hint::black_box(0);
 
-        let stop = 'frame: loop {
-            let Some(registers) = stack.get_mut(base..).and_then(|above| above.first_chunk_mut::<WINDOW>())
+        'frame: loop {
+            let Self { heap, linked: Linked { ops, sources, caches, .. }, stack, frames, pc, base, .. } =
+                self;
+            let room = stack.len();
+            let Some(registers) = stack.get_mut(*base..).and_then(|above| above.first_chunk_mut::<WINDOW>())
             else {
-                break Ok(Stop::Unusual);
+                return Ok(Stop::Unusual);
             };
+            // The rest of the ops, from the running one.
+            let mut code = &ops[*pc as usize..];
+
             macro_rules! r {
                 ($register:expr) => {
                     registers[usize::from($register)]
@@ -70,43 +62,64 @@ impl Interpreter {
                     fetch(registers, &heap.library.constants, $source)
                 };
             }
-            macro_rules! unusual {
-                () => {{
+            macro_rules! here {
+                () => {
+                    (ops.len() - code.len()) as u32
+                };
+            }
+            macro_rules! stop {
+                ($outcome:expr) => {{
                     core::hint::cold_path();
-                    break 'frame Ok(Stop::Unusual);
+                    *pc = here!();
+                    return $outcome;
                 }};
             }
             macro_rules! usually {
                 ($option:expr) => {
                     match $option {
                         Some(value) => value,
-                        None => unusual!(),
+                        None => stop!(Ok(Stop::Unusual)),
                     }
                 };
             }
-            macro_rules! stop_if {
-                ($due:expr) => {
-                    if $due {
-                        core::hint::cold_path();
-                        break 'frame Ok(Stop::SafePoint);
+            macro_rules! or_signal {
+                ($result:expr) => {
+                    match $result {
+                        Ok(value) => value,
+                        Err(signal) => stop!(Err(signal)),
                     }
                 };
+            }
+            // Hands the op to a method that changes the frame.
+            macro_rules! switch {
+                ($method:ident $arguments:tt) => {{
+                    *pc = here!();
+                    match self.$method $arguments {
+                        Some(false) => continue 'frame,
+                        Some(true) => return Ok(Stop::SafePoint),
+                        None => return Ok(Stop::Unusual),
+                    }
+                }};
             }
 
             loop {
                 macro_rules! jump {
                     ($target:expr) => {{
-                        let (from, to) = (pc, $target as usize);
-                        pc = to;
-                        stop_if!(to <= from && heap.meter.spend((from - to) as u32 + 1));
+                        let ahead = code.len();
+                        code = &ops[$target as usize..];
+                        if code.len() >= ahead && heap.meter.spend((code.len() - ahead) as u32 + 1) {
+                            stop!(Ok(Stop::SafePoint));
+                        }
                         continue;
                     }};
                 }
                 // Ends an op that may have allocated.
                 macro_rules! allocated {
                     () => {{
-                        pc += 1;
-                        stop_if!(heap.meter.wants_collection());
+                        code = &code[1..];
+                        if heap.meter.wants_collection() {
+                            stop!(Ok(Stop::SafePoint));
+                        }
                         continue;
                     }};
                 }
@@ -118,6 +131,7 @@ impl Interpreter {
                         } else if both_floats(a, b) {
                             r!($dst) = Value { meta: a.meta | b.meta, bits: (a.as_float() $sign b.as_float()).to_bits() };
                         } else {
+                            core::hint::cold_path();
                             r!($dst) = usually!(heap.quick_binary(BinaryOp::$op, a, b).present());
                             allocated!();
                         }
@@ -130,6 +144,7 @@ impl Interpreter {
                             let $number = a.as_int();
                             Value { meta: a.meta, bits: $result as u64 }
                         } else {
+                            core::hint::cold_path();
                             usually!($otherwise(a))
                         };
                     }};
@@ -151,63 +166,99 @@ impl Interpreter {
                         }
                     }};
                 }
+                macro_rules! test {
+                    ($test:expr, $a:expr, $b:expr) => {{
+                        let (a, b) = (source!($a), source!($b));
+                        match (heap.quick_test($test, a, b), $test) {
+                            (Some(truth), _) => truth,
+                            (None, Test::Membership(when)) => or_signal!(
+                                heap.attempt(move |heap| Ok(Value::bool(heap.contains(b, a)? == when)))
+                            ),
+                            _ => stop!(Ok(Stop::Unusual)),
+                        }
+                    }};
+                }
                 macro_rules! call_function {
                     ($dst:expr, $callee:expr, $first:expr, $count:expr $(, $finish:expr)?) => {
                         // Compared whole, so that a function that labelled data chose is unusual.
                         if $callee.meta == u64::from(Tag::FUNCTION.0) {
-                            let function = &heap.functions[$callee.slot()];
-                            if $count != function.door.arity as usize {
-                                usually!(function.fill_defaults($count, &mut registers[$first..]));
+                            let (door, inner) = (heap.functions[$callee.slot()].door, *base + $first);
+                            let has_room = frames.len() <= heap.meter.limits.call_depth
+                                && frames.len() < frames.capacity()
+                                && inner + WINDOW <= room;
+                            if $count != door.arity as usize || !has_room {
+                                core::hint::cold_path();
+                                switch!(call_laid_out());
                             }
-                            if frames.len() > depth || base + $first + WINDOW > stack.len() {
-                                unusual!();
-                            }
-                            frames.push(Frame { pc: pc as u32, base: base as u32, dst: $dst, then: Then::Value });
-                            (pc, base) = (function.door.entry as usize, base + $first);
+                            frames.push(Frame { pc: here!(), base: *base as u32, dst: $dst, then: Then::Value });
+                            (*pc, *base) = (door.entry, inner);
                             $($finish;)?
-                            stop_if!(heap.meter.spend(function.door.cost));
+                            if heap.meter.spend(door.cost) {
+                                return Ok(Stop::SafePoint);
+                            }
                             continue 'frame;
                         }
                     };
-                }
-                macro_rules! call_native {
-                    ($dst:expr, $callee:expr, $native:expr, $first:expr, $count:expr) => {{
-                        heap.begin($callee);
-                        match call_builtin(heap, $native, &registers[$first..$first + $count], &[]) {
-                            Ok(result) => r!($dst) = result.marked(apart),
-                            Err(signal) => break 'frame Err(signal),
-                        }
-                        heap.close_inquiry();
-                        allocated!();
-                    }};
                 }
                 macro_rules! leave {
                     ($value:expr) => {{
                         let (mut value, frame) = ($value, *usually!(frames.last()));
                         if frame.then != Then::Value {
-                            value = usually!(
-                                (frame.then == Then::Instance && value.marks() == 0).then(|| stack[base - 2])
-                            );
+                            value = usually!(frame.then.result(value, &stack[..*base]));
                         }
                         frames.pop();
-                        (pc, base) = (frame.pc as usize + 1, frame.base as usize);
-                        stack[base + usize::from(frame.dst)] = value;
+                        (*pc, *base) = (frame.pc + 1, frame.base as usize);
+                        stack[*base + usize::from(frame.dst)] = value;
                         continue 'frame;
+                    }};
+                }
+                macro_rules! next_item {
+                    ($dst:expr, $state:expr, $top:expr, $body:expr, |$iterator:ident| $first_try:expr) => {{
+                        let ($iterator, position) = (r!($state), &mut r!($state.wrapping_add(1)).bits);
+                        let item = match $iterator.tag() {
+                            Tag::INT => ((*position as i64) < $iterator.as_int())
+                                .then_some(Value { meta: $iterator.meta, bits: *position }),
+                            Tag::LIST | Tag::TUPLE => {
+                                let sequence = &heap.sequences[$iterator.slot()];
+                                let item = sequence.items.get(*position as usize);
+                                item.map(|item| item.marked($iterator.marks() | sequence.shape))
+                            }
+                            Tag::OTHER => {
+                                if heap.meter.wants_collection() {
+                                    stop!(Ok(Stop::SafePoint));
+                                }
+                                $first_try;
+                                if or_signal!(heap.advance_into($iterator, &mut r!($dst))) {
+                                    jump!($body);
+                                }
+                                code = &code[1..];
+                                continue;
+                            }
+                            _ => switch!(resume_for_loop($iterator, $dst, $top)),
+                        };
+                        if let Some(item) = item {
+                            *position = position.wrapping_add(1);
+                            r!($dst) = item;
+                            jump!($body);
+                        }
                     }};
                 }
                 let never = |_: Value| None::<Value>;
 
-                match ops[pc] {
-                    Op::General => break 'frame Ok(Stop::Unusual),
+                match code[0] {
+                    Op::General => {
+                        *pc = here!();
+                        return Ok(Stop::Unusual);
+                    }
                     Op::Move { dst, src } => r!(dst) = r!(src).marked(apart),
                     Op::MoveTwo { dst, src, next_dst, next_src } => {
                         r!(dst) = r!(src).marked(apart);
                         r!(next_dst) = r!(next_src).marked(apart);
-                        pc += 1;
+                        code = &code[1..];
                     }
                     Op::LoadTwoGlobals { dst, slot, next_dst, next_slot } => {
                         r!(dst) = usually!(heap.library.globals[slot as usize].present());
-                        pc += 1;
+                        code = &code[1..];
                         r!(next_dst) = usually!(heap.library.globals[next_slot as usize].present());
                     }
                     Op::Load { dst, tag, bits } => r!(dst) = Value::new(tag, bits),
@@ -219,9 +270,9 @@ impl Interpreter {
                         heap.library.globals[slot as usize] = r!(src).marked(apart)
                     }
                     Op::LoadCapture { dst, index } => {
-                        stack[base + usize::from(dst)] =
-                            heap.functions[stack[base - 1].slot()].captures[usize::from(index)];
-                        pc += 1;
+                        stack[*base + usize::from(dst)] =
+                            heap.functions[stack[*base - 1].slot()].captures[usize::from(index)];
+                        *pc = here!() + 1;
                         continue 'frame;
                     }
                     Op::LoadCell { dst, cell } => r!(dst) = usually!(heap.cells[r!(cell).slot()].present()),
@@ -276,9 +327,7 @@ impl Interpreter {
                         r!(dst) = usually!(heap.quick_binary(op, a, b).present());
                         allocated!();
                     }
-                    Op::Compare { test, dst, a, b } => {
-                        r!(dst) = usually!(heap.quick_test(test, source!(a), source!(b)))
-                    }
+                    Op::Compare { test, dst, a, b } => r!(dst) = test!(test, a, b),
 
                     Op::Jump { target } => jump!(target),
                     Op::JumpIf { test, when, target } => {
@@ -315,162 +364,76 @@ impl Interpreter {
                         }
                     }
                     Op::JumpTest { test, a, b, target } => {
-                        if usually!(heap.quick_test(test, source!(a), source!(b))).bits != 0 {
+                        if test!(test, a, b).bits != 0 {
                             jump!(target);
                         }
                     }
 
-                    Op::StartLoop { state, src } => {
-                        let iterable = r!(src);
-                        (r!(state), r!(state.wrapping_add(1))) = match iterable.tag() {
-                            Tag::LIST | Tag::TUPLE => (iterable, Value::int(0)),
-                            Tag::OTHER => match heap.others[iterable.slot()].kind {
-                                Kind::Range(range) if range.step == 1 => {
-                                    (Value::int(range.stop).marked(iterable.marks()), Value::int(range.start))
-                                }
-                                Kind::Iter(_) => (iterable, Value::NONE),
-                                _ => unusual!(),
-                            },
-                            _ => unusual!(),
-                        };
+                    Op::StartLoop { state, src } => usually!(heap.quick_start_loop(registers, state, src)),
+                    Op::NextItem { dst, state, top, body } => {
+                        next_item!(dst, state, top, body, |iterator| ())
                     }
-                    Op::NextItem { dst, state, top, body } | Op::NextPair { dst, state, top, body, .. } => {
-                        let (iterable, position) = (r!(state), &mut r!(state.wrapping_add(1)).bits);
-                        let item = match iterable.tag() {
-                            Tag::INT => ((*position as i64) < iterable.as_int())
-                                .then_some(Value { meta: iterable.meta, bits: *position }),
-                            Tag::LIST | Tag::TUPLE => {
-                                let sequence = &heap.sequences[iterable.slot()];
-                                sequence
-                                    .items
-                                    .get(*position as usize)
-                                    .map(|item| item.marked(iterable.marks() | sequence.shape))
+                    Op::NextPair { dst, state, top, first, second, body } => {
+                        next_item!(dst, state, top, body, |iterator| {
+                            if heap.quick_pair_into(iterator, registers, first, second) {
+                                jump!(body + 1);
                             }
-                            Tag::OTHER => {
-                                stop_if!(heap.meter.wants_collection());
-                                if let Op::NextPair { first, second, .. } = ops[pc]
-                                    && let Some(pair) = heap.quick_pair(iterable)
-                                {
-                                    (r!(first), r!(second)) = pair;
-                                    jump!(body + 1);
-                                }
-                                if let Some(item) = heap.quick_advance(iterable).present() {
-                                    r!(dst) = item;
-                                    jump!(body);
-                                }
-                                heap.begin(Value::NONE);
-                                match heap.advance(iterable) {
-                                    Ok(Some(item)) => {
-                                        r!(dst) = item;
-                                        jump!(body);
-                                    }
-                                    Ok(None) => None,
-                                    Err(signal) => break 'frame Err(signal),
-                                }
-                            }
-                            _ => {
-                                let (generator, inner) =
-                                    (&heap.generators[iterable.slot()], base + usize::from(top) + HEADER);
-                                let Op::Yield { dst: sent, .. } = ops[generator.pc as usize] else {
-                                    unusual!()
-                                };
-                                if generator.state != GeneratorState::Suspended
-                                    || frames.len() > depth
-                                    || inner + WINDOW > stack.len()
-                                {
-                                    unusual!();
-                                }
-                                frames.push(Frame {
-                                    pc: pc as u32,
-                                    base: base as u32,
-                                    dst,
-                                    then: Then::Loop,
-                                });
-                                (pc, base) = (heap.thaw(iterable, stack, inner) as usize + 1, inner);
-                                stack[base + usize::from(sent)] = Value::NONE;
-                                continue 'frame;
-                            }
-                        };
-                        if let Some(item) = item {
-                            *position = position.wrapping_add(1);
-                            r!(dst) = item;
-                            jump!(body);
-                        }
+                        })
                     }
                     Op::Yield { src, .. } => {
-                        let (value, frame) =
-                            (r!(src), usually!(frames.pop_if(|frame| frame.then == Then::Loop)));
-                        let generator = heap.freeze(stack, base, pc as u32);
-                        base = frame.base as usize;
-                        stack[base + usize::from(frame.dst)] = value.marked(generator.marks());
-                        if let Op::NextItem { body, .. } | Op::NextPair { body, .. } = ops[frame.pc as usize]
-                        {
-                            pc = body as usize;
-                        }
-                        stop_if!(heap.meter.spend(frame.pc.abs_diff(pc as u32) + 1));
-                        continue 'frame;
+                        let value = r!(src);
+                        switch!(yield_to_loop(value))
                     }
 
                     Op::BuildSequence { dst, tag, count, first } => {
-                        let (slot, sequence) = heap.sequences.claim();
-                        let items = sources[first as usize..][..count as usize].iter();
-                        heap.meter.used += sequence.fill(
-                            items.map(|&item| fetch(registers, &heap.library.constants, item).marked(apart)),
-                        );
-                        r!(dst) = Value::new(tag, slot);
+                        r!(dst) =
+                            heap.quick_sequence(tag, registers, &sources[first as usize..][..count as usize]);
                         allocated!();
                     }
                     Op::BuildDict { dst, count, first } => {
-                        let constants = core::mem::take(&mut heap.library.constants);
-                        let pairs = sources[first as usize..][..count as usize].chunks_exact(2);
-                        let dict = heap.quick_dict(pairs.map(|pair| {
-                            (fetch(registers, &constants, pair[0]), fetch(registers, &constants, pair[1]))
-                        }));
-                        heap.library.constants = constants;
-                        r!(dst) = usually!(dict);
+                        r!(dst) = usually!(
+                            heap.quick_dict(registers, &sources[first as usize..][..count as usize])
+                                .present()
+                        );
                         allocated!();
                     }
                     Op::Append { target, item } => {
-                        let list = usually!(
-                            (r!(target).tag() == Tag::LIST).then(|| &mut heap.sequences[r!(target).slot()])
-                        );
-                        if list.items.len() == list.items.capacity() {
-                            unusual!();
-                        }
-                        list.items.push(r!(item).marked(apart));
-                        list.shape |= r!(target).marks();
+                        let (target, item) = (r!(target), r!(item).marked(apart));
+                        usually!(heap.push_within_room(target, item, 0));
                     }
                     Op::Unpack { src, count, first } => {
-                        let value = r!(src);
-                        let sequence = usually!(
-                            matches!(value.tag(), Tag::LIST | Tag::TUPLE)
-                                .then(|| &heap.sequences[value.slot()])
-                        );
-                        if sequence.items.len() != count as usize {
-                            unusual!();
-                        }
-                        for (&target, item) in sources[first as usize..].iter().zip(&sequence.items) {
-                            r!(target as u8) = item.marked(value.marks() | sequence.shape);
-                        }
+                        usually!(heap.quick_unpack(
+                            registers,
+                            src,
+                            &sources[first as usize..][..count as usize]
+                        ))
                     }
                     Op::GetItem { dst, object, key } => {
-                        let key = source!(key);
-                        r!(dst) = usually!(heap.quick_get_item(r!(object), key));
+                        let (object, key) = (r!(object), source!(key));
+                        let Some(item) = heap.quick_get_item(object, key) else {
+                            r!(dst) = or_signal!(heap.attempt(move |heap| heap.get_item(object, key)))
+                                .marked(apart);
+                            allocated!();
+                        };
+                        r!(dst) = item;
                     }
                     Op::GetField { dst, object, ref hint, key, hash } => {
-                        let (object, key) = (r!(object), Value::new(Tag::STR, key.into()));
-                        r!(dst) = match object.tag() {
-                            Tag::DICT => {
-                                let table = &heap.tables[object.slot()];
-                                usually!(table.field(heap, key, hash, hint))
-                                    .marked(object.marks() | table.shape)
-                            }
-                            _ => usually!(heap.quick_get_item(object, key)),
-                        };
+                        r!(dst) = usually!(heap.quick_get_field(r!(object), key, hash, hint))
+                    }
+                    Op::GetSlice { dst, object, start, stop } => {
+                        let (object, parts) = (r!(object), [source!(start), source!(stop), Value::NONE]);
+                        r!(dst) =
+                            or_signal!(heap.attempt(move |heap| heap.get_slice(object, parts))).marked(apart);
+                        allocated!();
                     }
                     Op::SetItem { object, value, key } => {
-                        let key = source!(key);
-                        usually!(heap.quick_set_item(r!(object), key, r!(value).marked(apart)));
+                        let (object, key, value) = (r!(object), source!(key), r!(value).marked(apart));
+                        if heap.quick_set_item(object, key, value).is_none() {
+                            or_signal!(heap.attempt(move |heap| {
+                                heap.set_item(object, key, Some(value)).map(|()| Value::NONE)
+                            }));
+                            allocated!();
+                        }
                     }
                     Op::GetAttr { dst, object, name, ref hint } => {
                         r!(dst) = usually!(heap.quick_get_attribute(r!(object), name, hint))
@@ -480,58 +443,50 @@ impl Interpreter {
                     }
 
                     Op::LoadMethod { base, object, name, cache } => {
-                        (r!(base), r!(base.wrapping_add(1))) =
-                            usually!(heap.quick_method(r!(object), name, &mut caches[cache as usize]));
+                        let (mut object, cache) = (r!(object).marked(apart), &mut caches[cache as usize]);
+                        r!(base) = match cache.key == builtin_method_key(object.tag(), heap.class_epoch) {
+                            true => cache.method.marked(apart),
+                            false => usually!(heap.quick_method(object, name, cache).present()),
+                        };
+                        if object.tag() == Tag::MODULE {
+                            object = Value::UNSET;
+                        }
+                        r!(base.wrapping_add(1)) = object;
                     }
-                    Op::Call { dst, base: place, count, cache } => {
+                    Op::Call { dst, base: place, count, .. } => {
                         let (callee, first, count) = (r!(place), usize::from(place) + 1, usize::from(count));
                         call_function!(dst, callee, first, count);
                         let native = match callee.tag() {
                             Tag::NATIVE => callee.slot(),
-                            Tag::CLASS => match ClassId(callee.bits as u32).builtin() {
-                                Some(ty) => usually!(builtins::constructor(ty)),
-                                None => {
-                                    let (above, cache) =
-                                        (&mut stack[base + first..], &mut caches[cache as usize]);
-                                    let door = usually!(
-                                        (frames.len() <= depth)
-                                            .then(|| heap.quick_construct(callee, count, above, cache))
-                                            .flatten()
-                                    );
-                                    frames.push(Frame {
-                                        pc: pc as u32,
-                                        base: base as u32,
-                                        dst,
-                                        then: Then::Instance,
-                                    });
-                                    (pc, base) = (door.entry as usize, base + first + 2);
-                                    stop_if!(heap.meter.spend(door.cost) || heap.meter.wants_collection());
-                                    continue 'frame;
-                                }
-                            },
-                            _ => unusual!(),
+                            Tag::CLASS if let Some(ty) = ClassId(callee.bits as u32).builtin() => {
+                                usually!(builtins::constructor(ty))
+                            }
+                            _ => switch!(call_laid_out()),
                         };
-                        call_native!(dst, callee, native, first, count);
+                        heap.begin(callee);
+                        or_signal!(heap.call_native(native, registers, first, count, dst));
+                        allocated!();
                     }
-                    Op::CallMethod { dst, base: place, count } => {
+                    Op::CallMethod { dst, base: place, count, .. } => {
                         let (callee, mut first, mut count) =
                             (r!(place), usize::from(place) + 1, usize::from(count) + 1);
                         if r!(first as u8).is_unset() {
                             (first, count) = (first + 1, count - 1);
                         }
                         if callee.tag() == Tag::NATIVE {
-                            call_native!(dst, callee, callee.slot(), first, count);
+                            heap.begin(callee);
+                            or_signal!(heap.call_native(callee.slot(), registers, first, count, dst));
+                            allocated!();
                         }
-                        call_function!(dst, callee, first, count, stack[base - 1] = callee);
-                        unusual!();
+                        call_function!(dst, callee, first, count, r!((first - 1) as u8) = callee);
+                        switch!(call_laid_out());
                     }
+                    Op::CallByName { .. } => switch!(call_laid_out()),
                     Op::Return { src } => leave!(r!(src).marked(apart)),
                     Op::ReturnConstant { tag, bits } => leave!(Value::new(tag, bits)),
                 }
-                pc += 1;
+                code = &code[1..];
             }
-        };
-        (self.pc, self.base) = (pc as u32, base);
-        stop
+        }
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     bytecode::{Instr, Reg},
     engine::{
         Res, Signal, Ty, Value,
-        heap::{GeneratorState, ModuleState},
+        heap::{GeneratorState, Inquiry, ModuleState},
     },
 };
 
@@ -21,6 +21,8 @@ pub enum Then {
     Value,
     /// Likewise, with the labels of the function, which was chosen by labelled data.
     Labelled,
+    /// Likewise, unless it is `NotImplemented`, which is the answer to the operator's first question.
+    Operator,
     /// The frame is an `__init__`; the instance, in the header, goes to the caller's register.
     Instance,
     /// It is raised.
@@ -40,6 +42,19 @@ pub enum Then {
 }
 
 impl Then {
+    /// What a returned value gives the caller, where that takes no more than a look at the frame's header.
+    #[inline(always)]
+    pub fn result(self, value: Value, below: &[Value]) -> Option<Value> {
+        let [.., subject, function] = *below else { return None };
+        match self {
+            Self::Instance if value.marks() == 0 => Some(subject),
+            Self::Labelled | Self::Operator if !value.same(Value::NOT_IMPLEMENTED) => {
+                Some(value.marked(function.marks()))
+            }
+            _ => None,
+        }
+    }
+
     pub fn is_generator(self) -> bool {
         matches!(self, Self::Loop | Self::Next | Self::Delegate)
     }
@@ -78,6 +93,7 @@ impl Interpreter {
         Ok(base)
     }
 
+    #[inline(always)]
     pub(super) fn push_frame(&mut self, base: usize, pc: u32, dst: Reg, then: Then) {
         self.frames.push(Frame { pc: self.pc, base: self.base as u32, dst, then });
         (self.pc, self.base) = (pc, base);
@@ -110,7 +126,12 @@ impl Interpreter {
         let (frame, [default, subject, function]) = self.pop_frame();
         let value = value.marked(function.marks());
         match frame.then {
-            Then::Value | Then::Labelled => self.deliver(frame.dst, value),
+            Then::Operator if value.same(Value::NOT_IMPLEMENTED) => {
+                let mut inquiry = Inquiry::default();
+                inquiry.answers.push(value);
+                return self.pursue(inquiry);
+            }
+            Then::Value | Then::Labelled | Then::Operator => self.deliver(frame.dst, value),
             Then::Instance => {
                 self.heap.instances[subject.slot()].shape |= value.marks();
                 self.deliver(frame.dst, subject);

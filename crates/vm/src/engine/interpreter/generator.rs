@@ -8,6 +8,12 @@ use crate::{
     engine::{Heap, Res, Resumption, Signal, Ty, Value, heap::GeneratorState, protocol::Walk, value::Tag},
 };
 
+/// Copies as many values as fit.
+#[inline(always)]
+fn copy_by_words(from: &[Value], to: &mut [Value]) {
+    to.iter_mut().zip(from).for_each(|(place, value)| *place = value.by_words());
+}
+
 impl Heap {
     /// Copies a generator's frame to the stack, and gives the instruction at which it stands.
     #[inline(always)]
@@ -16,7 +22,7 @@ impl Heap {
         frozen.state = GeneratorState::Running;
         frozen.shape |= generator.marks();
         stack[base - 2] = generator.marked(frozen.shape);
-        stack[base - 1..][..frozen.saved.len()].copy_from_slice(&frozen.saved);
+        copy_by_words(&frozen.saved, &mut stack[base - 1..]);
         frozen.pc
     }
 
@@ -26,8 +32,7 @@ impl Heap {
         let generator = stack[base - 2];
         let frozen = &mut self.generators[generator.slot()];
         (frozen.state, frozen.pc) = (GeneratorState::Suspended, pc);
-        let length = frozen.saved.len();
-        frozen.saved.copy_from_slice(&stack[base - 1..][..length]);
+        copy_by_words(&stack[base - 1..], &mut frozen.saved);
         generator
     }
 

@@ -22,8 +22,8 @@ impl Interpreter {
         if routine.door.entry != UNLINKED {
             return Ok(routine);
         }
-        let (program, unit) =
-            (self.programs[routine.unit as usize].clone(), &self.heap.library.units[routine.unit as usize]);
+        let unit = &self.heap.library.units[routine.unit as usize];
+        let program = unit.program.clone();
         let code = &program.functions[(number - unit.routines) as usize];
         let size = code.instructions.len() * 32;
         self.heap.grow(size)?;
@@ -171,9 +171,17 @@ impl Linker<'_> {
                 Op::LoadMethod { base, object, name: symbol(name), cache: self.cache() }
             }
             Instr::Call { dst, base, count, method, ref keywords } if keywords.is_empty() => match method {
-                true => Op::CallMethod { dst, base, count },
+                true => Op::CallMethod { dst, base, count, cache: self.cache() },
                 false => Op::Call { dst, base, count, cache: self.cache() },
             },
+            Instr::Call { dst, base, count, method, ref keywords } => {
+                let (named, names) = (keywords.len() as u8, self.linked.sources.len() as u32);
+                self.linked.sources.extend(keywords.iter().map(|&name| symbol(name).0));
+                Op::CallByName { dst, base, count, method, named, names, cache: self.cache() }
+            }
+            Instr::GetSlice { dst, object, start, stop } => {
+                Op::GetSlice { dst, object, start: self.source(start), stop: self.source(stop) }
+            }
             Instr::Return { src: Operand::Reg(src) } => Op::Return { src },
             Instr::Return { src } => {
                 Op::ReturnConstant { tag: self.constant(src).tag(), bits: self.constant(src).bits }

@@ -57,9 +57,8 @@ pub struct Location {
 pub struct Interpreter {
     pub heap: Heap,
     linked: Linked,
-    /// The program of each unit. The outer count is this machine's own, so threads don't contend for it.
-    #[expect(clippy::redundant_allocation, reason = "the second count is the point")]
-    programs: Vec<Arc<Arc<Program>>>,
+    /// A second handle on each unit's program. An instruction takes it and puts it back, which costs less than a clone.
+    programs: Vec<Option<Arc<Program>>>,
     stack: Vec<Value>,
     frames: Vec<Frame>,
     /// For each frame that answers a question or loads a module, what its caller had asked so far.
@@ -254,7 +253,6 @@ impl Interpreter {
     /// Adds a program to a module, and gives its top level as a function.
     fn load(&mut self, program: &Arc<Program>, module: usize) -> Res<Value> {
         let routine = self.heap.load(program, module)?;
-        self.programs.push(Arc::new(program.clone()));
         self.heap.new_function(routine, Vec::new(), Vec::new())
     }
 

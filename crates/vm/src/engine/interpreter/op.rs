@@ -92,6 +92,7 @@ pub enum Op {
     GetItem { dst: Reg, object: Reg, key: Source },
     /// `object[key]` for the constant string in the slot `key`. `hint` is where it was last found in a dict.
     GetField { dst: Reg, object: Reg, hint: Cell<u8>, key: u32, hash: u32 },
+    GetSlice { dst: Reg, object: Reg, start: Source, stop: Source },
     SetItem { object: Reg, value: Reg, key: Source },
     /// `hint` is where the name was last found among an instance's attributes.
     GetAttr { dst: Reg, object: Reg, name: Sym, hint: Cell<u32> },
@@ -100,7 +101,9 @@ pub enum Op {
     LoadMethod { base: Reg, object: Reg, name: Sym, cache: u32 },
     /// `cache` is for the `__init__` of a class.
     Call { dst: Reg, base: Reg, count: u8, cache: u32 },
-    CallMethod { dst: Reg, base: Reg, count: u8 },
+    CallMethod { dst: Reg, base: Reg, count: u8, cache: u32 },
+    /// The symbols of its last `named` arguments are in [`Linked::sources`], from `names`.
+    CallByName { dst: Reg, base: Reg, count: u8, method: bool, named: u8, names: u32, cache: u32 },
     Return { src: Reg },
     ReturnConstant { tag: Tag, bits: u64 },
     Yield { dst: Reg, src: Reg },

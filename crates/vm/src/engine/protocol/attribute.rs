@@ -36,6 +36,18 @@ impl Heap {
         self.special(object, Sym::GETATTR).is_some() || matches!(member, Some(Wrapper::Property { .. }))
     }
 
+    /// The function that gives `object.name`, if that is a property of an instance.
+    #[inline]
+    pub(in crate::engine) fn property_getter(&self, object: Value, name: Sym) -> Option<Value> {
+        let instance = (object.tag() == Tag::INSTANCE).then(|| &self.instances[object.slot()])?;
+        let member =
+            self.class(instance.class)?.has_properties.then(|| self.member(instance.class, name))??;
+        let Wrapper::Property { get, .. } = self.wrapper(member)? else { return None };
+        self.note_marks(self.surface(object) | member.marks());
+        let is_shadowed = instance.attributes.len() > 64 || instance.position(name).is_some();
+        (!is_shadowed && name.hook() == 0 && self.is_plain_function(get)).then_some(get)
+    }
+
     pub(in crate::engine) fn find_attribute(
         &mut self,
         object: Value,
@@ -77,8 +89,11 @@ impl Heap {
             return Ok(Some((value, None)));
         }
         let class = self.class_of(object);
-        let ancestry: smallvec::SmallVec<[_; 8]> = self.ancestry(class).collect();
-        if let Some(member) = self.search(&ancestry, name)? {
+        let member = match name.hook() {
+            0 => self.member(class, name),
+            _ => self.search(&self.ancestry(class).collect::<smallvec::SmallVec<[_; 8]>>(), name)?,
+        };
+        if let Some(member) = member {
             return self.bind(member, Some(object), class).map(Some);
         }
         let value = match name {

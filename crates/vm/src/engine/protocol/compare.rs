@@ -14,6 +14,10 @@ use crate::{
 const HOOKS: u128 =
     Sym::EQ.hook() | Sym::NE.hook() | Sym::LT.hook() | Sym::LE.hook() | Sym::GT.hook() | Sym::GE.hook();
 
+/// Up to these lengths, comparing or hashing needs no fuel of its own.
+pub(super) const SHORT_TUPLE: usize = 8;
+const SHORT_TEXT: usize = 128;
+
 /// Whether operands that stand in this order satisfy the operator.
 #[inline]
 fn holds(op: CompareOp, order: Option<Ordering>) -> bool {
@@ -105,6 +109,39 @@ impl Heap {
         })
     }
 
+    /// The order of two small integers, floats or short strings, or of two short tuples of those.
+    #[inline(always)]
+    pub(in crate::engine) fn order_plainly(&self, a: Value, b: Value) -> Option<Ordering> {
+        if (a.tag(), b.tag()) != (Tag::TUPLE, Tag::TUPLE) {
+            return self.order_scalars(a, b);
+        }
+        self.note_marks(a.marks() | b.marks());
+        let (a, b) = (self.sequence_at(a), self.sequence_at(b));
+        (a.len() <= SHORT_TUPLE).then_some(())?;
+        for (&a, &b) in a.iter().zip(b) {
+            match self.order_scalars(a, b)? {
+                Ordering::Equal => {}
+                order => return Some(order),
+            }
+        }
+        Some(a.len().cmp(&b.len()))
+    }
+
+    #[inline(always)]
+    fn order_scalars(&self, a: Value, b: Value) -> Option<Ordering> {
+        self.note_marks(a.marks() | b.marks());
+        match (a.tag(), b.tag()) {
+            (Tag::INT, Tag::INT) => Some(a.as_int().cmp(&b.as_int())),
+            (Tag::FLOAT, Tag::FLOAT) => a.as_float().partial_cmp(&b.as_float()),
+            (Tag::STR, Tag::STR) if a.same(b) => Some(Ordering::Equal),
+            (Tag::STR, Tag::STR) => {
+                let (a, b) = (self.strings.get(a.slot()).as_bytes(), self.strings.get(b.slot()).as_bytes());
+                (a.len() <= SHORT_TEXT).then(|| a.first().cmp(&b.first()).then_with(|| a.cmp(b)))
+            }
+            _ => None,
+        }
+    }
+
     /// `a is b or a == b`, which is how containers compare their items.
     #[inline]
     pub fn equal(&self, a: Value, b: Value) -> Res<bool> {
@@ -114,7 +151,7 @@ impl Heap {
         match (a.tag(), b.tag()) {
             (Tag::INT, Tag::INT) => Ok(false),
             (Tag::STR, Tag::STR) => Ok(self.same_text(a, b)),
-            _ => self.truth(self.compare(CompareOp::Eq, a, b)?),
+            _ => self.relates(CompareOp::Eq, a, b),
         }
     }
 
@@ -125,7 +162,7 @@ impl Heap {
             self.note_marks(a.marks() | b.marks());
             return Ok(a.as_int() < b.as_int());
         }
-        self.truth(self.compare(CompareOp::Lt, a, b)?)
+        self.relates(CompareOp::Lt, a, b)
     }
 
     /// `a > b`.
@@ -134,7 +171,14 @@ impl Heap {
         if (a.tag(), b.tag()) == (Tag::INT, Tag::INT) {
             return self.less(b, a);
         }
-        self.truth(self.compare(CompareOp::Gt, a, b)?)
+        self.relates(CompareOp::Gt, a, b)
+    }
+
+    fn relates(&self, op: CompareOp, a: Value, b: Value) -> Res<bool> {
+        match self.order_plainly(a, b) {
+            None => self.truth(self.compare(op, a, b)?),
+            order => Ok(holds(op, order)),
+        }
     }
 
     /// One of the six comparisons. A script's special method may give any value.

@@ -5,10 +5,13 @@ use alloc::format;
 use ahash::RandomState;
 use num_bigint::{BigInt, Sign};
 
+use super::compare::SHORT_TUPLE;
 use crate::engine::{Heap, Res, Signal, Sym, Value, View, Wrapper, value::Tag};
 
 /// Numbers hash to their residue by this prime, so that equal ones of any type agree.
 const MODULUS: u64 = (1 << 61) - 1;
+/// The hash of no items.
+const EMPTY: i64 = 0x27d4_eb2f;
 const FIXED: RandomState = RandomState::with_seeds(0x243f_6a88, 0x85a3_08d3, 0x1319_8a2e, 0x0370_7344);
 
 fn signed(residue: u64, negative: bool) -> i64 {
@@ -59,8 +62,26 @@ impl Heap {
     }
 
     pub(in crate::engine) fn table_hash(&self, value: Value) -> Res<u32> {
+        if let Some(hash) = self.hash_flat_tuple(value) {
+            return Ok(self.hash_number(hash));
+        }
         let hash = self.hash_with(value, true)?;
         Ok(if self.plain(value).tag() == Tag::STR { (hash as u32).max(1) } else { self.hash_number(hash) })
+    }
+
+    /// The seeded hash of a short tuple of small integers and strings, which is the usual compound key.
+    #[inline(always)]
+    fn hash_flat_tuple(&self, value: Value) -> Option<i64> {
+        let items = (value.tag() == Tag::TUPLE).then(|| self.sequence_at(value))?;
+        (items.len() <= SHORT_TUPLE).then(|| self.note(value))?;
+        items.iter().try_fold(EMPTY, |hash, &item| {
+            self.note(item);
+            match item.tag() {
+                Tag::INT => Some(combine(hash, hash_int(item.as_int()))),
+                Tag::STR => Some(combine(hash, self.str_hash(item.slot()).into())),
+                _ => None,
+            }
+        })
     }
 
     fn hash_with(&self, value: Value, seeded: bool) -> Res<i64> {
@@ -100,9 +121,7 @@ impl Heap {
 
     fn hash_all(&self, mut items: impl ExactSizeIterator<Item = Value>, seeded: bool) -> Res<i64> {
         self.charge(items.len())?;
-        self.descend(|| {
-            items.try_fold(0x27d4_eb2f, |hash, item| Ok(combine(hash, self.hash_with(item, seeded)?)))
-        })
+        self.descend(|| items.try_fold(EMPTY, |hash, item| Ok(combine(hash, self.hash_with(item, seeded)?))))
     }
 
     fn hash_instance(&self, value: Value, seeded: bool) -> Res<Option<i64>> {

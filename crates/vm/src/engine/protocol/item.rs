@@ -76,8 +76,18 @@ impl Heap {
     }
 
     /// `len(value)`.
-    #[inline]
+    #[inline(always)]
     pub fn length(&self, value: Value) -> Res<usize> {
+        self.note(value);
+        match value.tag() {
+            Tag::LIST | Tag::TUPLE => Ok(self.sequence_at(value).len()),
+            Tag::STR => Ok(self.strings.chars(value.slot())),
+            Tag::DICT | Tag::SET => Ok(self.table_at(value).len()),
+            _ => self.unusual_length(value),
+        }
+    }
+
+    fn unusual_length(&self, value: Value) -> Res<usize> {
         let too_long = |_| Signal::error(Ty::OverflowError, "Python int too large to convert to C ssize_t");
         if let Some(length) = self.builtin_length(value).filter(|_| !self.is_hooked(value, Sym::LEN.hook())) {
             return Ok(i64::try_from(length).map_err(too_long)? as usize);
@@ -118,7 +128,11 @@ impl Heap {
                     ))
                 };
                 self.charge(text.len() / 16)?;
-                return Ok(text.contains(self.str(item).map_err(wrong)?));
+                let needle = self.str(item).map_err(wrong)?;
+                return Ok(match *needle.as_bytes() {
+                    [byte] => text.as_bytes().contains(&byte),
+                    _ => text.contains(needle),
+                });
             }
             View::Bytes(bytes) => {
                 self.charge(bytes.len() / 16)?;
@@ -240,11 +254,42 @@ impl Heap {
 
     /// `object[start:stop:step]`.
     pub(in crate::engine) fn get_slice(&mut self, object: Value, parts: [Value; 3]) -> Res<Value> {
+        if let Some(run) = self.plain_run(object, parts) {
+            if object.tag() == Tag::STR {
+                return self.substring(object, run);
+            }
+            if run.len() <= 8 {
+                let items = smallvec::SmallVec::<[Value; 8]>::from_slice(&self.sequence_at(object)[run]);
+                return Ok(self.small_sequence(object.tag(), items.into_iter()));
+            }
+        }
         if matches!(object.tag(), Tag::STR | Tag::LIST | Tag::TUPLE) {
             return self.slice(object, parts);
         }
         let slice = self.new_slice(parts)?;
         self.get_item(object, slice)
+    }
+
+    /// The positions that plain bounds without a step take from a list, a tuple or ASCII text.
+    #[inline(always)]
+    fn plain_run(&self, object: Value, [start, stop, step]: [Value; 3]) -> Option<core::ops::Range<usize>> {
+        self.note_marks(object.marks() | start.marks() | stop.marks() | step.marks());
+        let length = match (object.tag(), step.tag()) {
+            (Tag::LIST | Tag::TUPLE, Tag::NONE) => self.sequence_at(object).len(),
+            (Tag::STR, Tag::NONE) => Some(self.strings.get(object.slot()).len())
+                .filter(|&bytes| bytes == self.strings.chars(object.slot()))?,
+            _ => return None,
+        };
+        let place = |bound: Value, default| match bound.tag() {
+            Tag::NONE => Some(default),
+            Tag::INT if bound.as_int() < 0 => {
+                Some(length.saturating_sub(bound.as_int().unsigned_abs() as usize))
+            }
+            Tag::INT => Some(length.min(bound.slot())),
+            _ => None,
+        };
+        let start = place(start, 0)?;
+        Some(start..place(stop, length)?.max(start))
     }
 
     fn slice(&mut self, sequence: Value, parts: [Value; 3]) -> Res<Value> {

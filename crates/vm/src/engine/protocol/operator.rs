@@ -35,6 +35,21 @@ impl Heap {
         may_have.then(|| self.special(value, name))?
     }
 
+    /// The function that [`binary`](Self::binary) would ask first, if it is the left operand's plain method.
+    #[inline]
+    pub(in crate::engine) fn operator_function(
+        &self,
+        op: BinaryOp,
+        in_place: bool,
+        a: Value,
+    ) -> Option<Value> {
+        let instance = (a.tag() == Tag::INSTANCE).then(|| &self.instances[a.slot()])?;
+        let [direct, _, augmented] = Sym::of_operator(op);
+        let is_first =
+            self.inquiry.borrow().answers.is_empty() && !(in_place && self.special(a, augmented).is_some());
+        self.member(instance.class, direct).filter(|&method| is_first && self.is_plain_function(method))
+    }
+
     /// `a op b`, or with `in_place`, the value that `a op= b` assigns.
     pub fn binary(&mut self, op: BinaryOp, in_place: bool, a: Value, b: Value) -> Res<Value> {
         self.note_marks(a.marks() | b.marks());

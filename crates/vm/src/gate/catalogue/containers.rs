@@ -10,6 +10,7 @@ pub(super) const CONTAINERS: Group = Group {
         "tuple",
         "_containers.bind_fields", "_containers.blank_instance", "_containers.count_into",
         "_containers.forget_field", "_containers.set_record", "_containers.settle", "_containers.sort_by",
+        "_containers.initialiser",
         "_containers.store_fields",
         "collections.deque",
         "collections.deque.__add__", "collections.deque.__copy__", "collections.deque.__delitem__",

@@ -24,6 +24,10 @@ pub fn occurrences(
     cx.charge(1 + (text.len() + needle.len()) / 16)?;
     let step = |count, at| cx.charge(2).and_then(|()| visit(at)).map(|()| count + 1);
     match *needle {
+        // Starting a vectorised search for each one costs more than it saves in a line of text.
+        [byte] if text.len() <= 64 => {
+            (0..text.len()).filter(|&at| text[at] == byte).take(most).try_fold(0, step)
+        }
         [byte] => memchr::memchr_iter(byte, text).take(most).try_fold(0, step),
         _ => memmem::find_iter(text, needle).take(most).try_fold(0, step),
     }

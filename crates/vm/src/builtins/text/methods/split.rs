@@ -53,6 +53,15 @@ fn skip<const BACK: bool>(
     mut at: usize,
     test: impl Fn(char) -> bool,
 ) -> Res<usize> {
+    if !BACK {
+        let ascii =
+            text[at..].iter().take(PIECE).take_while(|&&byte| byte.is_ascii() && test(byte.into())).count();
+        at += ascii;
+        cx.charge(1 + ascii / 4)?;
+        if ascii < PIECE && text.get(at).is_none_or(u8::is_ascii) {
+            return Ok(at);
+        }
+    }
     loop {
         for steps in 0..PIECE {
             match if BACK { kind.char_before(text, at) } else { kind.char_at(text, at) } {
@@ -149,20 +158,40 @@ pub fn partition<const LAST: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
 
 /// `strip`, `lstrip` or `rstrip`.
 pub fn strip<const LEFT: bool, const RIGHT: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
-    // Most calls find nothing to strip, which the bytes at the ends of a string can show.
-    let set = args.get(1).map(|set| cx.view(set));
-    if let (View::Str(text), None | Some(View::Str(_))) = (cx.view(args[0]), set)
-        && let (Some(&first), Some(&last)) = (text.as_bytes().first(), text.as_bytes().last())
-    {
-        let stays = |byte: u8| match set {
-            Some(View::Str(set)) => set.len() <= SHORT_SET && set.bytes().all(|listed| listed != byte),
-            _ => byte.is_ascii_graphic(),
-        };
-        if (!LEFT || stays(first)) && (!RIGHT || stays(last)) && cx.identical(cx.plain(args[0]), args[0]) {
-            return Ok(args[0]);
+    let kept = cx.exact_str(args[0]).filter(|text| text.len() <= PIECE).and_then(|text| match args.get(1) {
+        None => trim_ascii::<LEFT, RIGHT>(text.as_bytes(), |byte| is_space(byte.into())),
+        Some(set) => {
+            let set = cx.exact_str(set).filter(|set| set.len() <= SHORT_SET)?;
+            trim_ascii::<LEFT, RIGHT>(text.as_bytes(), |byte| set.bytes().any(|listed| listed == byte))
         }
+    });
+    match kept {
+        Some((_, 0)) => Ok(args[0]),
+        Some((kept, cut)) => cx.charge(cut).and_then(|()| cx.substring(args[0], kept)),
+        None => strip_anything::<LEFT, RIGHT>(cx, args),
     }
-    strip_anything::<LEFT, RIGHT>(cx, args)
+}
+
+/// The bytes that stay and the number that go, unless a character beyond ASCII has to be tested.
+#[inline(always)]
+fn trim_ascii<const LEFT: bool, const RIGHT: bool>(
+    text: &[u8],
+    test: impl Fn(u8) -> bool,
+) -> Option<(Range<usize>, usize)> {
+    let (mut rest, mut start) = (text, 0);
+    while RIGHT
+        && let [before @ .., last] = rest
+        && last.is_ascii().then(|| test(*last))?
+    {
+        rest = before;
+    }
+    while LEFT
+        && let [first, after @ ..] = rest
+        && first.is_ascii().then(|| test(*first))?
+    {
+        (rest, start) = (after, start + 1);
+    }
+    Some((start..start + rest.len(), text.len() - rest.len()))
 }
 
 #[inline(never)]

@@ -1,0 +1,142 @@
+//! The attributes of instances, and the methods of anything.
+
+use core::cell::Cell;
+
+use crate::{
+    builtins::{NATIVES, Role},
+    engine::{Heap, Sym, Value, heap::Kind, interpreter::op::MethodCache, value::Tag},
+};
+
+/// The key of a [`MethodCache`] for a value whose tag alone gives its class.
+#[inline(always)]
+pub fn builtin_method_key(tag: Tag, epoch: u32) -> u64 {
+    u64::from(!u32::from(tag.0)) << 32 | u64::from(epoch)
+}
+
+impl Heap {
+    #[inline(always)]
+    pub(in crate::engine::interpreter) fn quick_get_attribute(
+        &self,
+        object: Value,
+        name: Sym,
+        hint: &Cell<u32>,
+    ) -> Option<Value> {
+        let instance = (object.tag() == Tag::INSTANCE).then(|| &self.instances[object.slot()])?;
+        let value = match instance.attributes.get(hint.get() as usize) {
+            Some(&(key, value)) if key == name => value,
+            _ => instance.attributes[self.search_attributes(object, name, hint)?].1,
+        };
+        Some(value.marked(object.marks() | instance.shape))
+    }
+
+    #[inline(never)]
+    fn search_attributes(&self, object: Value, name: Sym, hint: &Cell<u32>) -> Option<usize> {
+        let instance = &self.instances[object.slot()];
+        self.meter.spend(instance.attributes.len() as u32 / 4);
+        instance.position(name).inspect(|&position| hint.set(position as u32))
+    }
+
+    #[inline(always)]
+    pub(in crate::engine::interpreter) fn quick_set_attribute(
+        &mut self,
+        object: Value,
+        name: Sym,
+        value: Value,
+        hint: &Cell<u32>,
+    ) -> Option<()> {
+        (object.tag() == Tag::INSTANCE && !self.is_hooked(object, Sym::SETATTR.hook())).then_some(())?;
+        let instance = &mut self.instances[object.slot()];
+        match instance.attributes.get_mut(hint.get() as usize) {
+            Some((key, place)) if *key == name => {
+                *place = value;
+                instance.shape |= object.marks();
+                Some(())
+            }
+            _ => self.put_new_attribute(object, name, value, hint),
+        }
+    }
+
+    #[inline(never)]
+    fn put_new_attribute(&mut self, object: Value, name: Sym, value: Value, hint: &Cell<u32>) -> Option<()> {
+        let instance = &self.instances[object.slot()];
+        self.meter.spend(instance.attributes.len() as u32 / 4);
+        let position = instance.position(name);
+        if self.class(instance.class)?.has_properties
+            && position.is_none()
+            && self.member(instance.class, name).is_some()
+        {
+            return None;
+        }
+        let instance = &mut self.instances[object.slot()];
+        hint.set(position.unwrap_or(instance.attributes.len()) as u32);
+        match position {
+            Some(position) => instance.attributes[position].1 = value,
+            None => {
+                instance.attributes.push((name, value));
+                self.meter.used += size_of::<(Sym, Value)>();
+            }
+        }
+        instance.shape |= object.marks();
+        Some(())
+    }
+
+    /// The callee of `object.name(...)`, or the unset value. Unless the object is a module, it is the receiver.
+    #[inline(never)]
+    pub(in crate::engine::interpreter) fn quick_method(
+        &self,
+        object: Value,
+        name: Sym,
+        cache: &mut MethodCache,
+    ) -> Value {
+        self.cached_method(object, name, cache).unwrap_or(Value::UNSET)
+    }
+
+    #[inline(always)]
+    fn cached_method(&self, object: Value, name: Sym, cache: &mut MethodCache) -> Option<Value> {
+        let of_class = |class: u32| u64::from(class) << 32 | u64::from(self.class_epoch);
+        let key = match object.tag() {
+            Tag::INSTANCE => {
+                let instance = &self.instances[object.slot()];
+                (instance.attributes.len() < 64 && instance.position(name).is_none())
+                    .then(|| of_class(instance.class.0))?
+            }
+            Tag::STR | Tag::LIST | Tag::DICT | Tag::SET | Tag::TUPLE => {
+                builtin_method_key(object.tag(), self.class_epoch)
+            }
+            Tag::OTHER => match &self.others[object.slot()].kind {
+                Kind::Object(object) => of_class(object.ty() as u32),
+                _ => return None,
+            },
+            Tag::MODULE => return self.module_function(object, name, cache),
+            _ => return None,
+        };
+        if cache.key != key {
+            *cache = MethodCache { key, method: self.plain_method(object, name)? };
+        }
+        Some(cache.method)
+    }
+
+    #[cold]
+    fn plain_method(&self, object: Value, name: Sym) -> Option<Value> {
+        // The engine's own special methods are not members, and would be passed over.
+        let method = self
+            .member(self.class_of(object), name)
+            .filter(|method| method.marks() == 0 && name.hook() == 0)?;
+        (method.tag() == Tag::FUNCTION
+            || (method.tag() == Tag::NATIVE && NATIVES[method.slot()].role == Role::Method))
+            .then_some(method)
+    }
+
+    /// The cache holds the slot of the module's variable.
+    fn module_function(&self, module: Value, name: Sym, cache: &mut MethodCache) -> Option<Value> {
+        let key = 1 << 62 | module.bits;
+        if cache.key != key {
+            let variable = self.library.modules[module.slot()]
+                .variables
+                .get(&name)
+                .filter(|variable| variable.public)?;
+            *cache = MethodCache { key, method: Value::count(variable.slot as usize) };
+        }
+        Some(self.library.globals[cache.method.slot()].present()?.marked(module.marks()))
+    }
+}
