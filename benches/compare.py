@@ -73,13 +73,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--binary", default=str(HERE.parent / "target/release/tidegate"))
     parser.add_argument("--python", default=sys.executable, help="the CPython to compare with")
+    parser.add_argument("--workloads", type=Path, default=HERE / "workloads", help="a folder of them")
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     interpreters = commands(options)
     columns = ["workload", *(f"{name}, ms" for name in interpreters), "against CPython", "MiB", "CPython's MiB"]
     print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
     ratios = []
-    for workload in sorted((HERE / "workloads").glob("*.py")):
+    for workload in sorted(options.workloads.glob("*.py")):
         results = compare(workload, interpreters, options.runs)
         if not {"Tidegate", "CPython"} <= results.keys():
             sys.exit(f"{workload.name} did not print what it should under both Tidegate and CPython")
