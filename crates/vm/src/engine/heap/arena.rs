@@ -16,29 +16,64 @@ pub trait Slot: Default {
 
 pub struct Arena<T> {
     slots: Vec<T>,
-    /// The empty slots, lowest last.
-    free: Vec<u32>,
     marks: Vec<u64>,
+    /// What the last sweep found, for each 64 slots.
+    groups: Vec<Group>,
+    /// How many groups have been drawn on since. Slots are claimed from the last of them.
+    drawn: usize,
+    /// The empty slots that are left in that group.
+    empty: u64,
+}
+
+/// One bit for each slot.
+#[derive(Clone, Copy, Default)]
+struct Group {
+    empty: u64,
+    /// Those of them that may hold a buffer.
+    retired: u64,
 }
 
 impl<T> Default for Arena<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), free: Vec::new(), marks: Vec::new() }
+        Self { slots: Vec::new(), marks: Vec::new(), groups: Vec::new(), drawn: 0, empty: 0 }
     }
 }
 
+/// The positions of a word's ones.
+#[inline(always)]
+fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(lowest)
+    })
+}
+
 impl<T: Slot> Arena<T> {
-    /// An empty slot, which may have a buffer left in it.
+    /// The lowest empty slot, which may have a buffer left in it.
     #[inline(always)]
     pub fn claim(&mut self) -> (u64, &mut T) {
-        let index = match self.free.pop() {
-            Some(index) => index as usize,
-            None => {
-                self.slots.push(T::default());
-                self.slots.len() - 1
-            }
-        };
+        let index = if self.empty == 0 { self.claim_further() } else { self.claim_in_group() };
         (index as u64, &mut self.slots[index])
+    }
+
+    #[inline(always)]
+    fn claim_in_group(&mut self) -> usize {
+        let bit = self.empty.trailing_zeros() as usize;
+        self.empty &= self.empty - 1;
+        (self.drawn - 1) * 64 + bit
+    }
+
+    #[inline(never)]
+    fn claim_further(&mut self) -> usize {
+        while let Some(group) = self.groups.get_mut(self.drawn) {
+            (self.empty, self.drawn) = (core::mem::take(&mut group.empty), self.drawn + 1);
+            if self.empty != 0 {
+                return self.claim_in_group();
+            }
+        }
+        self.slots.push(T::default());
+        self.slots.len() - 1
     }
 
     #[inline(always)]
@@ -73,30 +108,27 @@ impl<T: Slot> Arena<T> {
     ///
     /// With `release`, no buffer is kept for reuse, and the free end of the arena is given back.
     pub fn sweep(&mut self, release: bool) -> usize {
-        // A buffer that went unused for a whole cycle is not needed.
-        for index in self.free.drain(..) {
-            self.slots[index as usize] = T::default();
+        if let Some(last) = core::mem::take(&mut self.drawn).checked_sub(1) {
+            self.groups[last].empty = core::mem::take(&mut self.empty);
         }
-        let end = self.marks.iter().rposition(|&word| word != 0).map_or(0, |word| (word + 1) * 64);
+        let used = self.marks.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1);
         if release {
-            self.slots.truncate(end);
+            self.slots.truncate(used * 64);
             self.slots.shrink_to_fit();
         }
+        self.groups.resize(self.slots.len().div_ceil(64), Group::default());
         let mut stranded = 0;
-        for (number, (slots, &word)) in self.slots.chunks_mut(64).zip(&self.marks).enumerate().rev() {
-            let mut dead = !word & (u64::MAX >> (64 - slots.len()));
-            if number * 64 < end {
-                stranded += dead.count_ones() as usize;
-            }
-            while dead != 0 {
-                let bit = dead.ilog2() as usize;
-                dead ^= 1 << bit;
-                if release {
-                    slots[bit] = T::default();
-                } else {
-                    slots[bit].retire();
-                }
-                self.free.push((number * 64 + bit) as u32);
+        let groups = self.slots.chunks_mut(64).zip(&mut self.groups).zip(&self.marks);
+        for (number, ((slots, group), &live)) in groups.enumerate() {
+            let empty = !live & (u64::MAX >> (64 - slots.len()));
+            let (died, idle) = (empty & !group.empty, group.empty & group.retired);
+            // A buffer that went unused for a whole cycle is not needed.
+            let (freed, retired) = if release { (idle | died, 0) } else { (idle, died) };
+            ones(freed).for_each(|bit| slots[bit] = T::default());
+            ones(retired).for_each(|bit| slots[bit].retire());
+            *group = Group { empty, retired };
+            if number < used {
+                stranded += empty.count_ones() as usize;
             }
         }
         stranded * size_of::<T>()

@@ -2,8 +2,18 @@
 
 use alloc::vec::Vec;
 
-use super::{ClassId, Heap, Kind, Wrapper};
+use super::{ClassId, Heap, Kind, Wrapper, string::Strings};
 use crate::engine::{Value, value::Tag};
+
+/// Marks a string, which refers to nothing, and leaves any other object for later.
+#[inline(always)]
+fn follow(child: Value, strings: &mut Strings, pending: &mut Vec<Value>, live: &mut usize) {
+    if child.tag() == Tag::STR {
+        strings.mark(child.slot(), live);
+    } else if child.tag() > Tag::STR {
+        pending.push(child);
+    }
+}
 
 impl Heap {
     /// Frees all that can't be reached from `roots` or the heap's own, and says whether the rest fits the limit.
@@ -56,24 +66,18 @@ impl Heap {
     #[inline(always)]
     fn mark(&mut self, value: Value, pending: &mut Vec<Value>, live: &mut usize) {
         let (slot, strings, mut text) = (value.slot(), &mut self.strings, 0);
-        let mut follow = |child: Value| match child.tag() {
-            Tag::STR => strings.mark(child.slot(), &mut text),
-            _ => pending.push(child),
-        };
-        let mut visit = |child: Value| {
-            if child.tag() >= Tag::STR {
-                follow(child);
-            }
-        };
+        let mut visit = |child: Value| follow(child, strings, pending, &mut text);
         match value.tag() {
             Tag::STR => visit(value),
             Tag::LIST | Tag::TUPLE if self.sequences.mark(slot, live) => {
-                self.sequences[slot].items.iter().copied().for_each(visit);
+                for &item in &self.sequences[slot].items {
+                    follow(item, strings, pending, live);
+                }
             }
             Tag::DICT | Tag::SET | Tag::FROZENSET if self.tables.mark(slot, live) => {
                 for entry in &self.tables[slot].entries {
-                    visit(entry.key());
-                    visit(entry.value);
+                    follow(entry.key(), strings, pending, live);
+                    follow(entry.value, strings, pending, live);
                 }
             }
             Tag::INSTANCE if self.instances.mark(slot, live) => {

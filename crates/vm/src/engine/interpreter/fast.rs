@@ -33,6 +33,11 @@ fn both_floats(a: Value, b: Value) -> bool {
     a.tag() == Tag::FLOAT && b.tag() == Tag::FLOAT
 }
 
+#[inline(always)]
+fn window(stack: &mut [Value], base: usize) -> Option<&mut [Value; WINDOW]> {
+    stack.get_mut(base..)?.first_chunk_mut()
+}
+
 impl Interpreter {
     /// Runs linked ops until one needs more than the loop has. A signal leaves `pc` at its op.
     #[inline(never)]
@@ -45,12 +50,9 @@ impl Interpreter {
             let Self { heap, linked: Linked { ops, sources, caches, .. }, stack, frames, pc, base, .. } =
                 self;
             let room = stack.len();
-            let Some(registers) = stack.get_mut(*base..).and_then(|above| above.first_chunk_mut::<WINDOW>())
-            else {
-                return Ok(Stop::Unusual);
-            };
-            // The rest of the ops, from the running one.
-            let mut code = &ops[*pc as usize..];
+            let Some(mut registers) = window(stack, *base) else { return Ok(Stop::Unusual) };
+            // The ops after the running one.
+            let mut code = ops[*pc as usize..].iter();
 
             macro_rules! r {
                 ($register:expr) => {
@@ -64,7 +66,7 @@ impl Interpreter {
             }
             macro_rules! here {
                 () => {
-                    (ops.len() - code.len()) as u32
+                    (ops.len() - code.len() - 1) as u32
                 };
             }
             macro_rules! stop {
@@ -103,22 +105,38 @@ impl Interpreter {
             }
 
             loop {
+                // Stops before the next op.
+                macro_rules! pause {
+                    ($stop:expr) => {{
+                        core::hint::cold_path();
+                        *pc = (ops.len() - code.len()) as u32;
+                        return Ok($stop);
+                    }};
+                }
                 macro_rules! jump {
                     ($target:expr) => {{
-                        let ahead = code.len();
-                        code = &ops[$target as usize..];
-                        if code.len() >= ahead && heap.meter.spend((code.len() - ahead) as u32 + 1) {
-                            stop!(Ok(Stop::SafePoint));
+                        let from = code.as_slice().as_ptr().addr();
+                        code = ops[$target as usize..].iter();
+                        let to = code.as_slice().as_ptr().addr();
+                        if to < from && heap.meter.spend(((from - to) / size_of::<Op>()) as u32) {
+                            pause!(Stop::SafePoint);
                         }
                         continue;
+                    }};
+                }
+                // Goes on at `$pc`, with the registers at `base`.
+                macro_rules! enter {
+                    ($pc:expr) => {{
+                        code = ops[$pc as usize..].iter();
+                        let Some(entered) = window(stack, *base) else { pause!(Stop::Unusual) };
+                        registers = entered;
                     }};
                 }
                 // Ends an op that may have allocated.
                 macro_rules! allocated {
                     () => {{
-                        code = &code[1..];
                         if heap.meter.wants_collection() {
-                            stop!(Ok(Stop::SafePoint));
+                            pause!(Stop::SafePoint);
                         }
                         continue;
                     }};
@@ -191,12 +209,13 @@ impl Interpreter {
                                 switch!(call_laid_out());
                             }
                             frames.push(Frame { pc: here!(), base: *base as u32, dst: $dst, then: Then::Value });
-                            (*pc, *base) = (door.entry, inner);
                             $($finish;)?
+                            *base = inner;
+                            enter!(door.entry);
                             if heap.meter.spend(door.cost) {
-                                return Ok(Stop::SafePoint);
+                                pause!(Stop::SafePoint);
                             }
-                            continue 'frame;
+                            continue;
                         }
                     };
                 }
@@ -207,9 +226,9 @@ impl Interpreter {
                             value = usually!(frame.then.result(value, &stack[..*base]));
                         }
                         frames.pop();
-                        (*pc, *base) = (frame.pc + 1, frame.base as usize);
-                        stack[*base + usize::from(frame.dst)] = value;
-                        continue 'frame;
+                        *base = frame.base as usize;
+                        enter!(frame.pc + 1);
+                        r!(frame.dst) = value;
                     }};
                 }
                 macro_rules! next_item {
@@ -231,7 +250,6 @@ impl Interpreter {
                                 if or_signal!(heap.advance_into($iterator, &mut r!($dst))) {
                                     jump!($body);
                                 }
-                                code = &code[1..];
                                 continue;
                             }
                             _ => switch!(resume_for_loop($iterator, $dst, $top)),
@@ -243,9 +261,21 @@ impl Interpreter {
                         }
                     }};
                 }
+                macro_rules! load_method {
+                    ($base:expr, $object:expr, $name:expr, $cache:expr) => {{
+                        let (object, cache) = ($object, &mut caches[$cache as usize]);
+                        r!($base) = match cache.key == builtin_method_key(object.tag(), heap.class_epoch) {
+                            true => cache.method.marked(apart),
+                            false => usually!(heap.quick_method(object, $name, cache).present()),
+                        };
+                        r!($base.wrapping_add(1)) =
+                            if object.tag() == Tag::MODULE { Value::UNSET } else { object };
+                    }};
+                }
                 let never = |_: Value| None::<Value>;
 
-                match code[0] {
+                let Some(op) = code.next() else { pause!(Stop::Unusual) };
+                match *op {
                     Op::General => {
                         *pc = here!();
                         return Ok(Stop::Unusual);
@@ -254,11 +284,11 @@ impl Interpreter {
                     Op::MoveTwo { dst, src, next_dst, next_src } => {
                         r!(dst) = r!(src).marked(apart);
                         r!(next_dst) = r!(next_src).marked(apart);
-                        code = &code[1..];
+                        code.next();
                     }
                     Op::LoadTwoGlobals { dst, slot, next_dst, next_slot } => {
                         r!(dst) = usually!(heap.library.globals[slot as usize].present());
-                        code = &code[1..];
+                        code.next();
                         r!(next_dst) = usually!(heap.library.globals[next_slot as usize].present());
                     }
                     Op::Load { dst, tag, bits } => r!(dst) = Value::new(tag, bits),
@@ -270,10 +300,9 @@ impl Interpreter {
                         heap.library.globals[slot as usize] = r!(src).marked(apart)
                     }
                     Op::LoadCapture { dst, index } => {
-                        stack[*base + usize::from(dst)] =
-                            heap.functions[stack[*base - 1].slot()].captures[usize::from(index)];
-                        *pc = here!() + 1;
-                        continue 'frame;
+                        let function = stack[*base - 1].slot();
+                        registers = usually!(window(stack, *base));
+                        r!(dst) = heap.functions[function].captures[usize::from(index)];
                     }
                     Op::LoadCell { dst, cell } => r!(dst) = usually!(heap.cells[r!(cell).slot()].present()),
                     Op::StoreCell { cell, src } => heap.cells[r!(cell).slot()] = r!(src).marked(apart),
@@ -390,11 +419,9 @@ impl Interpreter {
                             heap.quick_sequence(tag, registers, &sources[first as usize..][..count as usize]);
                         allocated!();
                     }
-                    Op::BuildDict { dst, count, first } => {
-                        r!(dst) = usually!(
-                            heap.quick_dict(registers, &sources[first as usize..][..count as usize])
-                                .present()
-                        );
+                    Op::BuildDict { dst, is_record, count, first } => {
+                        let items = &sources[first as usize..][..count as usize];
+                        r!(dst) = usually!(heap.quick_dict(registers, items, is_record).present());
                         allocated!();
                     }
                     Op::Append { target, item } => {
@@ -443,15 +470,20 @@ impl Interpreter {
                     }
 
                     Op::LoadMethod { base, object, name, cache } => {
-                        let (mut object, cache) = (r!(object).marked(apart), &mut caches[cache as usize]);
-                        r!(base) = match cache.key == builtin_method_key(object.tag(), heap.class_epoch) {
-                            true => cache.method.marked(apart),
-                            false => usually!(heap.quick_method(object, name, cache).present()),
-                        };
-                        if object.tag() == Tag::MODULE {
-                            object = Value::UNSET;
+                        load_method!(base, r!(object).marked(apart), name, cache)
+                    }
+                    Op::LoadGlobalMethod { dst, slot, base, name, cache } => {
+                        let object = usually!(heap.library.globals[slot as usize].present());
+                        r!(dst) = object;
+                        code.next();
+                        load_method!(base, object, name, cache)
+                    }
+                    Op::LoadGlobalField { dst, slot } => {
+                        let object = usually!(heap.library.globals[slot as usize].present());
+                        r!(dst) = object;
+                        if let Some(&Op::GetField { dst, ref hint, key, hash, .. }) = code.next() {
+                            r!(dst) = usually!(heap.quick_get_field(object, key, hash, hint))
                         }
-                        r!(base.wrapping_add(1)) = object;
                     }
                     Op::Call { dst, base: place, count, .. } => {
                         let (callee, first, count) = (r!(place), usize::from(place) + 1, usize::from(count));
@@ -485,7 +517,6 @@ impl Interpreter {
                     Op::Return { src } => leave!(r!(src).marked(apart)),
                     Op::ReturnConstant { tag, bits } => leave!(Value::new(tag, bits)),
                 }
-                code = &code[1..];
             }
         }
     }

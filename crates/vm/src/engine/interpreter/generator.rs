@@ -8,10 +8,11 @@ use crate::{
     engine::{Heap, Res, Resumption, Signal, Ty, Value, heap::GeneratorState, protocol::Walk, value::Tag},
 };
 
-/// Copies as many values as fit.
+/// Copies as many values as fit. Joining an unknown zero keeps each a copy of two words.
 #[inline(always)]
 fn copy_by_words(from: &[Value], to: &mut [Value]) {
-    to.iter_mut().zip(from).for_each(|(place, value)| *place = value.by_words());
+    let apart = core::hint::black_box(0);
+    to.iter_mut().zip(from).for_each(|(place, value)| *place = value.by_words().marked(apart));
 }
 
 impl Heap {

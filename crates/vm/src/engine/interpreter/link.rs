@@ -82,6 +82,12 @@ impl Linker<'_> {
         span
     }
 
+    fn is_record(&self, items: &[Operand]) -> bool {
+        let mut hashes = alloc::collections::BTreeSet::new();
+        let mut keys = items.iter().step_by(2).map(|&key| self.constant(key));
+        keys.all(|key| key.tag() == Tag::STR && hashes.insert(self.heap.str_hash(key.slot())))
+    }
+
     fn cache(&mut self) -> u32 {
         self.linked.caches.push(MethodCache::default());
         self.linked.caches.len() as u32 - 1
@@ -143,7 +149,7 @@ impl Linker<'_> {
             }
             Instr::BuildDict { dst, ref items } => {
                 let (count, first) = self.sources(items.iter().copied());
-                Op::BuildDict { dst, count, first }
+                Op::BuildDict { dst, is_record: self.is_record(items), count, first }
             }
             Instr::Unpack { src, ref targets, star: None } => {
                 let (count, first) = self.sources(targets.iter().copied().map(Operand::Reg));
@@ -255,6 +261,14 @@ fn fuse(Linked { ops, sources, .. }: &mut Linked, entry: usize) {
             }
             (&Op::LoadGlobal { dst, slot }, &Op::LoadGlobal { dst: next_dst, slot: next_slot }) => {
                 Op::LoadTwoGlobals { dst, slot, next_dst, next_slot }
+            }
+            (&Op::LoadGlobal { dst, slot }, &Op::LoadMethod { base, object, name, cache })
+                if object == dst =>
+            {
+                Op::LoadGlobalMethod { dst, slot, base, name, cache }
+            }
+            (&Op::LoadGlobal { dst, slot }, &Op::GetField { object, .. }) if object == dst => {
+                Op::LoadGlobalField { dst, slot }
             }
             // The pair is in a temporary if it lies above the loop's state, and then nothing else reads it.
             (&Op::NextItem { dst, state, top, body }, _) if dst > state => match ops[body as usize] {

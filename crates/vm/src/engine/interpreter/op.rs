@@ -40,6 +40,10 @@ pub enum Op {
     LoadGlobal { dst: Reg, slot: u32 },
     /// Skips the next op.
     LoadTwoGlobals { dst: Reg, slot: u32, next_dst: Reg, next_slot: u32 },
+    /// Skips the next op, a `LoadMethod` of that global.
+    LoadGlobalMethod { dst: Reg, slot: u32, base: Reg, name: Sym, cache: u32 },
+    /// Skips the next op, a `GetField` of that global.
+    LoadGlobalField { dst: Reg, slot: u32 },
     StoreGlobal { src: Reg, slot: u32 },
     LoadCapture { dst: Reg, index: u8 },
     LoadCell { dst: Reg, cell: Reg },
@@ -86,7 +90,8 @@ pub enum Op {
 
     /// Its items are `count` of [`Linked::sources`], as are the targets of `Unpack`.
     BuildSequence { dst: Reg, tag: Tag, count: u32, first: u32 },
-    BuildDict { dst: Reg, count: u32, first: u32 },
+    /// In a record, the keys are constant strings that all differ.
+    BuildDict { dst: Reg, is_record: bool, count: u32, first: u32 },
     Append { target: Reg, item: Reg },
     Unpack { src: Reg, count: u32, first: u32 },
     GetItem { dst: Reg, object: Reg, key: Source },

@@ -135,16 +135,25 @@ impl Heap {
         &mut self,
         registers: &Registers,
         items: &[Source],
+        is_record: bool,
     ) -> Value {
-        let (mut table, mut marks) = (Table::with_capacity(items.len() / 2), 0);
+        let (slot, place) = self.tables.claim();
+        let (mut table, mut marks) = (core::mem::take(place), 0);
+        table.entries.reserve_exact(items.len() / 2);
         for pair in items.as_chunks::<2>().0 {
             let [key, value] = pair.map(|item| fetch(registers, &self.library.constants, item));
-            let Some((hash, None)) = table.locate_simple(self, key) else { return Value::UNSET };
+            let place = if is_record {
+                Some((self.str_hash(key.slot()), None))
+            } else {
+                table.locate_simple(self, key)
+            };
+            let Some((hash, None)) = place else { return Value::UNSET };
             table.push(hash, key, value);
             marks |= key.marks();
         }
         self.meter.used += size_of::<Table>() + table.outside();
-        Value::new(Tag::DICT, self.tables.insert(table)).marked(marks)
+        self.tables[slot as usize] = table;
+        Value::new(Tag::DICT, slot).marked(marks)
     }
 
     #[inline(never)]
