@@ -2,7 +2,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
-use tidegate::{Answer, Batch, Claim, Error, InMemoryStore, RunOptions, Runtime, Status, Store, StoreError};
+use tidegate::{
+    Answer, Batch, Claim, Error, InMemoryStore, RunOptions, Runtime, Status, Store, StoreError, Tool,
+};
 
 use super::{Site, suspending};
 use crate::embedding::{assert_says, ended, printed};
@@ -148,6 +150,19 @@ fn pruning_keeps_waiting_runs_their_sessions_and_memory() {
     assert_eq!(runtime.prune(Duration::ZERO).unwrap(), 1);
     assert_eq!(printed(site.approve(waiting.run_id())), "1\n");
     assert_eq!((runtime.prune(Duration::ZERO).unwrap(), runtime.runs().unwrap().len()), (2, 0));
+}
+
+#[test]
+fn a_run_that_is_going_on_is_neither_pruned_nor_resumed() {
+    let site = Site::new();
+    let other = site.runtime();
+    let meddle = Tool::new("meddle", move |call| {
+        let resumed = other.resume(call.run_id(), Answer::Approve, RunOptions::new());
+        Ok(format!("{} {}", other.prune(Duration::ZERO).unwrap(), resumed.unwrap_err()))
+    });
+    let rule = "[[allow]]\ncapability = 'tool.invoke'\ntarget = 'meddle'";
+    let output = printed(site.builder(rule).tool(meddle).build().unwrap().run("print(meddle())"));
+    assert!(output.starts_with("0 run ") && output.ends_with("it is running\n"), "{output}");
 }
 
 /// No workspace, since a run resumes only in the one that it began in.
