@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _containers import sort_by
+from _containers import sort_by, steps
 
 __all__ = []
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def map(function: Callable, /, *iterables: Iterable) -> Iterator:
     """Applies a function to the items of the iterables, lazily."""
     if len(iterables) == 1:
-        return _map_one(function, iter(iterables[0]))
+        return _map_one(function, steps(iterables[0]))
     if not iterables:
         raise TypeError("map() must have at least two arguments.")
     return _map_many(function, zip(*iterables))
@@ -41,7 +41,7 @@ def filter(function: Callable | None, iterable: Iterable, /) -> Iterator:
 
 
 def enumerate_(iterable: Iterable, start: int = 0) -> Iterator:
-    return _numbered(iter(iterable), start)
+    return _numbered(steps(iterable), start)
 
 
 def _numbered(items: Iterator, number: int) -> Iterator:
@@ -51,7 +51,16 @@ def _numbered(items: Iterator, number: int) -> Iterator:
 
 
 def zip_(iterables: tuple, strict: bool = False) -> Iterator:
-    return _zipped([iter(iterable) for iterable in iterables], strict)
+    sources = [steps(iterable) for iterable in iterables]
+    return _paired(*sources) if len(sources) == 2 and not strict else _zipped(sources, strict)
+
+
+def _paired(firsts: Iterator, seconds: Iterator) -> Iterator:
+    for first in firsts:
+        second = next(seconds, _paired)
+        if second is _paired:
+            return
+        yield first, second
 
 
 def _zipped(sources: list, strict: bool) -> Iterator:
@@ -113,18 +122,32 @@ def all_true(items: Iterable) -> bool:
 
 def extreme(items: Iterable, key: Callable | None, largest: bool, default: tuple) -> object:
     """`min` or `max`. `default` is empty or holds the one value."""
-    items = iter(items)
+    items = steps(items)
     for best in items:
-        best_rank = best if key is None else key(best)
-        for item in items:
-            rank = item if key is None else key(item)
-            if rank > best_rank if largest else rank < best_rank:
-                best = item
-                best_rank = rank
+        if key is not None:
+            return _extreme_by(items, key, largest, best)
+        if largest:
+            for item in items:
+                if item > best:
+                    best = item
+        else:
+            for item in items:
+                if item < best:
+                    best = item
         return best
     if default:
         return default[0]
     raise ValueError(f"{'max' if largest else 'min'}() arg is an empty sequence")
+
+
+def _extreme_by(items: Iterator, key: Callable, largest: bool, best: object) -> object:
+    best_rank = key(best)
+    for item in items:
+        rank = key(item)
+        if rank > best_rank if largest else rank < best_rank:
+            best = item
+            best_rank = rank
+    return best
 
 
 def sorted_by(iterable: Iterable, key: Callable | None, reverse: bool) -> list:

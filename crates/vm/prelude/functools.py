@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from _containers import steps
+
 __all__ = [
     "cache",
     "cached_property",
@@ -26,7 +28,7 @@ _COPIED = ("__module__", "__name__", "__qualname__", "__doc__")
 
 def reduce(function: Callable, iterable: Iterable, /, initial: object = _ABSENT) -> object:
     """Folds the items into one value, from the left."""
-    items = iter(iterable)
+    items = steps(iterable)
     result = next(items, _ABSENT) if initial is _ABSENT else initial
     if result is _ABSENT:
         raise TypeError("reduce() of empty iterable with no initial value")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from _containers import steps
+
 __all__ = [
     "accumulate",
     "batched",
@@ -55,7 +57,7 @@ def repeat(object: object, times: int | None = None) -> Iterator:
 
 
 def accumulate(iterable: Iterable, func: Callable | None = None, *, initial: object = None) -> Iterator:
-    items = iter(iterable)
+    items = steps(iterable)
     total = next(items, _SPENT) if initial is None else initial
     if total is not _SPENT:
         yield total
@@ -104,7 +106,7 @@ def starmap(function: Callable, iterable: Iterable, /) -> Iterator:
 
 
 def groupby(iterable: Iterable, key: Callable | None = None) -> Iterator:
-    items = iter(iterable)
+    items = steps(iterable)
     # The item that has been read and not yet given out, its key, and the number of the live group.
     held = rank = _SPENT
     live = 0
@@ -145,7 +147,7 @@ def islice(iterable: Iterable, /, *bounds: int | None) -> Iterator:
         raise ValueError("Indices for islice() must be None or an integer: 0 <= x <= sys.maxsize.")
     if window.step == 0 or not _is_bound(window.step):
         raise ValueError("Step for islice() must be a positive integer or None.")
-    return _sliced(iter(iterable), window.start or 0, window.stop, window.step or 1)
+    return _sliced(steps(iterable), window.start or 0, window.stop, window.step or 1)
 
 
 def _sliced(items: Iterator, wanted: int, stop: int | None, step: int) -> Iterator:
@@ -173,7 +175,7 @@ def pairwise(iterable: Iterable, /) -> Iterator:
 def batched(iterable: Iterable, n: int, *, strict: bool = False) -> Iterator:
     if n < 1:
         raise ValueError("n must be at least one")
-    return _batches(iter(iterable), n, strict)
+    return _batches(steps(iterable), n, strict)
 
 
 def _batches(items: Iterator, size: int, strict: bool) -> Iterator:
@@ -194,7 +196,7 @@ def tee(iterable: Iterable, n: int = 2, /) -> tuple:
 
     if n < 0:
         raise ValueError("n must be >= 0")
-    items = iter(iterable)
+    items = steps(iterable)
     backlogs = [deque() for _ in range(n)]
 
     def branch(own: deque) -> Iterator:
@@ -211,7 +213,7 @@ def tee(iterable: Iterable, n: int = 2, /) -> tuple:
 
 
 def zip_longest(*iterables: Iterable, fillvalue: object = None) -> Iterator:
-    sources = [iter(iterable) for iterable in iterables]
+    sources = [steps(iterable) for iterable in iterables]
     while True:
         row = [next(source, _SPENT) for source in sources]
         if not [item for item in row if item is not _SPENT]:

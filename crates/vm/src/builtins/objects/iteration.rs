@@ -12,6 +12,8 @@ pub const NATIVES: &[Native] = &[
         Some(sentinel) => Err(cx.hand_over("_objects", "until", &[args[0], sentinel])),
         None => cx.iterator(args[0]),
     }),
+    // An iterator for the prelude to loop over, without calling a script's `__iter__` a second time.
+    Native::new("_containers.steps", "iterable, /", |cx, args| cx.steppable(args[0])),
     Native::new("next", "iterator, default=, /", next),
     Native::new("enumerate", "iterable, start=", enumerate),
     Native::new("zip", "*iterables, strict=", zip),

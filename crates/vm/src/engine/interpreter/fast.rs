@@ -356,6 +356,14 @@ impl Interpreter {
                         r!(dst) = usually!(heap.quick_binary(op, a, b).present());
                         allocated!();
                     }
+                    Op::Order { outcomes, dst, a, b } => {
+                        let (a, b) = (source!(a), source!(b));
+                        r!(dst) = match both_ints(a, b) {
+                            true => Value::bool(order_ints(a.as_int(), b.as_int()) & outcomes != 0)
+                                .marked(a.meta | b.meta),
+                            false => usually!(heap.quick_test(Test::Order(outcomes), a, b)),
+                        };
+                    }
                     Op::Compare { test, dst, a, b } => r!(dst) = test!(test, a, b),
 
                     Op::Jump { target } => jump!(target),

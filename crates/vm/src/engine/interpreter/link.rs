@@ -127,7 +127,11 @@ impl Linker<'_> {
             Instr::Unary { op: UnaryOp::Neg, dst, src } => Op::Negate { dst, src },
             Instr::Binary { op, dst, left, right, .. } => self.binary(op, dst, left, right),
             Instr::Compare { op, dst, left, right } => {
-                Op::Compare { test: test(op, true), dst, a: self.source(left), b: self.source(right) }
+                let (a, b) = (self.source(left), self.source(right));
+                match test(op, true) {
+                    Test::Order(outcomes) => Op::Order { outcomes, dst, a, b },
+                    test => Op::Compare { test, dst, a, b },
+                }
             }
             Instr::Jump { target } => Op::Jump { target: entry + target },
             Instr::JumpIf { test, when, target } => Op::JumpIf { test, when, target: entry + target },

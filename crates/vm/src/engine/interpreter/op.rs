@@ -68,6 +68,7 @@ pub enum Op {
     /// Also a remainder by a power of two.
     Mask { dst: Reg, a: Reg, b: i64 },
     Binary { op: BinaryOp, dst: Reg, a: Source, b: Source },
+    Order { outcomes: Outcomes, dst: Reg, a: Source, b: Source },
     Compare { test: Test, dst: Reg, a: Source, b: Source },
 
     Jump { target: u32 },

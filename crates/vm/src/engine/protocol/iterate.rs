@@ -142,7 +142,7 @@ impl Heap {
     }
 
     /// An iterator that a loop can step by itself: a native one, or a generator.
-    pub(in crate::engine) fn steppable(&mut self, value: Value) -> Res<Value> {
+    pub fn steppable(&mut self, value: Value) -> Res<Value> {
         let iterator = self.iterator(value)?;
         if self.is_native_iterator(iterator) || self.is_generator(iterator) {
             return Ok(iterator);

@@ -109,7 +109,8 @@ impl Heap {
     /// The next item of an iterator over a list, a tuple, a range, ASCII text or one side of a dict, or the unset value.
     #[inline(always)]
     fn quick_advance(&mut self, iterator: Value) -> Value {
-        self.peek(iterator).map_or(Value::UNSET, |(item, next)| self.step_to(iterator, next, item))
+        let Some((item, next)) = self.peek(iterator) else { return Value::UNSET };
+        self.step_to(iterator, next, item)
     }
 
     /// The parts of the next item of `enumerate`, of `zip` over two, or of a dict's items.
