@@ -67,6 +67,24 @@ for path, timeout in (("/silent", 0.05), ("/loop", None)):
 }
 
 #[test]
+fn https_sends_nothing_to_a_server_that_signed_its_own_certificate() {
+    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    let key = made.signing_key.serialize_der().try_into().unwrap();
+    let builder = rustls::ServerConfig::builder().with_no_client_auth();
+    let config = builder.with_single_cert(vec![made.cert.der().clone()], key).unwrap();
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let origin = format!("https://{}", listener.local_addr().unwrap());
+    let server = std::thread::spawn(move || {
+        let mut tls = rustls::ServerConnection::new(config.into()).unwrap();
+        tls.complete_io(&mut listener.accept().unwrap().0).is_ok()
+    });
+    let script =
+        format!("try:\n    http_get('{origin}/a')\nexcept ConnectionError as error:\n    print(error)");
+    assert_says(&Workspace::new().policy(&allow(&origin)).prints(&script), "invalid peer certificate");
+    assert!(!server.join().unwrap());
+}
+
+#[test]
 fn each_redirect_is_a_new_request() {
     let (site, other) = (site(), site());
     let ws = Workspace::new().policy(&allow(&format!("{}/public", site.origin)));
