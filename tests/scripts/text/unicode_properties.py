@@ -17,6 +17,7 @@ for c in "aÉ٣²½\u0301 \u200b東(א€\n":
 show(
     lambda: u.lookup("em dash"),
     lambda: u.lookup("nope"),
+    lambda: u.lookup("-a"),
     lambda: u.name("\0"),
     lambda: u.digit("a"),
     lambda: u.normalize("X", "a"),

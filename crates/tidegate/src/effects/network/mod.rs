@@ -14,7 +14,6 @@ use tidegate_capability::{Data, HttpRequest, HttpUrl};
 use tidegate_vm::machine::{EffectError, Permit, Retarget};
 use ureq::http::header::{ACCEPT_ENCODING, HeaderName, HeaderValue, LOCATION};
 use ureq::http::{HeaderMap, Request, Response};
-use ureq::tls::TlsConfig;
 use ureq::unversioned::resolver::DefaultResolver;
 use ureq::unversioned::transport::DefaultConnector;
 use ureq::{Agent, Body};
@@ -128,9 +127,7 @@ fn send(
     reach: Reach,
     time: Duration,
 ) -> Result<Response<Body>, ureq::Error> {
-    let ciphers = rustls::crypto::ring::default_provider();
     let config = Agent::config_builder()
-        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ciphers.into()).build())
         // A proxy would resolve the name itself, unchecked.
         .proxy(None)
         .max_redirects(0)

@@ -135,7 +135,9 @@ fn name(cx: &mut Heap, args: &Args) -> Res<Value> {
 
 /// The character with this Unicode name, as in `\N{EM DASH}`.
 pub fn character_named(name: &str) -> Option<char> {
-    Some(name).filter(|name| name.len() < 128 && name.is_ascii()).and_then(unicode_names2::character)
+    // The crate overflows on a leading hyphen, which no name has.
+    let is_plausible = name.len() < 128 && name.is_ascii() && !name.starts_with('-');
+    is_plausible.then(|| unicode_names2::character(name))?
 }
 
 fn lookup(cx: &mut Heap, args: &Args) -> Res<Value> {
