@@ -42,8 +42,7 @@ impl Upstream {
         let programs = config.programs();
         let Config { servers, agents, mut warnings } = config;
         // This fails only if a provider is installed already, which serves as well.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but needs no second C library")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
         let reactor = Builder::new_multi_thread()
             .worker_threads(1)
             .enable_all()

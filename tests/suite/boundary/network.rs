@@ -70,7 +70,9 @@ for path, timeout in (("/silent", 0.05), ("/loop", None)):
 fn https_sends_nothing_to_a_server_that_signed_its_own_certificate() {
     let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
     let key = made.signing_key.serialize_der().try_into().unwrap();
-    let builder = rustls::ServerConfig::builder().with_no_client_auth();
+    let provider = rustls::crypto::aws_lc_rs::default_provider().into();
+    let builder = rustls::ServerConfig::builder_with_provider(provider);
+    let builder = builder.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
     let config = builder.with_single_cert(vec![made.cert.der().clone()], key).unwrap();
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let origin = format!("https://{}", listener.local_addr().unwrap());
