@@ -27,7 +27,7 @@ enum Place {
 
 impl Run {
     /// Takes a permit from the machine. Nothing is begun until the script is blocked.
-    pub(super) fn accept(&mut self, mut permit: Permit) {
+    pub(super) fn accept(&mut self, mut permit: Box<Permit>) {
         let ticket = permit.ticket();
         if !self.ledger.cues.outcomes.is_empty() && self.ledger.cues.claim_outcome(ticket) {
             if matches!(self.ledger.phase, Phase::CatchingUp(_))
@@ -37,7 +37,7 @@ impl Run {
                 let what = describe(&permit.request(self.machine.labels()));
                 self.stale_staging.get_or_insert(format!("the policy no longer allows {what}: {why}"));
             }
-            self.spent.insert(ticket, permit);
+            self.spent.insert(ticket, *permit);
         } else if let Operation::Sleep(duration) = permit.operation() {
             self.flights.sleep(ticket, *duration);
         } else {
@@ -82,7 +82,7 @@ impl Run {
     }
 
     /// Gives the outcome, unless the effect is now in flight.
-    fn launch(&mut self, mut permit: Permit) -> Option<Outcome> {
+    fn launch(&mut self, mut permit: Box<Permit>) -> Option<Outcome> {
         let place = match (self.ledger.shared.toolbox.find(permit.operation()), permit.operation()) {
             (Some(tool), _) => Place::Host(Arc::clone(tool)),
             (None, Operation::Http(_) | Operation::Subprocess(_)) => Place::Away,
@@ -93,9 +93,9 @@ impl Run {
         }
         let span = tracing::info_span!(target: "tidegate", "effect", call = permit.ticket().0, builtin = permit.builtin());
         match place {
-            Place::Here => Some(span.in_scope(|| self.perform_here(permit))),
-            Place::Away => self.perform_away(permit, span),
-            Place::Host(tool) => self.call(tool, permit, span),
+            Place::Here => Some(span.in_scope(|| self.perform_here(*permit))),
+            Place::Away => self.perform_away(*permit, span),
+            Place::Host(tool) => self.call(tool, *permit, span),
         }
     }
 

@@ -42,7 +42,7 @@ pub(crate) struct Run {
     source: Arc<str>,
     effects: Option<Arc<Effects>>,
     /// Permitted, and not begun.
-    queued: VecDeque<Permit>,
+    queued: VecDeque<Box<Permit>>,
     flights: Flights,
     /// Recorded, and not yet given to the script.
     ready: VecDeque<(Ticket, Outcome)>,
@@ -50,7 +50,6 @@ pub(crate) struct Run {
     spent: HashMap<Ticket, Permit>,
     /// Permits that an earlier policy gave, and that are still to be used.
     stale: Vec<Ticket>,
-
     /// Why writes that were staged before a resume must not be applied.
     stale_staging: Option<String>,
     asker: Option<Asker>,
@@ -61,7 +60,6 @@ pub(crate) struct Run {
     approved: Vec<Ticket>,
     /// Approvals that extend to a kind of request.
     standing: Vec<(String, Ruling)>,
-
     bridge: Option<Bridge>,
     /// Whether the interpreter panicked, after which its state can't be trusted.
     poisoned: bool,

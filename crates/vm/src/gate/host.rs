@@ -1,6 +1,6 @@
 //! What the gate needs from whoever drives the machine.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 
 use tidegate_capability::{CapabilityRequest, LabelSet};
 
@@ -32,12 +32,8 @@ pub trait Host {
 }
 
 /// What the gate waits for the host to do.
-#[expect(
-    clippy::large_enum_variant,
-    reason = "a permit is the common case, and boxing it would cost each call"
-)]
 pub(crate) enum Need {
-    Effect(Permit),
+    Effect(Box<Permit>),
     Answer(Ticket),
     Abandon(Ticket),
     /// A question is still open.

@@ -9,13 +9,9 @@ use crate::gate::{Need, Permit, Ticket};
 
 /// Why [`Machine::run`](super::Machine::run) returned. After any but the last, call it again.
 #[derive(Debug)]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "a permit is the common case, and boxing it would cost each call"
-)]
 pub enum Step {
     /// Start this effect, and give its outcome to [`complete`](super::Machine::complete), now or later.
-    Effect(Permit),
+    Effect(Box<Permit>),
     /// A person must agree: see [`question`](super::Machine::question). Nothing runs until the
     /// [`answer`](super::Machine::answer).
     Question(Ticket),

@@ -232,7 +232,7 @@ impl Interpreter {
                     }};
                 }
                 macro_rules! next_item {
-                    ($dst:expr, $state:expr, $top:expr, $body:expr, |$iterator:ident| $first_try:expr) => {{
+                    ($dst:expr, $state:expr, $top:expr, $body:expr, |$iterator:ident| $first_try:block) => {{
                         let ($iterator, position) = (r!($state), &mut r!($state.wrapping_add(1)).bits);
                         let item = match $iterator.tag() {
                             Tag::INT => ((*position as i64) < $iterator.as_int())
@@ -246,7 +246,7 @@ impl Interpreter {
                                 if heap.meter.wants_collection() {
                                     stop!(Ok(Stop::SafePoint));
                                 }
-                                $first_try;
+                                $first_try
                                 if or_signal!(heap.advance_into($iterator, &mut r!($dst))) {
                                     jump!($body);
                                 }
@@ -408,7 +408,7 @@ impl Interpreter {
 
                     Op::StartLoop { state, src } => usually!(heap.quick_start_loop(registers, state, src)),
                     Op::NextItem { dst, state, top, body } => {
-                        next_item!(dst, state, top, body, |iterator| ())
+                        next_item!(dst, state, top, body, |iterator| {})
                     }
                     Op::NextPair { dst, state, top, first, second, body } => {
                         next_item!(dst, state, top, body, |iterator| {

@@ -6,6 +6,7 @@ mod result;
 mod retarget;
 
 use alloc::{
+    boxed::Box,
     collections::{BTreeMap, VecDeque},
     format,
     string::String,
@@ -30,7 +31,7 @@ pub(crate) struct Checkpoint {
     registry: Arc<Registry>,
     calls: u64,
     last_ticket: u64,
-    open: BTreeMap<Ticket, Open>,
+    open: BTreeMap<Ticket, Box<Open>>,
     /// The calls that need the host's attention, in order.
     agenda: VecDeque<(Ticket, Task)>,
     asking: Option<(Ticket, Operation, Clearance)>,
@@ -107,7 +108,7 @@ impl Checkpoint {
         self.last_ticket += 1;
         let ticket = Ticket(self.last_ticket);
         let Prepared { builtin, operation, flow, reply, size, line, .. } = call;
-        let open = Open {
+        let open = Box::new(Open {
             builtin,
             flow,
             line,
@@ -120,7 +121,7 @@ impl Checkpoint {
             retargets: 0,
             expected: Expected::default(),
             settled: None,
-        };
+        });
         self.open.insert(ticket, open);
         self.agenda.push_back((ticket, Task::Judge(operation)));
         Ok(ticket)
@@ -186,7 +187,7 @@ impl Checkpoint {
         let carried = self.table.set(if stores { open.flow.all() } else { Labels::NONE }).to_provenance();
         (open.in_flight, open.mutating) = (true, clearance.mutating);
         open.retained = retarget::is_possible(&operation).then(|| operation.clone());
-        Some(Need::Effect(Permit {
+        Some(Need::Effect(Box::new(Permit {
             ticket,
             builtin: open.builtin,
             operation,
@@ -197,7 +198,7 @@ impl Checkpoint {
             decision: clearance.decision,
             carried,
             moved: clearance.moved,
-        }))
+        })))
     }
 
     pub fn question(&self, ticket: Ticket) -> Option<Question<'_>> {
@@ -286,7 +287,7 @@ impl Checkpoint {
         labels
     }
 
-    fn close(&mut self, ticket: Ticket) -> Option<Open> {
+    fn close(&mut self, ticket: Ticket) -> Option<Box<Open>> {
         let open = self.open.remove(&ticket)?;
         self.held -= open.size;
         Some(open)
