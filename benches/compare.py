@@ -3,18 +3,17 @@
     cargo build --release
     python3 benches/compare.py --python python3.14
 
-A peer that is not installed is left out: `monty` (pip install pydantic-monty), `lua5.4`, `rhai-run`
-(cargo install rhai), and starlark-rust (pip install starlark-pyo3). The last three run the ports in peers/.
+It needs GNU time. A peer that is not installed is left out: `monty` (pip install pydantic-monty), `lua5.4`,
+`rhai-run` (cargo install rhai), and starlark-rust (pip install starlark-pyo3). The last three run the ports
+in peers/.
 """
 
 import argparse
 import importlib.util
-import os
 import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -40,33 +39,29 @@ def commands(options: argparse.Namespace) -> dict[str, tuple[list[str], str]]:
     return {name: entry for name, entry in known.items() if shutil.which(entry[0][0])}
 
 
-def measure(command: list[str], expected: str) -> tuple[float, float] | None:
-    """Milliseconds and peak MiB, or None if the output is wrong."""
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        child = subprocess.Popen(command, stdout=output, stderr=subprocess.STDOUT)
-        _, status, usage = os.wait4(child.pid, 0)
-        elapsed = time.perf_counter() - start
-        child.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        if child.returncode or expected not in output.read().decode():
-            return None
-    return elapsed * 1e3, usage.ru_maxrss / 1024
+def milliseconds(command: list[str], expected: str) -> float | None:
+    """The wall time of the whole process, or None if its output is wrong."""
+    start = time.perf_counter()
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+    elapsed = time.perf_counter() - start
+    return elapsed * 1e3 if done.returncode == 0 and expected in done.stdout else None
 
 
-def compare(workload: Path, interpreters: dict[str, tuple[list[str], str]], runs: int) -> dict[str, tuple]:
-    """The median time and the highest peak of each interpreter that runs the workload."""
+def peak_mib(command: list[str]) -> float:
+    """Asks GNU time, since a child of this process would start with this process's peak."""
+    done = subprocess.run(["time", "-f", "%M", *command], capture_output=True, text=True, check=True)
+    return int(done.stderr.split()[-1]) / 1024
+
+
+def compare(workload: Path, interpreters: dict[str, tuple[list[str], str]], runs: int) -> dict[str, float]:
+    """The median time of each interpreter that runs the workload."""
     samples: dict[str, list] = {name: [] for name in interpreters}
     for _ in range(runs):
         for name, (command, suffix) in interpreters.items():
             script = workload if suffix == ".py" else HERE / "peers" / (workload.stem + suffix)
             if script.exists():
-                samples[name].append(measure([*command, str(script)], workload.with_suffix(".out").read_text()))
-    return {
-        name: (statistics.median(ms for ms, _ in taken), max(peak for _, peak in taken))
-        for name, taken in samples.items()
-        if taken and all(taken)
-    }
+                samples[name].append(milliseconds([*command, str(script)], workload.with_suffix(".out").read_text()))
+    return {name: statistics.median(taken) for name, taken in samples.items() if taken and all(taken)}
 
 
 def main() -> None:
@@ -84,10 +79,10 @@ def main() -> None:
         results = compare(workload, interpreters, options.runs)
         if not {"Tidegate", "CPython"} <= results.keys():
             sys.exit(f"{workload.name} did not print what it should under both Tidegate and CPython")
-        ours, theirs = results["Tidegate"], results["CPython"]
-        ratios.append(theirs[0] / ours[0])
-        times = " | ".join(f"{results[name][0]:.0f}" if name in results else "" for name in interpreters)
-        print(f"| {workload.stem} | {times} | {ratios[-1]:.2f}x | {ours[1]:.0f} | {theirs[1]:.0f} |", flush=True)
+        ours, theirs = (peak_mib([*interpreters[name][0], str(workload)]) for name in ("Tidegate", "CPython"))
+        ratios.append(results["CPython"] / results["Tidegate"])
+        times = " | ".join(f"{results[name]:.0f}" if name in results else "" for name in interpreters)
+        print(f"| {workload.stem} | {times} | {ratios[-1]:.2f}x | {ours:.0f} | {theirs:.0f} |", flush=True)
     print(f"\nThe geometric mean against CPython is {statistics.geometric_mean(ratios):.2f}x.")
 
 
