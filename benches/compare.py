@@ -60,19 +60,29 @@ def compare(workload: Path, interpreters: dict[str, tuple[list[str], str]], runs
         for name, (command, suffix) in interpreters.items():
             script = workload if suffix == ".py" else HERE / "peers" / (workload.stem + suffix)
             if script.exists():
-                samples[name].append(milliseconds([*command, str(script)], workload.with_suffix(".out").read_text()))
+                samples[name].append(
+                    milliseconds([*command, str(script)], workload.with_suffix(".out").read_text())
+                )
     return {name: statistics.median(taken) for name, taken in samples.items() if taken and all(taken)}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--binary", default=str(HERE.parent / "target/release/tidegate"))
     parser.add_argument("--python", default=sys.executable, help="the CPython to compare with")
     parser.add_argument("--workloads", type=Path, default=HERE / "workloads", help="a folder of them")
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     interpreters = commands(options)
-    columns = ["workload", *(f"{name}, ms" for name in interpreters), "against CPython", "MiB", "CPython's MiB"]
+    columns = [
+        "workload",
+        *(f"{name}, ms" for name in interpreters),
+        "against CPython",
+        "MiB",
+        "CPython's MiB",
+    ]
     print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
     ratios = []
     for workload in sorted(options.workloads.glob("*.py")):

@@ -1,7 +1,7 @@
 """Times each workload that has data at its own size and at ten times that, and prints the ratios.
 
-    cargo build --release
-    python3 benches/scaling.py
+cargo build --release
+python3 benches/scaling.py
 """
 
 import argparse
@@ -13,9 +13,11 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 # The text that sets each workload's size, and the same at ten times the size.
 SIZES = {
-    "allocation": ("kept = build(15)\nprint(sum(count(build(12)) for _ in range(200)), count(kept))",
-                   "kept = [build(15) for _ in range(10)]\n"
-                   "print(sum(count(build(12)) for _ in range(2000)), sum(map(count, kept)))"),
+    "allocation": (
+        "kept = build(15)\nprint(sum(count(build(12)) for _ in range(200)), count(kept))",
+        "kept = [build(15) for _ in range(10)]\n"
+        "print(sum(count(build(12)) for _ in range(2000)), sum(map(count, kept)))",
+    ),
     "format_report": ("range(20000)", "range(200000)"),
     "group_records": ("range(200000)", "range(2000000)"),
     "json_roundtrip": ("range(5000)", "range(50000)"),
@@ -28,12 +30,16 @@ SIZES = {
 
 def milliseconds(binary: str, source: str) -> float:
     start = time.perf_counter()
-    subprocess.run([binary, "run", "--max-memory", "4GiB", "-c", source], stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(
+        [binary, "run", "--max-memory", "4GiB", "-c", source], stdout=subprocess.DEVNULL, check=True
+    )
     return (time.perf_counter() - start) * 1e3
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--binary", default=str(HERE.parent / "target/release/tidegate"))
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
