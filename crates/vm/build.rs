@@ -7,9 +7,12 @@ use std::{collections::BTreeMap, env, error::Error, fs, path::Path};
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=prelude");
     let mut modules = BTreeMap::new();
-    collect(&Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("prelude"), "", &mut modules)?;
-    let rows: String =
-        modules.iter().map(|(name, path)| format!("({name:?}, include_str!({path:?})),\n")).collect();
+    // The paths are relative, since cargo reuses this output when the package has moved.
+    collect(Path::new("prelude"), "", &mut modules)?;
+    let row = |(name, path)| {
+        format!("({name:?}, include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), '/', {path:?}))),\n")
+    };
+    let rows: String = modules.iter().map(row).collect();
     let table = format!(
         "/// Each module's dotted name and source, sorted by name.\npub const MODULES: &[(&str, &str)] = &[\n{rows}];\n"
     );
