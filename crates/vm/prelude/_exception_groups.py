@@ -8,8 +8,6 @@ if TYPE_CHECKING:
 
 
 class BaseExceptionGroup(BaseException):
-    __module__ = "builtins"
-
     def __init__(self, message: str, exceptions: Sequence, /) -> None:
         if not exceptions:
             raise ValueError("second argument (exceptions) must be a non-empty sequence")
@@ -47,7 +45,7 @@ class BaseExceptionGroup(BaseException):
 
 
 class ExceptionGroup(BaseExceptionGroup, Exception):
-    __module__ = "builtins"
+    pass
 
 
 def _fits(exception: BaseException, condition: type | tuple | Callable) -> bool:

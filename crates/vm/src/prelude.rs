@@ -20,3 +20,19 @@ pub const GLOBALS: &[(&str, &str)] = &[
 pub fn find(module: &str) -> Option<usize> {
     MODULES.binary_search_by_key(&module, |(name, _)| name).ok()
 }
+
+/// The module in which scripts find the classes that `module` defines.
+pub fn home(module: &str) -> &str {
+    match module {
+        "_argument_help" => "argparse",
+        "_configparser_errors" => "configparser",
+        "_counter" | "_mappings" => "collections",
+        "_decimal_functions" => "decimal",
+        "_event_loop" | "_task_sharing" | "_task_waiting" => "asyncio",
+        "_exception_groups" => "builtins",
+        "_files" => "_io",
+        "_time_protocols" => "datetime",
+        "_xml_reading" => "xml.etree.ElementTree",
+        _ => module,
+    }
+}

@@ -9,6 +9,7 @@ use super::{Interpreter, call::Arguments, frame::Then};
 use crate::{
     bytecode::{CompareOp, Instr, Name, Operand, Program, Reg, Target},
     engine::{Res, Resumption, Signal, Sym, Ty, Value, View, value::Tag},
+    prelude,
 };
 
 /// The unit of the running instruction.
@@ -385,8 +386,10 @@ impl Interpreter {
                 let (bases, namespace) =
                     (self.heap.sequence(self.register(bases))?.to_vec(), self.register(namespace));
                 let key = self.heap.name_value(Sym::MODULE)?;
-                let module = self.heap.new_str(scope.program.module.unwrap_or("__main__"))?;
-                self.heap.insert(namespace, key, module)?;
+                if self.heap.lookup(namespace, key)?.is_none() {
+                    let module = self.heap.new_str(scope.program.module.map_or("__main__", prelude::home))?;
+                    self.heap.insert(namespace, key, module)?;
+                }
                 (dst, self.heap.new_class(scope.text(name), &bases, namespace, scope.is_trusted())?)
             }
             _ => return self.fill(instruction).and_then(|()| self.proceed()),

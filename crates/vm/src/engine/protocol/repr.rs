@@ -199,13 +199,11 @@ impl Heap {
     /// A class's name after its module's, unless that is `builtins`.
     pub fn class_path(&self, class: ClassId) -> String {
         let part = |name| self.own_member(class, name).and_then(|part| self.str(part).ok());
-        match class.builtin() {
-            Some(ty) => ty.path().into(),
-            None => format!(
-                "{}.{}",
-                part(Sym::MODULE).unwrap_or("__main__"),
-                part(Sym::QUALNAME).unwrap_or(self.class_name(class))
-            ),
+        let name = part(Sym::QUALNAME).unwrap_or(self.class_name(class));
+        match (class.builtin(), part(Sym::MODULE).unwrap_or("__main__")) {
+            (Some(ty), _) => ty.path().into(),
+            (None, "builtins") => name.into(),
+            (None, module) => format!("{module}.{name}"),
         }
     }
 
