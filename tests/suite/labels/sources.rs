@@ -114,3 +114,12 @@ fn fence_and_sanitize_keep_them() {
     @ a https://b.example/ [link removed]
     "#);
 }
+
+#[test]
+fn a_lookup_that_finds_or_adds_nothing_still_labels_its_outcome() {
+    let script = "import glob
+known, item = {'p': 1}, fetch()['items'][0]
+known.setdefault(item, 2)
+send(size=len(known), found=len(list(glob.iglob(item))))";
+    assert_sent(script, "size:untrusted found:untrusted");
+}

@@ -160,7 +160,8 @@ fn relatives(call: &Call) -> impl Iterator<Item = Call> {
     (0..if is_thorough() { 4 } else { 2 }).map(relative).filter(|relative| relative.0 != call.0)
 }
 
-/// They tell how much ran before them, and so differ between the worlds whatever their arguments are.
+/// They tell how much ran before them, and so differ between the worlds whatever their arguments are. So does a
+/// hash by identity, which the remembered calls of `__hash__` leave out.
 const COUNTERS: [&str; 2] = ["id", "_host.entry_number"];
 
 fn check(shard: usize) {

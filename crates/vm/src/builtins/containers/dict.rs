@@ -181,6 +181,8 @@ fn pop_item(cx: &mut Heap, args: &Args) -> Res<Value> {
 
 fn set_default(cx: &mut Heap, args: &Args) -> Res<Value> {
     if let Some(value) = cx.dict(args[0])?.get(cx, args[1])? {
+        // That the dict did not grow says something of the key, so it takes the key's labels all the same.
+        cx.table_mut(args[0])?;
         return Ok(value);
     }
     let value = args.get(2).unwrap_or_default();
