@@ -1,7 +1,6 @@
 """Paths that match shell wildcards. What the policy denies is never among them."""
 
 from fnmatch import _has_magic, _matcher
-from itertools import chain
 from os.path import _entries, _kind, _text, join
 
 __all__ = ["escape", "glob", "has_magic", "iglob"]
@@ -87,8 +86,5 @@ def glob(
 def iglob(
     pathname: object, *, root_dir: object = None, recursive: bool = False, include_hidden: bool = False
 ) -> object:
-    def search(pattern: object) -> list[str]:
-        return glob(pattern, root_dir=root_dir, recursive=recursive, include_hidden=include_hidden)
-
-    # As lazy as a generator, whose end would not carry the pattern's labels.
-    return chain.from_iterable(map(search, [pathname]))
+    # Returning what `yield from` gives puts the list's labels on the generator's end.
+    return (yield from glob(pathname, root_dir=root_dir, recursive=recursive, include_hidden=include_hidden))

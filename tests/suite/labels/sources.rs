@@ -122,4 +122,8 @@ known, item = {'p': 1}, fetch()['items'][0]
 known.setdefault(item, 2)
 send(size=len(known), found=len(list(glob.iglob(item))))";
     assert_sent(script, "size:untrusted found:untrusted");
+    assert_sent(
+        "from pathlib import Path\nsend(found=len(list(Path().glob(fetch()['items'][0]))))",
+        "found:untrusted",
+    );
 }
