@@ -17,6 +17,7 @@ use crate::journal::{Cue, abridge, clip, quote};
 use crate::options::OnOutput;
 use crate::report::{Output, join};
 use crate::run_key::RunKey;
+use crate::session::protections::SharedProtections;
 use crate::shared::Shared;
 use crate::threads::contain;
 use crate::{ArgumentRecord, Error, EventKind, RequestRecord, StoreError};
@@ -40,6 +41,7 @@ pub(super) struct Ledger {
     pub(super) shared: Arc<Shared>,
     pub(super) run: Arc<RunKey>,
     pub(super) signal: Arc<Signal>,
+    pub(super) protections: SharedProtections,
     pub(super) recorder: Recorder,
     pub(super) phase: Phase,
     pub(super) cues: Cues,
@@ -62,6 +64,7 @@ impl Ledger {
             shared,
             run,
             signal: Arc::default(),
+            protections: SharedProtections::default(),
             phase: Phase::Live,
             cues: Cues::default(),
             halt: None,

@@ -13,6 +13,7 @@ use crate::bridge::Bridge;
 use crate::journal::{Cue, Opening, Position, Writer, abridge};
 use crate::run_key::RunKey;
 use crate::scan::redact_credentials;
+use crate::session::protections::SharedProtections;
 use crate::shared::Shared;
 use crate::threads::contain;
 use crate::{ArgumentRecord, Error, EventKind, Failure, Report, RunOptions, Script};
@@ -66,6 +67,12 @@ impl Run {
             poisoned: false,
             activity: Activity::NotBegun,
         }
+    }
+
+    /// Makes this run one of a session's.
+    pub(crate) fn sharing(mut self, protections: &SharedProtections) -> Self {
+        self.ledger.protections = protections.clone();
+        self
     }
 
     pub(crate) fn key(&self) -> &Arc<RunKey> {

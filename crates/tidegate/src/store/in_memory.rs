@@ -98,14 +98,25 @@ impl Store for InMemoryStore {
     }
 
     fn set(&self, tenant: &str, table: &str, key: &str, value: Option<&str>) -> Result<(), StoreError> {
+        self.update(tenant, table, key, &mut |_| value.map(str::to_owned))
+    }
+
+    fn update(
+        &self,
+        tenant: &str,
+        table: &str,
+        key: &str,
+        change: &mut dyn FnMut(Option<&str>) -> Option<String>,
+    ) -> Result<(), StoreError> {
         self.change(tenant, |tenant| {
             let table = tenant.tables.entry(table.to_owned()).or_default();
+            let value = change(table.entries.get(key).map(String::as_str));
             if let Some(old) = table.entries.remove(key) {
                 table.bytes -= key.len() + old.len();
             }
             if let Some(value) = value {
                 table.bytes += key.len() + value.len();
-                table.entries.insert(key.to_owned(), value.to_owned());
+                table.entries.insert(key.to_owned(), value);
             }
         });
         Ok(())

@@ -4,12 +4,14 @@
 //! put [`Store`] over its own database with two tables and a lock.
 
 mod in_memory;
+mod locks;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 
 use std::any::Any;
 
 pub use in_memory::InMemoryStore;
+pub(crate) use locks::wait_for_claim;
 #[cfg(feature = "sqlite")]
 pub(crate) use sqlite::SqliteStore;
 
@@ -35,6 +37,9 @@ pub trait Store: Send + Sync {
 
     /// Marks a run as being driven, or gives `None` if it already is. The mark must go when the
     /// claim is dropped or its process dies, since that is how a killed run is told from a live one.
+    ///
+    /// The runtime also takes claims as locks, under names that are no run's. These too are 16 hex
+    /// digits.
     fn claim(&self, tenant: &str, run: &str) -> Result<Option<Claim>, StoreError>;
 
     /// The value under `key` in a table. The runtime names the tables; there are a handful.
@@ -48,6 +53,24 @@ pub trait Store: Send + Sync {
 
     /// The bytes that a table's keys and values add up to. It is asked before each write to memory.
     fn size(&self, tenant: &str, table: &str) -> Result<u64, StoreError>;
+
+    /// Replaces the value under `key` with what `change` makes of it, durably, and as one step among
+    /// all the callers of this method. `None` stands for no value, both ways.
+    ///
+    /// `change` doesn't use the store, and may be called again if a transaction is retried. The
+    /// default holds a [`claim`](Self::claim) around [`get`](Self::get) and [`set`](Self::set).
+    fn update(
+        &self,
+        tenant: &str,
+        table: &str,
+        key: &str,
+        change: &mut dyn FnMut(Option<&str>) -> Option<String>,
+    ) -> Result<(), StoreError> {
+        let _held = locks::hold(self, tenant, &["update", table, key])?;
+        let old = self.get(tenant, table, key)?;
+        let new = change(old.as_deref());
+        if new == old { Ok(()) } else { self.set(tenant, table, key, new.as_deref()) }
+    }
 }
 
 /// What one call of [`Store::append`] writes.

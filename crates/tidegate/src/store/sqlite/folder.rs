@@ -3,7 +3,7 @@
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
@@ -70,17 +70,20 @@ impl Folder {
     pub(super) fn claim(&self, tenant: &str, run: &str) -> Result<Option<Claim>, StoreError> {
         let name = Sha256::new().chain_update(tenant).chain_update([0]).chain_update(run).finalize();
         let path = self.0.join("locks").join(hex(&name[..16]));
-        let file = private().open(&path).map_err(|error| failure(&path, &error))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(Claim::new(Locked { file, remove: Some(path) }))),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(failure(&path, &error)),
+        loop {
+            let file = private().open(&path).map_err(|error| failure(&path, &error))?;
+            match file.try_lock() {
+                // Its last holder removed it after we had opened it, so locking it keeps nobody out.
+                Ok(()) if file.metadata().map_err(|error| failure(&path, &error))?.nlink() == 0 => {}
+                Ok(()) => return Ok(Some(Claim::new(Locked { file, remove: Some(path) }))),
+                Err(TryLockError::WouldBlock) => return Ok(None),
+                Err(TryLockError::Error(error)) => return Err(failure(&path, &error)),
+            }
         }
     }
 }
 
-/// Two claims can overlap if one opens the file just before the other removes it. The journal's
-/// length check then lets only one of them write.
+/// A lock on a file, which is removed while the lock is still held.
 struct Locked {
     file: File,
     remove: Option<PathBuf>,

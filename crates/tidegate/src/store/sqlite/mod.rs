@@ -106,6 +106,21 @@ fn explain(error: rusqlite::Error) -> StoreError {
     }
 }
 
+fn get_entry(connection: &Connection, place: [&str; 3]) -> rusqlite::Result<Option<String>> {
+    let select = "SELECT value FROM entries WHERE tenant = ?1 AND table_name = ?2 AND key = ?3";
+    connection.prepare_cached(select)?.query_row(place, |row| row.get(0)).optional()
+}
+
+fn set_entry(transaction: &Transaction<'_>, place: [&str; 3], value: Option<&str>) -> rusqlite::Result<()> {
+    let delete = "DELETE FROM entries WHERE tenant = ?1 AND table_name = ?2 AND key = ?3";
+    transaction.prepare_cached(delete)?.execute(place)?;
+    if let Some(value) = value {
+        let ([tenant, table, key], insert) = (place, "INSERT INTO entries VALUES (?1, ?2, ?3, ?4)");
+        transaction.prepare_cached(insert)?.execute([tenant, table, key, value])?;
+    }
+    Ok(())
+}
+
 impl Store for SqliteStore {
     fn append(&self, tenant: &str, run: &str, batch: &Batch<'_>) -> Result<(), StoreError> {
         let at = i64::try_from(batch.at).map_err(|_| StoreError::Conflict)?;
@@ -160,21 +175,24 @@ impl Store for SqliteStore {
     }
 
     fn get(&self, tenant: &str, table: &str, key: &str) -> Result<Option<String>, StoreError> {
-        let select = "SELECT value FROM entries WHERE tenant = ?1 AND table_name = ?2 AND key = ?3";
-        self.read(|connection| {
-            connection.prepare_cached(select)?.query_row([tenant, table, key], |row| row.get(0)).optional()
-        })
+        self.read(|connection| get_entry(connection, [tenant, table, key]))
     }
 
     fn set(&self, tenant: &str, table: &str, key: &str, value: Option<&str>) -> Result<(), StoreError> {
+        self.write(true, |transaction| set_entry(transaction, [tenant, table, key], value))
+    }
+
+    fn update(
+        &self,
+        tenant: &str,
+        table: &str,
+        key: &str,
+        change: &mut dyn FnMut(Option<&str>) -> Option<String>,
+    ) -> Result<(), StoreError> {
         self.write(true, |transaction| {
-            let delete = "DELETE FROM entries WHERE tenant = ?1 AND table_name = ?2 AND key = ?3";
-            transaction.prepare_cached(delete)?.execute([tenant, table, key])?;
-            if let Some(value) = value {
-                let insert = "INSERT INTO entries VALUES (?1, ?2, ?3, ?4)";
-                transaction.prepare_cached(insert)?.execute([tenant, table, key, value])?;
-            }
-            Ok(())
+            let old = get_entry(transaction, [tenant, table, key])?;
+            let new = change(old.as_deref());
+            if new == old { Ok(()) } else { set_entry(transaction, [tenant, table, key], new.as_deref()) }
         })
     }
 

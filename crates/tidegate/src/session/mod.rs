@@ -1,5 +1,7 @@
 //! Runs that share their variables.
 
+pub(crate) mod protections;
+
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
@@ -38,6 +40,7 @@ struct State {
     waiting: Option<Waiting>,
     /// The labels of all that a model has been told of or shown, should the machine be lost.
     author: Vec<String>,
+    protections: protections::SharedProtections,
 }
 
 impl Runtime {
@@ -50,7 +53,13 @@ impl Runtime {
 
 impl Session {
     fn new(runtime: Runtime) -> Self {
-        let state = State { audience: Audience::Model, latest: None, waiting: None, author: Vec::new() };
+        let state = State {
+            audience: Audience::Model,
+            latest: None,
+            waiting: None,
+            author: Vec::new(),
+            protections: Default::default(),
+        };
         Self { runtime, state: Arc::new(Mutex::new(state)) }
     }
 
@@ -141,7 +150,9 @@ impl State {
         self.author.append(&mut leg.options.author);
         leg.options.author =
             self.author.iter().filter(|label| !machine.author().has(label)).cloned().collect();
-        let run = self.latest.insert(Run::new(&runtime.shared, runtime.new_key(), machine));
+        let run = self
+            .latest
+            .insert(Run::new(&runtime.shared, runtime.new_key(), machine).sharing(&self.protections));
         let report = run.start(Start { script, audience: self.audience, follows }, leg);
         self.note(runtime, &report);
         report
