@@ -5,6 +5,7 @@
 mod arguments;
 mod commands;
 mod failure;
+mod ignored;
 mod input;
 mod repl;
 mod setup;
@@ -14,7 +15,7 @@ mod upstream;
 
 use std::ffi::OsString;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
 use crate::arguments::{Arguments, Command, Repl};
 use crate::commands::{builtins, check, completions, mcp, policy, prompt, run, stored};
@@ -23,8 +24,12 @@ use crate::failure::{Exit, Failure, USAGE};
 /// Runs the command line `arguments`, whose first is the program's name, and gives the exit status.
 pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let words: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
-    let outcome = match Arguments::try_parse_from(&words) {
-        Ok(arguments) => nothing_dropped(&words, &arguments).and_then(|()| dispatch(arguments)),
+    let matches = Arguments::command().try_get_matches_from(&words);
+    let outcome = match matches.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
+        Ok((arguments, matches)) => nothing_dropped(&words, &arguments).and_then(|()| {
+            ignored::warnings(&matches).iter().for_each(terminal::warning);
+            dispatch(arguments)
+        }),
         Err(error) => {
             // The only way for this to fail is that nobody is listening.
             let _ = error.print();

@@ -3,8 +3,9 @@
 //! A worker has no Rust frame on its stack while the host's code runs. So a tool that hangs holds
 //! neither a run nor the interpreter's exit.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::sync::{Arc, Condvar, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
@@ -183,6 +184,24 @@ pub(crate) fn next_job(py: Python<'_>) -> PyResult<Option<Job>> {
 pub(crate) fn wake_workers() {
     drop(lock(&QUEUE));
     ARRIVED.notify_all();
+}
+
+thread_local! {
+    /// Held across a fork, so that the child doesn't find it held by a thread that it lacks.
+    static FORKING: RefCell<Option<MutexGuard<'static, Queue>>> = const { RefCell::new(None) };
+}
+
+#[pyfunction]
+pub(crate) fn before_fork(py: Python<'_>) {
+    // Another thread may be about to fork too, and need the GIL to get there.
+    py.detach(tidegate::internal::before_fork);
+    FORKING.set(Some(lock(&QUEUE)));
+}
+
+#[pyfunction]
+pub(crate) fn after_fork() {
+    FORKING.set(None);
+    tidegate::internal::after_fork();
 }
 
 /// For the child of a fork, which has none of its parent's threads.

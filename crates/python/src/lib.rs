@@ -70,7 +70,7 @@ mod _native {
     #[pymodule_export]
     use super::engine::{Engine, Session};
     #[pymodule_export]
-    use super::jobs::{Job, forget_workers, next_job};
+    use super::jobs::{Job, after_fork, before_fork, forget_workers, next_job};
 
     #[pymodule_export]
     use super::cancel::Cancel;

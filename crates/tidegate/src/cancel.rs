@@ -154,6 +154,12 @@ impl Cancellation {
         self.handles.iter().any(Cancel::is_cancelled)
     }
 
+    /// The limit that this signal stands for, once it is raised.
+    pub(crate) fn limit(&self) -> Option<tidegate_capability::Limit> {
+        use tidegate_capability::Limit;
+        self.is_cancelled().then(|| if self.was_withdrawn() { Limit::Cancelled } else { Limit::Time })
+    }
+
     pub(crate) fn watch(&self, waker: &Waker) -> Vec<Watch> {
         self.handles.iter().map(|handle| handle.watch(waker)).collect()
     }

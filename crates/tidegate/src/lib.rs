@@ -41,6 +41,7 @@ mod error;
 mod floor;
 mod glob;
 mod journal;
+mod json_size;
 mod judges;
 mod options;
 mod path_names;
@@ -95,7 +96,7 @@ pub mod internal {
 
     pub use crate::cancel::CancelOnDrop;
     pub use crate::policy::Remedy;
-    pub use crate::threads::lock;
+    pub use crate::threads::{after_fork, before_fork, lock};
     pub use crate::units::{parse_count, parse_duration, parse_size};
 }
 

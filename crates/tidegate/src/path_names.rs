@@ -83,3 +83,8 @@ impl PathSet {
         self.0.iter().find(|(glob, _)| glob.matches(folded)).map(|(_, written)| written.as_str())
     }
 }
+
+/// Whether this is the name of a file that Tidegate fills, and then renames into place.
+pub(crate) fn is_temporary(name: &str) -> bool {
+    name.starts_with(".tidegate-") && name.ends_with(".tmp")
+}

@@ -1,8 +1,10 @@
 //! The layers beneath every policy, each through the real binary or the public API. Removing the call
 //! to any layer fails a test here.
 
+mod file_labels;
 mod files;
 mod floor;
+mod host_work;
 mod network;
 mod sandbox;
 mod scan;

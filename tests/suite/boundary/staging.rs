@@ -96,8 +96,12 @@ fn apply_finishes_what_a_killed_apply_began() {
 }
 
 #[test]
-fn apply_asks_the_floor_and_the_scan_again() {
-    for (tightened, reason) in [("[scan]\nurls = []", "a link"), ("[floor]\nprotect = ['*.md']", "floor")] {
+fn apply_asks_the_floor_the_scan_and_deny_rules_again() {
+    for (tightened, reason) in [
+        ("[scan]\nurls = []", "a link"),
+        ("[floor]\nprotect = ['*.md']", "floor"),
+        ("[[deny]]\ncapability = 'fs.write'\ntarget = '*.md'", "is denied by"),
+    ] {
         let ws = staging("");
         let report = ws.report("write_file('a.txt', '')\nwrite_file('x.md', 'https://a.example')\n1 / 0");
         let ws = ws.policy(&format!("{FILES}{tightened}"));

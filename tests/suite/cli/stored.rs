@@ -110,3 +110,29 @@ fn an_option_on_both_sides_of_the_command_is_refused() {
         assert!(done.stderr.contains("both before and after"), "{done}");
     }
 }
+
+#[test]
+fn an_option_that_a_command_has_no_use_for_is_warned_of() {
+    let ws = Workspace::new().state().file("policy.toml", "version = 1");
+    let run = ws.report("1")["run_id"].as_str().unwrap().to_owned();
+    let warnings = |command: &str| {
+        let words: Vec<_> = command.split(' ').map(|word| if word == "RUN" { &run } else { word }).collect();
+        ws.tidegate(&words).exits(0).stderr
+    };
+    assert_eq!(["replay RUN", "runs --json", "run -c 1 --allow env=A"].map(warnings), [""; 3]);
+    let commands = [
+        "replay RUN --policy policy.toml",
+        "--allow fs.read prune --older-than 9d --workspace .",
+        "check -c 1 --max-calls 5",
+        "policy lint policy.toml --policy absent.toml",
+        "builtins len",
+    ];
+    insta::assert_snapshot!(commands.map(warnings).concat(), @r"
+    warning: `replay` ignores --policy: every decision comes from the journal, and no rule is applied again
+    warning: `prune` ignores --allow, --workspace: it works on the state alone
+    warning: `check` ignores --max-calls: it doesn't run the script
+    warning: `policy lint` ignores --policy: it reads the file that is named
+    warning: `policy lint` ignores --state: it looks at no run
+    warning: `builtins` ignores --state: the builtins are always the same
+    ");
+}

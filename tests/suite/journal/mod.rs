@@ -3,6 +3,7 @@
 mod approvers;
 mod events;
 mod kills;
+mod recovery;
 mod resuming;
 mod settings;
 mod store;

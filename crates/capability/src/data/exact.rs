@@ -4,6 +4,7 @@
 //! `{"$bytes": "hex"}`. A real key that starts with `$` gets a second one.
 
 use alloc::{format, string::String, vec::Vec};
+use core::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -28,13 +29,28 @@ impl Serialize for Exact<'_> {
         match self.0 {
             Data::BigInt(value) => serializer.collect_map([("$int", format!("{value}"))]),
             Data::Float(value) => serializer.collect_map([("$float", format!("{value:?}"))]),
-            Data::Bytes(bytes) => serializer.collect_map([("$bytes", hex(bytes))]),
+            Data::Bytes(bytes) => serializer.collect_map([("$bytes", Hex(bytes))]),
             Data::List(items) => serializer.collect_seq(items.iter().map(Exact)),
             Data::Map(fields) => {
                 serializer.collect_map(fields.iter().map(|(key, value)| (Key(key), Exact(value))))
             }
             plain => plain.serialize(serializer),
         }
+    }
+}
+
+/// Written piece by piece, so that a digest of large bytes needs no copy of them.
+struct Hex<'a>(&'a [u8]);
+
+impl fmt::Display for Hex<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chunks(4096).try_for_each(|chunk| f.write_str(&hex(chunk)))
+    }
+}
+
+impl Serialize for Hex<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 

@@ -56,7 +56,7 @@ pub fn say(report: &Report, policy: &Policy, shared: &Shared, place: Place) {
         terminal::note(format!("run {id} is suspended: {question}"));
         terminal::help(format!(
             "answer with --approve or --deny: tidegate resume {id}{}",
-            same_options(shared)
+            same_options(shared, true)
         ));
     }
     if let Some(staged) = report.staged().filter(|staged| !staged.applied() && report.question().is_none()) {
@@ -65,7 +65,7 @@ pub fn say(report: &Report, policy: &Policy, shared: &Shared, place: Place) {
         match shared.state {
             Some(_) => terminal::help(format!(
                 "see them, then `apply` them: tidegate diff {id}{}",
-                same_options(shared)
+                same_options(shared, false)
             )),
             None => terminal::help("with --state, they would have been kept for `tidegate apply`"),
         }
@@ -93,15 +93,11 @@ fn remedy(request: &RequestRecord, policy: &Policy, shared: &Shared, place: Plac
 }
 
 /// The options that a later command needs in order to act as this one did.
-fn same_options(shared: &Shared) -> String {
-    let paths = [
-        ("state", &shared.state),
-        ("policy", &shared.policy),
-        ("workspace", &shared.workspace),
-        ("mock-tools", &shared.mock_tools),
-        ("mcp-config", &shared.mcp_config),
-    ];
-    let paths = paths.into_iter().filter_map(|(name, path)| Some((name, path.as_ref()?.to_string_lossy())));
+fn same_options(shared: &Shared, with_tools: bool) -> String {
+    let paths = [("state", &shared.state), ("policy", &shared.policy), ("workspace", &shared.workspace)];
+    let tools = [("mock-tools", &shared.mock_tools), ("mcp-config", &shared.mcp_config)];
+    let paths = paths.into_iter().chain(tools.into_iter().filter(|_| with_tools));
+    let paths = paths.filter_map(|(name, path)| Some((name, path.as_ref()?.to_string_lossy())));
     let grants = shared.allow.iter().map(|grant| ("allow", grant.into()));
     paths.chain(grants).map(|(name, value)| format!(" --{name} {}", quoted(&value))).collect()
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use serde_json::json;
-use tidegate::{RunSummary, Runtime};
+use tidegate::{Judge, Probe, RunSummary, Runtime, Verdict};
 
 use crate::arguments::{Shared, StoredRun};
 use crate::failure::{Exit, Failure};
@@ -75,7 +75,7 @@ pub fn diff(shared: &Shared, run: &StoredRun) -> Exit {
 
 pub fn apply(shared: &Shared, run: &StoredRun) -> Exit {
     let (setup, id) = open(shared, run)?;
-    match (setup.runtime.apply(&id), shared.json) {
+    match (unless_denied(&setup.runtime, &id).and_then(|()| setup.runtime.apply(&id)), shared.json) {
         (Ok(paths), true) => {
             terminal::print_json(&json!({ "status": "completed", "run_id": id, "paths": paths }))?
         }
@@ -93,6 +93,24 @@ pub fn apply(shared: &Shared, run: &StoredRun) -> Exit {
         (Err(error), _) => return Err(error.into()),
     }
     Ok(0)
+}
+
+/// The run had its grants, and needs none again. But a deny rule in the policy that is given now holds.
+fn unless_denied(runtime: &Runtime, id: &str) -> Result<(), tidegate::Error> {
+    // If the changes can't be listed, applying them says why.
+    for change in runtime.diff(id).unwrap_or_default() {
+        let explanation = Probe::new("fs.write", change.path()).and_then(|probe| runtime.explain(&probe));
+        if let Ok(explanation) = explanation
+            && (explanation.decision(), explanation.by()) == (Verdict::Deny, Judge::Policy)
+            && let Some(rule) = explanation.rule()
+        {
+            let path = change.path();
+            return Err(tidegate::Error::Staging(format!(
+                "{path:?} is denied by {rule}, so nothing was applied"
+            )));
+        }
+    }
+    Ok(())
 }
 
 pub fn prune(shared: &Shared, older_than: Duration) -> Exit {

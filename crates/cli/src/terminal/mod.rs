@@ -50,7 +50,11 @@ pub fn print(text: &str) -> io::Result<()> {
 /// Writes text whose escapes are the caller's own. A reader that has gone away is no error.
 pub fn print_styled(text: &str) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    unless_nobody_reads(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+}
+
+fn unless_nobody_reads(written: io::Result<()>) -> io::Result<()> {
+    match written {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other,
     }
@@ -60,7 +64,12 @@ pub fn print_styled(text: &str) -> io::Result<()> {
 pub fn print_json(value: &impl Serialize) -> io::Result<()> {
     match io::stdout().is_terminal() {
         true => print(&(serde_json::to_string_pretty(value)? + "\n")),
-        false => print_styled(&(serde_json::to_string(value)? + "\n")),
+        false => {
+            // As text, a report can be six times the size of its value, so it is never held whole.
+            let mut stdout = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+            let written = serde_json::to_writer(&mut stdout, value).map_err(io::Error::from);
+            unless_nobody_reads(written.and_then(|()| stdout.write_all(b"\n")).and_then(|()| stdout.flush()))
+        }
     }
 }
 

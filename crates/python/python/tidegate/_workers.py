@@ -99,9 +99,10 @@ async def in_thread(work: Callable[[dict[str, Any], Origin], T], options: dict[s
 
 
 def _after_fork() -> None:
+    _native.after_fork()
     _native.forget_workers()
     _background_loop.cache_clear()
 
 
 atexit.register(_native.shut_down)
-os.register_at_fork(after_in_child=_after_fork)
+os.register_at_fork(before=_native.before_fork, after_in_parent=_native.after_fork, after_in_child=_after_fork)

@@ -1,6 +1,6 @@
 //! Files, the network and child processes: the effects that touch the host's system.
 //!
-//! [`Effects::perform`] is the only way in, and it takes a [`Permit`] by value.
+//! [`Effects::perform`] and [`Effects::reading`] are the only ways in, and each takes a [`Permit`] by value.
 
 mod credential;
 mod files;
@@ -16,14 +16,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use files::{Disk, Files};
-pub(crate) use outcome::{Context, Outcome};
+pub(crate) use outcome::{Context, Outcome, Written};
+pub(crate) use process::Reach;
 
 use staging::Overlay;
-pub(crate) use staging::StageError;
+pub(crate) use staging::{StageError, StagingBounds};
 pub use staging::{StagedChange, StagedKind};
-use tidegate_capability::{Floor, NormalPath, Operation};
+use tidegate_capability::{Capability, Floor, NormalPath, Operation};
 use tidegate_vm::machine::Permit;
 
+use crate::Cancellation;
 use crate::floor::{BuiltInFloor, Role};
 use crate::roots::{Roots, real_path};
 use crate::scan::Scanner;
@@ -153,26 +155,49 @@ impl Boundary {
     }
 }
 
+/// Leave to read one path, which may have to be done again if it changes meanwhile.
+pub(crate) struct Reading<'a> {
+    effects: &'a Effects,
+    permit: Permit,
+}
+
+impl Reading<'_> {
+    pub fn attempt(&self, context: &dyn Context) -> Outcome {
+        match self.permit.operation().subject().0 {
+            Capability::FsRead => self.effects.carry_out(&self.permit, context),
+            _ => Outcome::Refused("only a read can be repeated".to_owned()),
+        }
+    }
+}
+
 impl Effects {
     /// Performs a file, network or process operation, and blocks until it is done.
     pub fn perform(&self, permit: Permit, context: &dyn Context) -> Outcome {
+        self.carry_out(&permit, context)
+    }
+
+    pub fn reading(&self, permit: Permit) -> Reading<'_> {
+        Reading { effects: self, permit }
+    }
+
+    fn carry_out(&self, permit: &Permit, context: &dyn Context) -> Outcome {
         let (boundary, written) = (&*self.boundary, &self.written);
         match (permit.operation(), self.staged()) {
             #[cfg(feature = "network")]
             (Operation::Http(request), overlay) => {
                 drop(overlay);
-                network::perform(request, &permit, &boundary.settings, context)
+                network::perform(request, permit, &boundary.settings, context)
             }
             #[cfg(not(feature = "network"))]
             (Operation::Http(_), _) => {
                 Outcome::Refused("this host was built without the `network` feature".to_owned())
             }
-            (Operation::Subprocess(command), None) => process::perform(command, &permit, self, context),
+            (Operation::Subprocess(command), None) => process::perform(command, permit, self, context),
             (Operation::Subprocess(_), Some(_)) => Outcome::Refused(
                 "this run began with staged writes, which a child process would not see".to_owned(),
             ),
             (operation, Some(mut overlay)) => {
-                overlay.most_copied = context.max_written();
+                overlay.bound(context.staging_bounds());
                 Files { tree: &mut *overlay, boundary, written, context }.perform(operation)
             }
             (operation, None) => {
@@ -209,8 +234,9 @@ impl Effects {
         self.staged().map_or(Ok(Vec::new()), |overlay| overlay.diff(context))
     }
 
-    /// Puts the staged work on the disk, and gives the paths that it changes.
-    pub fn apply(&self) -> Result<Vec<String>, StageError> {
-        self.staged().map_or(Ok(Vec::new()), |mut overlay| overlay.apply(&self.boundary))
+    /// Puts the staged work on the disk, and gives the paths that it changes. Once it has begun, `signal`
+    /// stops it only if the work `is_kept` somewhere, so that another apply can finish it.
+    pub fn apply(&self, signal: &Cancellation, is_kept: bool) -> Result<Vec<String>, StageError> {
+        self.staged().map_or(Ok(Vec::new()), |mut overlay| overlay.apply(&self.boundary, signal, is_kept))
     }
 }

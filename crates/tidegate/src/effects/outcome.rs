@@ -5,6 +5,8 @@ use std::time::Duration;
 use tidegate_capability::{Capability, Data, Limit, NormalPath};
 use tidegate_vm::machine::{EffectError, Retarget};
 
+use super::{Reach, StagingBounds};
+
 /// The run on whose behalf an effect is performed.
 pub(crate) trait Context {
     /// Whether the floor and the policy would allow this, without asking anyone. Nothing is recorded.
@@ -29,8 +31,23 @@ pub(crate) trait Context {
     /// The bytes that the whole run may write to files.
     fn max_written(&self) -> usize;
 
-    /// A child process has created or changed these files, which now hold what it was given.
-    fn child_wrote(&self, paths: &[NormalPath]);
+    /// What staged writes may take.
+    fn staging_bounds(&self) -> StagingBounds;
+
+    /// A child process that can write here is about to start. It must not, if this fails.
+    fn child_starts(&self, reach: Reach) -> Result<(), Outcome>;
+
+    /// The child has ended, and this is what it wrote, if that is known.
+    fn child_ended(&self, written: Option<Written>);
+}
+
+/// What a child process has written, and so holds what the child was given.
+#[derive(Default)]
+pub(crate) struct Written {
+    /// The files that are new or changed.
+    pub files: Vec<NormalPath>,
+    /// The files and folders whose names it chose.
+    pub names: Vec<NormalPath>,
 }
 
 /// What came of a file, network or process effect.

@@ -9,7 +9,7 @@ use tidegate_capability::{Capability, CapabilityRequest, Floor, NormalPath, Oper
 
 pub(crate) use commands::runs_code;
 
-use crate::path_names::{DEFAULT_PROTECTED, PathSet, fold, holds_segments, is_within};
+use crate::path_names::{DEFAULT_PROTECTED, PathSet, fold, holds_segments, is_temporary, is_within};
 use crate::roots::Roots;
 use crate::settings::FloorSettings;
 
@@ -67,11 +67,12 @@ impl BuiltInFloor {
         if let Err(reason) = self.roots.locate(path) {
             return Some(reason);
         }
+        let folded = fold(path.as_str());
         // Journals hold other runs' data, and a file read would strip its labels.
         let is_closed = |reserved: &&Reserved| {
-            matches!(reserved.role, Role::State | Role::Private) && reserved.covers(&fold(path.as_str()))
+            matches!(reserved.role, Role::State | Role::Private) && reserved.covers(&folded)
         };
-        self.reserved.iter().find(is_closed).map(Reserved::reason)
+        self.reserved.iter().find(is_closed).map(Reserved::reason).or_else(|| refuses_temporary(&folded))
     }
 
     /// The reason why `path` can't be written under any policy.
@@ -85,10 +86,19 @@ impl BuiltInFloor {
         if let Some(reserved) = self.reserved.iter().find(|reserved| reserved.covers(&folded)) {
             return Some(reserved.reason());
         }
+        if let Some(reason) = refuses_temporary(&folded) {
+            return Some(reason);
+        }
         let default = self.defaults.iter().copied().find(|name| holds_segments(&folded, name));
         let name = default.or_else(|| self.added.covering(&folded))?;
         Some(format!("the floor protects {name} under every policy; write somewhere else"))
     }
+}
+
+/// A write's labels are stored under its final path, so its temporary file has none.
+fn refuses_temporary(folded: &str) -> Option<String> {
+    let is_closed = folded.rsplit('/').next().is_some_and(is_temporary);
+    is_closed.then(|| "the floor closes Tidegate's temporary files to scripts".to_owned())
 }
 
 impl Reserved {

@@ -27,8 +27,10 @@ impl Key {
     /// The digest of `parts` and a value, which is hashed as it is written and never held as text.
     pub(crate) fn sign_value(&self, parts: &[&str], value: &impl Serialize) -> String {
         let mut sink = Sink(self.start(parts));
+        // Text with many escapes arrives a few bytes at a time.
+        let buffered = io::BufWriter::with_capacity(1024, &mut sink);
         // The sink takes everything, and the values given here have only string keys.
-        let _ = serde_json::to_writer(&mut sink, value);
+        let _ = serde_json::to_writer(buffered, value);
         hex(&sink.0.finalize().into_bytes()[..16])
     }
 

@@ -1,9 +1,12 @@
 //! A report as text for a model, with what outsiders wrote set apart.
 
+use std::io;
+
 use serde::{Deserialize, Serialize};
-use tidegate_capability::{LabelSet, Provenance, UNTRUSTED, Verdict, fence};
+use tidegate_capability::{LabelSet, Labelled, Provenance, UNTRUSTED, Verdict, fence};
 
 use super::{Report, Status};
+use crate::json_size;
 
 /// Past this many, a script that alternates its sources has all the rest fenced together.
 const MAX_STRETCHES: usize = 32;
@@ -80,14 +83,7 @@ impl Report {
         if let Some(error) = &ending.error {
             add_cut(&mut page, &error.to_string(), &ending.sources, max_bytes);
         } else if !self.value().is_null() {
-            match ending.value.fenced() {
-                whole if whole.len() <= max_bytes => add(&mut page, &whole, &Provenance::new()),
-                // A cut could fall inside a fence, so what is kept gets one fence around it all.
-                _ => {
-                    let text = serde_json::to_string(self.value()).unwrap_or_default();
-                    add_cut(&mut page, &text, &ending.sources, max_bytes);
-                }
-            }
+            add_value(&mut page, &ending.value, max_bytes);
         }
         self.add_notes(&mut page);
         if page.is_empty() { "(no output)\n".to_owned() } else { page }
@@ -109,6 +105,41 @@ impl Report {
         if self.staged().is_some_and(|staged| !staged.applied) {
             page.push_str("[its writes were staged, and have not been applied]\n");
         }
+    }
+}
+
+fn add_value(page: &mut String, value: &Labelled, max_bytes: usize) {
+    // No character takes more than six times as much room in JSON as it does here.
+    let may_fit = json_size::fits(value.data(), max_bytes.saturating_mul(8));
+    if let Some(whole) = may_fit.then(|| value.fenced()).filter(|whole| whole.len() <= max_bytes) {
+        return add(page, &whole, &Provenance::new());
+    }
+    // A cut could fall inside a fence, so what is kept gets one fence around it all.
+    let mut start = Start { kept: Vec::new(), room: max_bytes, length: 0 };
+    let _ = serde_json::to_writer(&mut start, value.data());
+    let kept = start.kept.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    add(page, kept, &value.provenance());
+    note_cut(page, start.length - kept.len());
+}
+
+/// Keeps the start of what is written, and counts it all.
+struct Start {
+    kept: Vec<u8>,
+    room: usize,
+    length: usize,
+}
+
+impl io::Write for Start {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.length < self.room {
+            self.kept.extend_from_slice(&bytes[..bytes.len().min(self.room - self.length)]);
+        }
+        self.length += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use tidegate_capability::Limit;
 use tidegate_vm::machine::{self, FailureKind};
 
 use super::ledger::Phase;
 use super::{Activity, Run, Stop};
+use crate::effects::{Effects, StageError};
 use crate::journal::Cue;
 use crate::report::Ending;
-use crate::services::{BREACH, child_source};
+use crate::services::{BREACH, Surroundings, apply_staged, child_source};
 use crate::threads::contain;
 use crate::{Error, EventKind, Failure, Report, Staged, Status};
 
@@ -16,6 +18,9 @@ impl Run {
     /// Ends a live run: stops what is in flight, applies staged writes, and closes the journal.
     pub(super) fn conclude(&mut self, stop: Stop) -> Report {
         let mut ending = ending_of(stop);
+        if !self.can_journal(ending.value.data()) {
+            ending = Ending::failed(Failure::exceeded(Limit::Memory, &self.limits));
+        }
         let suspended = ending.status == Status::Suspended;
         if !suspended {
             if !self.poisoned {
@@ -85,20 +90,20 @@ impl Run {
         let paths = Some(effects.staged_paths()).filter(|paths| !paths.is_empty())?;
         let mut reason = format!("the run ended as {}", ending.status);
         if ending.status == Status::Completed {
-            let allowed = self.stale_staging.take().map_or(Ok(()), Err);
-            let applied = allowed
-                .and_then(|()| self.ledger.recorder.flush(true).map_err(|error| error.to_string()))
-                .and_then(|()| {
-                    contain(|| effects.apply().map_err(|error| error.to_string())).and_then(|applied| applied)
-                });
-            match applied {
+            match self.apply(&effects) {
                 Ok(changed) => {
                     self.ledger.recorder.emit(EventKind::Applied { paths: changed }, || None);
                     return Some(Staged { paths, applied: true, reason: None });
                 }
-                Err(problem) => {
+                Err((problem, None)) => {
                     (ending.status, ending.error) =
                         (Status::Failed, Some(Failure::new("StagingError", &problem)));
+                    reason = problem;
+                }
+                Err((problem, Some(limit))) => {
+                    (ending.status, ending.error) =
+                        (Status::Limit, Some(Failure::exceeded(limit, &self.limits)));
+                    self.activity = Activity::Waiting;
                     reason = problem;
                 }
             }
@@ -107,6 +112,20 @@ impl Run {
             reason += "; with no state folder or store to keep them in, they are lost";
         }
         Some(Staged { paths, applied: false, reason: Some(reason) })
+    }
+
+    /// Gives the paths that changed, or else why not, and the limit if one was the cause.
+    fn apply(&mut self, effects: &Effects) -> Result<Vec<String>, (String, Option<Limit>)> {
+        let allowed = self.stale_staging.take().map_or(Ok(()), Err);
+        let synced =
+            allowed.and_then(|()| self.ledger.recorder.flush(true).map_err(|error| error.to_string()));
+        let around = Surroundings::at_rest(&self.ledger.shared, &self.ledger.run, effects, &self.limits)
+            .until(self.ledger.signal.current());
+        let applied = synced.and_then(|()| contain(|| apply_staged(effects, &around)));
+        applied.map_err(|problem| (problem, None))?.map_err(|error| match error {
+            StageError::Stopped { limit, .. } => (error.to_string(), Some(limit)),
+            _ => (error.to_string(), None),
+        })
     }
 
     fn close_journal(&mut self, ending: &mut Ending) {

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use tidegate_capability::exact::Exact;
 use tidegate_capability::{
-    Capability, CapabilityRequest, Judge, LabelSet, Provenance, ResultLabels, Verdict,
+    Capability, CapabilityRequest, Judge, LabelSet, Operation, Provenance, ResultLabels, Verdict,
 };
-use tidegate_vm::machine::{Host, Judgement, Layers, Stream, Ticket};
+use tidegate_vm::machine::{Host, Interrupt, Judgement, Layers, Stream, Ticket};
 
 use super::Stop;
 use super::recorder::Recorder;
@@ -20,12 +20,16 @@ use crate::run_key::RunKey;
 use crate::session::protections::SharedProtections;
 use crate::shared::Shared;
 use crate::threads::contain;
-use crate::{ArgumentRecord, Error, EventKind, RequestRecord, StoreError};
+use crate::{ArgumentRecord, Error, EventKind, Failure, RequestRecord, StoreError};
 
 // A script can be refused as often as the calls limit allows, and each refusal is remembered.
 const TARGET_BYTES: usize = 512;
 const REASON_BYTES: usize = 1024;
 const MOST_ARGUMENTS: usize = 64;
+/// Renaming a folder is one call, and three requests for each path in it. A report lists this many of those.
+const MOST_INNER_REQUESTS: usize = 30_000;
+/// Their records go to the journal this many at a time.
+const INNER_BATCH: usize = 256;
 
 /// Whether a run is touching the world.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,6 +54,8 @@ pub(super) struct Ledger {
     pub(super) requests: Vec<RequestRecord>,
     /// The ticket of each of `requests`.
     tickets: Vec<Ticket>,
+    /// How many requests there have been about paths inside renamed folders.
+    inner_requests: usize,
     pub(super) output: Output,
     pub(super) stderr: Output,
     pub(super) shown: Provenance,
@@ -70,6 +76,7 @@ impl Ledger {
             halt: None,
             requests: Vec::new(),
             tickets: Vec::new(),
+            inner_requests: 0,
             output: Output::default(),
             stderr: Output::default(),
             shown: Provenance::new(),
@@ -199,6 +206,16 @@ impl Host for Ledger {
         if self.halt.is_some() {
             return Ok(());
         }
+        let is_inner = judgement.verdict != Verdict::Deny && is_inside_renamed_folder(request);
+        self.inner_requests += usize::from(is_inner);
+        // The deadline is otherwise looked at only between calls.
+        if is_inner
+            && self.phase == Phase::Live
+            && let Some(limit) = self.signal.poll()
+        {
+            self.halt = Some(Stop::Fatal(Failure::exceeded(limit, &self.shared.limits)));
+            return Err("the run has been stopped".into());
+        }
         let mut record = summarise(request, judgement.verdict, judgement.reason.as_deref());
         (record.rule, record.by) = (judgement.rule.clone(), Some(judgement.by));
         if request.shown_target() == request.target() {
@@ -208,16 +225,19 @@ impl Host for Ledger {
         if self.phase == Phase::Live && self.recorder.is_watched() {
             self.announce(ticket, request, judgement, &record);
             // Reading the clock touches nothing, so its record can wait for the next one.
-            if !matches!(request.capability(), Capability::Clock | Capability::Random) {
+            let can_wait = matches!(request.capability(), Capability::Clock | Capability::Random);
+            if !can_wait && (!is_inner || self.inner_requests.is_multiple_of(INNER_BATCH)) {
                 written = self.recorder.flush(false);
             }
         }
         if let Err(error) = &written {
             (record.decision, record.reason, record.by) = (Verdict::Deny, Some(unrecorded(error)), None);
         }
+        let is_unlisted = is_inner && written.is_ok() && self.inner_requests > MOST_INNER_REQUESTS;
         match (judgement.by == Judge::Effect).then(|| self.request_of(ticket, None)).flatten() {
             // The effect's refusal takes the place of the allow that led to it.
             Some(allowed) => *allowed = RequestRecord { approver: allowed.approver.take(), ..record },
+            None if is_unlisted => {}
             None => {
                 self.requests.push(record);
                 self.tickets.push(ticket);
@@ -240,6 +260,11 @@ impl Host for Ledger {
             let _ = contain(|| listener(text));
         }
     }
+}
+
+fn is_inside_renamed_folder(request: &CapabilityRequest<'_>) -> bool {
+    matches!(request.operation(), Operation::Rename { path, destination, .. }
+        if request.path().is_some_and(|own| own != path && own != destination))
 }
 
 /// The reason for denying a request whose record could not be written.

@@ -108,8 +108,13 @@ impl Run {
             return self.ask(ticket);
         }
         let step = self.machine.run(&mut self.ledger);
-        if let Some(stop) = self.ledger.halt.take() {
-            return Err(stop);
+        match self.ledger.halt.take() {
+            Some(Stop::Fatal(Failure { limit: Some(limit), .. })) => {
+                self.stop_waiting(limit);
+                return Err(Stop::Fatal(Failure::exceeded(limit, &self.limits)));
+            }
+            Some(stop) => return Err(stop),
+            None => {}
         }
         match step {
             Step::Effect(permit) => self.accept(permit),

@@ -1,14 +1,14 @@
 //! From an effect's end to the script: through the journal, or out of it.
 
 use tidegate_capability::exact::Exact;
-use tidegate_capability::{Judge, Labelled, Operation, Provenance, Verdict};
+use tidegate_capability::{Data, Judge, Labelled, Limit, Operation, Provenance, Verdict};
 use tidegate_vm::machine::{Outcome, Ticket};
 
 use super::ledger::{Phase, describe};
 use super::{Run, Stop};
 use crate::journal::{Cue, Kept};
 use crate::services::BREACH;
-use crate::{EventKind, Failure};
+use crate::{EventKind, Failure, json_size};
 
 /// What the journal does with a secret outcome.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,6 +57,12 @@ impl Run {
         let labels = self.machine.labels_of(ticket, &outcome);
         let withheld = secrets == Secrets::Withhold && labels.is_secret();
         let labels = labels.labels().into_iter().map(str::to_owned).collect();
+        let outcome = match outcome {
+            Outcome::Done(result) if !withheld && !self.can_journal(result.data()) => {
+                Outcome::Limit(Limit::Memory)
+            }
+            outcome => outcome,
+        };
         let event = EventKind::Finished { call: ticket.0, outcome: name_of(&outcome).to_owned(), labels };
 
         // Staged work and the outcome that reports it go into the store together, or not at all.
@@ -83,6 +89,12 @@ impl Run {
         // A failure here is remembered: it denies the next request, and fails the run at its end.
         let _ = self.ledger.recorder.flush(false);
         Some(outcome)
+    }
+
+    /// Whether writing `data` to the journal, if one is kept, stays within the run's memory.
+    pub(super) fn can_journal(&self, data: &Data) -> bool {
+        self.ledger.recorder.writer.is_none()
+            || json_size::fits(data, json_size::largest_record(&self.limits))
     }
 
     /// The outcome that the journal holds, or for a secret, the same one read afresh.

@@ -68,6 +68,6 @@ impl Interrupt for Signal {
             }
             heartbeat.due = Instant::now() + HEARTBEAT;
         }
-        current.is_cancelled().then(|| if current.was_withdrawn() { Limit::Cancelled } else { Limit::Time })
+        current.limit()
     }
 }

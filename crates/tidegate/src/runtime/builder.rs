@@ -19,6 +19,9 @@ use crate::threads::Pool;
 use crate::tools::{Toolbox, mock};
 use crate::{Answer, Approver, Error, Event, InMemoryStore, Policy, Question, Store, Tool};
 
+const UNKEYED: &str =
+    "journals are signed with no key, so whoever can write to the store can forge them: set journal_key";
+
 /// The settings of a [`Runtime`]. Mistakes are reported by [`build`](Self::build).
 #[derive(Clone, Default)]
 #[must_use]
@@ -36,6 +39,8 @@ pub struct RuntimeBuilder {
     syscalls: Vec<(Tool, Capability)>,
     storage: Storage,
     journal_key: Option<Key>,
+    /// Whether journals go to a host's store with no key to sign them.
+    unkeyed: bool,
     state_folder: Option<PathBuf>,
     tenant: String,
     memory_quota: Option<u64>,
@@ -170,7 +175,7 @@ impl RuntimeBuilder {
     /// Signs journals with this key, so that nobody without it can edit one unnoticed.
     ///
     /// Without it, a state folder makes a key and keeps it beside its database, and the chain in a
-    /// host's store shows only accidental damage.
+    /// host's store shows only accidental damage, which is warned of and stamped on every report.
     pub fn journal_key(mut self, key: impl AsRef<[u8]>) -> Self {
         self.journal_key = Some(Key::new(key.as_ref()));
         self
@@ -260,8 +265,16 @@ impl RuntimeBuilder {
         self.floors.insert(0, boundary.floor());
         let judges = Judges::new(self.floors, self.policies, boundary.scan());
 
+        let unkeyed = self.unkeyed.then(|| UNKEYED.to_owned());
         let shared = Shared {
-            unprotected: judges.layers().policy.guard().weakened().chain(boundary.weakened()).collect(),
+            unprotected: judges
+                .layers()
+                .policy
+                .guard()
+                .weakened()
+                .chain(boundary.weakened())
+                .chain(unkeyed)
+                .collect(),
             judges,
             policy_digest: file.as_ref().map(Policy::digest),
             limits: self
@@ -299,7 +312,10 @@ impl RuntimeBuilder {
                 (Arc::new(InMemoryStore::new()), Key::new(&Randomness::default().draw().to_le_bytes()))
             }
             Storage::Open(archive, keeps_journals) => return Ok((*archive, keeps_journals)),
-            Storage::Host(store) => (store, Key::new(&[])),
+            Storage::Host(store) => {
+                self.unkeyed = self.journal_key.is_none();
+                (store, Key::new(&[]))
+            }
             #[cfg(feature = "sqlite")]
             Storage::Folder(folder) => {
                 let store = crate::store::SqliteStore::open(folder)?;

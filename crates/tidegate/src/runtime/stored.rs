@@ -8,7 +8,7 @@ use super::Runtime;
 use crate::effects::{Effects, StagedChange};
 use crate::journal::{Record, Stored, Writer, now_ms};
 use crate::run::Recording;
-use crate::services::Surroundings;
+use crate::services::{Surroundings, apply_staged, forget_staged};
 use crate::{Error, Event, EventKind, RunSummary, Status};
 
 impl Runtime {
@@ -52,8 +52,10 @@ impl Runtime {
         if head.summary.status == Some(Status::Suspended) {
             return Err(Error::Staging(format!("run {run_id} waits for an answer: resume it first")));
         }
+        let effects = self.staged_work(run_id, records)?;
+        let surroundings = Surroundings::at_rest(&self.shared, &key, &effects, self.limits());
         let paths =
-            self.staged_work(run_id, records)?.apply().map_err(|error| Error::Staging(error.to_string()))?;
+            apply_staged(&effects, &surroundings).map_err(|error| Error::Staging(error.to_string()))?;
         let mut writer = Writer::continuing(&self.shared.archive, &key, head, claim);
         let event = Some(EventKind::Applied { paths: paths.clone() });
         writer.push(&Record { time_ms: now_ms(), event, cue: None });
@@ -83,6 +85,7 @@ impl Runtime {
             let wanted = quiet < age || waiting || needed.contains(&summary.run_id);
             if !wanted && let Some(_claim) = store.claim(&self.tenant, &summary.run_id)? {
                 store.remove(&self.tenant, &summary.run_id)?;
+                forget_staged(&**store, &summary.run_id)?;
                 removed += 1;
             } else {
                 needed.extend(follows.get(&summary.run_id).copied());

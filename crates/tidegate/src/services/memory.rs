@@ -1,25 +1,31 @@
 //! A tenant's key-value memory. Each value keeps the labels that it was stored with.
 
 use serde::Deserialize;
-use tidegate_capability::{Data, Labelled, Operation, Provenance};
+use tidegate_capability::{Data, Labelled, Limit, Operation, Provenance};
 use tidegate_vm::machine::{EffectError, Outcome, Permit};
 
-use super::Surroundings;
-use crate::StoreError;
+use super::{Halt, Surroundings};
+use crate::{StoreError, json_size};
 
 const VALUES: &str = "memory";
 /// The labels on keys themselves, apart, so that listing the keys reads no value.
 const KEY_LABELS: &str = "memory_key_labels";
 
-pub(super) fn perform(permit: Permit, around: &Surroundings) -> Result<Outcome, StoreError> {
+pub(super) fn perform(permit: Permit, around: &Surroundings) -> Result<Outcome, Halt> {
     let (store, tenant) = (&around.shared.archive.store, &*around.run.tenant);
     let carried = permit.carried().clone();
+    // The others take several steps, between which the quota could fill, or a key lose its labels.
+    let is_one_step = matches!(permit.operation(), Operation::MemoryGet { .. } | Operation::MemoryHas { .. });
+    let _held = if is_one_step { None } else { Some(around.lock(tenant, VALUES)?) };
     Ok(match permit.into_operation() {
         Operation::MemoryGet { key } => match store.get(tenant, VALUES, &key)? {
             Some(text) => Outcome::Done(decode::<Labelled>(&text)?.map(|value| Data::List(vec![value]))),
             None => Outcome::done(Data::List(Vec::new())),
         },
         Operation::MemoryHas { key } => Outcome::done(store.get(tenant, VALUES, &key)?.is_some()),
+        Operation::MemoryPut { value, .. } if !json_size::fits(&value, around.max_record) => {
+            Outcome::Limit(Limit::Memory)
+        }
         Operation::MemoryPut { key, value } => {
             put(&key, &Labelled::new(value).with_provenance(&carried), around)?
         }

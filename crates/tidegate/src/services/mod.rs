@@ -7,8 +7,9 @@ mod surroundings;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
+pub(crate) use file_labels::{apply_staged, forget_staged};
 pub(crate) use surroundings::Surroundings;
-use tidegate_capability::{Capability, ClockKind, Data, Operation, Source, UNTRUSTED};
+use tidegate_capability::{Capability, ClockKind, Data, Limit, Operation, Source, UNTRUSTED};
 use tidegate_vm::machine::{EffectError, Outcome, Permit};
 
 use crate::StoreError;
@@ -17,6 +18,27 @@ use crate::shared::Shared;
 
 /// The class of the failure that says that the sandbox did not hold. It ends the run.
 pub(crate) const BREACH: &str = "SandboxError";
+
+/// Why an effect that uses the store gave up.
+enum Halt {
+    Store(StoreError),
+    Limit(Limit),
+}
+
+impl From<StoreError> for Halt {
+    fn from(error: StoreError) -> Self {
+        Self::Store(error)
+    }
+}
+
+impl From<Halt> for effects::Outcome {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Store(error) => Self::Refused(error.to_string()),
+            Halt::Limit(limit) => Self::Limit(limit),
+        }
+    }
+}
 
 /// The source of the files that a child process writes, and of their names.
 pub(crate) fn child_source() -> Source {
@@ -54,17 +76,14 @@ pub(crate) fn perform(permit: Permit, effects: &Effects, surroundings: &Surround
             )))
         }
     };
-    outcome.unwrap_or_else(|error: StoreError| Outcome::Refused(error.to_string()))
+    outcome.unwrap_or_else(|halt| for_script(halt.into()))
 }
 
 fn cross_boundary(permit: Permit, effects: &Effects, surroundings: &Surroundings) -> Outcome {
-    let outcome = effects.perform(permit, surroundings);
-    if let Some(error) = surroundings.unlabelled.get() {
-        return Outcome::Failed(EffectError::new(
-            BREACH,
-            format!("a child's files could not be labelled: {error}"),
-        ));
-    }
+    for_script(effects.perform(permit, surroundings))
+}
+
+fn for_script(outcome: effects::Outcome) -> Outcome {
     match outcome {
         effects::Outcome::Done(value) => Outcome::done(value),
         effects::Outcome::Failed(error) => Outcome::Failed(error),

@@ -1,7 +1,7 @@
 //! What an effect may know about the run that it belongs to.
 
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use tidegate_capability::{
     Capability, CapabilityRequest, Data, Flow, LabelTable, Limits, NormalPath, Operation, Provenance, SECRET,
@@ -9,11 +9,18 @@ use tidegate_capability::{
 };
 use tidegate_vm::machine::Permit;
 
-use super::file_labels::{labels_of, note_child_writes};
-use crate::effects::{Context, Effects};
+use super::Halt;
+use super::file_labels::{RunningChild, holds_secret};
+use crate::effects::{Context, Effects, Outcome, Reach, StagingBounds, Written};
+use crate::json_size::largest_record;
 use crate::run_key::RunKey;
 use crate::shared::Shared;
-use crate::{Cancellation, StoreError};
+use crate::store::wait_for_claim;
+use crate::threads::lock;
+use crate::{Cancellation, Claim, StoreError};
+
+/// How long to wait for a lock, if the run's own time allows that much.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// It owns all that it holds, so that it can go with the effect to another thread.
 pub(crate) struct Surroundings {
@@ -26,12 +33,14 @@ pub(crate) struct Surroundings {
     /// What the run has seen, in the terms of `table`, for rules that depend on it.
     flow: Flow,
     table: LabelTable,
-    cancellation: Cancellation,
+    pub(super) cancellation: Cancellation,
     pub(super) stages_writes: bool,
     max_bytes: usize,
     max_written: usize,
-    /// Why the labels of a child's files could not be stored.
-    pub(super) unlabelled: OnceLock<StoreError>,
+    max_staged: usize,
+    /// The bytes of JSON that may go to the store at once.
+    pub(super) max_record: usize,
+    child: Mutex<Option<RunningChild>>,
 }
 
 impl Surroundings {
@@ -53,7 +62,30 @@ impl Surroundings {
             stages_writes: effects.stages_writes(),
             max_bytes: limits.value_size.min(limits.memory),
             max_written: limits.written,
-            unlabelled: OnceLock::new(),
+            max_staged: limits.memory / 2,
+            max_record: largest_record(limits),
+            child: Mutex::new(None),
+        }
+    }
+
+    /// For work that must stop when `cancellation` is raised.
+    pub(crate) fn until(self, cancellation: Cancellation) -> Self {
+        Self { cancellation, ..self }
+    }
+
+    pub(super) fn check_time(&self) -> Result<(), Halt> {
+        self.cancellation.limit().map_or(Ok(()), |limit| Err(Halt::Limit(limit)))
+    }
+
+    /// Takes the lock on one of a tenant's tables, among all the threads and processes that share the store.
+    pub(super) fn lock(&self, tenant: &str, table: &str) -> Result<Claim, Halt> {
+        let began = Instant::now();
+        let mut give_up = || self.cancellation.is_cancelled() || began.elapsed() > PATIENCE;
+        match wait_for_claim(&*self.shared.archive.store, tenant, &["table", table], &mut give_up)? {
+            Some(claim) => Ok(claim),
+            None => self.check_time().and(Err(Halt::Store(StoreError::Unavailable(format!(
+                "another run has held the lock on {table} for too long"
+            ))))),
         }
     }
 
@@ -117,7 +149,7 @@ impl Context for Surroundings {
         let request = CapabilityRequest::new("read_file", &read).with_flow(&self.flow, &self.table);
         let decision = self.shared.judges.layers().policy.decide(&request);
         decision.result_labels().labels.iter().any(|label| label == SECRET)
-            || labels_of(path, self).map_or(true, |labels| labels.has(SECRET))
+            || holds_secret(path, self).unwrap_or(true)
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -140,9 +172,23 @@ impl Context for Surroundings {
         self.max_written
     }
 
-    fn child_wrote(&self, paths: &[NormalPath]) {
-        if let Err(error) = note_child_writes(paths, self) {
-            self.unlabelled.get_or_init(|| error);
+    fn staging_bounds(&self) -> StagingBounds {
+        StagingBounds {
+            copied: self.max_written,
+            held: self.max_staged,
+            recorded: self.shared.keeps_journals.then_some(self.max_record),
+            signal: self.cancellation.clone(),
         }
+    }
+
+    fn child_starts(&self, reach: Reach) -> Result<(), Outcome> {
+        *lock(&self.child) = Some(RunningChild::announce(reach, self)?);
+        Ok(())
+    }
+
+    fn child_ended(&self, written: Option<Written>) {
+        let child = lock(&self.child).take();
+        // If this fails, its labels go on counting for all that has changed, and a later run finishes the work.
+        let _ = child.map(|child| child.label_files(written, self));
     }
 }

@@ -3,6 +3,7 @@
 //! A run is one blocking loop. Blocking tools go to the [`Pool`]. Futures go to the task that
 //! awaits the run, through the [`Bridge`](crate::bridge::Bridge), or to the pool when the run was started without one.
 
+mod fork;
 mod pool;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -12,6 +13,10 @@ use std::task::{Context, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 use std::time::Instant;
 
+#[cfg(feature = "sqlite")]
+pub(crate) use fork::close_before_fork;
+pub(crate) use fork::delay_fork;
+pub use fork::{after_fork, before_fork};
 pub(crate) use pool::Pool;
 
 pub(crate) type BoxFuture<T> = Pin<Box<dyn Future<Output = T> + Send>>;

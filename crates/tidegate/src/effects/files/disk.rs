@@ -16,10 +16,13 @@ use rustix::io::Errno;
 use tidegate_capability::{NormalPath, WriteMode};
 
 use super::tree::{Content, Fault, Kind, Status, Tree};
+use crate::path_names::is_temporary;
 use crate::roots::Roots;
 
 /// Non-blocking, so that a FIFO swapped in can't hang the open.
 const GUARDED: OFlags = OFlags::NOFOLLOW.union(OFlags::CLOEXEC).union(OFlags::NONBLOCK).union(OFlags::NOCTTY);
+
+const APPLYING: &str = ".tidegate-apply.tmp";
 
 #[derive(Clone, Debug)]
 pub(in crate::effects) struct Disk(pub Arc<Roots>);
@@ -60,16 +63,24 @@ impl Disk {
         Ok(handle)
     }
 
-    /// Replaces a file so that it survives a crash. The temporary name is fixed, so a second attempt
-    /// clears away what a killed one left.
-    pub fn install(&self, path: &NormalPath, content: &[u8], mode: Option<u32>) -> Result<(), Fault> {
-        const TEMPORARY: &str = ".tidegate-apply.tmp";
+    /// Replaces a file in one step. The temporary name is fixed, so a second attempt clears away what a
+    /// killed one left.
+    pub fn install(
+        &self,
+        path: &NormalPath,
+        content: &[u8],
+        mode: Option<u32>,
+        sync: bool,
+    ) -> Result<(), Fault> {
         let place = self.place(path)?;
-        match fs::unlinkat(place.folder(), TEMPORARY, AtFlags::empty()) {
+        match fs::unlinkat(place.folder(), APPLYING, AtFlags::empty()) {
             Ok(()) | Err(Errno::NOENT) => {}
             Err(errno) => return Err(errno.into()),
         }
-        place.through(TEMPORARY, mode, |file| file.write_all(content).and_then(|()| file.sync_data()), true)
+        let fill = |file: &mut File| {
+            file.write_all(content).and_then(|()| if sync { file.sync_data() } else { Ok(()) })
+        };
+        place.through(APPLYING, mode, fill, true)
     }
 }
 
@@ -106,6 +117,17 @@ impl Place<'_> {
         Ok(handle.into())
     }
 
+    /// Removes this file if it is what a killed write left, and says whether it was. A writer locks its
+    /// temporary file before it fills it.
+    fn clear_if_abandoned(&self) -> bool {
+        let is_abandoned =
+            |file: File| file.metadata().is_ok_and(|found| found.len() > 0) && file.try_lock().is_ok();
+        is_temporary(self.name)
+            && self.name != APPLYING
+            && self.open_file(OFlags::RDONLY).is_ok_and(is_abandoned)
+            && fs::unlinkat(self.folder(), self.name, AtFlags::empty()).is_ok()
+    }
+
     /// Fills a new file called `temporary`, and then gives it this place's name in one step.
     fn through(
         &self,
@@ -117,6 +139,8 @@ impl Place<'_> {
         let folder = self.folder();
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | GUARDED;
         let mut file = File::from(fs::openat(folder, temporary, flags, permissions(mode.unwrap_or(0o666)))?);
+        // Where locks fail, so does the attempt to clear the file away.
+        let _ = file.try_lock();
         let finish = || {
             if let Some(mode) = mode {
                 fs::fchmod(&file, permissions(mode))?;
@@ -149,11 +173,13 @@ impl Tree for Disk {
 
     fn list(&self, folder: &NormalPath) -> Result<Vec<(String, Kind)>, Fault> {
         let handle = self.place(folder)?.open(OFlags::RDONLY | OFlags::DIRECTORY)?;
+        let is_writable = self.0.locate(folder).is_ok_and(|(root, _)| root.writable);
         let mut entries = Vec::new();
         for entry in Dir::read_from(&handle)? {
             let entry = entry?;
             let name = entry.file_name().to_string_lossy();
-            if name == "." || name == ".." {
+            let place = Place { root: handle.as_fd(), below_root: None, name: &name };
+            if name == "." || name == ".." || is_writable && place.clear_if_abandoned() {
                 continue;
             }
             let kind = match entry.file_type() {
@@ -213,7 +239,12 @@ impl Tree for Disk {
 
     fn remove_folder(&mut self, path: &NormalPath) -> Result<(), Fault> {
         let place = self.place(path)?;
-        Ok(fs::unlinkat(place.folder(), place.name, AtFlags::REMOVEDIR)?)
+        let remove = || fs::unlinkat(place.folder(), place.name, AtFlags::REMOVEDIR);
+        match remove() {
+            // Listing it clears away what killed writes left.
+            Err(Errno::NOTEMPTY) if self.list(path).is_ok_and(|entries| entries.is_empty()) => Ok(remove()?),
+            removed => Ok(removed?),
+        }
     }
 
     fn rename(&mut self, from: &NormalPath, to: &NormalPath, _: &[String]) -> Result<(), Fault> {

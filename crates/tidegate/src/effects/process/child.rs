@@ -19,6 +19,7 @@ use tidegate_capability::{Command, Limit};
 use super::environment::Environment;
 use crate::effects::Context;
 use crate::effects::outcome::interruption;
+use crate::threads::delay_fork;
 
 /// How long a wait may go without a look at the deadline.
 pub(super) const TICK: Duration = Duration::from_millis(10);
@@ -68,6 +69,7 @@ impl Child {
         command.args(launch.arguments).current_dir(launch.folder).env_clear().envs(launch.environment);
         command.stdin(input).stdout(output).stderr(errors).process_group(0);
 
+        let _no_fork = delay_fork();
         let _alone = SPAWNING.lock().unwrap_or_else(PoisonError::into_inner);
         // Declared after the lock, so that they close before it is released.
         let descriptors = launch.descriptors;

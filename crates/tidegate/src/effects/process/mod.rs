@@ -2,6 +2,7 @@
 
 mod child;
 mod environment;
+mod reach;
 #[cfg(target_os = "linux")]
 mod sandbox;
 
@@ -10,6 +11,7 @@ use std::os::fd::{AsRawFd, OwnedFd};
 
 use child::{Child, End, Launch};
 use environment::Environment;
+pub(crate) use reach::Reach;
 use rustix::io::Errno;
 use tidegate_capability::{Command, Data};
 use tidegate_vm::machine::{EffectError, Permit, Retarget};
@@ -126,9 +128,11 @@ fn unconfined(job: Job<'_>) -> Result<End, Outcome> {
         descriptors,
         merge_stderr: command.merge_stderr,
     };
-    Child::spawn(launch)
-        .and_then(|child| child.finish(command, context))
-        .map_err(|error| failed(command, &error))
+    let reach = Reach::everywhere(&effects.boundary, context);
+    context.child_starts(reach.map_err(|fault| fault.into_outcome(command.cwd.as_str()))?)?;
+    let end = Child::spawn(launch).and_then(|child| child.finish(command, context));
+    context.child_ended(None);
+    end.map_err(|error| failed(command, &error))
 }
 
 fn failed(command: &Command, error: &io::Error) -> Outcome {

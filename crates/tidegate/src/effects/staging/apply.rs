@@ -6,10 +6,12 @@
 use tidegate_capability::NormalPath;
 
 use super::StageError;
+use super::bounds::check_time;
 use super::overlay::{After, Entry, Overlay, on_disk};
 use super::record::Before;
+use crate::Cancellation;
 use crate::effects::Shared;
-use crate::effects::files::{Fault, Tree, child, digest, parent};
+use crate::effects::files::{Fault, Kind, Tree, child, digest, parent};
 
 /// A path that is not yet as the run left it.
 struct Pending<'a> {
@@ -43,6 +45,7 @@ pub(super) fn disk_error(path: &NormalPath) -> impl Fn(Fault) -> StageError {
     move |fault| match fault {
         Fault::Link => StageError::Conflict(path.to_string()),
         Fault::Refused(reason) => StageError::Refused { path: path.to_string(), reason },
+        Fault::Limit(limit) => StageError::Stopped { limit, begun: false },
         other => StageError::Disk { path: path.to_string(), reason: other.to_string() },
     }
 }
@@ -57,28 +60,42 @@ impl Overlay {
         self.changes().map(|(path, _)| path.to_string()).collect()
     }
 
-    pub fn apply(&mut self, boundary: &Shared) -> Result<Vec<String>, StageError> {
+    pub fn apply(
+        &mut self,
+        boundary: &Shared,
+        signal: &Cancellation,
+        is_kept: bool,
+    ) -> Result<Vec<String>, StageError> {
         let mut pending = Vec::new();
         for (path, entry) in self.changes() {
-            pending.extend(self.check(path, entry, boundary)?);
+            check_time(signal).map_err(disk_error(path))?;
+            pending.extend(self.check(path, entry, boundary, signal)?);
         }
         let mut disk = self.disk.clone();
+        let go_on = || match signal.limit().filter(|_| is_kept) {
+            Some(limit) => Err(StageError::Stopped { limit, begun: true }),
+            None => Ok(()),
+        };
         // Removals come last unless they make room, so that a failure never loses a moved file.
         let (early, late): (Vec<_>, Vec<_>) = pending
             .iter()
             .rev()
             .filter(|step| matches!(step.after, After::Absent) || step.after.displaces(&step.now))
             .partition(|step| self.is_displaced(step.path));
-        early.into_iter().try_for_each(|step| step.remove(&mut disk))?;
+        early.into_iter().try_for_each(|step| go_on().and_then(|()| step.remove(&mut disk)))?;
         for Pending { path, after, .. } in &pending {
+            go_on()?;
             match after {
                 After::Absent => Ok(()),
                 After::Folder => disk.make_folder(path),
-                After::File { content, mode, .. } => disk.install(path, content, *mode),
+                // What came from the disk is about to be removed from it, so its copy must outlast a power cut.
+                After::File { content, mode, inherited } => {
+                    disk.install(path, content, *mode, *inherited > 0)
+                }
             }
             .map_err(disk_error(path))?;
         }
-        late.into_iter().try_for_each(|step| step.remove(&mut disk))?;
+        late.into_iter().try_for_each(|step| go_on().and_then(|()| step.remove(&mut disk)))?;
         let paths = self.paths();
         self.clear();
         Ok(paths)
@@ -95,6 +112,7 @@ impl Overlay {
         path: &'a NormalPath,
         entry: &'a Entry,
         boundary: &Shared,
+        signal: &Cancellation,
     ) -> Result<Option<Pending<'a>>, StageError> {
         let finding = || match &entry.after {
             After::File { content, inherited, .. } => boundary.scanner.scan_from(content, *inherited),
@@ -105,7 +123,7 @@ impl Overlay {
         {
             return Err(StageError::Refused { path: path.to_string(), reason });
         }
-        let now = match on_disk(&self.disk, path) {
+        let now = match on_disk(&self.disk, path, signal) {
             Err(Fault::Link) if self.is_displaced(path) => Before::Absent,
             now => now.map_err(disk_error(path))?,
         };
@@ -130,7 +148,7 @@ impl Overlay {
                 Ok(self.disk.list(path)?.iter().all(|(name, _)| is_staged(name)))
             }
             (Before::Absent, Some(folder)) if !self.entries.contains_key(&folder) => {
-                Ok(on_disk(&self.disk, &folder)? == Before::Folder)
+                Ok(self.disk.find(&folder)?.is_some_and(|status| status.kind == Kind::Folder))
             }
             _ => Ok(true),
         }

@@ -1,14 +1,17 @@
 //! Staged writes: an overlay that the run reads back, and that reaches the disk only when applied.
 
 mod apply;
+mod bounds;
 mod diff;
 mod overlay;
 mod record;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use bounds::StagingBounds;
 pub use diff::{StagedChange, StagedKind};
 pub(super) use overlay::Overlay;
+use tidegate_capability::Limit;
 
 /// Why staged work could not be read or applied.
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +35,17 @@ pub(crate) enum StageError {
         /// What the system said.
         reason: String,
     },
+    /// The run's time ran out, or it was cancelled.
+    #[error("the run was stopped {}", if *.begun { "with only some applied; applying again finishes the work" } else { "before any was applied" })]
+    Stopped {
+        /// What stopped it.
+        limit: Limit,
+        /// Whether some paths have been changed.
+        begun: bool,
+    },
+    /// The store failed. Nothing was applied.
+    #[error("the files' labels can't be stored, so nothing was applied: {0}")]
+    Unlabelled(String),
     /// A record can't be read.
     #[error("the record of staged work is damaged: {0}")]
     Damaged(String),

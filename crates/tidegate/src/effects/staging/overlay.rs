@@ -8,8 +8,13 @@ use rustix::io::Errno;
 use tidegate_capability::{Limit, NormalPath, WriteMode};
 
 use super::StageError;
+use super::bounds::{StagingBounds, check_time};
 use super::record::{Before, Record, Step};
+use crate::Cancellation;
 use crate::effects::files::{Content, Disk, Fault, Kind, Status, Tree, child, digest, parent, read_all};
+
+/// About what an entry and its record take, besides content and the copies of its path.
+const ENTRY_BYTES: usize = 200;
 
 /// Only an empty folder can be removed, so all that the disk has below a removed folder has an entry too.
 #[derive(Debug)]
@@ -19,10 +24,14 @@ pub(in crate::effects) struct Overlay {
     /// The names with an entry in each folder, so that a listing needn't search them all.
     names: BTreeMap<NormalPath, Vec<String>>,
     /// Records that the journal has not taken yet.
-    unsaved: Vec<Record>,
-    /// The bytes that appends and renames have copied into the overlay, and the most that they may.
+    unsaved: Vec<String>,
+    /// The bytes that appends and renames have copied into the overlay.
     copied: usize,
-    pub most_copied: usize,
+    /// The bytes that the entries take.
+    held: usize,
+    /// The bytes that the current effect may still add.
+    room: usize,
+    bounds: StagingBounds,
 }
 
 #[derive(Debug)]
@@ -47,57 +56,76 @@ impl Overlay {
             names: BTreeMap::new(),
             unsaved: Vec::new(),
             copied: 0,
-            most_copied: 0,
+            held: 0,
+            room: usize::MAX,
+            bounds: StagingBounds::default(),
         }
+    }
+
+    /// Sets the bounds for the next effect.
+    pub fn bound(&mut self, bounds: StagingBounds) {
+        (self.room, self.bounds) = (bounds.room(self.held), bounds);
+    }
+
+    /// Accounts for bytes before they are copied.
+    fn reserve(&mut self, bytes: usize) -> Result<(), Fault> {
+        self.room = self.room.checked_sub(bytes).ok_or(Fault::Limit(Limit::Memory))?;
+        check_time(&self.bounds.signal)
     }
 
     pub fn restore(&mut self, records: &[String]) -> Result<(), StageError> {
         records.iter().try_for_each(|text| {
-            self.enter(&Record::parse(text)?).map_err(|fault| StageError::Damaged(fault.to_string()))
+            self.enter(Record::parse(text)?).map_err(|fault| StageError::Damaged(fault.to_string()))
         })
     }
 
     pub fn take_records(&mut self) -> Vec<String> {
-        // Serialising can fail only for a map with odd keys, and a record has none.
-        self.unsaved.drain(..).filter_map(|record| serde_json::to_string(&record).ok()).collect()
+        std::mem::take(&mut self.unsaved)
     }
 
     /// Forgets everything, once it is on the disk.
     pub(super) fn clear(&mut self) {
         self.entries.clear();
         self.names.clear();
+        self.held = 0;
     }
 
-    fn enter(&mut self, record: &Record) -> Result<(), Fault> {
+    fn enter(&mut self, record: Record) -> Result<(), Fault> {
         let entry = self.entries.entry(record.path.clone()).or_insert_with(|| {
             if let Some((folder, name)) = parent(&record.path).zip(record.path.segments().next_back()) {
                 self.names.entry(folder).or_default().push(name.to_owned());
             }
+            self.held += overhead(&record.path);
             Entry { before: Before::Absent, after: After::Absent, time: 0.0 }
         });
-        entry.before = record.before.clone();
+        entry.before = record.before;
         entry.time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64();
-        match (&record.step, &mut entry.after) {
-            (Step::Append { content: more }, After::File { content, .. }) => content.extend_from_slice(more),
+        let old_size = entry.after.size();
+        match (record.step, &mut entry.after) {
+            (Step::Append { content: more }, After::File { content, .. }) => content.extend(more),
             (Step::Append { .. }, _) => return Err(Errno::NOENT.into()),
             (Step::Write { content, mode, inherited }, after) => {
-                *after = After::File { content: content.clone(), mode: *mode, inherited: *inherited };
+                *after = After::File { content, mode, inherited };
             }
             (Step::MakeFolder, after) => *after = After::Folder,
             (Step::Remove, after) => *after = After::Absent,
         }
+        self.held = self.held + entry.after.size() - old_size;
         Ok(())
     }
 
     fn stage(&mut self, path: &NormalPath, step: Step) -> Result<(), Fault> {
+        self.reserve(overhead(path))?;
         let before = match self.entries.get(path) {
             Some(entry) => entry.before.clone(),
             None if self.reaches_disk(path).is_err() => Before::Absent,
-            None => on_disk(&self.disk, path)?,
+            None => on_disk(&self.disk, path, &self.bounds.signal)?,
         };
         let record = Record::new(path.clone(), before, step);
-        self.enter(&record)?;
-        self.unsaved.push(record);
+        // Serialising can fail only for a map with odd keys, and a record has none.
+        let text = self.bounds.recorded.and_then(|_| serde_json::to_string(&record).ok());
+        self.enter(record)?;
+        self.unsaved.extend(text);
         Ok(())
     }
 
@@ -122,11 +150,15 @@ impl Overlay {
 
     /// A step that writes what `path` now holds.
     fn copy_of(&mut self, path: &NormalPath) -> Result<Step, Fault> {
-        let content = read_all(&mut *self.open(path)?, self.most_copied.saturating_sub(self.copied))
-            .map_err(|fault| match fault {
-                Fault::Limit(_) => Fault::Limit(Limit::Written),
-                other => other,
-            })?;
+        let (most, limit) = match self.bounds.copied.saturating_sub(self.copied) {
+            left if left <= self.room => (left, Limit::Written),
+            _ => (self.room, Limit::Memory),
+        };
+        let content = read_all(&mut *self.open(path)?, most).map_err(|fault| match fault {
+            Fault::Limit(_) => Fault::Limit(limit),
+            other => other,
+        })?;
+        self.reserve(content.len())?;
         self.copied += content.len();
         let (mode, inherited) = match self.entries.get(path) {
             Some(Entry { after: After::File { mode, inherited, .. }, .. }) => (*mode, *inherited),
@@ -147,13 +179,25 @@ impl Overlay {
     }
 }
 
+impl After {
+    fn size(&self) -> usize {
+        if let Self::File { content, .. } = self { content.len() } else { 0 }
+    }
+}
+
+fn overhead(path: &NormalPath) -> usize {
+    ENTRY_BYTES + 2 * path.as_str().len()
+}
+
 /// What the disk holds at `path`, in enough detail to notice a change.
-pub(super) fn on_disk(disk: &Disk, path: &NormalPath) -> Result<Before, Fault> {
+pub(super) fn on_disk(disk: &Disk, path: &NormalPath, signal: &Cancellation) -> Result<Before, Fault> {
     Ok(match disk.find(path)?.map(|status| status.kind) {
         None => Before::Absent,
         Some(Kind::Folder) => Before::Folder,
         Some(Kind::Link) => Before::Link { target: disk.read_link(path)? },
-        Some(Kind::File | Kind::Other) => Before::File { sha256: digest(&mut *disk.open(path)?, || None)? },
+        Some(Kind::File | Kind::Other) => {
+            Before::File { sha256: digest(&mut *disk.open(path)?, || signal.limit())? }
+        }
     })
 }
 
@@ -206,6 +250,7 @@ impl Tree for Overlay {
     }
 
     fn write(&mut self, path: &NormalPath, content: &[u8], mode: WriteMode) -> Result<(), Fault> {
+        self.reserve(content.len())?;
         let content = content.to_vec();
         let Some(status) = self.occupant(path)? else {
             return self.stage(path, Step::Write { content, mode: None, inherited: 0 });

@@ -36,7 +36,10 @@ fn version_1_is_still_read_and_a_later_one_is_refused() {
     std::os::unix::fs::symlink("a.txt", folder.path().join("link")).unwrap();
     let boundary = boundary(folder.path());
     let records: Vec<_> = include_str!("version-1.jsonl").lines().map(String::from).collect();
-    assert_eq!(boundary.resume(&records).unwrap().apply().unwrap(), ["a.txt", "link", "new", "old"]);
+    assert_eq!(
+        boundary.resume(&records).unwrap().apply(&Default::default(), true).unwrap(),
+        ["a.txt", "link", "new", "old"]
+    );
     let path = |text| NormalPath::parse(text).unwrap();
     assert_eq!(
         contents(&boundary.0.disk, &path(".")),
@@ -79,7 +82,6 @@ fn the_overlay_behaves_as_the_disk_does_and_applying_twice_is_harmless() {
         let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
         let [staged, direct] = folders.each_ref().map(|folder| boundary(folder.path()));
         let (mut overlay, mut disk) = (staged.overlay(), direct.0.disk.clone());
-        overlay.most_copied = usize::MAX;
         for _ in 0..25 {
             let (choice, path, other) = (below(9), &paths[below(paths.len())], &paths[below(paths.len())]);
             let results = (change(&mut overlay, choice, path, other), change(&mut disk, choice, path, other));
@@ -92,7 +94,7 @@ fn the_overlay_behaves_as_the_disk_does_and_applying_twice_is_harmless() {
         }
         let records = overlay.take_records();
         for _ in 0..2 {
-            staged.resume(&records).unwrap().apply().unwrap();
+            staged.resume(&records).unwrap().apply(&Default::default(), true).unwrap();
             assert_eq!(contents(&staged.0.disk, &top), contents(&disk, &top), "round {round}");
         }
     }

@@ -1,40 +1,48 @@
 //! The store behind a state folder.
 
+mod database;
 mod folder;
 
 use std::path::Path;
-use std::sync::Mutex;
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
 
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, Transaction, params};
 
+use self::database::{Access, Database, emptied, explain};
 use self::folder::Folder;
 use super::{Batch, Claim, Store, StoreError};
-use crate::threads::lock;
-
-const VERSION: u32 = 1;
-/// How long to wait for another process's write.
-const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+use crate::threads::{close_before_fork, delay_fork, lock};
 
 /// A [`Store`] in SQLite, which several processes may share. Only its owner can read its files.
 pub(crate) struct SqliteStore {
     folder: Folder,
     key: Vec<u8>,
-    database: Mutex<Database>,
-}
-
-struct Database {
-    connection: Connection,
-    /// Whether commits are synced at present. Only those that precede a mutation need to be.
-    syncing: bool,
+    /// Empty after a fork, and while the disk is too full to connect.
+    database: Arc<Mutex<Option<Database>>>,
 }
 
 impl SqliteStore {
     /// Opens the state in `folder`, and creates it if there is none.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, StoreError> {
-        let folder = Folder::create(folder.as_ref())?;
-        let (key, connection) = folder.exclusively(|| Ok((folder.key()?, connect(&folder.database()?)?)))?;
-        Ok(Self { folder, key, database: Mutex::new(Database { connection, syncing: true }) })
+        let _no_fork = delay_fork();
+        let folder = Folder::open(folder.as_ref())?;
+        let (key, database) = folder.exclusively(|| {
+            // The key is made last, so it shows that there once was a database.
+            let key = match folder.key()? {
+                Some(_) if !folder.has_database() => return Err(emptied()),
+                Some(key) => key,
+                None if folder.is_read_only() => Vec::new(),
+                None => Database::create(&folder.create_database()?).and_then(|()| folder.create_key())?,
+            };
+            folder.reserve_space();
+            match Database::open(&folder.database(), folder.access()) {
+                Err(StoreError::Full) => Ok((key, None)),
+                opened => Ok((key, Some(opened?))),
+            }
+        })?;
+        let database = Arc::new(Mutex::new(database));
+        close_before_fork(&database);
+        Ok(Self { folder, key, database })
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -46,8 +54,27 @@ impl SqliteStore {
         &self.key
     }
 
+    /// Works on the connection. If the disk is too full to make one, `last_resort` may say how to do without.
+    fn connected<T>(
+        &self,
+        last_resort: Option<Access>,
+        work: impl FnOnce(&mut Database) -> rusqlite::Result<T>,
+    ) -> Result<T, StoreError> {
+        let _no_fork = delay_fork();
+        let mut slot = lock(&self.database);
+        if let Some(database) = &mut *slot {
+            return work(database).map_err(explain);
+        }
+        let path = self.folder.database();
+        match (Database::open(&path, self.folder.access()), last_resort) {
+            (Err(StoreError::Full), Some(access)) => work(&mut Database::open(&path, access)?),
+            (opened, _) => work(slot.insert(opened?)),
+        }
+        .map_err(explain)
+    }
+
     fn read<T>(&self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, StoreError> {
-        read(&lock(&self.database).connection).map_err(explain)
+        self.connected(Some(Access::Alone), |database| read(&database.connection))
     }
 
     fn write<T>(
@@ -55,54 +82,21 @@ impl SqliteStore {
         durable: bool,
         write: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>,
     ) -> Result<T, StoreError> {
-        let database = &mut *lock(&self.database);
-        let commit = || {
-            if database.syncing != durable {
-                database.connection.pragma_update(
-                    None,
-                    "synchronous",
-                    if durable { "FULL" } else { "NORMAL" },
-                )?;
-                database.syncing = durable;
-            }
-            let transaction =
-                database.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let value = write(&transaction)?;
-            transaction.commit().map(|()| value)
-        };
-        commit().map_err(explain)
+        self.folder.check_writable()?;
+        self.connected(None, |database| database.write(durable, write))
+    }
+}
+
+impl Drop for SqliteStore {
+    fn drop(&mut self) {
+        let _no_fork = delay_fork();
+        *lock(&self.database) = None;
     }
 }
 
 impl std::fmt::Debug for SqliteStore {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("SqliteStore").field("folder", &self.folder()).finish_non_exhaustive()
-    }
-}
-
-fn connect(path: &Path) -> Result<Connection, StoreError> {
-    let connection = Connection::open(path).map_err(explain)?;
-    connection.busy_timeout(BUSY_TIMEOUT).map_err(explain)?;
-    let found: u32 =
-        connection.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(explain)?;
-    if found > VERSION {
-        return Err(StoreError::Newer { found, supported: VERSION });
-    }
-    let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;";
-    connection.execute_batch(settings).map_err(explain)?;
-    if found == 0 {
-        let schema = include_str!("schema.sql");
-        let create = format!("BEGIN IMMEDIATE; {schema} PRAGMA user_version = {VERSION}; COMMIT;");
-        connection.execute_batch(&create).map_err(explain)?;
-    }
-    Ok(connection)
-}
-
-fn explain(error: rusqlite::Error) -> StoreError {
-    match error.sqlite_error_code() {
-        Some(ErrorCode::DiskFull) => StoreError::Full,
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => StoreError::Damaged(error.to_string()),
-        _ => StoreError::Unavailable(error.to_string()),
     }
 }
 
@@ -167,7 +161,19 @@ impl Store for SqliteStore {
 
     fn remove(&self, tenant: &str, run: &str) -> Result<(), StoreError> {
         let delete = "DELETE FROM runs WHERE tenant = ?1 AND id = ?2";
-        self.write(false, |transaction| transaction.execute(delete, [tenant, run]).map(drop))
+        let delete = || self.write(false, |transaction| transaction.execute(delete, [tenant, run]).map(drop));
+        if !self.folder.is_short_of_space() {
+            match delete() {
+                Err(StoreError::Full) => {}
+                deleted => return deleted,
+            }
+        }
+        // Even a deletion is written to the log first.
+        self.folder.release_space();
+        let shrink = || self.connected(None, |database| database.shrink());
+        // Whether the file shrinks or not, what counts is that the run goes.
+        let _ = shrink();
+        delete().inspect(|()| drop(shrink()))
     }
 
     fn claim(&self, tenant: &str, run: &str) -> Result<Option<Claim>, StoreError> {

@@ -254,9 +254,6 @@ impl Checkpoint {
                         let labels = open.flow.all();
                         // The new target may be a stranger's words, and a denial would quote them.
                         self.seen |= labels;
-                        if let Operation::Rename { below, .. } = &operation {
-                            self.calls += below.len() as u64;
-                        }
                         self.agenda.push_back((ticket, Task::Judge(operation)));
                         return self.check(limits).map(|()| labels);
                     }

@@ -6,13 +6,12 @@ use tidegate_capability::NormalPath;
 
 use super::survey::{Access, Survey, contents, may_write};
 use crate::effects::files::{Kind, Status, Tree, parent};
-use crate::effects::{Context, Shared};
+use crate::effects::{Context, Shared, Written};
 
 #[derive(Default)]
 pub(super) struct Audit {
-    /// The files that are new or changed.
-    pub written: Vec<NormalPath>,
-    /// How much they have grown in all.
+    pub written: Written,
+    /// How much the files have grown in all.
     pub bytes: u64,
     /// What the child did that the run may not do.
     pub breaches: Vec<String>,
@@ -39,6 +38,7 @@ pub(super) fn audit(before: &Survey, boundary: &Shared, context: &dyn Context) -
             let replaced_link =
                 status.kind == Kind::Link && old.is_some_and(|old| differs(&old.status, &status));
             let is_new = in_writable && (old.is_none() || replaced_link);
+            audit.written.names.extend(is_new.then(|| path.clone()));
             if is_new && !is_acceptable(&path, status.kind, boundary, context) {
                 audit.breaches.push(set_aside(&path, boundary));
             } else if status.kind == Kind::Folder && (is_new || open.contains(&path)) {
@@ -47,7 +47,7 @@ pub(super) fn audit(before: &Survey, boundary: &Shared, context: &dyn Context) -
                 || old.is_some_and(|old| old.access == Access::Write && differs(&old.status, &status))
             {
                 audit.bytes += status.size.saturating_sub(old.map_or(0, |old| old.status.size));
-                audit.written.push(path);
+                audit.written.files.push(path);
             }
         }
     }

@@ -23,9 +23,9 @@ use rustix::process::{
 };
 use tidegate_capability::Limit;
 
-use super::Job;
 use super::child::{Child, End, Launch, wait};
 use super::environment::Environment;
+use super::{Job, Reach};
 use crate::effects::files::Fault;
 use crate::effects::{Outcome, Shared};
 
@@ -55,16 +55,22 @@ pub(super) fn run(job: Job<'_>) -> Result<End, Outcome> {
         Fault::Limit(limit) => Outcome::Limit(limit),
         other => Outcome::Refused(format!("the sandbox can't be laid out: {other}")),
     };
+    let mut reach = Reach::new();
     let before = survey::survey(boundary, context).map_err(unplanned)?;
     let mut options = Options::default();
     options.add(ISOLATION);
     options.add_system(boundary);
     options.add_roots(&before, boundary).map_err(unplanned)?;
+    survey::describe_reach(&before, boundary, &mut reach);
+    if !reach.is_empty() {
+        context.child_starts(reach)?;
+    }
 
     let end = supervise(&bubblewrap, options, job);
 
     let audit = audit::audit(&before, boundary, context);
-    context.child_wrote(&audit.written);
+    // What was set aside, or could not be checked, is not on the audit's list.
+    context.child_ended(audit.breaches.is_empty().then_some(audit.written));
     if let Some(first) = audit.breaches.first() {
         let more = if audit.breaches.len() > 1 {
             format!(", and {} more", audit.breaches.len() - 1)

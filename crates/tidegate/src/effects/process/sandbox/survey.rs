@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, HashMap};
 use rustix::io::Errno;
 use tidegate_capability::{Capability, NormalPath, holds_private_key, is_secret_file};
 
-use crate::effects::files::{Disk, Fault, Kind, Status, Tree, child, read_all};
+use crate::effects::files::{Disk, Fault, Kind, Status, Tree, child, parent, read_all};
 use crate::effects::outcome::interruption;
-use crate::effects::{Context, Shared};
+use crate::effects::{Context, Reach, Shared};
 
 /// Stands for any name that a child might create in a folder.
 const ANY_NAME: &str = "tidegate-any-name";
@@ -57,6 +57,20 @@ pub(super) fn survey(boundary: &Shared, context: &dyn Context) -> Result<Survey,
     Ok(survey)
 }
 
+/// Adds each writable path that has none above it as an area, and takes down what the areas hold.
+pub(super) fn describe_reach(survey: &Survey, boundary: &Shared, reach: &mut Reach) {
+    let is_writable = |path: &NormalPath| survey.get(path).is_some_and(|entry| entry.access == Access::Write);
+    for (path, entry) in survey {
+        let in_area = std::iter::successors(parent(path), parent).any(|folder| is_writable(&folder));
+        if !in_area && entry.access == Access::Write {
+            reach.add_area(boundary, path);
+        }
+        if in_area || entry.access == Access::Write {
+            reach.note(boundary, path, &entry.status);
+        }
+    }
+}
+
 pub(super) fn contents(disk: &Disk, folder: &NormalPath) -> Result<Vec<(NormalPath, Status)>, Fault> {
     let mut contents = Vec::new();
     for (name, _) in disk.list(folder)? {
@@ -102,7 +116,7 @@ fn access(path: &NormalPath, status: &Status, boundary: &Shared, context: &dyn C
 /// A folder that the policy keeps from view, in a place that is otherwise readable. Leave to write
 /// there must not show its names.
 fn is_closed(folder: &NormalPath, context: &dyn Context) -> bool {
-    let above = crate::effects::files::parent(folder);
+    let above = parent(folder);
     context.denies(Capability::FsRead, folder)
         && above.is_some_and(|above| context.permits(Capability::FsRead, &above))
 }
