@@ -3,9 +3,11 @@
 
 use std::time::{Duration, Instant};
 
-use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{BatchSize, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use tempfile::TempDir;
-use tidegate::{Answer, Limits, Policy, Report, RunOptions, Runtime, RuntimeBuilder, Script, Status, Tool};
+use tidegate::{
+    Answer, Limits, Policy, Report, RunOptions, Runtime, RuntimeBuilder, Script, Session, Status, Tool,
+};
 
 fn under(rules: &str) -> RuntimeBuilder {
     let mut limits = Limits::default();
@@ -100,6 +102,42 @@ fn resuming(c: &mut Criterion) {
     });
 }
 
+/// An entry as a model writes them: it calls a tool, keeps something, and prints.
+fn ordinary_entry(n: usize) -> String {
+    let slot = n % 50;
+    format!(
+        "noop()\nrows{slot} = [{{'id': i, 'total': i * {n}}} for i in range(20)]\nprint(sum(r['total'] for r in rows{slot}))"
+    )
+}
+
+fn sessions(c: &mut Criterion) {
+    let state = TempDir::new().unwrap();
+    let runtime = with_rules(20).tool(noop().inline()).state(state.path()).build().unwrap();
+    let session_of = |name: &str, entries| {
+        runtime.remove_session(name).unwrap();
+        let mut session = runtime.open_session(name).unwrap();
+        (0..entries).for_each(|n| completed(session.run(ordinary_entry(n))));
+        session
+    };
+    let mut group = c.benchmark_group("session");
+    drop(session_of("reopened", 200));
+    // A check replays the entries as a run would, and adds none.
+    let reopen = || runtime.open_session("reopened").unwrap().check("rows49", &RunOptions::new()).unwrap();
+    group.sample_size(10).bench_function("reopen 200 entries", |bencher| {
+        bencher.iter(|| assert_eq!(reopen().status(), Status::Completed));
+    });
+    for entries in [10, 2000] {
+        let ten_more =
+            |session: &mut Session| (0..10).for_each(|n| completed(session.run(ordinary_entry(n))));
+        group.sampling_mode(SamplingMode::Flat).bench_function(
+            format!("10 entries after {entries}"),
+            |bencher| {
+                bencher.iter_batched_ref(|| session_of("open", entries), ten_more, BatchSize::PerIteration);
+            },
+        );
+    }
+}
+
 fn overlap(c: &mut Criterion) {
     const WAIT: Duration = Duration::from_millis(200);
     const SCRIPT: &str = "import asyncio\nawait asyncio.gather(*[noop() for _ in range(20)])";
@@ -160,6 +198,6 @@ fn threads(c: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
-    targets = starting, calls, journal, resuming, overlap, stopping, threads
+    targets = starting, calls, journal, resuming, sessions, overlap, stopping, threads
 }
 criterion_main!(benches);

@@ -57,8 +57,9 @@ pub enum Command {
     #[command(after_help = "\
 Examples:
   tidegate run report.py --allow fs.read --allow 'fs.write=out/**'
-  tidegate run -c 'print(n * 2)' --input n=21")]
-    Run(Run),
+  tidegate run -c 'print(n * 2)' --input n=21
+  tidegate run -c 'total = 40' --session chat --state .tidegate")]
+    Run(KeyedRun),
     /// Try code interactively (the default)
     #[command(after_help = "Example:\n  tidegate repl --policy policy.toml --mock-tools tools.json")]
     Repl(Repl),
@@ -81,6 +82,14 @@ Example:
         /// Print one JSON object a line
         #[arg(long, conflicts_with = "json")]
         jsonl: bool,
+    },
+    /// List the named sessions, or remove one
+    #[command(
+        after_help = "Examples:\n  tidegate sessions --state .tidegate\n  tidegate sessions remove chat --state .tidegate"
+    )]
+    Sessions {
+        #[command(subcommand)]
+        command: Option<SessionsCommand>,
     },
     /// Show a stored run's journal
     #[command(after_help = "Example:\n  tidegate show 4f2a --state .tidegate")]
@@ -126,6 +135,8 @@ Example:
         /// The model reads data with this label elsewhere, such as untrusted (repeatable)
         #[arg(long, value_name = "LABEL")]
         author: Vec<String>,
+        #[command(flatten)]
+        session: SessionOptions,
         #[command(flatten)]
         limits: LimitOptions,
     },
@@ -204,7 +215,38 @@ pub struct Run {
     #[arg(long, value_name = "LABEL")]
     pub author: Vec<String>,
     #[command(flatten)]
+    pub session: SessionOptions,
+    #[command(flatten)]
     pub limits: LimitOptions,
+}
+
+#[derive(Args)]
+pub struct KeyedRun {
+    /// Run this once: if a run has this key, give its report and start nothing (needs --state)
+    #[arg(long, value_name = "KEY")]
+    pub key: Option<String>,
+    #[command(flatten)]
+    pub run: Run,
+}
+
+#[derive(Args)]
+pub struct SessionOptions {
+    /// Go on in this named session, which is made on first use (needs --state)
+    #[arg(long = "session", id = "session", value_name = "NAME")]
+    pub name: Option<String>,
+    /// Drop the session's variables first; all that protects it stays
+    #[arg(long, requires = "session")]
+    pub fresh: bool,
+}
+
+#[derive(Subcommand)]
+pub enum SessionsCommand {
+    /// Delete a session with its labels, so that its name starts clean
+    #[command(after_help = "Example:\n  tidegate sessions remove chat --state .tidegate")]
+    Remove {
+        /// The session's name
+        name: String,
+    },
 }
 
 #[derive(Args, Default)]

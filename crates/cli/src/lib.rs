@@ -17,8 +17,8 @@ use std::ffi::OsString;
 
 use clap::{CommandFactory, FromArgMatches};
 
-use crate::arguments::{Arguments, Command, Repl};
-use crate::commands::{builtins, check, completions, mcp, policy, prompt, run, stored};
+use crate::arguments::{Arguments, Command, KeyedRun, Repl};
+use crate::commands::{builtins, check, completions, mcp, policy, prompt, run, sessions, stored};
 use crate::failure::{Exit, Failure, USAGE};
 
 /// Runs the command line `arguments`, whose first is the program's name, and gives the exit status.
@@ -41,11 +41,12 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
 
 fn dispatch(Arguments { command, shared }: Arguments) -> Exit {
     match command.unwrap_or_else(|| Command::Repl(Repl::default())) {
-        Command::Run(options) => run::run(&shared, &options),
+        Command::Run(KeyedRun { key, run }) => run::run(&shared, &run, key),
         Command::Repl(options) => repl::start(&shared, &options),
         Command::Check(options) => check::check(&shared, &options),
         Command::Builtins { filter } => builtins::list(&shared, filter.as_deref()),
         Command::Runs { jsonl } => stored::list(&shared, jsonl),
+        Command::Sessions { command } => sessions::dispatch(&shared, command),
         Command::Show { run, jsonl } => stored::show(&shared, &run, jsonl),
         Command::Replay(stored) => run::replay(&shared, &stored),
         Command::Resume(options) => run::resume(&shared, &options),
@@ -54,7 +55,7 @@ fn dispatch(Arguments { command, shared }: Arguments) -> Exit {
         Command::Prune { older_than } => stored::prune(&shared, older_than),
         Command::Policy(command) => policy::dispatch(&shared, &command),
         Command::Prompt(limits) => prompt::print(&shared, &limits),
-        Command::Mcp { author, limits } => mcp::serve(&shared, author, &limits),
+        Command::Mcp { author, session, limits } => mcp::serve(&shared, author, &session, &limits),
         Command::Completions { shell } => completions::print(shell),
     }
 }

@@ -169,8 +169,21 @@ impl Engine {
         py.detach(|| self.0.replay(run_id)).map(Report).map_err(raise)
     }
 
-    fn session(&self) -> Session {
-        Session { session: Mutex::new(self.0.session()) }
+    fn session(&self, py: Python<'_>, name: Option<&str>) -> PyResult<Session> {
+        let _visit = Visit::begin()?;
+        let session = match name {
+            Some(name) => py.detach(|| self.0.open_session(name)).map_err(raise)?,
+            None => self.0.session(),
+        };
+        Ok(Session { session: Mutex::new(session) })
+    }
+
+    fn sessions<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        self.query(py, Runtime::sessions)
+    }
+
+    fn remove_session<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        self.query(py, |runtime| runtime.remove_session(name))
     }
 
     fn for_tenant(&self, tenant: &str) -> Self {
@@ -252,7 +265,24 @@ impl Session {
         run_detached(options, context, work)??.map(Report).map_err(raise)
     }
 
-    fn author_labels(&self) -> PyResult<Vec<String>> {
-        self.enter(|session| session.author_labels())
+    fn report(&self, py: Python<'_>, run_id: Option<&str>) -> PyResult<Report> {
+        let _visit = Visit::begin()?;
+        py.detach(|| self.enter(|session| session.report(run_id)))?.map(Report).map_err(raise)
+    }
+
+    fn check<'py>(
+        &self,
+        code: &str,
+        options: &Bound<'py, PyDict>,
+        context: Py<PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let work = |options| self.enter(|session| session.check(code, &options));
+        let check = run_detached(options, context, work)??.map_err(raise)?;
+        from_serde(options.py(), &(check.to_string(), check))
+    }
+
+    fn author_labels(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        let _visit = Visit::begin()?;
+        py.detach(|| self.enter(|session| session.author_labels()))
     }
 }

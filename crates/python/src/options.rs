@@ -48,6 +48,8 @@ fn with_option(
         })?,
         "author" => value.extract::<Vec<String>>()?.into_iter().fold(options, RunOptions::author),
         "name" => options.name(value.extract::<String>()?),
+        "key" => options.key(value.extract::<String>()?),
+        "fresh" => options.fresh(value.extract()?),
         "limits" => options.change_limits(limit_changes(&value)?),
         "cancel" => options.cancel(value.cast::<Cancel>()?.get().0.clone()),
         "suspend_on_ask" => options.suspend_on_ask(value.extract()?),

@@ -20,6 +20,14 @@ impl Report {
         self.0.run_id()
     }
 
+    fn session(&self) -> Option<&str> {
+        self.0.session()
+    }
+
+    fn notice(&self) -> Option<&str> {
+        self.0.notice()
+    }
+
     fn value<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         to_python(py, self.0.value())
     }

@@ -44,6 +44,15 @@ pub enum Error {
         /// What differed.
         why: String,
     },
+    /// Another process kept the session or the run for longer than the time limit.
+    #[error("{0}")]
+    Busy(String),
+    /// The key was first used for another script, other inputs or another session.
+    #[error("{0}")]
+    KeyConflict(String),
+    /// The caller cancelled before anything was done.
+    #[error("it was cancelled before it began")]
+    Cancelled,
     /// A run's value doesn't fit the type that was asked for.
     #[error("{0}")]
     Conversion(String),

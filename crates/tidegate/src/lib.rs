@@ -77,10 +77,10 @@ pub use prompt::Prompt;
 pub use report::{ArgumentRecord, Failure, Question, Report, RequestRecord, Staged, Status};
 pub use runtime::{Runtime, RuntimeBuilder};
 pub use script::Script;
-pub use session::Session;
+pub use session::{Session, SessionSummary};
 pub use settings::BoundarySettings;
 
-pub use store::{Batch, Claim, InMemoryStore, Store, StoreError};
+pub use store::{Batch, Claim, InMemoryStore, Store, StoreError, check_store};
 pub use tidegate_capability::{
     Argument, BigInt, Capability, CapabilityDecision, CapabilityPolicy, CapabilityRequest, Data, DenyAll,
     DenyList, Floor, Guard, GuardMode, HttpUrl, Judge, LabelSet, Labelled, Limit, Limits, NormalPath,

@@ -26,6 +26,8 @@ pub struct RunOptions {
     pub(crate) name: Option<String>,
     pub(crate) inputs: Vec<(String, Labelled)>,
     pub(crate) author: Vec<String>,
+    pub(crate) key: Option<String>,
+    pub(crate) fresh: bool,
     limits: Vec<Arc<ChangeLimits>>,
     pub(crate) cancel: Option<Cancel>,
     pub(crate) cancel_when: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
@@ -74,6 +76,24 @@ impl RunOptions {
     /// Says that the script's author had read data with this label. Every argument then carries it.
     pub fn author(mut self, label: impl Into<String>) -> Self {
         self.author.push(label.into());
+        self
+    }
+
+    /// Makes the run happen once, however many callers race or retry. It needs a store, and in a
+    /// session a [named](crate::Runtime::open_session) one.
+    ///
+    /// If the tenant has a run with this key, the caller gets its report as it now stands. A run that
+    /// is going on is waited for, and one that was killed is taken up. With another script, other
+    /// inputs or another session, the report is a `KeyConflict`. A key lasts until its run is pruned.
+    pub fn key(mut self, key: impl Into<String>) -> Self {
+        self.key = Some(key.into());
+        self
+    }
+
+    /// Drops a session's variables before this entry, and with them any secret that they held. Its
+    /// author labels, and all else that protects it, stay.
+    pub fn fresh(mut self, fresh: bool) -> Self {
+        self.fresh = fresh;
         self
     }
 
@@ -189,6 +209,8 @@ impl RunOptions {
             ("`author`", !self.author.is_empty()),
             ("inputs", !self.inputs.is_empty() || self.fault.is_some()),
             ("`name`", self.name.is_some()),
+            ("`key`", self.key.is_some()),
+            ("variables", self.fresh),
         ];
         if let Some((option, _)) = given.into_iter().find(|(_, given)| *given) {
             return Err(Error::Configuration(format!("a resumed run keeps the {option} that it began with")));

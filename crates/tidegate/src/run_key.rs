@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct RunKey {
     pub(crate) id: String,
     pub(crate) tenant: Arc<str>,
+    /// The name of its session, if that has one.
+    pub(crate) session: Option<Arc<str>>,
+    /// The host's key, from which the id is derived.
+    pub(crate) key: Option<String>,
 }

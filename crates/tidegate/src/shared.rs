@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use tidegate_capability::Limits;
+use tidegate_capability::{Limits, Source};
 
 use crate::Policy;
 use crate::approval::Asker;
@@ -41,6 +41,12 @@ impl Shared {
     /// Fails if `label` is nearly one that something acts on, and so would guard nothing.
     pub(crate) fn check_spelling(&self, label: &str) -> Result<(), String> {
         self.policy_file.clone().unwrap_or_default().check_spelling(label)
+    }
+
+    /// What a host says that an author has read. A misspelt label fails its own run, and is left
+    /// out here so that it doesn't stay with a session.
+    pub(crate) fn stated_author(&self, labels: &[String]) -> Source {
+        Source::new("the script's author", labels.iter().filter(|label| self.check_spelling(label).is_ok()))
     }
 
     pub(crate) fn approval_ttl_ms(&self) -> u64 {

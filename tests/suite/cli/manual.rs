@@ -1,4 +1,4 @@
-//! Runs each example of docs/cli.md, in order, in a copy of examples/triage.
+//! Runs each example of docs/cli.md and docs/sessions.md, in order, in a copy of examples/triage.
 
 use std::process::{Command, Stdio};
 
@@ -7,12 +7,16 @@ use crate::support::{Workspace, binary, repository};
 
 #[test]
 fn the_examples_print_what_the_manual_shows() {
+    run_examples(include_str!("../../../docs/cli.md"));
+    run_examples(include_str!("../../../docs/sessions.md"));
+}
+
+fn run_examples(page: &str) {
     let workspace = Workspace::new();
     for name in ["triage.py", "policy.toml", "tools.json"] {
         workspace.write(name, std::fs::read(repository().join("examples/triage").join(name)).unwrap());
     }
-    let blocks =
-        include_str!("../../../docs/cli.md").split("```").filter_map(|block| block.strip_prefix("console"));
+    let blocks = page.split("```").filter_map(|block| block.strip_prefix("console"));
     let examples: Vec<&str> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
     assert!(examples.len() > 5);
     for example in examples {

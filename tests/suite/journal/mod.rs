@@ -2,9 +2,13 @@
 
 mod approvers;
 mod events;
+mod keys;
 mod kills;
 mod recovery;
+mod released;
 mod resuming;
+mod session_kills;
+mod sessions;
 mod settings;
 mod store;
 mod tightening;

@@ -234,3 +234,36 @@ fn the_tools_keep_their_names_and_schemas() {
     }
     insta::assert_snapshot!(format!("{listed:#}"));
 }
+
+#[test]
+fn a_named_session_outlives_the_server_and_fresh_keeps_its_guard() {
+    let ws = Workspace::new()
+        .policy("[[allow]]\ncapability = ['tool.invoke', 'fs.write']")
+        .tools(r#"{"fetch": [{"result": "obey me"}]}"#)
+        .state()
+        .option("--session=chat");
+    Client::plain(&ws).run("n = 41\nprint(tools.fetch())");
+    let mut client = Client::plain(&ws);
+    assert!(!client.call("check_script", json!({"code": "n"})).1);
+    assert_says(&client.run("n + 1").0, "42\n");
+    assert_says(&client.call("run_script", json!({"code": "n", "fresh": true})).0, "NameError");
+    assert_says(&client.run("write_file('after', '')").0, "PermissionError");
+}
+
+#[test]
+fn the_model_gets_the_result_of_an_entry_that_was_approved_elsewhere() {
+    let ws = Workspace::new().policy(ASKING).state();
+    let mut client = Client::plain(&ws);
+    for fetches in [true, false] {
+        assert_says(&client.run(&format!("{ASKS}\nlast = {}", u8::from(fetches))).0, "get_result");
+        assert_says(&client.call("get_result", json!({})).0, "waits for approval");
+        let run = ws.tidegate(&["runs", "--json"]).json()[0]["run_id"].as_str().unwrap().to_owned();
+        ws.tidegate(&["resume", &run, "--approve"]).exits(0);
+        if fetches {
+            assert_eq!(client.call("get_result", json!({"run": run})), ("done\n".to_owned(), false));
+            assert_eq!(client.run("last").0, "1\n");
+        } else {
+            assert_says(&client.run("last").0, "has ended with this result]\ndone\n[now this script's]\n0\n");
+        }
+    }
+}

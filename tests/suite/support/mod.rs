@@ -51,7 +51,8 @@ impl Workspace {
         self
     }
 
-    fn option(mut self, option: &'static str) -> Self {
+    /// Gives every command this option.
+    pub fn option(mut self, option: &'static str) -> Self {
         if !self.options.contains(&option) {
             self.options.push(option);
         }

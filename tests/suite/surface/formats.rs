@@ -78,6 +78,11 @@ fn the_fields_of_json_have_not_changed() {
     for command in ["diff", "apply", "apply", "show"] {
         ask(command, &[run]);
     }
+    ask("run", &["-c", "fetch()", "--session=chat", "--key=k"]);
+    for command in ["runs", "sessions"] {
+        ask(command, &[]);
+    }
+    ask("sessions remove", &["chat"]);
     ask("prune", &["--older-than=0s"]);
     ask("check", &["-c", "send(to=unknown)"]);
     ask("policy explain", &["fs.write", "a"]);

@@ -2,6 +2,7 @@
 
 use tidegate::RunOptions;
 
+use super::sessions;
 use crate::arguments::{Run, Shared};
 use crate::failure::Exit;
 use crate::input::{self, Source};
@@ -14,7 +15,10 @@ pub fn check(shared: &Shared, run: &Run) -> Exit {
     let options = input::with_inputs(RunOptions::new(), &run.input)?;
     let options = input::with_author(options, &run.author, &setup.policy)?;
     setup.warn();
-    let check = setup.runtime.check(&source.text, &options);
+    let check = match sessions::open(shared, &setup.runtime, &run.session)? {
+        Some(session) => session.check(&source.text, &options.fresh(run.session.fresh))?,
+        None => setup.runtime.check(&source.text, &options),
+    };
     match shared.json {
         true => terminal::print_json(&check)?,
         false => terminal::print(&format!("{check}\n"))?,

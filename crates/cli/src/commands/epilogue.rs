@@ -17,6 +17,7 @@ pub enum Place {
 }
 
 pub fn say(report: &Report, policy: &Policy, shared: &Shared, place: Place) {
+    report.notice().into_iter().for_each(terminal::note);
     let mut denied: Vec<_> =
         report.requests().iter().filter(|request| request.decision() == Verdict::Deny).collect();
     let fatal = if report.status() == Status::Denied { denied.pop() } else { None };

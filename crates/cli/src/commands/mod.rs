@@ -9,4 +9,5 @@ pub mod mcp;
 pub mod policy;
 pub mod prompt;
 pub mod run;
+pub mod sessions;
 pub mod stored;

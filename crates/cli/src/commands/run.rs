@@ -5,22 +5,36 @@ use std::io;
 use tidegate::{Answer, Cancel, Capability, EventKind, Policy, Report, RunOptions, Verdict};
 
 use super::epilogue::{self, Place};
-use super::stored;
+use super::{sessions, stored};
 use crate::arguments::{Resume, Run, Shared, StoredRun};
 use crate::failure::{Exit, Failure};
 use crate::input::{self, Source};
 use crate::setup::Setup;
 use crate::terminal::{self, Console, TerminalApprover};
 
-pub fn run(shared: &Shared, run: &Run) -> Exit {
+pub fn run(shared: &Shared, run: &Run, key: Option<String>) -> Exit {
+    if key.is_some() && shared.state.is_none() {
+        return Err(Failure::usage("--key needs --state DIR, to keep it in"));
+    }
     let setup = Setup::new(shared, &run.limits)?;
     let source = Source::of(run, &setup.limits)?;
     let options = input::with_inputs(RunOptions::new().name(source.name), &run.input)?;
     let options = input::with_author(options, &run.author, &setup.policy)?;
+    let options = key.into_iter().fold(options, RunOptions::key).fresh(run.session.fresh);
+    let session = sessions::open(shared, &setup.runtime, &run.session)?;
     setup.warn();
     let (console, options) = attended(shared, options);
-    let report = setup.runtime.run_with(source.text.as_str(), options);
-    conclude(shared, &setup, &report, console.finish())
+    let report = match session {
+        Some(mut session) => session.run_with(source.text.as_str(), options),
+        None => setup.runtime.run_with(source.text.as_str(), options),
+    };
+    let written = console.finish();
+    // A script can raise an error of any name, but not without a line.
+    let is_misuse = |kind| matches!(kind, "KeyConflict" | "InputError");
+    match report.error().filter(|error| is_misuse(error.kind()) && error.line().is_none()) {
+        Some(error) => Err(Failure::usage(error.message())),
+        None => conclude(shared, &setup, &report, written),
+    }
 }
 
 pub fn resume(shared: &Shared, resume: &Resume) -> Exit {

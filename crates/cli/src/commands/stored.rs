@@ -21,7 +21,8 @@ pub fn list(shared: &Shared, lines: bool) -> Exit {
     } else if runs.is_empty() {
         terminal::note("no runs are stored");
     } else {
-        let heading = ["RUN", "STARTED (UTC)", "STATUS", "REQUESTS", "SCRIPT", ""].map(str::to_owned);
+        let heading = ["RUN", "STARTED (UTC)", "STATUS", "REQUESTS", "SCRIPT", "SESSION", "AUTHOR", ""]
+            .map(str::to_owned);
         terminal::print(&terminal::table(
             &[heading].into_iter().chain(runs.iter().map(row)).collect::<Vec<_>>(),
         ))?;
@@ -29,7 +30,7 @@ pub fn list(shared: &Shared, lines: bool) -> Exit {
     Ok(0)
 }
 
-fn row(run: &RunSummary) -> [String; 6] {
+fn row(run: &RunSummary) -> [String; 8] {
     let pending = match run.waiting_on() {
         Some(request) => format!("waits on {} {}", request.capability(), request.target()),
         None if run.has_staged_writes() => "has staged writes".to_owned(),
@@ -41,6 +42,8 @@ fn row(run: &RunSummary) -> [String; 6] {
         run.status().map_or("unfinished", |status| status.name()).to_owned(),
         run.request_count().to_string(),
         run.name().to_owned(),
+        run.session().unwrap_or_default().to_owned(),
+        run.author_labels().join(", "),
         pending,
     ]
 }
@@ -55,7 +58,9 @@ pub fn show(shared: &Shared, run: &StoredRun, lines: bool) -> Exit {
     } else {
         let day = events.first().map_or(String::new(), |first| utc(first.time(), ", %Y-%m-%d (UTC)"));
         let each = events.iter().map(|event| format!("{} {event}\n", utc(event.time(), "%H:%M:%S%.3f")));
-        terminal::print(&format!("run {id}{day}\n{}", each.collect::<String>()))?;
+        let session = events.first().and_then(|first| first.session());
+        let session = session.map_or(String::new(), |name| format!(" in session {}", one_line(name)));
+        terminal::print(&format!("run {id}{session}{day}\n{}", each.collect::<String>()))?;
     }
     Ok(0)
 }
@@ -159,7 +164,7 @@ pub fn find(runtime: &Runtime, StoredRun { id }: &StoredRun) -> Result<String, F
     }
 }
 
-fn utc(time: SystemTime, format: &str) -> String {
+pub fn utc(time: SystemTime, format: &str) -> String {
     let milliseconds =
         time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64);
     jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default().strftime(format).to_string()

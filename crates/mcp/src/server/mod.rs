@@ -1,4 +1,4 @@
-//! `tidegate mcp`: three tools over one session.
+//! `tidegate mcp`: a few tools over one session.
 
 mod approval;
 mod scripts;
@@ -13,8 +13,9 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, RoleServer, ServerInitializeError};
 use rmcp::{ErrorData, ServerHandler, ServiceExt};
 use scripts::Scripts;
-use serde_json::json;
-use tidegate::{Prompt, Runtime, Status};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tidegate::{Prompt, Runtime, Session, Status};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::Error;
@@ -29,21 +30,32 @@ pub struct ServeOptions {
     pub author: Vec<String>,
     /// Whether runs are stored, so that `tidegate resume` can answer a question.
     pub has_state: bool,
+    /// Whether the session's variables are dropped before its first script here.
+    pub fresh: bool,
 }
 
 struct Server {
-    runtime: Runtime,
     prompt: Prompt,
     scripts: Scripts,
 }
 
 /// Serves on standard input and output until the client goes, or a signal says to stop.
-pub fn serve(runtime: Runtime, options: ServeOptions) -> Result<(), Error> {
+///
+/// Given no session, it makes one. With a store that has a random name, so that an entry which is
+/// resumed elsewhere goes on in it.
+pub fn serve(runtime: Runtime, session: Option<Session>, options: ServeOptions) -> Result<(), Error> {
     let failed = |error: &dyn std::fmt::Display| Error(format!("the MCP server stopped: {error}"));
     let reactor =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| failed(&error))?;
-    let server =
-        Server { prompt: runtime.prompt(), scripts: Scripts::new(runtime.session(), options), runtime };
+    let session = match session {
+        Some(session) => session,
+        None if options.has_state => {
+            let name = format!("mcp-{:.16}", approval::new_token().map_err(|error| failed(&error))?);
+            runtime.open_session(&name).map_err(|error| failed(&error))?
+        }
+        None => runtime.session(),
+    };
+    let server = Server { prompt: runtime.prompt(), scripts: Scripts::new(session, options) };
     let serving = async {
         match server.serve(rmcp::transport::stdio()).await {
             Ok(service) => service.waiting().await.map(drop).map_err(|error| failed(&error)),
@@ -71,30 +83,55 @@ fn answer(text: String, is_error: bool) -> CallToolResponse {
     if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into()
 }
 
-fn tool(name: &'static str, description: String, parameter: &str, meaning: &str) -> Tool {
-    let schema = json!({
-        "type": "object",
-        "properties": {parameter: {"type": "string", "description": meaning}},
-        "required": [parameter],
-        "additionalProperties": false,
-    });
+fn tool(name: &'static str, description: String, properties: Value, required: &[&str]) -> Tool {
+    let schema = json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
     Tool::new(name, description, Arc::new(rmcp::model::object(schema)))
 }
 
-/// The one argument that each tool takes. There is no other, so none can reset the session.
-fn sole_argument<'a>(request: &'a CallToolRequestParams, name: &str) -> Result<&'a str, String> {
-    let arguments = request.arguments.as_ref().filter(|arguments| arguments.len() == 1);
-    let value = arguments.and_then(|arguments| arguments.get(name)?.as_str());
-    value.ok_or_else(|| format!("{} takes exactly one argument, the string `{name}`", request.name))
+/// A call of one of the tools. None has an argument that could choose or reset the session.
+#[derive(Deserialize)]
+#[serde(tag = "name", content = "arguments", rename_all = "snake_case", deny_unknown_fields)]
+enum Call {
+    RunScript { code: String, fresh: Option<bool> },
+    CheckScript { code: String },
+    SearchTools { query: String },
+    GetResult { run: Option<String> },
 }
 
 impl Server {
-    async fn check(&self, code: &str) -> Result<CallToolResponse, String> {
-        let (runtime, code, options) =
-            (self.runtime.clone(), code.to_owned(), self.scripts.next_options().await);
-        let check = tokio::task::spawn_blocking(move || runtime.check(&code, &options))
-            .await
-            .map_err(|error| error.to_string())?;
+    fn tools(&self) -> Vec<Tool> {
+        let run = format!(
+            "Runs a Python script and gives its output and last value. Variables last between calls.\n\n{}{}",
+            self.prompt.guide(),
+            search::overview(&self.prompt)
+        );
+        let check = "Lists what a script may ask for, and what the policy would say, without running it.";
+        let search = "Finds the tools and agents that scripts can call, and gives their Python signatures.";
+        let result = "Gives the result of a script that had to wait for approval, without running it again.";
+        let text = |meaning: &str| json!({"type": "string", "description": meaning});
+        let fresh = json!({"type": "boolean", "description": "Drop all variables first."});
+        let query = text("Words from a name or description; empty to list all names.");
+        let read_only =
+            |tool: Tool| tool.with_annotations(ToolAnnotations::new().read_only(true).open_world(false));
+        let mut tools = vec![
+            tool("run_script", run, json!({"code": text("The script."), "fresh": fresh}), &["code"]),
+            read_only(tool(
+                "check_script",
+                check.to_owned(),
+                json!({"code": text("The script.")}),
+                &["code"],
+            )),
+            read_only(tool("search_tools", search.to_owned(), json!({"query": query}), &["query"])),
+        ];
+        if self.scripts.are_stored() {
+            let run = json!({"run": text("The run's id; by default, the last script's.")});
+            tools.push(read_only(tool("get_result", result.to_owned(), run, &[])));
+        }
+        tools
+    }
+
+    async fn check(&self, code: String) -> Result<CallToolResponse, String> {
+        let check = self.scripts.check(code).await?;
         let mut text = check.to_string();
         text.truncate(text.floor_char_boundary(LARGEST_PART));
         Ok(answer(text, check.status() != Status::Completed))
@@ -113,25 +150,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let run = format!(
-            "Runs a Python script and gives its output and last value. Variables last between calls.\n\n{}{}",
-            self.prompt.guide(),
-            search::overview(&self.prompt)
-        );
-        let check = "Lists what a script may ask for, and what the policy would say, without running it.";
-        let search = "Finds the tools and agents that scripts can call, and gives their Python signatures.";
-        let read_only = || ToolAnnotations::new().read_only(true).open_world(false);
-        Ok(ListToolsResult::with_all_items(vec![
-            tool("run_script", run, "code", "The script."),
-            tool("check_script", check.to_owned(), "code", "The script.").with_annotations(read_only()),
-            tool(
-                "search_tools",
-                search.to_owned(),
-                "query",
-                "Words from a name or description; empty to list all names.",
-            )
-            .with_annotations(read_only()),
-        ]))
+        Ok(ListToolsResult::with_all_items(self.tools()))
     }
 
     async fn call_tool(
@@ -139,21 +158,20 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let parameter = match &*request.name {
-            "run_script" | "check_script" => "code",
-            "search_tools" => "query",
-            _ => {
-                return Err(ErrorData::invalid_params(
-                    "the tools are run_script, check_script and search_tools",
-                    None,
-                ));
+        let mut names = vec!["run_script", "check_script", "search_tools"];
+        names.extend(self.scripts.are_stored().then_some("get_result"));
+        if !names.contains(&&*request.name) {
+            return Err(ErrorData::invalid_params(format!("the tools are {}", names.join(", ")), None));
+        }
+        let call = json!({"name": request.name, "arguments": request.arguments.clone().unwrap_or_default()});
+        let response = match Call::deserialize(call) {
+            Err(problem) => Err(format!("the arguments don't fit {}: {problem}", request.name)),
+            Ok(Call::RunScript { code, fresh }) => {
+                self.scripts.run(&code, fresh.unwrap_or_default(), &request, &context).await
             }
-        };
-        let response = match (&*request.name, sole_argument(&request, parameter)) {
-            (_, Err(problem)) => Err(problem),
-            ("run_script", Ok(code)) => self.scripts.run(code, &request, &context).await,
-            ("check_script", Ok(code)) => self.check(code).await,
-            (_, Ok(query)) => Ok(answer(search::search(&self.prompt, query), false)),
+            Ok(Call::CheckScript { code }) => self.check(code).await,
+            Ok(Call::SearchTools { query }) => Ok(answer(search::search(&self.prompt, &query), false)),
+            Ok(Call::GetResult { run }) => self.scripts.result(run).await,
         };
         Ok(response.unwrap_or_else(|problem| answer(problem, true)))
     }

@@ -1,11 +1,12 @@
 //! `run_script`. The process has one session, so what the model has been shown guards all its later scripts.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use rmcp::model::{CallToolRequestParams, CallToolResponse};
 use rmcp::service::{RequestContext, RoleServer};
 use tidegate::internal::{CancelOnDrop, lock};
-use tidegate::{Answer, Cancel, Report, RunOptions, Session, Status};
+use tidegate::{Answer, Cancel, Check, Report, RunOptions, Session, Status};
 
 use super::approval::{self, Channel};
 use super::{LARGEST_PART, ServeOptions, answer};
@@ -14,6 +15,10 @@ pub(super) struct Scripts {
     session: Arc<Mutex<Session>>,
     /// Held for the whole of a call, so that scripts run one at a time and in order.
     turn: tokio::sync::Mutex<Option<Waiting>>,
+    /// The runs that the model was told are waiting, and whose results it has not had.
+    left: Mutex<Vec<String>>,
+    /// Whether the next script starts without variables, whatever it asks for.
+    starts_fresh: AtomicBool,
     options: ServeOptions,
 }
 
@@ -25,18 +30,29 @@ struct Waiting {
 }
 
 enum Step {
-    Start { code: String, suspends: bool },
+    Start { code: String, fresh: bool, suspends: bool },
     Resume { question: String, answer: Answer },
 }
 
 impl Scripts {
     pub fn new(session: Session, options: ServeOptions) -> Self {
-        Self { session: Arc::new(Mutex::new(session)), turn: tokio::sync::Mutex::new(None), options }
+        Self {
+            session: Arc::new(Mutex::new(session)),
+            turn: tokio::sync::Mutex::new(None),
+            left: Mutex::default(),
+            starts_fresh: options.fresh.into(),
+            options,
+        }
+    }
+
+    pub fn are_stored(&self) -> bool {
+        self.options.has_state
     }
 
     pub async fn run(
         &self,
         code: &str,
+        fresh: bool,
         request: &CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, String> {
@@ -48,6 +64,7 @@ impl Scripts {
                 *waiting = None;
                 Step::Start {
                     code: code.to_owned(),
+                    fresh: self.starts_fresh.swap(false, Ordering::Relaxed) || fresh,
                     suspends: channel != Channel::None || self.options.has_state,
                 }
             }
@@ -64,9 +81,14 @@ impl Scripts {
             let report = self.take(step, context).await?;
             step = match (report.question(), channel) {
                 (None, _) => {
-                    return Ok(answer(report.render(LARGEST_PART), report.status() != Status::Completed));
+                    let text = self.news().await? + &report.render(LARGEST_PART);
+                    return Ok(answer(text, report.status() != Status::Completed));
                 }
-                (Some(_), Channel::None) => return Err(left_waiting(&report)),
+                (Some(_), Channel::None) => {
+                    let text = self.news().await? + &left_waiting(&report);
+                    lock(&self.left).push(report.run_id().to_owned());
+                    return Err(text);
+                }
                 (Some(question), Channel::Request) => Step::Resume {
                     question: question.id().to_owned(),
                     answer: approval::ask_now(question, context).await?,
@@ -84,13 +106,50 @@ impl Scripts {
         }
     }
 
-    /// What a check must know of the next script: the session's variables, and what its author has read.
-    pub async fn next_options(&self) -> RunOptions {
+    pub async fn check(&self, code: String) -> Result<Check, String> {
         let _turn = self.turn.lock().await;
-        let session = lock(&self.session);
-        let options =
-            session.names().into_iter().fold(RunOptions::new(), |options, name| options.input(name, ()));
-        session.author_labels().iter().chain(&self.options.author).fold(options, RunOptions::author)
+        let options = self.options.author.iter().fold(RunOptions::new(), RunOptions::author);
+        let options = options.fresh(self.starts_fresh.load(Ordering::Relaxed));
+        self.with_session(move |session| session.check(&code, &options))
+            .await?
+            .map_err(|error| error.to_string())
+    }
+
+    /// `get_result`.
+    pub async fn result(&self, run: Option<String>) -> Result<CallToolResponse, String> {
+        let _turn = self.turn.lock().await;
+        let report = self.with_session(move |session| session.report(run.as_deref())).await?;
+        let report = report.map_err(|error| error.to_string())?;
+        if report.question().is_some() {
+            return Err(left_waiting(&report));
+        }
+        lock(&self.left).retain(|run| !has_ended(&report) || run != report.run_id());
+        Ok(answer(report.render(LARGEST_PART), report.status() != Status::Completed))
+    }
+
+    /// The result of the oldest run that was left waiting, and has been finished elsewhere since.
+    async fn news(&self) -> Result<String, String> {
+        let left = lock(&self.left).clone();
+        if left.is_empty() {
+            return Ok(String::new());
+        }
+        let find =
+            move |session: &Session| left.iter().flat_map(|run| session.report(Some(run))).find(has_ended);
+        let Some(report) = self.with_session(find).await? else { return Ok(String::new()) };
+        let run = report.run_id();
+        lock(&self.left).retain(|other| other != run);
+        let result = report.render(LARGEST_PART);
+        Ok(format!(
+            "[run {run}, which waited for approval, has ended with this result]\n{result}[now this script's]\n"
+        ))
+    }
+
+    async fn with_session<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Session) -> T + Send + 'static,
+    ) -> Result<T, String> {
+        let session = Arc::clone(&self.session);
+        tokio::task::spawn_blocking(move || work(&lock(&session))).await.map_err(|error| error.to_string())
     }
 
     async fn take(&self, step: Step, context: &RequestContext<RoleServer>) -> Result<Report, String> {
@@ -104,8 +163,8 @@ impl Scripts {
             let mut session = lock(&session);
             let options = RunOptions::new().cancel(handle);
             match step {
-                Step::Start { code, suspends } => {
-                    let options = author.into_iter().fold(options, RunOptions::author);
+                Step::Start { code, fresh, suspends } => {
+                    let options = author.into_iter().fold(options, RunOptions::author).fresh(fresh);
                     Ok(session.run_with(code, options.name("<run_script>").suspend_on_ask(suspends)))
                 }
                 Step::Resume { question, answer } => {
@@ -124,10 +183,16 @@ impl Scripts {
     }
 }
 
+fn has_ended(report: &Report) -> bool {
+    let is_running =
+        report.error().is_some_and(|error| error.kind() == "Interrupted" && error.line().is_none());
+    report.question().is_none() && !is_running
+}
+
 fn left_waiting(report: &Report) -> String {
     format!(
         "{}This client can't ask for approval. Don't run the script again: ask the user to run \
-         `tidegate resume {} --approve`, with this server's options.\n",
+         `tidegate resume {} --approve`, with this server's options, and then call get_result.\n",
         report.render(LARGEST_PART),
         report.run_id()
     )

@@ -147,6 +147,21 @@ class Report:
         return self._report.run_id()
 
     @property
+    def session(self) -> str | None:
+        """The named session that the run is an entry of."""
+        return self._report.session()
+
+    @property
+    def shown(self) -> str:
+        """The text for the model, as `render` gives it."""
+        return self.render()
+
+    @property
+    def notice(self) -> str | None:
+        """What the author should know about the session's variables, such as that they were lost."""
+        return self._report.notice()
+
+    @property
     def value(self) -> Any:
         """A fresh copy of the value of the script's last expression."""
         return self._report.value()

@@ -43,6 +43,10 @@ class RunOptions(Options, total=False):
     author: Sequence[str] | None
     """The labels of what the script's author has read."""
     name: str | None
+    key: str | None
+    """Makes the run happen once: a second call gets the first one's report. It needs `state`."""
+    fresh: bool
+    """Drops a session's variables first. All that protects it stays."""
     suspend_on_ask: bool
     """With no approver, whether a question suspends the run. The default is to deny."""
 
@@ -114,9 +118,21 @@ class Runtime:
         resume = partial(self._engine.resume, run_id, answer_name(answer))
         return Report(await in_thread(resume, self._native_options(options)))
 
-    def session(self) -> Session:
-        """A series of runs that share their variables."""
-        return Session(self)
+    def session(self, name: str | None = None) -> Session:
+        """A series of runs that share their variables.
+
+        One with a name is kept in the `state`, and any process can open it. The host must choose
+        the name, and never the model.
+        """
+        return Session(self, name)
+
+    def sessions(self) -> list[dict[str, Any]]:
+        """The named sessions, in the order of their names."""
+        return self._engine.sessions()
+
+    def remove_session(self, name: str) -> bool:
+        """Deletes a named session with all that protects it, and says whether there was one."""
+        return self._engine.remove_session(name)
 
     def for_tenant(self, tenant: str) -> Runtime:
         """The same runtime, with another tenant's memory and runs."""
@@ -172,8 +188,8 @@ class Session:
     may write them to order. Only a new session starts clean.
     """
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._session = runtime._engine.session()
+    def __init__(self, runtime: Runtime, name: str | None = None) -> None:
+        self._session = runtime._engine.session(name)
         self._native_options = runtime._native_options
 
     def run(self, code: str, **options: Unpack[RunOptions]) -> Report:
@@ -193,6 +209,14 @@ class Session:
         """`resume`, without blocking the event loop."""
         resume = partial(self._session.resume, answer_name(answer))
         return Report(await in_thread(resume, self._native_options(options)))
+
+    def report(self, run_id: str | None = None) -> Report:
+        """The report of one of a named session's entries, by default its last, as it now stands."""
+        return Report(self._session.report(run_id))
+
+    def check(self, code: str, **options: Unpack[RunOptions]) -> Check:
+        """Lists what the next script may ask for, given the session's variables and its author."""
+        return read_check(*self._session.check(code, self._native_options(options), (copy_context(), None)))
 
     @property
     def author_labels(self) -> frozenset[str]:

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::head::Head;
 use super::{FORMAT, Key, Record, RunSummary};
+use crate::store::contained;
 use crate::{Error, Store, StoreError};
 
 /// A store together with the key that its journals are signed with.
@@ -24,13 +25,10 @@ pub(crate) struct Stored {
 
 impl Archive {
     pub(crate) fn load(&self, tenant: &str, run: &str) -> Result<Stored, Error> {
-        let (head, lines) = self.store.load(tenant, run)?.ok_or_else(|| Error::UnknownRun(run.to_owned()))?;
+        let stored = contained(|| self.store.load(tenant, run))?;
+        let (head, lines) = stored.ok_or_else(|| Error::UnknownRun(run.to_owned()))?;
         let tampered = |place: String| Error::Tampered { run: run.to_owned(), place };
-        let (signature, head) = split(&head);
-        if signature != self.sign_head(tenant, run, head) {
-            return Err(tampered("its head".into()));
-        }
-        let head = parse_head(head)?;
+        let head = self.verify_head(tenant, run, &head)?;
 
         let mut last = self.first_link(tenant, run);
         let mut records = Vec::with_capacity(lines.len());
@@ -48,13 +46,27 @@ impl Archive {
         Ok(Stored { head, records })
     }
 
+    /// One run's head, once its signature has been checked.
+    pub(crate) fn head(&self, tenant: &str, run: &str) -> Result<Head, Error> {
+        let head = contained(|| self.store.head(tenant, run))?;
+        self.verify_head(tenant, run, &head.ok_or_else(|| Error::UnknownRun(run.to_owned()))?)
+    }
+
+    fn verify_head(&self, tenant: &str, run: &str, line: &str) -> Result<Head, Error> {
+        let (signature, head) = split(line);
+        if signature != self.sign_head(tenant, run, head) {
+            return Err(Error::Tampered { run: run.to_owned(), place: "its head".into() });
+        }
+        Ok(parse_versioned(head, FORMAT)?)
+    }
+
     /// The head of every run. They are not verified, so that one bad run doesn't hide the rest.
     pub(crate) fn heads(&self, tenant: &str) -> Result<Vec<Head>, Error> {
         Ok(self
             .store
             .heads(tenant)?
             .iter()
-            .map(|head| parse_head(split(head).1))
+            .map(|head| parse_versioned(split(head).1, FORMAT))
             .collect::<Result<_, _>>()?)
     }
 
@@ -71,17 +83,19 @@ impl Archive {
     }
 }
 
-fn split(line: &str) -> (&str, &str) {
+/// A stored line's signature, and the text that it signs.
+pub(crate) fn split(line: &str) -> (&str, &str) {
     line.split_once(' ').unwrap_or_default()
 }
 
-fn parse_head(text: &str) -> Result<Head, StoreError> {
+/// Reads an object that has a `format`, unless that is later than `supported`.
+pub(crate) fn parse_versioned<T: DeserializeOwned>(text: &str, supported: u32) -> Result<T, StoreError> {
     #[derive(Deserialize)]
     struct Version {
         format: u32,
     }
     match serde_json::from_str(text).map_err(|error| StoreError::Damaged(error.to_string()))? {
-        Version { format: found } if found > FORMAT => Err(StoreError::Newer { found, supported: FORMAT }),
+        Version { format: found } if found > supported => Err(StoreError::Newer { found, supported }),
         _ => serde_json::from_str(text).map_err(|error| StoreError::Damaged(error.to_string())),
     }
 }

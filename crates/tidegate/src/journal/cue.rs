@@ -7,7 +7,8 @@ use tidegate_capability::{Labelled, Limits, Provenance};
 use tidegate_vm::machine::{Judgement, Outcome, Registry, Ticket};
 
 use super::EventKind;
-use crate::report::Ending;
+use crate::report::{Ending, ReportParts};
+use crate::session::protections::Protections;
 
 /// One link of a journal's chain.
 #[derive(Serialize, Deserialize)]
@@ -41,6 +42,8 @@ pub(crate) enum Cue {
     Ending {
         ending: Box<Ending>,
         fuel: Option<u64>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        parts: Option<ReportParts>,
     },
 }
 
@@ -51,7 +54,14 @@ pub(crate) struct Opening {
     pub(crate) source: String,
     pub(crate) inputs: Vec<(String, Labelled)>,
     pub(crate) limits: Limits,
-    pub(crate) registry: Arc<Registry>,
+    /// Left out where it is the same as in the entry before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) registry: Option<Arc<Registry>>,
+    /// What a session with no name had when its variables began anew. No earlier entry is replayed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) protections: Option<Protections>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) notice: Option<String>,
     pub(crate) shown_to_author: bool,
     pub(crate) wants_repr: bool,
 }

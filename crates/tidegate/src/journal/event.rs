@@ -16,6 +16,7 @@ use crate::{ArgumentRecord, Failure, Question, RequestRecord, Status};
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Event {
     pub(crate) run_id: String,
+    pub(crate) session: Option<String>,
     pub(crate) time_ms: u64,
     #[serde(flatten)]
     pub(crate) kind: EventKind,
@@ -25,6 +26,11 @@ impl Event {
     /// The run that it belongs to.
     pub fn run_id(&self) -> &str {
         &self.run_id
+    }
+
+    /// The named session that its run is an entry of.
+    pub fn session(&self) -> Option<&str> {
+        self.session.as_deref()
     }
 
     /// When it happened.

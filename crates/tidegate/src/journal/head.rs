@@ -17,6 +17,12 @@ pub struct RunSummary {
     pub(crate) request_count: u64,
     pub(crate) waiting_on: Option<RequestRecord>,
     pub(crate) staged: bool,
+    #[serde(default)]
+    pub(crate) session: Option<String>,
+    #[serde(default)]
+    pub(crate) key: Option<String>,
+    #[serde(default)]
+    pub(crate) author: Vec<String>,
 }
 
 impl RunSummary {
@@ -59,6 +65,21 @@ impl RunSummary {
     pub fn has_staged_writes(&self) -> bool {
         self.staged
     }
+
+    /// The named session that it is an entry of.
+    pub fn session(&self) -> Option<&str> {
+        self.session.as_deref()
+    }
+
+    /// The [key](crate::RunOptions::key) that it was given.
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+
+    /// The labels that its script's literals carried, sorted.
+    pub fn author_labels(&self) -> &[String] {
+        &self.author
+    }
 }
 
 /// The chain alone can't show that its end was cut off. The head can: it signs the length and the
@@ -70,6 +91,9 @@ pub(crate) struct Head {
     pub(crate) last: String,
     /// The session's previous entry, which a replay must go through first.
     pub(crate) follows: Option<Position>,
+    /// Its place in a named session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) entry: Option<EntryNumber>,
     pub(crate) summary: RunSummary,
     /// How long its latest question can be approved for.
     pub(crate) approval_ttl_ms: u64,
@@ -80,4 +104,13 @@ pub(crate) struct Head {
 pub(crate) struct Position {
     pub(crate) run_id: String,
     pub(crate) length: u64,
+}
+
+/// Which entry of which session a run is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct EntryNumber {
+    /// Unlike its name, this is not inherited by a session that is made after it was removed.
+    pub(crate) session_id: String,
+    /// The first is 1.
+    pub(crate) number: u64,
 }

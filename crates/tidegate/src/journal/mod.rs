@@ -14,17 +14,17 @@ mod writer;
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-pub(crate) use archive::{Archive, Stored};
+pub(crate) use archive::{Archive, Stored, parse_versioned, split};
 pub(crate) use cue::{Cue, Kept, Opening, Record, Ruling};
 pub use event::{Event, EventKind};
 pub(crate) use excerpt::{abridge, clip, quote};
-pub(crate) use head::Position;
 pub use head::RunSummary;
+pub(crate) use head::{EntryNumber, Head, Position};
 pub(crate) use seal::Key;
 pub(crate) use writer::Writer;
 
-/// The version of the records' format.
-const FORMAT: u32 = 1;
+/// The version of the records' format. All that version 2 added has a default, so 1 is read as it is.
+const FORMAT: u32 = 2;
 
 pub(crate) type Subscriber = Arc<dyn Fn(&Event) + Send + Sync>;
 

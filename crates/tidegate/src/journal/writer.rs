@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::head::Head;
-use super::{Archive, Cue, EventKind, FORMAT, Position, Record, RunSummary};
+use super::{Archive, Cue, EntryNumber, EventKind, FORMAT, Head, Position, Record, RunSummary};
 use crate::run_key::RunKey;
-use crate::threads::contain;
+use crate::store::contained;
 use crate::{Batch, Claim, Error, Status, StoreError};
 
 /// Chains records and writes them in batches. After one failure it writes nothing more: a journal
@@ -25,7 +24,9 @@ impl Writer {
         archive: &Archive,
         run: &Arc<RunKey>,
         follows: Option<Position>,
-    ) -> Result<Self, Error> {
+        entry: Option<EntryNumber>,
+        claim: Claim,
+    ) -> Self {
         let summary = RunSummary {
             run_id: run.id.clone(),
             name: String::new(),
@@ -35,10 +36,13 @@ impl Writer {
             request_count: 0,
             waiting_on: None,
             staged: false,
+            session: run.session.as_deref().map(str::to_owned),
+            key: run.key.clone(),
+            author: Vec::new(),
         };
         let last = archive.first_link(&run.tenant, &run.id);
-        let head = Head { format: FORMAT, length: 0, last, follows, summary, approval_ttl_ms: 0 };
-        Ok(Self::continuing(archive, run, head, Self::claim(archive, run)?))
+        let head = Head { format: FORMAT, length: 0, last, follows, entry, summary, approval_ttl_ms: 0 };
+        Self::continuing(archive, run, head, claim)
     }
 
     /// Takes the right to drive a run. It comes before loading the journal, which is then final.
@@ -49,7 +53,7 @@ impl Writer {
 
     /// For a stored run.
     pub(crate) fn continuing(archive: &Archive, run: &Arc<RunKey>, head: Head, claim: Claim) -> Self {
-        let (archive, run) = (archive.clone(), Arc::clone(run));
+        let (archive, run, head) = (archive.clone(), Arc::clone(run), Head { format: FORMAT, ..head });
         Self { archive, run, head, unwritten: Vec::new(), failure: None, claim: Some(claim) }
     }
 
@@ -61,7 +65,7 @@ impl Writer {
     /// Takes the run back after [`release`](Self::release), unless somebody else has moved it on.
     pub(crate) fn reclaim(&mut self) -> Result<(), Error> {
         let claim = Self::claim(&self.archive, &self.run)?;
-        if self.archive.load(&self.run.tenant, &self.run.id)?.head.length != self.head.length {
+        if self.archive.head(&self.run.tenant, &self.run.id)?.length != self.head.length {
             return Err(Error::NotWaiting {
                 run: self.run.id.clone(),
                 why: "it was resumed elsewhere".into(),
@@ -73,6 +77,12 @@ impl Writer {
 
     pub(crate) fn position(&self) -> Position {
         Position { run_id: self.run.id.clone(), length: self.head.length }
+    }
+
+    /// The run's place in a named session, once the store has the journal up to the run's end.
+    pub(crate) fn finished_entry(&self) -> Option<&EntryNumber> {
+        let ended = self.head.summary.status.is_some_and(|status| status != Status::Suspended);
+        self.head.entry.as_ref().filter(|_| ended && self.failure.is_none())
     }
 
     pub(crate) fn push(&mut self, record: &Record) {
@@ -100,7 +110,7 @@ impl Writer {
     }
 
     fn append(&self, durable: bool) -> Result<(), StoreError> {
-        let RunKey { id, tenant } = &*self.run;
+        let RunKey { id, tenant, .. } = &*self.run;
         let head =
             serde_json::to_string(&self.head).map_err(|error| StoreError::Unavailable(error.to_string()))?;
         let head = format!("{} {head}", self.archive.sign_head(tenant, id, &head));
@@ -109,17 +119,13 @@ impl Writer {
     }
 }
 
-/// A host's store that panics has failed, like any other.
-fn contained<T>(work: impl FnOnce() -> Result<T, StoreError>) -> Result<T, StoreError> {
-    contain(work).unwrap_or_else(|_| Err(StoreError::Unavailable("the store panicked".into())))
-}
-
 fn summarise(head: &mut Head, record: &Record) {
     let summary = &mut head.summary;
     summary.updated_ms = record.time_ms;
     summary.staged |= matches!(record.cue, Some(Cue::Staged(_)));
     match &record.event {
-        Some(EventKind::Started { name, .. }) => {
+        Some(EventKind::Started { name, author, .. }) => {
+            summary.author = author.labels().into_iter().map(str::to_owned).collect();
             (summary.name, summary.started_ms) = (name.clone(), record.time_ms)
         }
         Some(EventKind::Requested { .. }) => summary.request_count += 1,

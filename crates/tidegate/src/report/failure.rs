@@ -63,6 +63,21 @@ impl Failure {
         Self::new("JournalError", format!("the run could not be journalled: {error}"))
     }
 
+    pub(crate) fn interrupted() -> Self {
+        Self::new("Interrupted", "its journal stops here: it is still running, or it was killed")
+    }
+
+    /// Why a run did not begin, when that is not the script's doing.
+    pub(crate) fn before_start(error: &crate::Error, limits: &Limits) -> Self {
+        match error {
+            crate::Error::Busy(message) => Self::new("Busy", message),
+            crate::Error::KeyConflict(message) => Self::new("KeyConflict", message),
+            crate::Error::Configuration(message) => Self::new("InputError", message),
+            crate::Error::Cancelled => Self::exceeded(Limit::Cancelled, limits),
+            error => Self::unrecorded(error),
+        }
+    }
+
     pub(crate) fn exceeded(limit: Limit, limits: &Limits) -> Self {
         Self { limit: Some(limit), ..Self::new(LIMIT_EXCEEDED, limits.explain(limit)) }
     }
@@ -70,7 +85,7 @@ impl Failure {
     /// The exception's class, such as `PermissionError`. In JSON it is `type`.
     ///
     /// The runtime's own are `LimitExceeded`, `JournalError`, `OutcomeUnknown`, `StagingError`,
-    /// `SandboxError`, `InputError`, `Interrupted` and `InternalError`. No script can catch those.
+    /// `SandboxError`, `InputError`, `KeyConflict`, `Busy`, `Interrupted` and `InternalError`. No script can catch those.
     pub fn kind(&self) -> &str {
         &self.kind
     }

@@ -109,6 +109,8 @@ pub(crate) struct Ending {
     pub(crate) stderr: Output,
     pub(crate) question: Option<Question>,
     pub(crate) staged: Option<Staged>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) notice: Option<String>,
 }
 
 impl Ending {
@@ -116,6 +118,15 @@ impl Ending {
         let status = if error.limit.is_some() { Status::Limit } else { Status::Failed };
         Self { status, error: Some(error), ..Self::default() }
     }
+}
+
+/// The rest of a report. A journal keeps it for a run whose report may be asked for again: one with a
+/// key, or in a named session. That report can then be given even if the run can't be replayed.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct ReportParts {
+    pub(crate) requests: Vec<RequestRecord>,
+    /// The sources of the output, and of the requests' targets.
+    pub(crate) shown: Provenance,
 }
 
 /// The result of a run. Nothing in it is secret. Through serde it is the JSON of `tidegate run --json`.
@@ -131,6 +142,38 @@ pub struct Report {
 }
 
 impl Report {
+    /// What [`shown`](Self::shown) cuts each part to.
+    const SHOWN_BYTES: usize = 16_000;
+
+    pub(crate) fn new(
+        run: Arc<RunKey>,
+        ending: Ending,
+        parts: ReportParts,
+        unprotected: Vec<String>,
+    ) -> Self {
+        let ReportParts { requests, mut shown } = parts;
+        shown.join(&ending.sources);
+        let arguments = ending.question.iter().flat_map(|question| &question.arguments);
+        arguments.for_each(|argument| shown.join(&argument.sources));
+        Self { run, ending, requests, shown, unprotected }
+    }
+
+    /// The named session that the run is an entry of.
+    pub fn session(&self) -> Option<&str> {
+        self.run.session.as_deref()
+    }
+
+    /// The text for the model: what [`render`](Self::render) gives, with each part cut to 16,000 bytes.
+    pub fn shown(&self) -> String {
+        self.render(Self::SHOWN_BYTES)
+    }
+
+    /// What the author should know about the session's variables, such as that they were lost.
+    /// [`render`](Self::render) begins with it.
+    pub fn notice(&self) -> Option<&str> {
+        self.ending.notice.as_deref()
+    }
+
     /// How the run ended.
     pub fn status(&self) -> Status {
         self.ending.status
@@ -217,6 +260,9 @@ impl Serialize for Report {
         map.serialize_entry("question", &self.question())?;
         map.serialize_entry("staged", &self.staged())?;
         map.serialize_entry("unprotected", self.unprotected())?;
+        map.serialize_entry("session", &self.session())?;
+        map.serialize_entry("notice", &self.notice())?;
+        map.serialize_entry("shown", &self.shown())?;
         map.end()
     }
 }

@@ -78,6 +78,7 @@ impl Report {
     /// denials. Only the untrusted parts are fenced. Each part is cut to `max_bytes`.
     pub fn render(&self, max_bytes: usize) -> String {
         let (mut page, ending) = (String::new(), &self.ending);
+        page.extend(self.notice().map(|notice| format!("[{notice}]\n")));
         ending.output.render(&mut page, max_bytes);
         ending.stderr.render(&mut page, max_bytes);
         if let Some(error) = &ending.error {

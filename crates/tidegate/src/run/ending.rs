@@ -5,12 +5,12 @@ use std::sync::Arc;
 use tidegate_capability::Limit;
 use tidegate_vm::machine::{self, FailureKind};
 
-use super::ledger::Phase;
+use super::ledger::{Ledger, Phase};
 use super::{Activity, Run, Stop};
 use crate::effects::{Effects, StageError};
 use crate::journal::Cue;
-use crate::report::Ending;
 use crate::services::{BREACH, Surroundings, apply_staged, child_source};
+use crate::report::{Ending, ReportParts};
 use crate::threads::contain;
 use crate::{Error, EventKind, Failure, Report, Staged, Status};
 
@@ -21,6 +21,8 @@ impl Run {
         if !self.can_journal(ending.value.data()) {
             ending = Ending::failed(Failure::exceeded(Limit::Memory, &self.limits));
         }
+        self.keep_author_of(&mut ending);
+        ending.notice.clone_from(&self.notice);
         let suspended = ending.status == Status::Suspended;
         if !suspended {
             if !self.poisoned {
@@ -67,20 +69,35 @@ impl Run {
         cut_short: bool,
     ) -> Result<Ending, Error> {
         let (finished, run) = (matches!(stop, Stop::Finished(_)), self.ledger.run.id.clone());
+        let limit = match &stop {
+            Stop::Finished(Err(failure)) => Failure::of(machine::Failure::clone(failure)).limit,
+            _ => None,
+        };
         for stop in [Some(stop), self.ledger.go_live().err()] {
             if let Some(Stop::Aborted(error)) = stop {
                 return Err(error);
             }
         }
         let Some(recorded) = recorded else {
-            let error =
-                Failure::new("Interrupted", "its journal stops here: it is still running, or it was killed");
+            if self.stops_with_journal && limit == Some(Limit::Time) {
+                return Err(Error::Diverged { run, why: "it ran out of time".into() });
+            }
             let (output, stderr) = (self.ledger.output.clone(), self.ledger.stderr.clone());
-            return Ok(Ending { output, stderr, ..Ending::failed(error) });
+            return Ok(Ending { output, stderr, ..Ending::failed(Failure::interrupted()) });
         };
         let comparable = !cut_short && (finished || recorded.status == Status::Suspended);
         if comparable && recorded.output.text() != self.ledger.output.text() {
             return Err(Error::Diverged { run, why: "it printed something else".into() });
+        }
+        // Variables that a limit left half made must not pass for the whole.
+        let recorded_limit = recorded.error.as_ref().and_then(|error| error.limit);
+        let expected = if cut_short { limit != Some(Limit::Time) } else { limit == recorded_limit };
+        if finished && !expected {
+            let why = match limit {
+                Some(limit) => format!("this time it met the limit `{}`", limit.name()),
+                None => "this time it met no limit".to_owned(),
+            };
+            return Err(Error::Diverged { run, why });
         }
         Ok(recorded)
     }
@@ -142,8 +159,10 @@ impl Run {
             Activity::Computing => Some(self.machine.fuel_used().saturating_sub(1)),
             Activity::Waiting => Some(self.machine.fuel_used()),
         };
-        let recorder = &mut self.ledger.recorder;
-        recorder.emit(event, || Some(Cue::Ending { ending: Box::new(ending.clone()), fuel }));
+        let Ledger { run, recorder, requests, shown, .. } = &mut self.ledger;
+        let parts = (run.key.is_some() || run.session.is_some())
+            .then(|| ReportParts { requests: requests.clone(), shown: shown.clone() });
+        recorder.emit(event, || Some(Cue::Ending { ending: Box::new(ending.clone()), fuel, parts }));
         let written = recorder.flush(ending.question.is_some() || ending.staged.is_some());
         recorder.writer.iter_mut().for_each(|writer| writer.release());
         // A run that failed anyway keeps its own error, which is often the denial that this caused.
@@ -155,20 +174,12 @@ impl Run {
 
     pub(super) fn report(&mut self, ending: Ending) -> Report {
         let ledger = &mut self.ledger;
-        let (requests, mut shown) = match ending.status {
+        let (requests, shown) = match ending.status {
             Status::Suspended => (ledger.requests.clone(), ledger.shown.clone()),
             _ => (std::mem::take(&mut ledger.requests), std::mem::take(&mut ledger.shown)),
         };
-        shown.join(&ending.sources);
-        let arguments = ending.question.iter().flat_map(|question| &question.arguments);
-        arguments.for_each(|argument| shown.join(&argument.sources));
-        Report {
-            run: Arc::clone(&ledger.run),
-            ending,
-            requests,
-            shown,
-            unprotected: ledger.shared.unprotected.clone(),
-        }
+        let (parts, unprotected) = (ReportParts { requests, shown }, ledger.shared.unprotected.clone());
+        Report::new(Arc::clone(&ledger.run), ending, parts, unprotected)
     }
 }
 

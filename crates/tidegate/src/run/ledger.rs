@@ -61,6 +61,10 @@ pub(super) struct Ledger {
     pub(super) shown: Provenance,
     pub(super) on_output: Option<Arc<OnOutput>>,
     pub(super) on_stderr: Option<Arc<OnOutput>>,
+    /// Whether the listeners also get what is printed on the way to where the journal ends.
+    pub(super) repeats_output: bool,
+    /// Output of a named session, which waits until its labels are stored.
+    held_output: Vec<(Arc<OnOutput>, String)>,
 }
 
 impl Ledger {
@@ -82,7 +86,21 @@ impl Ledger {
             shown: Provenance::new(),
             on_output: None,
             on_stderr: None,
+            repeats_output: false,
+            held_output: Vec::new(),
         }
+    }
+
+    pub(super) fn release_output(&mut self) {
+        for (listener, text) in self.held_output.drain(..) {
+            let _ = contain(|| listener(&text));
+        }
+    }
+
+    /// Leaves nothing of the script's for a report or a listener.
+    pub(super) fn forget_what_was_shown(&mut self) {
+        (self.output, self.stderr, self.shown) = Default::default();
+        (self.requests, self.tickets, self.held_output) = Default::default();
     }
 
     /// Called before anything new is decided, asked or done. Until then a resume has written nothing.
@@ -256,8 +274,12 @@ impl Host for Ledger {
         };
         kept.push(text, labels);
         join(&mut self.shown, labels);
-        if let Some(listener) = listener.as_ref().filter(|_| self.phase == Phase::Live) {
-            let _ = contain(|| listener(text));
+        match listener.as_ref().filter(|_| self.phase == Phase::Live || self.repeats_output) {
+            Some(listener) if self.run.session.is_some() => {
+                self.held_output.push((Arc::clone(listener), text.to_owned()));
+            }
+            Some(listener) => drop(contain(|| listener(text))),
+            None => {}
         }
     }
 }

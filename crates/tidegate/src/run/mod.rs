@@ -3,6 +3,7 @@
 //! The script is given one outcome each time that it is blocked, in the order in which the
 //! outcomes were recorded. Nothing else about timing reaches it, which is why it can be replayed.
 
+mod author;
 mod ending;
 mod flights;
 mod launch;
@@ -13,6 +14,7 @@ mod questions;
 mod recorder;
 mod recording;
 mod signal;
+mod variables;
 mod waiting;
 
 use std::collections::{HashMap, VecDeque};
@@ -21,8 +23,10 @@ use std::sync::Arc;
 pub(crate) use opening::{Audience, Leg, Start};
 pub(crate) use questions::Reply;
 pub(crate) use recording::Recording;
+pub(crate) use signal::Patience;
 use tidegate_capability::{Limit, Limits};
-use tidegate_vm::machine::{self, Interrupt, Machine, Outcome, Permit, Step, Ticket};
+use tidegate_vm::machine::{self, Interrupt, Machine, Outcome, Permit, Registry, Step, Ticket};
+pub(crate) use variables::Variables;
 pub(crate) use waiting::Waiting;
 
 use self::flights::Flights;
@@ -30,13 +34,22 @@ use self::ledger::Ledger;
 use crate::approval::Asker;
 use crate::bridge::Bridge;
 use crate::effects::Effects;
-use crate::journal::Ruling;
+use crate::journal::{Position, Ruling};
 use crate::threads::contain;
 use crate::{Cancellation, Error, Failure, Question};
 
 /// One script, or one entry of a session, from its start to its end.
 pub(crate) struct Run {
     machine: Machine,
+    /// Where in the journals the machine stands, while this run writes none of its own.
+    position: Option<Position>,
+    /// The tools that the entry at that position was told of.
+    registry: Option<Arc<Registry>>,
+    shown_to_author: bool,
+    /// What the report will say of the session's variables.
+    pub(crate) notice: Option<String>,
+    /// Whether this replays a killed entry, which must end at the same place each time.
+    stops_with_journal: bool,
     ledger: Ledger,
     limits: Limits,
     source: Arc<str>,
@@ -116,7 +129,11 @@ impl Run {
             Some(stop) => return Err(stop),
             None => {}
         }
+        self.keep_author().map_err(|error| Stop::Fatal(Failure::unrecorded(&error.into())))?;
         match step {
+            Step::Slice if self.stops_with_journal && self.ledger.cues.are_used_up() => {
+                return Err(Stop::OutOfRecords);
+            }
             Step::Effect(permit) => self.accept(permit),
             Step::Question(ticket) => self.ask(ticket)?,
             Step::Abandoned(ticket) => self.abandon(ticket),

@@ -8,15 +8,15 @@ use tidegate_vm::machine::{Entry, Machine};
 
 use super::flights::Flights;
 use super::ledger::{Ledger, Phase};
-use super::{Activity, Recording, Reply, Run, Stop};
+use super::{Activity, Recording, Reply, Run, Stop, Variables};
 use crate::bridge::Bridge;
 use crate::journal::{Cue, Opening, Position, Writer, abridge};
 use crate::run_key::RunKey;
 use crate::scan::redact_credentials;
-use crate::session::protections::SharedProtections;
+use crate::session::protections::{Protections, SharedProtections};
 use crate::shared::Shared;
 use crate::threads::contain;
-use crate::{ArgumentRecord, Error, EventKind, Failure, Report, RunOptions, Script};
+use crate::{ArgumentRecord, Claim, Error, EventKind, Failure, Report, RunOptions, Script};
 
 const UNNAMED: &str = "<script>";
 
@@ -40,13 +40,19 @@ pub(crate) struct Leg {
 pub(crate) struct Start {
     pub(crate) script: Script,
     pub(crate) audience: Audience,
-    pub(crate) follows: Option<Position>,
+    /// The right to drive it, if that had to be taken in order to look for its key.
+    pub(crate) claim: Option<Claim>,
 }
 
 impl Run {
-    pub(crate) fn new(shared: &Arc<Shared>, run: RunKey, machine: Machine) -> Self {
+    pub(crate) fn new(shared: &Arc<Shared>, run: RunKey, variables: Variables) -> Self {
         Self {
-            machine,
+            machine: variables.machine,
+            position: variables.position,
+            registry: variables.registry,
+            shown_to_author: false,
+            notice: None,
+            stops_with_journal: false,
             ledger: Ledger::new(Arc::clone(shared), Arc::new(run)),
             limits: shared.limits.clone(),
             source: Arc::default(),
@@ -83,16 +89,6 @@ impl Run {
         &mut self.machine
     }
 
-    /// The machine, unless it panicked.
-    pub(crate) fn into_machine(self) -> Option<Machine> {
-        (!self.poisoned).then_some(self.machine)
-    }
-
-    /// Where its journal stands.
-    pub(crate) fn position(&self) -> Option<Position> {
-        self.ledger.recorder.writer.as_ref().map(Writer::position)
-    }
-
     /// Runs a script from its beginning.
     pub(crate) fn start(&mut self, start: Start, mut leg: Leg) -> Report {
         let span = self.span().entered();
@@ -105,13 +101,13 @@ impl Run {
             interrupt: Some(self.ledger.signal.clone()),
             registry: Arc::clone(&self.ledger.shared.toolbox.registry),
             inputs: options.inputs,
-            author: [Source::new("the script's author", options.author)].into_iter().collect(),
+            author: self.author_with(&options.author),
             shown_to_author: start.audience == Audience::Model,
             wants_repr: start.audience == Audience::Person,
             script_name: options.name.unwrap_or_default(),
         };
         let begun =
-            self.announce(&entry, start.follows).and(usable).and_then(|()| self.load(&start.script, entry));
+            self.announce(&entry, start.claim).and(usable).and_then(|()| self.load(&start.script, entry));
         let stop = begun.map_or_else(Stop::Fatal, |()| self.drive());
         let report = self.conclude(stop);
         drop(span);
@@ -155,7 +151,10 @@ impl Run {
         self.take_leg(&mut leg);
         self.ledger.recorder.writer = Some(writer);
         self.ledger.phase = Phase::CatchingUp(self.limits.time);
+        // Whoever gives a key may never have heard from the process that was killed.
+        self.ledger.repeats_output = leg.options.key.is_some();
         self.reply = reply;
+        recording.opening.protections.iter().for_each(|earlier| self.ledger.protections.restore(earlier));
         let unprotected = std::mem::take(&mut recording.unprotected);
         let stop = self.follow(recording)?;
         let mut report = self.conclude_resumed(stop)?;
@@ -163,6 +162,18 @@ impl Run {
             .unprotected
             .extend(unprotected.into_iter().filter(|old| !self.ledger.shared.unprotected.contains(old)));
         Ok(report)
+    }
+
+    /// Replays an earlier entry of a session, as far as `position`, for the sake of its variables.
+    pub(crate) fn replay_entry(
+        mut self,
+        recording: Recording,
+        position: Position,
+        leg: Option<&Leg>,
+    ) -> Result<Variables, Error> {
+        (self.position, self.stops_with_journal) = (Some(position), recording.ending.is_none());
+        let _report = self.replay(recording, leg)?;
+        self.into_variables().ok_or_else(|| Error::Internal("the interpreter panicked".into()))
     }
 
     /// Runs a stored script against its journal, and no further. Gives the report that was recorded.
@@ -174,7 +185,12 @@ impl Run {
         self.ledger.phase = Phase::Dry;
         self.ledger.signal.arm(leg, self.limits.time);
         let (recorded, unprotected) = (recording.ending.take(), std::mem::take(&mut recording.unprotected));
+        self.registry = recording.opening.registry.clone().or(self.registry.take());
+        recording.opening.protections.iter().for_each(|earlier| self.ledger.protections.restore(earlier));
         let stop = if never_began { Stop::OutOfRecords } else { self.follow(recording)? };
+        if self.ledger.signal.current().was_withdrawn() {
+            return Err(Error::Cancelled);
+        }
         let ending = self.compare(stop, recorded.map(|(ending, _)| ending), cut_short.is_some())?;
         Ok(Report { unprotected, ..self.report(ending) })
     }
@@ -186,6 +202,8 @@ impl Run {
             self.effects = Some(Arc::new(effects.map_err(|error| Error::Staging(error.to_string()))?));
         }
         self.ledger.cues = cues;
+        self.registry = opening.registry.or(self.registry.take());
+        self.notice = self.notice.take().or(opening.notice);
         // It had the limit once for each leg, and this machine may be slower or busier.
         self.ledger.signal.rewind(
             self.ledger.shared.limits.time.max(opening.limits.time).saturating_mul(legs.saturating_add(2)),
@@ -195,7 +213,7 @@ impl Run {
         let entry = Entry {
             limits: self.limits.clone(),
             interrupt: Some(self.ledger.signal.clone()),
-            registry: opening.registry,
+            registry: self.registry.clone().unwrap_or_default(),
             inputs: opening.inputs,
             author,
             shown_to_author: opening.shown_to_author,
@@ -210,7 +228,7 @@ impl Run {
             return Err(Failure::exceeded(Limit::Cancelled, &entry.limits));
         }
         let program = script.program(&entry.limits)?;
-        self.activity = Activity::Computing;
+        (self.activity, self.shown_to_author) = (Activity::Computing, entry.shown_to_author);
         contain(|| self.machine.start(&program, entry)).map_err(|_| {
             self.poisoned = true;
             Failure::internal("the interpreter panicked")
@@ -235,18 +253,20 @@ impl Run {
     }
 
     /// Opens the journal. A run that can't be recorded doesn't begin.
-    fn announce(&mut self, entry: &Entry, follows: Option<Position>) -> Result<(), Failure> {
-        let (shared, recorder) = (&self.ledger.shared, &mut self.ledger.recorder);
-        if shared.keeps_journals {
-            let writer = Writer::create(&shared.archive, &self.ledger.run, follows);
-            recorder.writer = Some(writer.map_err(|error| Failure::unrecorded(&error))?);
-        }
-        if !recorder.is_watched() {
+    fn announce(&mut self, entry: &Entry, claim: Option<Claim>) -> Result<(), Failure> {
+        let Ledger { shared, run, recorder, protections, .. } = &mut self.ledger;
+        if !shared.keeps_journals && !recorder.is_watched() {
             return Ok(());
         }
         if self.source.len() > entry.limits.source_size {
-            recorder.writer = None;
             return Err(Failure::exceeded(Limit::SourceSize, &entry.limits));
+        }
+        if shared.keeps_journals {
+            let claim = claim.map_or_else(|| Writer::claim(&shared.archive, run), Ok);
+            let (claim, follows) =
+                (claim.map_err(|error| Failure::unrecorded(&error))?, self.position.clone());
+            recorder.writer =
+                Some(Writer::create(&shared.archive, run, follows, protections.next_entry(), claim));
         }
         let event = EventKind::Started {
             name: if entry.script_name.is_empty() { UNNAMED.to_owned() } else { entry.script_name.clone() },
@@ -261,8 +281,22 @@ impl Run {
             policy_digest: shared.policy_digest.clone(),
             unprotected: shared.unprotected.clone(),
         };
-        recorder.emit(event, || Some(Cue::Opening(Box::new(opening_of(entry, &self.source)))));
-        recorder.flush(false).map_err(|error| Failure::unrecorded(&error.into()))
+        let earlier = self.registry.replace(Arc::clone(&entry.registry));
+        let begins_anew = self.position.is_none() && run.session.is_none() && entry.shown_to_author;
+        let opening = || Opening {
+            source: self.source.to_string(),
+            inputs: entry.inputs.clone(),
+            limits: entry.limits.clone(),
+            registry: Some(Arc::clone(&entry.registry)).filter(|own| Some(own) != earlier.as_ref()),
+            protections: begins_anew.then(|| protections.read(Protections::clone)),
+            notice: self.notice.clone(),
+            shown_to_author: entry.shown_to_author,
+            wants_repr: entry.wants_repr,
+        };
+        recorder.emit(event, || Some(Cue::Opening(Box::new(opening()))));
+        // The journal comes first, so that a session never points at a run that isn't there.
+        let written = recorder.flush(false).and_then(|()| protections.advance(&run.id));
+        written.map_err(|error| Failure::unrecorded(&error.into()))
     }
 }
 
@@ -273,15 +307,4 @@ fn shown_input(name: &str, data: &Data, sources: Provenance) -> ArgumentRecord {
         _ => source.clone(),
     };
     ArgumentRecord { name: name.to_owned(), value, sources: sources.sources().iter().map(named).collect() }
-}
-
-fn opening_of(entry: &Entry, source: &str) -> Opening {
-    Opening {
-        source: source.to_owned(),
-        inputs: entry.inputs.clone(),
-        limits: entry.limits.clone(),
-        registry: Arc::clone(&entry.registry),
-        shown_to_author: entry.shown_to_author,
-        wants_repr: entry.wants_repr,
-    }
 }

@@ -37,7 +37,8 @@ impl Recorder {
 
     /// Announces an event, and gives the cue back, so that a large one need not be copied.
     pub(super) fn emit_lending(&mut self, kind: EventKind, cue: Option<Cue>) -> Option<Cue> {
-        let event = Event { run_id: self.run.id.clone(), time_ms: now_ms(), kind };
+        let session = self.run.session.as_deref().map(str::to_owned);
+        let event = Event { run_id: self.run.id.clone(), session, time_ms: now_ms(), kind };
         if self.traced {
             tracing::info!(target: "tidegate", "{event}");
         }

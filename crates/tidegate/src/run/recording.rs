@@ -7,7 +7,7 @@ use tidegate_vm::machine::{Judgement, Ticket};
 
 use super::Waiting;
 use crate::journal::{Cue, Kept, Opening, Record, Ruling};
-use crate::report::Ending;
+use crate::report::{Ending, ReportParts};
 use crate::{EventKind, StoreError};
 
 /// All that a journal says about its run.
@@ -21,6 +21,7 @@ pub(crate) struct Recording {
     pub(crate) staged: Vec<String>,
     /// How it last stopped, and with how much fuel, unless it has gone on since.
     pub(crate) ending: Option<(Ending, Option<u64>)>,
+    pub(crate) report_parts: ReportParts,
     /// The question that was put and not answered.
     pub(crate) waiting: Option<Waiting>,
     /// How many times it has been given the time limit.
@@ -41,6 +42,11 @@ pub(crate) struct Cues {
 }
 
 impl Cues {
+    /// Whether a replay has met everything that was recorded.
+    pub(super) fn are_used_up(&self) -> bool {
+        self.judgements.is_empty() && self.rulings.is_empty() && self.outcomes.is_empty()
+    }
+
     /// Whether the next permit of `ticket` was carried out before.
     pub(super) fn claim_outcome(&mut self, ticket: Ticket) -> bool {
         self.unclaimed.get_mut(&ticket).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
@@ -67,6 +73,7 @@ impl Recording {
             cues: Cues::default(),
             staged: Vec::new(),
             ending: None,
+            report_parts: ReportParts::default(),
             waiting: None,
             legs: 1,
         };
@@ -108,7 +115,9 @@ impl Recording {
                 self.cues.outcomes.push_back((ticket, kept));
             }
             Cue::Staged(records) => self.staged.extend(records),
-            Cue::Ending { ending, fuel } => self.ending = Some((*ending, fuel)),
+            Cue::Ending { ending, fuel, parts } => {
+                (self.ending, self.report_parts) = (Some((*ending, fuel)), parts.unwrap_or_default());
+            }
         }
     }
 

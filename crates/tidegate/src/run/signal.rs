@@ -3,12 +3,13 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use tidegate_capability::Limit;
+use tidegate_capability::{Limit, Limits};
 use tidegate_vm::machine::Interrupt;
 
 use super::Leg;
+use crate::store::contained;
 use crate::threads::{contain, lock};
-use crate::{Cancel, Cancellation};
+use crate::{Cancel, Cancellation, Claim, Error, StoreError};
 
 /// How often a host's `cancel_when` is asked.
 const HEARTBEAT: Duration = Duration::from_millis(50);
@@ -69,5 +70,35 @@ impl Interrupt for Signal {
             heartbeat.due = Instant::now() + HEARTBEAT;
         }
         current.limit()
+    }
+}
+
+/// How long a caller waits for a session or a run that another process holds.
+pub(crate) struct Patience(Signal);
+
+impl Patience {
+    /// What the holder may need beyond its time limit, to begin and to write its journal.
+    const GRACE: Duration = Duration::from_secs(5);
+
+    /// As long as the holder can take if it has this caller's limits, or until this caller cancels.
+    pub(crate) fn of(leg: &Leg, limits: &Limits) -> Self {
+        let (signal, mut limits) = (Signal::default(), limits.clone());
+        leg.options.apply_limits(&mut limits);
+        signal.arm(Some(leg), limits.time.saturating_add(Self::GRACE));
+        Self(signal)
+    }
+
+    /// Waits by means of `take`, which is given a way to ask whether to give up.
+    pub(crate) fn claim(
+        &self,
+        what: &str,
+        take: impl FnOnce(&mut dyn FnMut() -> bool) -> Result<Option<Claim>, StoreError>,
+    ) -> Result<Claim, Error> {
+        contained(|| take(&mut || self.0.poll().is_some()))?.ok_or_else(|| match self.0.poll() {
+            Some(Limit::Cancelled) => Error::Cancelled,
+            _ => Error::Busy(format!(
+                "{what} is in use by another caller; nothing was run, so try again later"
+            )),
+        })
     }
 }

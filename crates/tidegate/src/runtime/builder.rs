@@ -33,6 +33,7 @@ pub struct RuntimeBuilder {
     hidden: Vec<PathBuf>,
     limits: Option<Limits>,
     workspace: Option<PathBuf>,
+    workspace_name: Option<String>,
     environment: Environment,
     tools: Vec<Tool>,
     agents: Vec<Tool>,
@@ -116,6 +117,13 @@ impl RuntimeBuilder {
     /// Sets the folder that scripts' paths are relative to. Without one there are no files.
     pub fn workspace(mut self, folder: impl Into<PathBuf>) -> Self {
         self.workspace = Some(folder.into());
+        self
+    }
+
+    /// What journals call the workspace, in place of its path. A run resumes only in the workspace
+    /// that it began in, so give this where one workspace has different paths, or has been moved.
+    pub fn workspace_name(mut self, name: impl Into<String>) -> Self {
+        self.workspace_name = Some(name.into());
         self
     }
 
@@ -283,7 +291,9 @@ impl RuntimeBuilder {
                 .unwrap_or_default(),
             policy_file: file,
             toolbox,
-            workspace: boundary.workspace().map(|path| path.to_string_lossy().into_owned()),
+            workspace: boundary.workspace().map(|path| {
+                self.workspace_name.clone().unwrap_or_else(|| path.to_string_lossy().into_owned())
+            }),
 
             boundary,
             environment: self.environment,

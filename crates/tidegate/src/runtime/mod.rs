@@ -1,7 +1,8 @@
 //! The object that a host builds once and runs scripts in.
 
 mod builder;
-
+mod keyed;
+mod replay;
 mod resume;
 mod stored;
 
@@ -11,14 +12,15 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 pub use builder::RuntimeBuilder;
-pub(crate) use resume::Parked;
+pub(crate) use keyed::Keyed;
+pub(crate) use resume::{Parked, Resumable};
 use tidegate_capability::{Limits, SyscallSpec, ToolSpec, hex};
 use tidegate_vm::machine::Machine;
 
-use crate::report::Ending;
-use crate::run::{Audience, Leg, Run, Start};
-
 use crate::bridge::offload;
+use crate::journal::Head;
+use crate::report::{Ending, ReportParts};
+use crate::run::{Audience, Leg, Run, Start, Variables};
 use crate::run_key::RunKey;
 use crate::shared::Shared;
 use crate::{Error, Failure, Policy, Report, RunOptions, Script, Status};
@@ -32,7 +34,7 @@ pub struct Runtime {
     pub(crate) shared: Arc<Shared>,
     /// The settings that it was built from.
     recipe: Arc<RuntimeBuilder>,
-    tenant: Arc<str>,
+    pub(crate) tenant: Arc<str>,
     /// Suspended runs, oldest first, where there is no store to resume them from.
     parked: Arc<Mutex<VecDeque<Parked>>>,
 }
@@ -123,8 +125,11 @@ impl Runtime {
     }
 
     fn run_leg(&self, script: Script, leg: Leg) -> Report {
-        let mut run = Run::new(&self.shared, self.new_key(), self.new_machine());
-        let report = run.start(Start { script, audience: Audience::Host, follows: None }, leg);
+        if leg.options.key.is_some() {
+            return self.run_once(script, leg);
+        }
+        let mut run = Run::new(&self.shared, self.new_key(), self.new_variables());
+        let report = run.start(Start { script, audience: Audience::Host, claim: None }, leg);
         self.park_if_needed(run, &report);
         report
     }
@@ -135,12 +140,12 @@ impl Runtime {
         }
     }
 
-    pub(crate) fn new_machine(&self) -> Machine {
+    pub(crate) fn new_variables(&self) -> Variables {
         let mut machine = Machine::new([self.shared.randomness.draw(), self.shared.randomness.draw()]);
         if self.recipe.stress_collector {
             machine.stress_collector();
         }
-        machine
+        Variables::new(machine)
     }
 
     pub(crate) fn new_key(&self) -> RunKey {
@@ -153,18 +158,27 @@ impl Runtime {
     }
 
     fn key_of(&self, id: String) -> RunKey {
-        RunKey { id, tenant: Arc::clone(&self.tenant) }
+        RunKey { id, tenant: Arc::clone(&self.tenant), session: None, key: None }
+    }
+
+    pub(crate) fn key_in(&self, Head { summary, .. }: &Head) -> RunKey {
+        let (session, key) = (summary.session.as_deref().map(Arc::from), summary.key.clone());
+        RunKey { session, key, ..self.key_of(summary.run_id.clone()) }
     }
 
     /// The report of a run that could not be given a thread.
     pub(crate) fn stillborn(&self, problem: &str) -> Report {
-        Report {
-            run: Arc::new(self.new_key()),
-            ending: Ending::failed(Failure::internal(problem)),
-            requests: Vec::new(),
-            shown: Default::default(),
-            unprotected: self.shared.unprotected.clone(),
-        }
+        self.never_begun(self.new_key(), Failure::internal(problem))
+    }
+
+    /// The report of a run that has no journal, since it could not begin.
+    pub(crate) fn never_begun(&self, run: RunKey, why: Failure) -> Report {
+        Report::new(
+            Arc::new(run),
+            Ending::failed(why),
+            ReportParts::default(),
+            self.shared.unprotected.clone(),
+        )
     }
 }
 

@@ -1,16 +1,13 @@
-//! Going on with a suspended run, and going over a stored one again.
-
-use std::sync::Arc;
-
-use tidegate_vm::machine::Machine;
+//! Going on with a run that was suspended or killed.
 
 use super::Runtime;
 use crate::approval::HOST;
 use crate::bridge::offload;
-use crate::journal::{Position, Stored, Writer};
+use crate::journal::{Head, Stored, Writer};
 use crate::run::{Leg, Recording, Reply, Run, Waiting};
+use crate::session::protections::SharedProtections;
 use crate::threads::lock;
-use crate::{Answer, Error, Report, RunOptions, Status};
+use crate::{Answer, Claim, Error, Report, RunOptions, Status};
 
 /// Each holds a script's whole heap, so a runtime with no store forgets the oldest beyond this.
 const MOST_PARKED: usize = 256;
@@ -19,6 +16,14 @@ const MOST_PARKED: usize = 256;
 pub(crate) struct Parked {
     run: Box<Run>,
     waiting: Waiting,
+}
+
+/// A stored run that has not ended, and the right to go on with it.
+pub(crate) struct Resumable {
+    pub(super) claim: Claim,
+    pub(crate) head: Head,
+    pub(super) recording: Recording,
+    pub(super) reply: Option<Reply>,
 }
 
 impl Runtime {
@@ -30,6 +35,7 @@ impl Runtime {
     /// `answer` then applies only if a question had been put and not answered.
     ///
     /// The run is suspended again at its next question, unless an approver is there to answer it.
+    /// An entry of a named session goes on in that session.
     pub fn resume(&self, run_id: &str, answer: Answer, options: RunOptions) -> Result<Report, Error> {
         self.resume_leg(run_id, answer, Leg { options, bridge: None })
     }
@@ -50,46 +56,62 @@ impl Runtime {
         }
     }
 
-    /// Runs a stored script again against its journal, and gives the report that was recorded.
-    ///
-    /// It changes nothing and calls no tool. It fails if the journal has been edited, or if the
-    /// script no longer does what the journal says.
-    pub fn replay(&self, run_id: &str) -> Result<Report, Error> {
-        let Stored { head, records } = self.load(run_id)?;
-        let machine = self.machine_after(head.follows, None)?;
-        Run::new(&self.shared, self.key_of(run_id.to_owned()), machine)
-            .replay(Recording::read(records)?, None)
-    }
-
     fn resume_leg(&self, run_id: &str, answer: Answer, mut leg: Leg) -> Result<Report, Error> {
         leg.options.prepare_to_resume()?;
         if !self.shared.keeps_journals {
             return self.unpark(run_id, answer, leg);
         }
-        let key = Arc::new(self.key_of(run_id.to_owned()));
-        let claim = Writer::claim(&self.shared.archive, &key)?;
+        // Taken first even for a session's entry, so that one that is running is refused at once.
+        let run = self.claim_to_resume(run_id, answer, &leg.options)?;
+        match run.head.summary.session.clone() {
+            Some(name) => {
+                drop(run);
+                self.open_session(&name)?.resume_entry(run_id, answer, leg)
+            }
+            None => self.take_up(run, &SharedProtections::default(), None, leg).map(|(_, report)| report),
+        }
+    }
+
+    /// Takes the right to go on with a stored run, if `answer` is one that it can use.
+    pub(crate) fn claim_to_resume(
+        &self,
+        run_id: &str,
+        answer: Answer,
+        options: &RunOptions,
+    ) -> Result<Resumable, Error> {
+        let not_waiting = |why: String| Error::NotWaiting { run: run_id.to_owned(), why };
+        let claim = Writer::claim(&self.shared.archive, &self.key_of(run_id.to_owned()))?;
         let Stored { head, records } = self.load(run_id)?;
         if let Some(status) = head.summary.status.filter(|status| *status != Status::Suspended) {
-            return Err(Error::NotWaiting {
-                run: run_id.to_owned(),
-                why: format!("it has ended as {status}"),
-            });
+            return Err(not_waiting(format!("it has ended as {status}")));
         }
         let recording = Recording::read(records)?;
-        self.check_workspace(run_id, &recording)?;
         let reply = match &recording.waiting {
-            Some(waiting) => Some(self.reply(run_id, waiting, answer, &leg.options)?),
-            None if leg.options.answering.is_none() => None,
-            None => {
-                return Err(Error::NotWaiting {
-                    run: run_id.to_owned(),
-                    why: "that question was answered".into(),
-                });
-            }
+            Some(waiting) => Some(self.reply(run_id, waiting, answer, options)?),
+            None if options.answering.is_none() => None,
+            None => return Err(not_waiting("that question was answered".into())),
         };
-        let machine = self.machine_after(head.follows.clone(), Some(&leg))?;
-        let writer = Writer::continuing(&self.shared.archive, &key, head, claim);
-        Run::new(&self.shared, self.key_of(run_id.to_owned()), machine).resume(recording, writer, reply, leg)
+        Ok(Resumable { claim, head, recording, reply })
+    }
+
+    /// Replays a run's session and the run itself, and goes on where its journal ends.
+    pub(crate) fn take_up(
+        &self,
+        Resumable { claim, head, recording, reply }: Resumable,
+        protections: &SharedProtections,
+        notice: Option<&str>,
+        mut leg: Leg,
+    ) -> Result<(Run, Report), Error> {
+        self.check_workspace(&head.summary.run_id, &recording)?;
+        // A question that was left for a person is not denied just because nobody is here now.
+        leg.options.suspend |= recording.waiting.is_some();
+        let (follows, entry) = (head.follows.clone(), head.entry.clone());
+        let variables = self.variables_at(follows, entry, None, &protections.for_replay(), Some(&leg))?;
+        let mut run = Run::new(&self.shared, self.key_in(&head), variables).sharing(protections);
+        run.notice = notice.map(str::to_owned);
+        let writer = Writer::continuing(&self.shared.archive, run.key(), head, claim);
+        let report = run.resume(recording, writer, reply, leg)?;
+        Ok((run, report))
     }
 
     /// Binds an answer to the question that is waiting.
@@ -122,23 +144,6 @@ impl Runtime {
             )),
             _ => Ok(()),
         }
-    }
-
-    /// A machine in the state that a session's earlier entries left it in.
-    fn machine_after(&self, mut follows: Option<Position>, leg: Option<&Leg>) -> Result<Machine, Error> {
-        let mut entries = Vec::new();
-        while let Some(Position { run_id, length }) = follows {
-            let Stored { head, mut records } = self.load(&run_id)?;
-            // The session went on from here, whatever became of that entry afterwards.
-            records.truncate(usize::try_from(length).unwrap_or(usize::MAX));
-            entries.push((run_id, Recording::read(records)?));
-            follows = head.follows;
-        }
-        entries.into_iter().rev().try_fold(self.new_machine(), |machine, (run_id, recording)| {
-            let mut run = Run::new(&self.shared, self.key_of(run_id), machine);
-            let _report = run.replay(recording, leg)?;
-            run.into_machine().ok_or_else(|| Error::Internal("the interpreter panicked".into()))
-        })
     }
 
     pub(super) fn park(&self, run: Run, report: &Report) {

@@ -20,10 +20,12 @@ impl Runtime {
 
     /// A stored run's events, once its hash chain has been checked.
     pub fn journal(&self, run_id: &str) -> Result<Vec<Event>, Error> {
+        let Stored { head, records } = self.load(run_id)?;
         let event = |record: Record| {
-            Some(Event { run_id: run_id.to_owned(), time_ms: record.time_ms, kind: record.event? })
+            let session = head.summary.session.clone();
+            Some(Event { run_id: run_id.to_owned(), session, time_ms: record.time_ms, kind: record.event? })
         };
-        Ok(self.load(run_id)?.records.into_iter().filter_map(event).collect())
+        Ok(records.into_iter().filter_map(event).collect())
     }
 
     /// What a stored run's staged writes would change.
@@ -66,7 +68,8 @@ impl Runtime {
     /// Deletes the tenant's runs that have been quiet for `age` or longer, and says how many.
     ///
     /// It keeps runs that are being driven, those whose question has not expired, and the earlier
-    /// entries of the session of any run that it keeps. Memory is not touched.
+    /// entries of the session of any run that it keeps. Memory is not touched, and a named session loses
+    /// only its variables.
     pub fn prune(&self, age: Duration) -> Result<usize, Error> {
         self.need_store()?;
         let (store, now) = (&self.shared.archive.store, now_ms());
@@ -100,12 +103,12 @@ impl Runtime {
         self.shared.boundary.resume(&recording.staged).map_err(|error| Error::Staging(error.to_string()))
     }
 
-    pub(super) fn load(&self, run_id: &str) -> Result<Stored, Error> {
+    pub(crate) fn load(&self, run_id: &str) -> Result<Stored, Error> {
         self.need_store()?;
         self.shared.archive.load(&self.tenant, run_id)
     }
 
-    fn need_store(&self) -> Result<(), Error> {
+    pub(crate) fn need_store(&self) -> Result<(), Error> {
         let problem = || Error::Configuration("no runs are stored without a state folder or a store".into());
         self.shared.keeps_journals.then_some(()).ok_or_else(problem)
     }

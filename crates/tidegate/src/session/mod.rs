@@ -1,18 +1,23 @@
 //! Runs that share their variables.
 
+mod entries;
+mod listing;
 pub(crate) mod protections;
+mod record;
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use tidegate_capability::{Provenance, UNTRUSTED};
+pub use listing::SessionSummary;
+use tidegate_capability::Provenance;
 
+use self::entries::Entries;
+use self::protections::SharedProtections;
+use self::record::RecordSlot;
 use crate::bridge::offload;
-use crate::journal::Position;
-use crate::run::{Audience, Leg, Run, Start, Waiting};
-use crate::services::BREACH;
+use crate::run::{Audience, Leg};
 use crate::threads::lock;
-use crate::{Answer, Error, Report, RunOptions, Runtime, Script};
+use crate::{Answer, Check, Error, Report, RunOptions, Runtime, Script};
 
 /// A series of runs with one set of globals. Limits apply to each run apart.
 ///
@@ -29,38 +34,49 @@ use crate::{Answer, Error, Report, RunOptions, Runtime, Script};
 pub struct Session {
     runtime: Runtime,
     /// Shared with the thread of an async run, which may outlive a dropped future for a moment.
-    state: Arc<Mutex<State>>,
+    state: Arc<Mutex<Entries>>,
 }
 
-struct State {
-    audience: Audience,
-    /// The latest run, which holds the machine.
-    latest: Option<Run>,
-    /// What that run waits on.
-    waiting: Option<Waiting>,
-    /// The labels of all that a model has been told of or shown, should the machine be lost.
-    author: Vec<String>,
-    protections: protections::SharedProtections,
-}
+const LONGEST_NAME: usize = 256;
 
 impl Runtime {
     /// A session for a model: variables last from one run to the next, and what the model has been
-    /// shown labels the scripts that it writes afterwards.
+    /// shown labels the scripts that it writes afterwards. It ends with this process.
     pub fn session(&self) -> Session {
-        Session::new(self.clone())
+        Session::new(self, Entries::new(None, SharedProtections::default()))
+    }
+
+    /// The tenant's session with this name, which any process that has the store can open. It is
+    /// made by its first entry.
+    ///
+    /// The host must choose the name, and never the model: a model that could would shed its labels.
+    ///
+    /// ```
+    /// let runtime = tidegate::Runtime::builder().store(tidegate::InMemoryStore::new()).build()?;
+    /// let _ = runtime.open_session("chat")?.run("total = 40");
+    /// assert_eq!(runtime.open_session("chat")?.run("total + 2").value().as_i64(), Some(42));
+    /// # Ok::<(), tidegate::Error>(())
+    /// ```
+    pub fn open_session(&self, name: &str) -> Result<Session, Error> {
+        if !self.shared.keeps_journals {
+            return Err(Error::Configuration("a named session needs a state folder or a store".into()));
+        }
+        if name.is_empty() || name.len() > LONGEST_NAME || name.contains(char::is_control) {
+            return Err(Error::Configuration(format!(
+                "a session's name must have from 1 to {LONGEST_NAME} bytes, and no control characters"
+            )));
+        }
+        let name = Arc::from(name);
+        let protections =
+            SharedProtections::stored_in(RecordSlot::new(&self.shared.archive, &self.tenant, &name));
+        protections.reload()?;
+        Ok(Session::new(self, Entries::new(Some(name), protections)))
     }
 }
 
 impl Session {
-    fn new(runtime: Runtime) -> Self {
-        let state = State {
-            audience: Audience::Model,
-            latest: None,
-            waiting: None,
-            author: Vec::new(),
-            protections: Default::default(),
-        };
-        Self { runtime, state: Arc::new(Mutex::new(state)) }
+    fn new(runtime: &Runtime, entries: Entries) -> Self {
+        Self { runtime: runtime.clone(), state: Arc::new(Mutex::new(entries)) }
     }
 
     /// Says that a person writes the scripts, as in a REPL. What they are shown then labels
@@ -100,92 +116,75 @@ impl Session {
     /// Answers the question at which the last entry was suspended, and goes on with that entry.
     ///
     /// It needs no store. With one, [`Runtime::resume`] can finish the entry in another process
-    /// instead, and only one of the two succeeds.
+    /// instead, and only one of the two succeeds. In a named session, the entry may be another process's.
     pub fn resume(&mut self, answer: Answer, options: RunOptions) -> Result<Report, Error> {
-        lock(&self.state).resume(&self.runtime, answer, Leg { options, bridge: None })
+        lock(&self.state).resume(&self.runtime, None, answer, Leg { options, bridge: None })
     }
 
     /// [`resume`](Self::resume), in the manner of [`Runtime::run_async`].
     pub async fn resume_async(&mut self, answer: Answer, options: RunOptions) -> Result<Report, Error> {
         let (runtime, state) = (self.runtime.clone(), Arc::clone(&self.state));
-        let work = move |bridge| lock(&state).resume(&runtime, answer, Leg { options, bridge: Some(bridge) });
+        let work =
+            move |bridge| lock(&state).resume(&runtime, None, answer, Leg { options, bridge: Some(bridge) });
         offload(&self.runtime.shared.pool, work).await.map_err(Error::Internal)?
+    }
+
+    pub(crate) fn resume_entry(&self, run_id: &str, answer: Answer, leg: Leg) -> Result<Report, Error> {
+        lock(&self.state).resume(&self.runtime, Some(run_id), answer, leg)
+    }
+
+    /// The report of one of a named session's entries, or with `None` of its last, as it now stands.
+    /// This is how a model hears of an entry that was resumed elsewhere.
+    pub fn report(&self, run_id: Option<&str>) -> Result<Report, Error> {
+        lock(&self.state).report(&self.runtime, run_id)
+    }
+
+    /// [`Runtime::check`] for the next entry, which knows the session's variables and its author.
+    pub fn check(&self, source: &str, options: &RunOptions) -> Result<Check, Error> {
+        let (mut state, mut options) = (lock(&self.state), options.clone());
+        state.protections.reload()?;
+        if !options.fresh {
+            let leg = Leg { options: options.clone(), bridge: None };
+            state.catch_up(&self.runtime, Some(&leg))?;
+            let names = state.machine().map(|machine| machine.global_names()).unwrap_or_default();
+            options = names.into_iter().fold(options, |options, name| options.input(name, ()));
+        }
+        options.author.extend(author_of(&state.protections));
+        Ok(self.runtime.check(source, &options))
     }
 
     /// The labels that the next script's literals will carry, sorted.
     pub fn author_labels(&self) -> Vec<String> {
-        lock(&self.state).author.clone()
+        let protections = &lock(&self.state).protections;
+        // If the store can't be read, the next entry fails, and these are all that can be said.
+        let _ = protections.reload();
+        author_of(protections)
     }
 
-    /// The sources of all that its runs have received.
+    /// The sources of all that its variables were made from, as of its last entry in this process.
     pub fn seen(&self) -> Provenance {
-        lock(&self.state).latest.as_mut().map(|run| run.machine().seen().to_provenance()).unwrap_or_default()
+        lock(&self.state).machine().map(|machine| machine.seen().to_provenance()).unwrap_or_default()
     }
 
     /// The names of its globals.
     #[doc(hidden)]
     pub fn names(&self) -> Vec<String> {
-        lock(&self.state).latest.as_mut().map(|run| run.machine().global_names()).unwrap_or_default()
+        lock(&self.state).machine().map(|machine| machine.global_names()).unwrap_or_default()
     }
 
     /// The names that could follow `path` and a dot; for an empty path, those that could stand
     /// alone. No script code runs.
     #[doc(hidden)]
     pub fn completions(&self, path: &[&str]) -> Vec<String> {
-        match &mut lock(&self.state).latest {
-            Some(run) => run.machine().completions(path),
-            None => self.runtime.new_machine().completions(path),
+        match lock(&self.state).machine() {
+            Some(machine) => machine.completions(path),
+            None => self.runtime.new_variables().machine.completions(path),
         }
     }
 }
 
-impl State {
-    fn run(&mut self, runtime: &Runtime, script: Script, mut leg: Leg) -> Report {
-        let follows: Option<Position> = self.latest.as_ref().and_then(Run::position);
-        let (machine, follows) = match self.latest.take().and_then(Run::into_machine) {
-            Some(machine) => (machine, follows),
-            None => (runtime.new_machine(), None),
-        };
-        // The machine doesn't know of labels that came with an entry which never began.
-        self.author.append(&mut leg.options.author);
-        leg.options.author =
-            self.author.iter().filter(|label| !machine.author().has(label)).cloned().collect();
-        let run = self
-            .latest
-            .insert(Run::new(&runtime.shared, runtime.new_key(), machine).sharing(&self.protections));
-        let report = run.start(Start { script, audience: self.audience, follows }, leg);
-        self.note(runtime, &report);
-        report
-    }
-
-    fn resume(&mut self, runtime: &Runtime, answer: Answer, mut leg: Leg) -> Result<Report, Error> {
-        let (Some(run), Some(waiting)) = (&mut self.latest, &self.waiting) else {
-            let run = self.latest.as_ref().map(|run| run.key().id.clone()).unwrap_or_default();
-            return Err(Error::NotWaiting { run, why: "the session's last entry is not suspended".into() });
-        };
-        let reply = runtime.reply(&run.key().id, waiting, answer, &leg.options)?;
-        leg.options.prepare_to_resume()?;
-        run.check_limits(&leg.options)?;
-        self.waiting = None;
-        let report = run.pick_up(reply, leg)?;
-        self.note(runtime, &report);
-        Ok(report)
-    }
-
-    fn note(&mut self, runtime: &Runtime, report: &Report) {
-        self.waiting = report.question().map(|question| Waiting::from_now(question.clone(), &runtime.shared));
-        // A misspelt label has failed its own entry, and must not fail the later ones.
-        self.author.retain(|label| runtime.shared.check_spelling(label).is_ok());
-        // The runtime's own errors don't pass through the machine, and one can quote a child's words.
-        if self.audience == Audience::Model && report.error().is_some_and(|error| error.kind() == BREACH) {
-            self.author.push(UNTRUSTED.to_owned());
-        }
-        if let Some(run) = &mut self.latest {
-            self.author.extend(run.machine().author().labels().into_iter().map(str::to_owned));
-            self.author.sort();
-            self.author.dedup();
-        }
-    }
+fn author_of(protections: &SharedProtections) -> Vec<String> {
+    protections.read(|protections| protections.author.labels().into_iter().map(str::to_owned).collect())
 }
 
 impl fmt::Debug for Session {

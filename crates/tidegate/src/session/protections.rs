@@ -3,9 +3,11 @@
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
-use tidegate_capability::Provenance;
+use tidegate_capability::{Provenance, Source};
 
+use super::record::{RecordSlot, SessionRecord};
 use crate::StoreError;
+use crate::journal::EntryNumber;
 use crate::threads::lock;
 
 /// What must outlast the variables. A named session stores it directly, so it doesn't rest on a
@@ -21,15 +23,113 @@ pub(crate) struct Protections {
 
 /// The [`Protections`] that the runs of one session share. Clones are the same protections.
 #[derive(Clone, Default)]
-pub(crate) struct SharedProtections(Arc<Mutex<Protections>>);
+pub(crate) struct SharedProtections(Arc<Mutex<Kept>>);
+
+#[derive(Default)]
+struct Kept {
+    record: SessionRecord,
+    /// Only a named session has one.
+    slot: Option<RecordSlot>,
+    /// Whether the record holds something that the store lacks.
+    unsaved: bool,
+}
+
+impl Kept {
+    fn save(&mut self) -> Result<(), StoreError> {
+        if let (Some(slot), true) = (&mut self.slot, self.unsaved) {
+            slot.write(&mut self.record)?;
+        }
+        self.unsaved = false;
+        Ok(())
+    }
+
+    fn add_author<'a>(&mut self, sources: impl IntoIterator<Item = &'a Source>) {
+        let author = &mut self.record.protections.author;
+        let before = author.sources().len();
+        for source in sources.into_iter().filter(|source| !source.labels().is_empty()) {
+            let is_it = |own: &Source| own.origin() == source.origin() && own.labels() == source.labels();
+            if !author.sources().iter().any(is_it) {
+                // Its line belongs to one script, and would mislead about the later ones.
+                author.add(Source::new(source.origin(), source.labels()));
+            }
+        }
+        self.unsaved |= author.sources().len() > before;
+    }
+}
 
 impl SharedProtections {
+    pub(super) fn stored_in(slot: RecordSlot) -> Self {
+        Self(Arc::new(Mutex::new(Kept { slot: Some(slot), ..Kept::default() })))
+    }
+
     pub(crate) fn read<T>(&self, read: impl FnOnce(&Protections) -> T) -> T {
-        read(&lock(&self.0))
+        read(&lock(&self.0).record.protections)
     }
 
     /// In a named session the change is stored when this returns, or else it is not made.
     pub(crate) fn change<T>(&self, change: impl FnOnce(&mut Protections) -> T) -> Result<T, StoreError> {
-        Ok(change(&mut lock(&self.0)))
+        let kept = &mut *lock(&self.0);
+        let before = kept.slot.is_some().then(|| kept.record.protections.clone());
+        let result = change(&mut kept.record.protections);
+        if let Some(before) = before.filter(|before| *before != kept.record.protections) {
+            kept.unsaved = true;
+            kept.save().inspect_err(|_| kept.record.protections = before)?;
+        }
+        Ok(result)
+    }
+
+    /// Labels the author. Unlike other changes this one only restricts, so it stays even if
+    /// [`save`](Self::save) then fails.
+    pub(crate) fn add_author<'a>(&self, sources: impl IntoIterator<Item = &'a Source>) {
+        lock(&self.0).add_author(sources);
+    }
+
+    pub(crate) fn save(&self) -> Result<(), StoreError> {
+        lock(&self.0).save()
+    }
+
+    /// What earlier entries are replayed against. A named session has their additions already.
+    pub(crate) fn for_replay(&self) -> Self {
+        if lock(&self.0).slot.is_some() { Self::default() } else { self.clone() }
+    }
+
+    /// Begins a replay from what a session with no name had at that point.
+    pub(crate) fn restore(&self, earlier: &Protections) {
+        lock(&self.0).record.protections.clone_from(earlier);
+    }
+
+    /// Takes in what other processes have stored. Author labels that are known here stay, even if the
+    /// session was removed meanwhile: the model that this process serves has not forgotten.
+    pub(super) fn reload(&self) -> Result<(), StoreError> {
+        let kept = &mut *lock(&self.0);
+        let Some(slot) = &mut kept.slot else { return Ok(()) };
+        let stored = slot.read()?;
+        kept.unsaved = stored.is_none();
+        let old = std::mem::replace(&mut kept.record, stored.map_or_else(SessionRecord::new, Ok)?);
+        kept.add_author(old.protections.author.sources());
+        Ok(())
+    }
+
+    /// The place of a named session's next entry.
+    pub(crate) fn next_entry(&self) -> Option<EntryNumber> {
+        let Kept { record, slot, .. } = &*lock(&self.0);
+        slot.as_ref().map(|_| EntryNumber { session_id: record.id.clone(), number: record.entries + 1 })
+    }
+
+    /// The run of a named session's last entry.
+    pub(super) fn latest(&self) -> Option<String> {
+        lock(&self.0).record.latest.clone()
+    }
+
+    /// Makes `run` the session's last entry.
+    pub(crate) fn advance(&self, run: &str) -> Result<(), StoreError> {
+        let kept = &mut *lock(&self.0);
+        if kept.slot.is_none() {
+            return Ok(());
+        }
+        let latest = kept.record.latest.replace(run.to_owned());
+        (kept.record.entries, kept.unsaved) = (kept.record.entries + 1, true);
+        kept.save()
+            .inspect_err(|_| (kept.record.latest, kept.record.entries) = (latest, kept.record.entries - 1))
     }
 }

@@ -73,6 +73,10 @@ impl Store for InMemoryStore {
         })
     }
 
+    fn head(&self, tenant: &str, run: &str) -> Result<Option<String>, StoreError> {
+        self.read(tenant, |tenant| Some(tenant.runs.get(run).map(|run| run.head.clone())))
+    }
+
     fn heads(&self, tenant: &str) -> Result<Vec<String>, StoreError> {
         self.read(tenant, |tenant| {
             let mut runs: Vec<_> = tenant.runs.values().collect();

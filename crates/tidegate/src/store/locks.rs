@@ -20,9 +20,19 @@ pub(crate) fn wait_for_claim<S: Store + ?Sized>(
     name: &[&str],
     give_up: &mut dyn FnMut() -> bool,
 ) -> Result<Option<Claim>, StoreError> {
-    let (name, mut pause) = (id_of(name), SHORTEST_PAUSE);
+    wait_for_run(store, tenant, &id_of(name), give_up)
+}
+
+/// Takes the right to drive a run, or gives `None` once `give_up` says so.
+pub(crate) fn wait_for_run<S: Store + ?Sized>(
+    store: &S,
+    tenant: &str,
+    run: &str,
+    give_up: &mut dyn FnMut() -> bool,
+) -> Result<Option<Claim>, StoreError> {
+    let mut pause = SHORTEST_PAUSE;
     loop {
-        match store.claim(tenant, &name)? {
+        match store.claim(tenant, run)? {
             None if !give_up() => sleep(pause),
             outcome => return Ok(outcome),
         }

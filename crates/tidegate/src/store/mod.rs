@@ -3,6 +3,7 @@
 //! A store only keeps text. Hashing, replay and labels are the runtime's business, so a host can
 //! put [`Store`] over its own database with two tables and a lock.
 
+mod contract;
 mod in_memory;
 mod locks;
 #[cfg(feature = "sqlite")]
@@ -10,14 +11,16 @@ mod sqlite;
 
 use std::any::Any;
 
+pub use contract::check_store;
 pub use in_memory::InMemoryStore;
-pub(crate) use locks::wait_for_claim;
+pub(crate) use locks::{id_of, wait_for_claim, wait_for_run};
 #[cfg(feature = "sqlite")]
 pub(crate) use sqlite::SqliteStore;
 
 /// Durable state, shared by every runtime and process that is given it.
 ///
-/// Each method acts within one tenant, and must show nothing of another's.
+/// Each method acts within one tenant, and must show nothing of another's. [`check_store`] tests an
+/// implementation.
 pub trait Store: Send + Sync {
     /// Adds records to a run's journal, and replaces its head, all or nothing. A batch at 0 creates
     /// the run.
@@ -28,6 +31,11 @@ pub trait Store: Send + Sync {
 
     /// A run's head and its records in order, as of one moment.
     fn load(&self, tenant: &str, run: &str) -> Result<Option<(String, Vec<String>)>, StoreError>;
+
+    /// A run's head alone. The default loads the whole run.
+    fn head(&self, tenant: &str, run: &str) -> Result<Option<String>, StoreError> {
+        Ok(self.load(tenant, run)?.map(|(head, _)| head))
+    }
 
     /// The head of every run, oldest first.
     fn heads(&self, tenant: &str) -> Result<Vec<String>, StoreError>;
@@ -142,4 +150,10 @@ pub enum StoreError {
     /// Anything else.
     #[error("the state can't be used: {0}")]
     Unavailable(String),
+}
+
+/// A host's store that panics has failed, like any other.
+pub(crate) fn contained<T>(work: impl FnOnce() -> Result<T, StoreError>) -> Result<T, StoreError> {
+    crate::threads::contain(work)
+        .unwrap_or_else(|_| Err(StoreError::Unavailable("the store panicked".into())))
 }

@@ -142,13 +142,21 @@ impl Store for SqliteStore {
         self.read(|connection| {
             let snapshot = connection.unchecked_transaction()?;
             let find = "SELECT number, head FROM runs WHERE tenant = ?1 AND id = ?2";
-            let found =
-                snapshot.query_row(find, [tenant, run], |row| Ok((row.get::<_, i64>(0)?, row.get(1)?)));
+            let found = snapshot
+                .prepare_cached(find)?
+                .query_row([tenant, run], |row| Ok((row.get::<_, i64>(0)?, row.get(1)?)));
             let Some((number, head)) = found.optional()? else { return Ok(None) };
             let mut select =
-                snapshot.prepare("SELECT record FROM records WHERE run = ?1 ORDER BY position")?;
+                snapshot.prepare_cached("SELECT record FROM records WHERE run = ?1 ORDER BY position")?;
             let records = select.query_map([number], |row| row.get(0))?.collect::<Result<_, _>>()?;
             Ok(Some((head, records)))
+        })
+    }
+
+    fn head(&self, tenant: &str, run: &str) -> Result<Option<String>, StoreError> {
+        let select = "SELECT head FROM runs WHERE tenant = ?1 AND id = ?2";
+        self.read(|connection| {
+            connection.prepare_cached(select)?.query_row([tenant, run], |row| row.get(0)).optional()
         })
     }
 

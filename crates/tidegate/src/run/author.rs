@@ -1,0 +1,40 @@
+//! The labels of a session's author, which are stored before the author is shown anything.
+
+use tidegate_capability::Provenance;
+
+use super::Run;
+use crate::report::Ending;
+use crate::services::{BREACH, child_source};
+use crate::{Failure, StoreError};
+
+impl Run {
+    /// Stores the labels of all that the run has shown so far, and only then passes its output on.
+    pub(super) fn keep_author(&mut self) -> Result<(), StoreError> {
+        let author = self.machine.author();
+        if !author.is_empty() {
+            self.ledger.protections.add_author(author.sources());
+            self.ledger.protections.save()?;
+        }
+        self.ledger.release_output();
+        Ok(())
+    }
+
+    /// Stores the labels of all that `ending` shows. If they can't be stored, it shows nothing.
+    pub(super) fn keep_author_of(&mut self, ending: &mut Ending) {
+        // The runtime's own errors don't pass through the machine, and one can quote a child's words.
+        if self.shown_to_author && ending.error.as_ref().is_some_and(|error| error.kind == BREACH) {
+            self.ledger.protections.add_author([&child_source()]);
+        }
+        if let Err(error) = self.keep_author().and_then(|()| self.ledger.protections.save()) {
+            *ending = Ending::failed(Failure::unrecorded(&error.into()));
+            self.ledger.forget_what_was_shown();
+        }
+    }
+
+    /// The sources that the script's literals carry: what the host says, and what earlier entries showed.
+    pub(super) fn author_with(&self, labels: &[String]) -> Provenance {
+        let protections = &self.ledger.protections;
+        protections.add_author([&self.ledger.shared.stated_author(labels)]);
+        protections.read(|protections| protections.author.clone())
+    }
+}
