@@ -9,8 +9,8 @@ use super::ledger::{Ledger, Phase};
 use super::{Activity, Run, Stop};
 use crate::effects::{Effects, StageError};
 use crate::journal::Cue;
-use crate::services::{BREACH, Surroundings, apply_staged, child_source};
 use crate::report::{Ending, ReportParts};
+use crate::services::{BREACH, Surroundings, apply_staged, child_source};
 use crate::threads::contain;
 use crate::{Error, EventKind, Failure, Report, Staged, Status};
 
