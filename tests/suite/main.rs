@@ -14,6 +14,7 @@ mod journal;
 mod labels;
 mod language;
 mod limits;
+mod long_sessions;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod numbers;

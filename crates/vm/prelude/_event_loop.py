@@ -2,11 +2,16 @@
 
 The loop holds no authority: it starts calls and timers through the gate, and knows them by their tickets.
 Outcomes are delivered only when no task can run, which is what makes a run replayable.
+
+When a task runs is timing, and labels nothing: only what it returns or raises has labels. All tasks share the
+loop, so the loop must never take a label from one of them. It is therefore changed only through `unlabelled`
+references, in methods that don't branch on anything of a task's.
 """
 
 from __future__ import annotations
 
 import _host
+from _host import unlabelled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,11 +40,15 @@ class Handle:
     def cancel(self) -> None:
         self._cancelled = True
         if self._ticket is not None:
-            self._loop._waiting.pop(self._ticket, None)
+            self._loop._unwatch(self._ticket)
             _host.abandon(self._ticket, self._loop._closing)
 
     def cancelled(self) -> bool:
         return self._cancelled
+
+    def _run(self) -> None:
+        if not self._cancelled:
+            self._callback(*self._args)
 
 
 class EventLoop:
@@ -53,8 +62,9 @@ class EventLoop:
         self._closing = False
 
     def call_soon(self, callback: Callable, *args: Any) -> Handle:
-        handle = Handle(self, callback, args)
-        self._ready.append(handle)
+        loop = unlabelled(self)
+        handle = Handle(loop, callback, args)
+        loop._ready.append(handle)
         return handle
 
     def call_later(self, delay: float, callback: Callable, *args: Any) -> Handle:
@@ -84,7 +94,7 @@ class EventLoop:
         if self._running:
             raise RuntimeError("This event loop is already running")
         future = ensure_future(future)
-        self._running = True
+        self._set_state(True, False)
         try:
             while not future.done():
                 self._turn()
@@ -92,7 +102,7 @@ class EventLoop:
             if self._ready:
                 self._turn()
         finally:
-            self._running = False
+            self._set_state(False, False)
         return future.result()
 
     def is_running(self) -> bool:
@@ -102,35 +112,52 @@ class EventLoop:
         """Cancel the tasks that are left, and let them clean up."""
         if self._running:
             raise RuntimeError("Cannot close a running event loop")
-        self._running = self._closing = True
+        self._set_state(True, True)
         try:
             while self._tasks:
-                for task in list(self._tasks):
+                for task in list(self._tasks.values()):
                     task.cancel()
-                for task in list(self._tasks):
+                for task in list(self._tasks.values()):
                     while not task.done():
                         self._turn()
             for handle in list(self._waiting.values()):
                 handle.cancel()
         finally:
-            self._running = self._closing = False
+            self._set_state(False, False)
+
+    def _set_state(self, running: bool, closing: bool) -> None:
+        loop = unlabelled(self)
+        loop._running, loop._closing = unlabelled(running), unlabelled(closing)
+
+    def _set_task(self, task: Task | None) -> None:
+        unlabelled(self)._task = unlabelled(task)
+
+    def _add_task(self, number: int, task: Task) -> None:
+        unlabelled(self)._tasks[unlabelled(number)] = task
+
+    def _remove_task(self, number: int) -> None:
+        del unlabelled(self)._tasks[unlabelled(number)]
 
     def _watch(self, ticket: int, callback: Callable, *args: Any) -> Handle:
-        handle = self._waiting[ticket] = Handle(self, callback, args, ticket)
+        loop = unlabelled(self)
+        handle = loop._waiting[unlabelled(ticket)] = Handle(loop, callback, args, ticket)
         return handle
 
+    def _unwatch(self, ticket: int) -> None:
+        unlabelled(self)._waiting.pop(unlabelled(ticket), None)
+
     def _turn(self) -> None:
-        if not self._ready:
-            if not self._waiting:
+        loop = unlabelled(self)
+        if not loop._ready:
+            if not loop._waiting:
                 raise RuntimeError(
                     "deadlock: every task waits for a lock, queue, event or task, and none can go on"
                 )
-            self._ready.append(self._waiting.pop(_host.wait()))
-        batch = self._ready
-        self._ready = []
+            loop._ready.append(loop._waiting.pop(_host.wait()))
+        batch = loop._ready
+        loop._ready = []
         for handle in batch:
-            if not handle._cancelled:
-                handle._callback(*handle._args)
+            handle._run()
 
 
 def _ring(ticket: int, callback: Callable, args: tuple) -> None:
@@ -147,6 +174,11 @@ def get_event_loop() -> EventLoop:
     if _loop is None or _loop._entry != _host.entry_number():
         _loop = EventLoop()
     return _loop
+
+
+def _recover() -> None:
+    global _loop
+    _loop = None
 
 
 def get_running_loop() -> EventLoop:
@@ -250,6 +282,7 @@ class Task(Future):
         global _tasks_made
         super().__init__()
         _tasks_made += 1
+        self._number = _tasks_made
         self._name = f"Task-{_tasks_made}" if name is None else str(name)
         self._coro = coro
         self._driver = self._drive()
@@ -257,7 +290,7 @@ class Task(Future):
         self._awaited = None
         self._interruption = None
         self._cancel_requests = 0
-        self._loop._tasks[self] = None
+        self._loop._add_task(self._number, self)
         self._loop.call_soon(self._step)
 
     def __repr__(self) -> str:
@@ -307,10 +340,11 @@ class Task(Future):
             self._settle("finished", result, None)
 
     def _settle(self, state: str, result: Any, exception: BaseException | None) -> None:
-        del self._loop._tasks[self]
+        self._loop._remove_task(self._number)
         super()._settle(state, result, exception)
 
     def _step(self, _woken_by: Future | None = None) -> None:
+        self = unlabelled(self)
         interruption = self._interruption
         self._awaited = self._interruption = None
         if interruption is not None and not self._started:
@@ -319,13 +353,14 @@ class Task(Future):
             self._settle("cancelled", None, interruption)
             return
         self._started = True
-        self._loop._task = self
+        self._loop._set_task(self)
         try:
             awaited = self._driver.send(None) if interruption is None else self._driver.throw(interruption)
         except StopIteration:
             return
         finally:
-            self._loop._task = None
+            self._loop._set_task(None)
+        awaited = unlabelled(awaited)
         if isinstance(awaited, Future) and awaited is not self:
             self._awaited = awaited
             awaited.add_done_callback(self._step)
@@ -392,7 +427,7 @@ def current_task() -> Task | None:
 
 
 def all_tasks() -> set:
-    return set(get_running_loop()._tasks)
+    return set(get_running_loop()._tasks.values())
 
 
 async def to_thread(func: Callable, /, *args: Any, **kwargs: Any) -> Any:

@@ -12,12 +12,15 @@ __all__ = ["open"]
 
 # The files that hold writes, oldest first.
 _unflushed = []
+# Those that are being flushed.
+_sending = []
 
 
 def _flush_all() -> None:
     """Flush every file, even if one is refused; then raise the first failure."""
     global _unflushed
     files, _unflushed = _unflushed, []
+    _sending.append(files)
     _host.set_unflushed(False)
     failure = None
     for file in files:
@@ -26,8 +29,24 @@ def _flush_all() -> None:
         except OSError as error:
             if failure is None:
                 failure = error
+    _sent()
     if failure is not None:
         raise failure
+
+
+def _sent() -> None:
+    _sending.clear()
+
+
+def _recover() -> None:
+    """Close the files whose writes a run did not get to send, so that no later run sends half of them."""
+    global _unflushed
+    batches, _unflushed = [_unflushed, *_sending], []
+    _sending.clear()
+    _host.set_unflushed(False)
+    for files in batches:
+        for file in files:
+            file.closed, file._waiting, file._tape, file._tail = True, False, None, []
 
 
 def _writers(path: str) -> tuple:

@@ -14,6 +14,7 @@ from _event_loop import (
     get_running_loop,
     wake,
 )
+from _host import unlabelled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,10 +45,12 @@ class _Gathering(Future):
         return True
 
     def _collect(self, child: Future) -> None:
+        # That a child has ended says nothing of the others: its outcome alone has its labels.
+        self = unlabelled(self)
         self._left -= 1
         if self.done():
             return
-        if child._exception is not None and not self._return_exceptions:
+        if not self._return_exceptions and child._exception is not None:
             self.set_exception(child._exception)
         elif self._left == 0 and self._cancellation is not None:
             self.set_exception(self._cancellation)

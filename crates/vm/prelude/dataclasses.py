@@ -157,6 +157,10 @@ def _initialiser(cls: type, entries: list, frozen: bool) -> Callable:
     return __init__
 
 
+def _recover() -> None:
+    _being_shown.clear()
+
+
 def _representer(names: list) -> Callable:
     def __repr__(self: object) -> str:
         if id(self) in _being_shown:

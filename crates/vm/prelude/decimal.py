@@ -246,6 +246,8 @@ def _operand(value: object) -> Decimal:
 
 # Empty while the module's own contexts are being made.
 _current = []
+# The contexts that have been put aside for the length of a block, outermost first.
+_put_aside = []
 
 
 def _synchronise() -> None:
@@ -273,12 +275,29 @@ def setcontext(context: Context, /) -> None:
     _switch(context.copy() if is_template else context)
 
 
-def _within(context: Context, function: Callable, *arguments: object) -> object:
+def _enter(context: Context) -> Context:
     previous = _switch(context)
+    _put_aside.append(previous)
+    return previous
+
+
+def _leave(previous: Context) -> None:
+    _switch(previous)
+    del _put_aside[-1:]
+
+
+def _recover() -> None:
+    if _put_aside:
+        _switch(_put_aside[0])
+        _put_aside.clear()
+
+
+def _within(context: Context, function: Callable, *arguments: object) -> object:
+    previous = _enter(context)
     try:
         return function(*arguments)
     finally:
-        _switch(previous)
+        _leave(previous)
 
 
 def _method_within(context: Context, method: str, number: Decimal, *arguments: object) -> object:
@@ -296,11 +315,11 @@ class localcontext:
             setattr(self._context, name, value)
 
     def __enter__(self) -> Context:
-        self._previous = _switch(self._context)
+        self._previous = _enter(self._context)
         return self._context
 
     def __exit__(self, *exception: object) -> None:
-        _switch(self._previous)
+        _leave(self._previous)
 
 
 DefaultContext = Context()

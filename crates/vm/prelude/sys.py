@@ -106,6 +106,11 @@ stdout = __stdout__ = _Output("<stdout>")
 stderr = __stderr__ = _Output("<stderr>")
 
 
+def _recover() -> None:
+    global stdout, stderr
+    stdout, stderr = __stdout__, __stderr__
+
+
 def exit(status: object = None, /) -> NoReturn:
     raise SystemExit if status is None else SystemExit(status)
 

@@ -10,6 +10,8 @@ __all__ = ["catch_warnings", "filterwarnings", "resetwarnings", "simplefilter", 
 _filters = []
 _shown = set()
 _recorded = None
+# The `catch_warnings` blocks that have been entered and not left.
+_open = []
 
 
 class WarningMessage:
@@ -67,6 +69,7 @@ class catch_warnings:
     def __enter__(self) -> list | None:
         global _recorded
         self._saved = list(_filters), _recorded
+        _open.append(self._saved)
         _shown.clear()
         if self._action is not None:
             simplefilter(self._action, self._category)
@@ -78,3 +81,11 @@ class catch_warnings:
     def __exit__(self, *failure: object) -> None:
         global _recorded
         _filters[:], _recorded = self._saved
+        del _open[-1:]
+
+
+def _recover() -> None:
+    global _recorded
+    if _open:
+        _filters[:], _recorded = _open[0]
+        _open.clear()

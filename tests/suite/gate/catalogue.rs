@@ -112,11 +112,13 @@ fn build_with(implemented: &[&str], classified: &[&str]) -> Option<String> {
         .chain(free)
         .chain(classified.iter().copied())
         .collect();
+    compile_audit(&format!("enforce(&{natives:?}, &{listed:?})"))
+}
+
+fn compile_audit(call: &str) -> Option<String> {
     let audit = repository().join("crates/vm/src/gate/catalogue/audit.rs");
     let folder = tempfile::tempdir().unwrap();
-    let source = format!(
-        "#[path = {audit:?}] pub mod audit; const _: () = audit::enforce(&{natives:?}, &{listed:?});"
-    );
+    let source = format!("#[path = {audit:?}] pub mod audit; const _: () = audit::{call};");
     fs::write(folder.path().join("lib.rs"), source).unwrap();
     let compiler = std::env::var("RUSTC").unwrap_or_else(|_| "rustc".into());
     let arguments =
@@ -135,4 +137,31 @@ fn the_build_fails_and_names_a_builtin_that_is_unclassified_twice_classified_or_
         complaint(&[], &["teleport"])
             .contains("`teleport` is in the catalogue, but there is no such builtin")
     );
+}
+
+#[test]
+fn the_build_fails_and_names_a_builtin_that_is_in_the_wrong_list() {
+    let all: Vec<&str> = BUILTIN_CAPABILITIES.iter().map(|(name, _)| *name).collect();
+    let fewer: Vec<&str> = all.iter().copied().filter(|name| *name != "write_file").collect();
+    let build = |governed: &[&str], listed: &[&str]| {
+        compile_audit(&format!("enforce_kinds(&{governed:?}, &{listed:?})"))
+    };
+    assert_eq!(build(&all, &all), None);
+    assert!(
+        build(&all, &fewer)
+            .unwrap()
+            .contains("`write_file` is governed, so it can't be listed as authority-free")
+    );
+    assert!(build(&fewer, &all).unwrap().contains("`write_file` has a capability, but is not implemented"));
+}
+
+/// The compiler lets a struct be made only where all its fields are visible.
+#[test]
+fn a_permit_has_no_field_that_is_visible_outside_the_checkpoint() {
+    let source = fs::read_to_string(repository().join("crates/vm/src/gate/checkpoint/permit.rs")).unwrap();
+    let fields = source.split_once("pub struct Permit {\n").unwrap().1.split_once("\n}").unwrap().0;
+    assert!(
+        fields.lines().map(str::trim).all(|line| line.starts_with("pub(super) ") || line.starts_with("///"))
+    );
+    assert!(!source.contains("-> Self") && !source.contains("-> Permit"));
 }

@@ -1,6 +1,7 @@
 //! Labels, through the public API: what policies see, what the guard makes of it, and what is shown.
 
 mod guard;
+mod precision;
 mod secrets;
 mod sources;
 

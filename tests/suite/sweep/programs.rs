@@ -47,6 +47,18 @@ const KINDS: [(char, &[&str], &[&str]); 4] = [
             "(lambda a, b=$n: a + b)($n)",
             "count(*$l)",
             "count(**$d)",
+            "count($n, *$l, $n, **$d)",
+            "second(*$l)",
+            "second($n, *$l)",
+            "second(*$l, $n)",
+            "keyed(**$d)",
+            "keyed(c=$n, **$d)",
+            "Pair(*$l[:2]).b",
+            "Pair(**dict.fromkeys($d.keys() & {'a', 'b'}, 1)).b",
+            "len(ValueError(*$l).args)",
+            "max(0, -1, *$l)",
+            "gathered($n, $n)[1]",
+            "len(gathered(*$l))",
             "($l + [1]).pop()",
             "next(iter($l), $n)",
             "next(each($n))",
@@ -184,6 +196,21 @@ def same(value):
     return value
 def count(*args, **kwargs):
     return len(args) + len(kwargs)
+def second(a=7, b=8, *others):
+    return b
+def keyed(a=5, *, b=6, **others):
+    return a * 10 + b
+class Pair:
+    def __init__(self, a=3, b=4):
+        self.a, self.b = a, b
+def gathered(*values):
+    import asyncio
+    async def give(value):
+        await asyncio.sleep(0)
+        return value
+    async def main():
+        return await asyncio.gather(*map(give, values), return_exceptions=True)
+    return asyncio.run(main())
 def rest(*args):
     return list(args)
 def named(**kwargs):

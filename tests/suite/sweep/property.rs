@@ -164,10 +164,13 @@ fn relatives(call: &Call) -> impl Iterator<Item = Call> {
 /// hash by identity, which the remembered calls of `__hash__` leave out.
 const COUNTERS: [&str; 2] = ["id", "_host.entry_number"];
 
+/// Dropping a reference's labels is its whole job. `labels/precision.rs` tests the event loop, which alone uses it.
+const DROPS_LABELS: &str = "_host.unlabelled";
+
 fn check(shard: usize) {
     let (mut worlds, mut leaks) = (Worlds::new(), Vec::new());
-    for (callable, mut calls) in
-        calls::shard(shard).filter(|(callable, _)| !COUNTERS.contains(&&*callable.name))
+    for (callable, mut calls) in calls::shard(shard)
+        .filter(|(callable, _)| !COUNTERS.contains(&&*callable.name) && callable.name != DROPS_LABELS)
     {
         if calls.is_empty() {
             // It accepts no sample, so all there is to check is its exception.

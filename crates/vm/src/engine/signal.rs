@@ -123,6 +123,17 @@ impl Signal {
         Self(Box::new(Fault::Request(call)))
     }
 
+    /// Has `decide` change or refuse a request. Any other signal stays as it is.
+    pub(crate) fn map_request(mut self, decide: impl FnOnce(gate::Call) -> Res<gate::Call>) -> Self {
+        if let Fault::Request(call) = &mut *self.0 {
+            match decide(core::mem::replace(call, gate::Call::Wait)) {
+                Ok(decided) => *call = decided,
+                Err(refusal) => return refusal,
+            }
+        }
+        self
+    }
+
     /// Whether the operation stopped because it needs script code to run, as for a script's `__lt__`.
     pub fn needs_script(&self) -> bool {
         matches!(*self.0, Fault::Ask)

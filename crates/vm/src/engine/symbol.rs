@@ -1,8 +1,10 @@
 //! Interned names of attributes, parameters and globals.
 
+use alloc::{vec, vec::Vec};
+
 use ahash::RandomState;
 use compact_str::CompactString;
-use indexmap::IndexSet;
+use hashbrown::HashTable;
 
 use crate::bytecode::BinaryOp;
 
@@ -156,25 +158,67 @@ impl Sym {
 }
 
 /// The names that one machine has met.
-pub(super) struct Symbols(IndexSet<CompactString, RandomState>);
+pub(super) struct Symbols {
+    /// By symbol, after the known ones.
+    texts: Vec<CompactString>,
+    /// The places in `texts` that are in use.
+    index: HashTable<u32>,
+    /// The other places, lowest last.
+    vacant: Vec<u32>,
+    hasher: RandomState,
+}
 
 impl Symbols {
     pub fn new(hasher: RandomState) -> Self {
-        Self(IndexSet::with_hasher(hasher))
+        Self { texts: Vec::new(), index: HashTable::new(), vacant: Vec::new(), hasher }
+    }
+
+    /// The bytes that a name counts as.
+    pub fn size_of(text: &str) -> usize {
+        text.len() + 64
     }
 
     pub fn find(&self, text: &str) -> Option<Sym> {
-        Sym::known(text).or_else(|| Some(Sym((KNOWN.len() + self.0.get_index_of(text)?) as u32)))
+        Sym::known(text).or_else(|| {
+            let place =
+                self.index.find(self.hasher.hash_one(text), |&own| self.texts[own as usize] == text)?;
+            Some(Sym(KNOWN.len() as u32 + place))
+        })
     }
 
+    /// Adds a name that [`find`](Self::find) does not know.
     pub fn add(&mut self, text: &str) -> Sym {
-        Sym((KNOWN.len() + self.0.insert_full(text.into()).0) as u32)
+        let Self { texts, index, vacant, hasher } = self;
+        let place = vacant.pop().unwrap_or_else(|| {
+            texts.push(CompactString::default());
+            texts.len() as u32 - 1
+        });
+        texts[place as usize] = text.into();
+        index.insert_unique(hasher.hash_one(text), place, |&own| {
+            hasher.hash_one(texts[own as usize].as_str())
+        });
+        Sym(KNOWN.len() as u32 + place)
     }
 
     pub fn text(&self, name: Sym) -> &str {
         match (name.0 as usize).checked_sub(KNOWN.len()) {
-            Some(index) => &self.0[index],
+            Some(index) => &self.texts[index],
             None => KNOWN[name.0 as usize],
         }
+    }
+
+    /// Forgets every name but these, which keep their symbols, and gives the bytes that are left.
+    pub fn retain(&mut self, used: impl Iterator<Item = Sym>) -> usize {
+        let Self { texts, index, vacant, hasher } = self;
+        let mut is_used = vec![false; texts.len()];
+        used.filter_map(|name| (name.0 as usize).checked_sub(KNOWN.len()))
+            .for_each(|own| is_used[own] = true);
+        index.retain(|own| is_used[*own as usize]);
+        index.shrink_to_fit(|&own| hasher.hash_one(texts[own as usize].as_str()));
+        texts.truncate(is_used.iter().rposition(|used| *used).map_or(0, |last| last + 1));
+        texts.shrink_to_fit();
+        *vacant = (0..texts.len() as u32).rev().filter(|&own| !is_used[own as usize]).collect();
+        vacant.iter().for_each(|&own| texts[own as usize] = CompactString::default());
+        index.iter().map(|&own| Self::size_of(&texts[own as usize])).sum()
     }
 }

@@ -99,7 +99,13 @@ impl Value {
         Labels::from_bits(self.meta >> 8)
     }
 
-    /// The same value with more labels. Nothing takes labels away.
+    /// The same reference without its labels. It is for the event loop alone, whose order is timing and not data.
+    #[must_use]
+    pub(crate) fn without_labels(self) -> Self {
+        Self::new(self.tag(), self.bits)
+    }
+
+    /// The same value with more labels.
     #[inline(always)]
     #[must_use]
     pub fn with(self, labels: Labels) -> Self {

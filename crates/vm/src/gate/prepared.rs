@@ -4,15 +4,17 @@ use alloc::{boxed::Box, string::String};
 
 use tidegate_capability::{Flow, Labels, Operation};
 
-use super::{Registry, Ticket};
+use super::{Admitted, Registry, Ticket};
 use crate::engine::Value;
 
 /// Why the interpreter paused.
 pub enum Call {
+    /// What a governed native signals. `call_builtin` refuses it, or makes it one of the next two.
+    Propose { call: Box<Prepared>, waits: bool },
     /// Wait for this call's result; or, if it is a tool's or agent's and made in async code, defer it.
-    Perform(Box<Prepared>),
+    Perform(Admitted),
     /// Start this call and give its ticket. The event loop collects the result.
-    Begin(Box<Prepared>),
+    Begin(Admitted),
     /// Wait until a begun call has ended, and give its ticket.
     Wait,
     /// Give the result of a begun call that has ended.

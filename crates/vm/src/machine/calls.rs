@@ -1,13 +1,13 @@
 //! Between a paused instruction and the gate.
 
-use alloc::{boxed::Box, string::String, vec::Vec};
+use alloc::{string::String, vec::Vec};
 
 use tidegate_capability::{Labels, Limit, Source, UNTRUSTED, fence};
 
 use super::{Machine, delivery::deliver};
 use crate::{
     engine::{Res, Signal, Ty, Value},
-    gate::{Call, Collector, Deferred, Delivery, Prepared, Ticket},
+    gate::{Admitted, Call, Collector, Deferred, Delivery, Ticket},
 };
 
 /// What the paused instruction needs.
@@ -25,23 +25,27 @@ impl Machine {
     /// Acts on the reason why the interpreter paused.
     pub(super) fn take(&mut self, call: Call) {
         match call {
+            Call::Propose { .. } => self.resume(
+                Err(Signal::error(Ty::PermissionError, "this request was not made by a builtin")),
+                Labels::NONE,
+            ),
             Call::Perform(mut call) => {
-                call.line = self.line();
+                call.set_line(self.line());
                 if call.is_awaitable() && self.interpreter.in_async_frame() {
                     return self.defer(call);
                 }
                 let default = call.reply.default_value();
                 self.interpreter.heap.held.extend(default);
-                if let Some(ticket) = self.submit(*call, Collector::Instruction) {
+                if let Some(ticket) = self.submit(call, Collector::Instruction) {
                     self.run.waiting = Waiting::Result(ticket, default.is_some());
                 }
             }
             Call::Begin(mut call) => {
                 match call.deferred {
                     Some(number) => drop(self.run.unawaited.remove(&number)),
-                    None => call.line = self.line(),
+                    None => call.set_line(self.line()),
                 }
-                if let Some(ticket) = self.submit(*call, Collector::EventLoop) {
+                if let Some(ticket) = self.submit(call, Collector::EventLoop) {
                     self.resume(Ok(Value::int(ticket.0.cast_signed())), Labels::NONE);
                 }
             }
@@ -104,7 +108,7 @@ impl Machine {
         self.interpreter.script_position().map_or(0, |position| position.line)
     }
 
-    fn submit(&mut self, call: Prepared, collector: Collector) -> Option<Ticket> {
+    fn submit(&mut self, call: Admitted, collector: Collector) -> Option<Ticket> {
         self.gate
             .submit(call, collector, self.interpreter.heap.limits())
             .map_err(|limit| self.stop(limit))
@@ -112,12 +116,12 @@ impl Machine {
     }
 
     /// Gives async code an awaitable, and keeps count of it until it is awaited.
-    fn defer(&mut self, mut call: Box<Prepared>) {
+    fn defer(&mut self, mut call: Admitted) {
         if self.gate.calls() + self.run.unawaited.len() as u64 >= self.limits().calls {
             return self.stop(Limit::Calls);
         }
         self.run.deferred += 1;
-        call.deferred = Some(self.run.deferred);
+        call.set_deferred(self.run.deferred);
         self.run
             .unawaited
             .insert(self.run.deferred, (call.registered_name(self.gate.registry()).into(), call.line));

@@ -150,7 +150,10 @@ impl Machine {
             return Step::Blocked;
         }
         match core::mem::take(&mut self.run.phase) {
-            Phase::Over(ending) => self.finish(ending),
+            Phase::Over(ending) => {
+                self.was_cut_short = false;
+                self.finish(ending)
+            }
             _ => Step::Blocked,
         }
     }

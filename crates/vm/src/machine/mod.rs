@@ -5,6 +5,7 @@ mod delivery;
 mod ending;
 mod entry;
 mod inspect;
+mod recovery;
 mod screen;
 mod step;
 mod traceback;
@@ -38,6 +39,10 @@ pub struct Machine {
     interpreter: Interpreter,
     gate: Checkpoint,
     run: Run,
+    /// Whether the last run was stopped or dropped, so that its `with` blocks were never left.
+    was_cut_short: bool,
+    /// Whether the memory limit has been reached, and the variables may still fill the heap.
+    is_full: bool,
 }
 
 /// What lasts for one entry.
@@ -66,6 +71,8 @@ impl Machine {
             interpreter: Interpreter::new(Limits::default(), seed),
             gate: Checkpoint::default(),
             run: Run::default(),
+            was_cut_short: false,
+            is_full: false,
         }
     }
 
@@ -80,10 +87,14 @@ impl Machine {
         self.gate.author |= self.gate.table.admit_all(&author);
         self.gate.seen |= self.gate.author;
 
+        self.interpreter.heap.held.clear();
+        if core::mem::replace(&mut self.was_cut_short, true) {
+            self.recover(&limits);
+        }
         self.interpreter.set_limits(limits, interrupt);
+        self.is_full = self.interpreter.make_room(program, self.is_full);
         self.interpreter.set_call_depth(self.run.deepest.min(PYTHON_RECURSION_LIMIT));
         let cx = &mut self.interpreter.heap;
-        cx.held.clear();
         cx.output.clear();
         let state = cx.store::<RunState>();
         (state.registry, state.entry) = (registry, state.entry + 1);
@@ -107,6 +118,7 @@ impl Machine {
     pub fn run(&mut self, host: &mut dyn Host) -> Step {
         loop {
             if let Some(limit) = self.run.stopped.take() {
+                self.is_full |= limit == Limit::Memory;
                 let failure = self.exceeded(limit);
                 return self.finish(Err(failure));
             }

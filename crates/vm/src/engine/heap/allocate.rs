@@ -10,7 +10,7 @@ use super::{
     Arena, ClassId, DictPart, Heap, Instance, Kind, Object, Other, Range, Sequence, Table, Wrapper,
     arena::{Slot, block},
 };
-use crate::engine::{Iter, Res, Signal, Sym, Value, value::Tag};
+use crate::engine::{Iter, Res, Signal, Sym, Value, symbol::Symbols, value::Tag};
 
 impl Heap {
     #[inline]
@@ -127,14 +127,14 @@ impl Heap {
         Ok(Value::new(Tag::INSTANCE, slot))
     }
 
-    /// The symbol for a name. Names are never freed, so each new one counts against the limit for good.
+    /// The symbol for a name. Names are freed only between runs, so each new one counts against the limit till then.
     pub fn intern(&mut self, name: &str) -> Res<Sym> {
         self.charge(1 + name.len() / 16)?;
         if let Some(known) = self.symbols.find(name) {
             return Ok(known);
         }
-        self.grow(name.len() + 64)?;
-        self.meter.permanent += name.len() + 64;
+        self.grow(Symbols::size_of(name))?;
+        self.meter.permanent += Symbols::size_of(name);
         Ok(self.symbols.add(name))
     }
 

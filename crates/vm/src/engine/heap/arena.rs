@@ -87,6 +87,13 @@ impl<T: Slot> Arena<T> {
         self.slots.len()
     }
 
+    /// What the last collection found live, if nothing has been made since.
+    pub fn live(&mut self) -> impl Iterator<Item = &mut T> {
+        let marks = &self.marks;
+        let slots = self.slots.iter_mut().enumerate();
+        slots.filter(|(index, _)| marks[index / 64] >> (index % 64) & 1 != 0).map(|(_, slot)| slot)
+    }
+
     pub fn start_marking(&mut self) {
         self.marks.clear();
         self.marks.resize(self.slots.len().div_ceil(64), 0);

@@ -50,10 +50,9 @@ impl Heap {
             ..Code::default()
         };
         let (constants, functions) = (vec![Constant::None], vec![code]);
-        let program =
-            Program { module: Some("dataclasses"), names, constants, functions, ..Program::default() };
-        self.grow(size)?;
-        self.meter.permanent += size;
+        // With the title as its source, the program counts as what it holds.
+        let (module, source) = (Some("dataclasses"), title.into());
+        let program = Program { source, module, names, constants, functions, ..Program::default() };
         let routine = self.load(&Arc::new(program), SCRIPT_MODULE)?;
         self.new_function(routine, values, Vec::new())
     }

@@ -20,6 +20,8 @@ pub struct Unit {
     /// Where its functions start in [`Library::routines`].
     pub routines: u32,
     pub module: usize,
+    /// The bytes that it counts as, apart from its names, constants and linked code.
+    pub size: usize,
 }
 
 /// One function of a unit.
@@ -41,6 +43,8 @@ pub struct Library {
     pub native_constants: Vec<(usize, Value)>,
     /// The strings that stand for names, by symbol, so that equal literals are one object.
     pub names: Vec<Value>,
+    /// The names of deferred functions. Any value may hold one, so they are never freed.
+    pub deferred: Vec<Sym>,
 }
 
 impl Library {
@@ -53,6 +57,7 @@ impl Library {
             globals: Vec::new(),
             native_constants: Vec::new(),
             names: Vec::new(),
+            deferred: Vec::new(),
         }
     }
 
@@ -71,7 +76,9 @@ impl Library {
 impl Heap {
     /// Adds a program to a module, and gives the routine of its top level.
     pub(in crate::engine) fn load(&mut self, program: &Arc<Program>, module: usize) -> Res<u32> {
-        let size = program.source.len() + 16 * (program.constants.len() + program.functions.len()) + 256;
+        let names: usize = program.names.iter().map(|name| name.len() + 24).sum();
+        let size =
+            program.source.len() + names + 16 * (program.constants.len() + program.functions.len()) + 256;
         self.grow(size)?;
         self.meter.permanent += size;
         let symbols = program.names.iter().map(|name| self.intern(name)).collect::<Res<_>>()?;
@@ -86,7 +93,14 @@ impl Heap {
             door: Door::default(),
             registers: code.registers,
         }));
-        self.library.units.push(Unit { program: program.clone(), symbols, constants, routines, module });
+        self.library.units.push(Unit {
+            program: program.clone(),
+            symbols,
+            constants,
+            routines,
+            module,
+            size,
+        });
         Ok(routines + program.main)
     }
 

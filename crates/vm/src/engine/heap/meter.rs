@@ -33,7 +33,9 @@ pub struct Meter {
     /// The collector runs at the first safe point past this.
     pub threshold: usize,
     memory_limit: usize,
-    /// Memory that is never collected: names and linked code.
+    /// What the allowances for overshooting that are parts of.
+    scale: usize,
+    /// Memory that is freed only between runs: names and code.
     pub permanent: usize,
     /// Whether the current instruction is being tried again after a collection.
     pub collected: bool,
@@ -46,6 +48,7 @@ impl Meter {
     pub fn new(limits: Limits) -> Self {
         let mut meter = Self {
             memory_limit: limits.memory,
+            scale: limits.memory,
             limits,
             interrupt: None,
             slice: Cell::new(0),
@@ -66,9 +69,15 @@ impl Meter {
         let first = limits.fuel.map_or(SLICE, |fuel| fuel.min(SLICE));
         self.slice.set(first as i64);
         self.issued.set(first);
-        self.memory_limit = limits.memory;
+        (self.memory_limit, self.scale) = (limits.memory, limits.memory);
         self.threshold = self.threshold.min(self.memory_limit);
         (self.limits, self.interrupt, self.printed) = (limits, interrupt, 0);
+    }
+
+    /// Puts this run's memory limit at `room` above what is in use.
+    pub fn allow(&mut self, room: usize) {
+        (self.memory_limit, self.scale) = (self.used.saturating_add(room), room);
+        self.settle(self.used);
     }
 
     pub fn fuel_used(&self) -> u64 {
@@ -107,7 +116,7 @@ impl Meter {
     pub fn settle(&mut self, live: usize) -> bool {
         self.used = live;
         // Close to the limit, a little overshoot keeps collections from following each other at once.
-        let ceiling = self.memory_limit.max(live.saturating_add(self.memory_limit / 16));
+        let ceiling = self.memory_limit.max(live.saturating_add(self.scale / 16));
         // Under stress a loop must still be able to go on, so it takes an allocation to bring the next one.
         self.threshold =
             if self.stress { live } else { live.saturating_add(NURSERY.max(live / 4 * 3)).min(ceiling) };
@@ -166,8 +175,8 @@ impl Heap {
     #[cold]
     fn short_of(&self, bytes: usize) -> Res<()> {
         let (limit, wanted) = (self.meter.memory_limit, self.meter.used.saturating_add(bytes));
-        let allowance = if self.changed.is_empty() { limit / 8 } else { limit / 4 };
-        if bytes < limit / 16 && wanted <= limit.saturating_add(allowance) {
+        let allowance = self.meter.scale / if self.changed.is_empty() { 8 } else { 4 };
+        if bytes < self.meter.scale / 16 && wanted <= limit.saturating_add(allowance) {
             Ok(())
         } else if self.changed.is_empty() && !self.meter.collected && bytes <= limit {
             Err(Signal::new(Fault::Collect))

@@ -14,6 +14,7 @@ mod module;
 mod object;
 mod string;
 mod table;
+mod unload;
 
 use alloc::{string::String, vec::Vec};
 use core::cell::{Cell, RefCell};

@@ -197,6 +197,9 @@ impl Heap {
     pub(in crate::engine) fn deferred(&mut self, module: &str, name: Sym) -> Res<Value> {
         let missing = || Signal::error(Ty::ModuleNotFoundError, format!("No module named '{module}'"));
         let module = self.find_module(module).ok_or_else(missing)?;
+        if !self.library.deferred.contains(&name) {
+            self.library.deferred.push(name);
+        }
         Ok(Value::new(Tag::DEFERRED, (module as u64) << 32 | u64::from(name.0)))
     }
 

@@ -2,6 +2,7 @@
 
 use alloc::{format, string::String, vec::Vec};
 
+use super::call::Spread;
 use crate::engine::{Heap, Res, Signal, Sym, Table, Value, closest, heap::Function, value::Tag};
 
 impl Heap {
@@ -54,6 +55,7 @@ impl Heap {
         function: Value,
         arguments: &[Value],
         keywords: &[(Sym, Value)],
+        spread: Spread,
         registers: &mut [Value],
     ) -> Res<()> {
         let function = &self.functions[function.slot()];
@@ -109,12 +111,14 @@ impl Heap {
             }
         }
 
-        for (kind, positions) in
-            [("positional", given.len()..positional), ("keyword-only", positional..named)]
-        {
+        // That a default is used depends on whatever could have given the argument.
+        for (kind, positions, marks) in [
+            ("positional", given.len()..positional, spread.all()),
+            ("keyword-only", positional..named, spread.named),
+        ] {
             let mut missing = Vec::new();
             for position in positions {
-                match registers[position].present().or_else(|| default(position)) {
+                match registers[position].present().or_else(|| Some(default(position)?.marked(marks))) {
                     Some(value) => registers[position] = value,
                     None => missing.push(format!("'{}'", self.name(symbol(position)))),
                 }
@@ -132,7 +136,7 @@ impl Heap {
         let (star_args, star_keywords, marks) =
             (signature.star_args, signature.star_keywords, self.read.get());
         if star_args {
-            registers[named] = self.tuple_of(rest)?.marked(marks);
+            registers[named] = self.tuple_of(rest)?.marked(marks | spread.positional);
         }
         if star_keywords {
             let mut table = Table::with_capacity(others.len());
@@ -140,7 +144,7 @@ impl Heap {
                 let name = self.name_value(name)?;
                 table.insert(self, name, value)?;
             }
-            registers[named + usize::from(star_args)] = self.new_dict(table)?.marked(marks);
+            registers[named + usize::from(star_args)] = self.new_dict(table)?.marked(marks | spread.named);
         }
         Ok(())
     }

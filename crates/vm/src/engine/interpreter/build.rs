@@ -12,7 +12,17 @@ impl Heap {
     /// Adds the items of an iterable to a list or a set, or the entries of a mapping to a dict.
     pub(super) fn extend(&mut self, target: Value, items: Value) -> Res<()> {
         match target.tag() {
-            Tag::LIST => self.extend_list(target, items),
+            Tag::LIST => {
+                let before = self.sequences[target.slot()].items.len();
+                self.extend_list(target, items)?;
+                // What has been spread decides where each later item stands. A call goes by these labels.
+                let marks = self.read.get();
+                if marks != 0 {
+                    let added = &mut self.sequences[target.slot()].items[before..];
+                    added.iter_mut().for_each(|item| *item = item.marked(marks));
+                }
+                Ok(())
+            }
             Tag::DICT => {
                 self.entries(items)?.into_iter().try_for_each(|(key, value)| self.insert(target, key, value))
             }
@@ -41,14 +51,14 @@ impl Heap {
 
     /// Adds `**mapping` to the keywords of a call.
     pub(super) fn merge_keywords(&mut self, keywords: Value, mapping: Value) -> Res<()> {
-        let entries = self.entries(mapping)?;
+        let (entries, marks) = (self.entries(mapping)?, self.read.get());
         for &(key, _) in &entries {
             let name = self.str(key).map_err(|_| Signal::type_error("keywords must be strings"))?;
             if self.lookup(keywords, key)?.is_some() {
                 return Err(Signal::type_error(format!("got multiple values for keyword argument '{name}'")));
             }
         }
-        entries.into_iter().try_for_each(|(key, value)| self.insert(keywords, key, value))?;
+        entries.into_iter().try_for_each(|(key, value)| self.insert(keywords, key, value.marked(marks)))?;
         // That there was nothing to add also decides the keywords.
         self.table_mut(keywords).map(drop)
     }

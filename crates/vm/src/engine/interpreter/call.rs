@@ -20,6 +20,23 @@ use crate::{
 
 pub type Arguments = SmallVec<[Value; 8]>;
 
+/// The labels, in place, of what decided which arguments a call has, through `*` and `**`.
+///
+/// A function's result does not take them. They go to what they decide: defaults, `*args` and `**kwargs`.
+#[derive(Clone, Copy)]
+pub struct Spread {
+    pub positional: u64,
+    pub named: u64,
+}
+
+impl Spread {
+    pub const NONE: Self = Self { positional: 0, named: 0 };
+
+    pub fn all(self) -> u64 {
+        self.positional | self.named
+    }
+}
+
 /// How many bound methods and `__call__`s may stand before the function that does the work.
 const INDIRECTIONS: usize = 32;
 
@@ -30,6 +47,7 @@ impl Interpreter {
         mut callee: Value,
         mut arguments: Arguments,
         keywords: &[(Sym, Value)],
+        spread: Spread,
         dst: Reg,
     ) -> Res<()> {
         for _ in 0..INDIRECTIONS {
@@ -38,16 +56,25 @@ impl Interpreter {
             callee = match (callee.tag(), self.heap.wrapper(callee)) {
                 (Tag::FUNCTION, _) => {
                     let then = if marks == 0 { Then::Value } else { Then::Labelled };
-                    return self.call_function(callee.marked(marks), &arguments, keywords, dst, then);
+                    return self.call_function(callee.marked(marks), &arguments, keywords, spread, dst, then);
                 }
                 (Tag::NATIVE, _) => {
-                    let result = call_builtin(&mut self.heap, callee.slot(), &arguments, keywords)?;
+                    let result = match spread.all() {
+                        0 => call_builtin(&mut self.heap, callee.slot(), &arguments, keywords),
+                        marks => self.spread_into_native(callee, &arguments, keywords, marks),
+                    }?;
                     self.deliver(dst, result);
                     return Ok(());
                 }
                 (Tag::DEFERRED, _) => self.heap.undefer(callee)?,
                 (Tag::CLASS, _) => {
-                    match self.construct(ClassId(callee.bits as u32), &mut arguments, keywords, dst)? {
+                    match self.construct(
+                        ClassId(callee.bits as u32),
+                        &mut arguments,
+                        keywords,
+                        spread,
+                        dst,
+                    )? {
                         Some(constructor) => constructor,
                         None => return Ok(()),
                     }
@@ -72,12 +99,31 @@ impl Interpreter {
         Err(Signal::error(Ty::RecursionError, "maximum recursion depth exceeded while calling an object"))
     }
 
+    /// A native may depend in any way on which arguments it has. A tool's request is labelled by argument,
+    /// so if no argument has these labels, as after an empty `**`, then they all get them.
+    #[cold]
+    fn spread_into_native(
+        &mut self,
+        native: Value,
+        arguments: &[Value],
+        keywords: &[(Sym, Value)],
+        marks: u64,
+    ) -> Res<Value> {
+        self.heap.note_marks(marks);
+        let values = arguments.iter().chain(keywords.iter().map(|(_, value)| value));
+        let missing = values.fold(marks, |missing, value| missing & !value.marks());
+        let arguments: Vec<_> = arguments.iter().map(|value| value.marked(missing)).collect();
+        let keywords: Vec<_> = keywords.iter().map(|(name, value)| (*name, value.marked(missing))).collect();
+        call_builtin(&mut self.heap, native.slot(), &arguments, &keywords)
+    }
+
     /// Calls a class, or gives what to call in its place.
     fn construct(
         &mut self,
         class: ClassId,
         arguments: &mut Arguments,
         keywords: &[(Sym, Value)],
+        spread: Spread,
         dst: Reg,
     ) -> Res<Option<Value>> {
         if let Some(number) = class.builtin().and_then(builtins::constructor) {
@@ -96,6 +142,7 @@ impl Interpreter {
             return self.heap.deferred("_objects", Sym::CONSTRUCT).map(Some);
         }
         let instance = if is_exception {
+            self.heap.note_marks(spread.all());
             self.heap.new_exception(class, arguments)
         } else {
             self.heap.new_instance(class, None)
@@ -104,7 +151,7 @@ impl Interpreter {
         match init {
             Some(init) => {
                 arguments.insert(0, instance);
-                self.call_function(init, arguments, keywords, dst, Then::Instance)?;
+                self.call_function(init, arguments, keywords, spread, dst, Then::Instance)?;
                 self.stack[self.base - 2] = instance;
             }
             None if keywords.is_empty() && (is_exception || arguments.is_empty()) => {
@@ -128,7 +175,14 @@ impl Interpreter {
     ) -> Res<()> {
         let marks =
             arguments.iter().fold(self.heap.read.get() | function.marks(), |all, one| all | one.marks());
-        self.call_function(function.marked(marks), &arguments.map(|one| one.marked(marks)), &[], dst, then)
+        self.call_function(
+            function.marked(marks),
+            &arguments.map(|one| one.marked(marks)),
+            &[],
+            Spread::NONE,
+            dst,
+            then,
+        )
     }
 
     fn call_function(
@@ -136,6 +190,7 @@ impl Interpreter {
         function: Value,
         arguments: &[Value],
         keywords: &[(Sym, Value)],
+        spread: Spread,
         dst: Reg,
         then: Then,
     ) -> Res<()> {
@@ -153,7 +208,7 @@ impl Interpreter {
         let base = self.next_base()?;
         self.heap.meter.spend(routine.door.cost);
         self.stack[base - 1] = function;
-        self.heap.bind_parameters(function, arguments, keywords, &mut self.stack[base..])?;
+        self.heap.bind_parameters(function, arguments, keywords, spread, &mut self.stack[base..])?;
         let kind = self.heap.library.code(number).kind;
         if kind == CodeKind::Function {
             self.push_frame(base, routine.door.entry, dst, then);
@@ -187,7 +242,14 @@ impl Interpreter {
         let (marks, dst) = (self.heap.read.get(), self.destination());
         let then = if then == Then::Value && marks | callee.marks() != 0 { Then::Labelled } else { then };
         if self.heap.is_plain_function(callee) {
-            return self.call_function(callee.marked(marks), &errand.arguments, &errand.keywords, dst, then);
+            return self.call_function(
+                callee.marked(marks),
+                &errand.arguments,
+                &errand.keywords,
+                Spread::NONE,
+                dst,
+                then,
+            );
         }
         // Any other callee may have questions of its own, so it needs an instruction that can be tried again.
         let mut keywords = Table::new();

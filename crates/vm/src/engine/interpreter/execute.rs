@@ -5,7 +5,11 @@ use alloc::{format, string::String, vec::Vec};
 use compact_str::CompactString;
 use smallvec::SmallVec;
 
-use super::{Interpreter, call::Arguments, frame::Then};
+use super::{
+    Interpreter,
+    call::{Arguments, Spread},
+    frame::Then,
+};
 use crate::{
     bytecode::{CompareOp, Instr, Name, Operand, Program, Reg, Target},
     engine::{Res, Resumption, Signal, Sym, Ty, Value, View, value::Tag},
@@ -284,7 +288,7 @@ impl Interpreter {
                     .map(|&name| self.symbol(name, scope))
                     .zip(named.iter().copied())
                     .collect();
-                return self.call(self.register(base), positional, &named, dst);
+                return self.call(self.register(base), positional, &named, Spread::NONE, dst);
             }
             Instr::CallSpread { dst, callee, arguments, keywords } => {
                 return self.call_spread(
@@ -433,19 +437,22 @@ impl Interpreter {
         })
     }
 
+    /// Each argument has taken the labels of what it was spread from, or what was spread before it.
     fn call_spread(&mut self, callee: Value, arguments: Value, keywords: Option<Value>, dst: Reg) -> Res<()> {
-        let (items, marks) = (self.heap.sequence(arguments)?, self.heap.surface(arguments));
+        let items = self.heap.sequence(arguments)?;
         self.heap.charge(items.len())?;
         self.heap.reserve_items(2 * items.len())?;
-        let positional = items.iter().map(|item| item.marked(marks)).collect();
-        let mut named = Vec::new();
-        if let Some(keywords) = keywords {
-            let marks = self.heap.surface(keywords);
+        let positional = items.iter().map(|item| item.marked(arguments.marks())).collect();
+        let (mut named, mut spread) = (Vec::new(), Spread { positional: self.heap.read.take(), named: 0 });
+        let mut add_keywords = |keywords: Value| {
             for (name, value) in self.heap.dict(keywords)?.iter().collect::<Vec<_>>() {
-                named.push((self.heap.symbol(name)?, value.marked(marks | name.marks())));
+                named.push((self.heap.symbol(name)?, value.marked(keywords.marks())));
             }
-        }
-        self.call(callee, positional, &named, dst)
+            Ok(())
+        };
+        keywords.map_or(Ok(()), &mut add_keywords)?;
+        spread.named = self.heap.read.take();
+        self.call(callee, positional, &named, spread, dst).inspect_err(|_| self.heap.note_marks(spread.all()))
     }
 
     fn import_from(&mut self, module: Value, name: Sym, scope: Scope<'_>) -> Res<Value> {

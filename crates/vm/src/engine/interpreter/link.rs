@@ -15,18 +15,28 @@ use crate::{
     },
 };
 
+/// The bytes that one linked instruction counts as.
+const OP_SIZE: usize = 32;
+
 impl Interpreter {
     /// A routine, linked.
     pub(super) fn link(&mut self, number: u32) -> Res<Routine> {
-        let mut routine = self.heap.library.routines[number as usize];
+        let routine = self.heap.library.routines[number as usize];
         if routine.door.entry != UNLINKED {
             return Ok(routine);
         }
+        self.heap.reserve(self.heap.library.code(number).instructions.len() * OP_SIZE)?;
+        Ok(self.link_regardless(number))
+    }
+
+    /// Links a routine that is not linked, whatever the memory limit says.
+    pub(super) fn link_regardless(&mut self, number: u32) -> Routine {
+        let mut routine = self.heap.library.routines[number as usize];
         let unit = &self.heap.library.units[routine.unit as usize];
         let program = unit.program.clone();
         let code = &program.functions[(number - unit.routines) as usize];
-        let size = code.instructions.len() * 32;
-        self.heap.grow(size)?;
+        let size = code.instructions.len() * OP_SIZE;
+        self.heap.meter.used += size;
         self.heap.meter.permanent += size;
 
         let signature = &code.signature;
@@ -46,7 +56,7 @@ impl Interpreter {
         fuse(&mut self.linked, routine.door.entry as usize);
         self.linked.owners.resize(self.linked.ops.len(), number);
         self.heap.library.routines[number as usize] = routine;
-        Ok(routine)
+        routine
     }
 }
 

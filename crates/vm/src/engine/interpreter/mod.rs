@@ -4,6 +4,7 @@
 //! also have a linked form, which [`fast`] runs; when that meets anything else, it leaves the instruction,
 //! untouched, to the general one.
 
+mod between;
 mod bind;
 mod build;
 mod call;
@@ -71,6 +72,8 @@ pub struct Interpreter {
     /// Whether the running instruction is to be tried again, with answers on file.
     retrying: bool,
     exit: Option<Exit>,
+    /// The bytes of code and names that were left when the unused ones were last dropped.
+    kept: usize,
 }
 
 impl Interpreter {
@@ -88,6 +91,7 @@ impl Interpreter {
             trampoline: None,
             retrying: false,
             exit: None,
+            kept: 0,
         }
     }
 

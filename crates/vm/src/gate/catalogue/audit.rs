@@ -49,6 +49,30 @@ pub const fn enforce(implemented: &[&str], classified: &[&str]) {
     }
 }
 
+/// Fails, naming the builtin, unless the natives that can prepare an operation are those that have a capability.
+pub const fn enforce_kinds(governed: &[&str], with_capability: &[&str]) {
+    if let Some(name) = first_missing(governed, with_capability) {
+        fail(name, "is governed, so it can't be listed as authority-free: move it to BUILTIN_CAPABILITIES");
+    }
+    if let Some(name) = first_missing(with_capability, governed) {
+        fail(name, "has a capability, but is not implemented in gate/governed");
+    }
+}
+
+const fn first_missing<'a>(mut names: &[&'a str], among: &[&str]) -> Option<&'a str> {
+    while let [name, others @ ..] = names {
+        let mut index = 0;
+        while index < among.len() && !same(among[index].as_bytes(), name.as_bytes()) {
+            index += 1;
+        }
+        if index == among.len() {
+            return Some(name);
+        }
+        names = others;
+    }
+    None
+}
+
 /// The slot that holds `name`, or the empty one where it belongs.
 const fn find(table: &[usize; SLOTS], names: &[&str], name: &str) -> usize {
     let (mut hash, mut rest) = (0_usize, name.as_bytes());

@@ -1,6 +1,6 @@
 //! The language's whole authority: every builtin, with its capability or its reason to have none.
 //!
-//! The natives are registered elsewhere. The assertion at the end holds the two together.
+//! The natives are registered elsewhere. The assertions at the end hold the two together.
 
 mod audit;
 mod containers;
@@ -78,6 +78,7 @@ pub const NO_AUTHORITY_BUILTINS: &[Group] = &[
             "_host.entry_number",
             "_host.finish",
             "_host.set_unflushed",
+            "_host.unlabelled",
             "_host.wait",
         ],
     },
@@ -109,6 +110,16 @@ pub(super) const fn position(name: &str) -> usize {
     index
 }
 
+/// Each native's entry in [`BUILTIN_CAPABILITIES`], by its number. `call_builtin` decides by it.
+pub(super) static CAPABILITY_BY_NUMBER: [Option<Capability>; builtins::COUNT] = {
+    let (mut table, mut rest) = ([None; builtins::COUNT], BUILTIN_CAPABILITIES);
+    while let [(name, capability), others @ ..] = rest {
+        table[position(name)] = Some(*capability);
+        rest = others;
+    }
+    table
+};
+
 const _: () = {
     let mut implemented = [""; builtins::COUNT];
     let natives = &builtins::ALL;
@@ -120,9 +131,29 @@ const _: () = {
     let mut listed = [""; classified(&mut [])];
     classified(&mut listed);
     audit::enforce(&implemented, &listed);
+
+    let mut governed = [""; governed_natives(&mut [])];
+    governed_natives(&mut governed);
+    audit::enforce_kinds(&governed, listed.split_at(BUILTIN_CAPABILITIES.len()).0);
 };
 
-/// Copies as many of the catalogue's names as fit, and counts them all.
+/// Copies as many names of the natives in `gate/governed` as fit, and counts them all.
+const fn governed_natives(names: &mut [&str]) -> usize {
+    let (mut count, mut tables) = (0, super::GOVERNED_TABLES);
+    while let [table, other_tables @ ..] = tables {
+        let mut rest = *table;
+        while let [native, others @ ..] = rest {
+            if count < names.len() {
+                names[count] = native.name;
+            }
+            (count, rest) = (count + 1, others);
+        }
+        tables = other_tables;
+    }
+    count
+}
+
+/// Copies as many of the catalogue's names as fit, the governed ones first, and counts them all.
 const fn classified(names: &mut [&str]) -> usize {
     let mut count = 0;
     while count < BUILTIN_CAPABILITIES.len() {

@@ -2,6 +2,7 @@
 
 mod clearance;
 mod denial;
+mod permit;
 mod result;
 mod retarget;
 
@@ -16,9 +17,10 @@ use alloc::{
 use tidegate_capability::{CapabilityRequest, Flow, LabelTable, Labels, Limit, Limits, Operation, Verdict};
 
 use self::clearance::Clearance;
+pub use self::permit::{Permit, Ticket};
 use self::result::Expected;
 pub(crate) use self::result::{Delivery, Settled};
-use super::{Host, Need, Outcome, Permit, Prepared, Question, Registry, Reply, Ticket, boundary};
+use super::{Admitted, Host, Need, Outcome, Prepared, Question, Registry, Reply, boundary};
 
 /// A machine's labels, and the calls that it has open.
 #[derive(Default)]
@@ -101,13 +103,13 @@ impl Checkpoint {
     }
 
     /// Takes a call in. [`attend`](Self::attend) judges it.
-    pub fn submit(&mut self, call: Prepared, collector: Collector, limits: &Limits) -> Result<Ticket, Limit> {
+    pub fn submit(&mut self, call: Admitted, collector: Collector, limits: &Limits) -> Result<Ticket, Limit> {
         self.calls += 1;
         self.held += call.size;
         self.check(limits)?;
         self.last_ticket += 1;
         let ticket = Ticket(self.last_ticket);
-        let Prepared { builtin, operation, flow, reply, size, line, .. } = call;
+        let Prepared { builtin, operation, flow, reply, size, line, .. } = call.into_prepared();
         let open = Box::new(Open {
             builtin,
             flow,

@@ -221,12 +221,12 @@ impl Parsed {
         if !matches!(self.0.operation, Operation::Clock(_) | Operation::Entropy { .. }) {
             RunState::flush_files(cx)?;
         }
-        Err(Signal::request(Call::Perform(self.0)))
+        Err(Signal::request(Call::Propose { call: self.0, waits: true }))
     }
 
     /// Starts the call for the event loop, and gives its ticket.
     pub fn begin(self) -> Res<Value> {
-        Err(Signal::request(Call::Begin(self.0)))
+        Err(Signal::request(Call::Propose { call: self.0, waits: false }))
     }
 }
 

@@ -2,12 +2,12 @@
 //!
 //! None of these can make an operation. `begin` hands the gate one that a governed builtin prepared.
 
-use alloc::{boxed::Box, format, string::String};
+use alloc::{format, string::String};
 
 use crate::{
     builtins::{Args, Native},
     engine::{Heap, Object, Res, Signal, Ty, Value},
-    gate::{Call, Prepared, RunState, Ticket},
+    gate::{Admitted, Call, RunState, Ticket},
 };
 
 pub(super) const NATIVES: &[Native] = &[
@@ -23,6 +23,7 @@ pub(super) const NATIVES: &[Native] = &[
         Err(Signal::request(Call::Abandon { ticket: ticket(cx, args[0])?, let_finish: cx.truth(args[1])? }))
     }),
     Native::new("_host.entry_number", "", |cx, _| Ok(Value::int(cx.store::<RunState>().entry))),
+    Native::new("_host.unlabelled", "reference", |_, args| Ok(args[0].without_labels())),
     Native::new("_host.set_unflushed", "unflushed", |cx, args| {
         cx.store::<RunState>().unflushed = cx.truth(args[0])?;
         Ok(Value::NONE)
@@ -30,10 +31,10 @@ pub(super) const NATIVES: &[Native] = &[
 ];
 
 /// A tool or agent call that async code has made and not yet awaited.
-pub(crate) struct Deferred(Option<Box<Prepared>>);
+pub(crate) struct Deferred(Option<Admitted>);
 
 impl Deferred {
-    pub fn new(call: Box<Prepared>) -> Self {
+    pub fn new(call: Admitted) -> Self {
         Self(Some(call))
     }
 }

@@ -7,7 +7,7 @@ use tidegate_capability::{
     CapabilityDecision, CapabilityRequest, Flow, LabelTable, Operation, Provenance, Terms,
 };
 
-use super::{Judgement, Layers, grounds::Grounds};
+use crate::gate::{Judgement, Layers, grounds::Grounds};
 
 /// Names one governed call of a run. They are numbered from 1, in the order in which they reach the gate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -16,7 +16,7 @@ pub struct Ticket(pub u64);
 
 /// Leave to perform one operation, once.
 ///
-/// Only the gate can make one, it cannot be cloned, and effects take it by value: an effect that skips the
+/// Only the checkpoint can make one, it cannot be cloned, and effects take it by value: an effect that skips the
 /// gate does not compile.
 pub struct Permit {
     pub(super) ticket: Ticket,
