@@ -140,6 +140,15 @@ Example:
         #[command(flatten)]
         limits: LimitOptions,
     },
+    /// Log in to an MCP server that uses OAuth
+    #[command(after_help = "Example:\n  tidegate login tracker --mcp-config servers.json")]
+    Login {
+        /// The server's name in the settings
+        server: String,
+        /// Delete its tokens instead
+        #[arg(long)]
+        forget: bool,
+    },
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(tidegate completions bash)")]
     Completions {

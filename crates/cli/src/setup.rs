@@ -1,12 +1,13 @@
 //! From options to a `Runtime`. Every command that needs one gets it here.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tidegate::{Limits, Policy, Runtime, RuntimeBuilder};
 
-use crate::arguments::{LimitOptions, Shared};
+use crate::arguments::{LimitOptions, Run, Shared};
 use crate::failure::Failure;
-use crate::upstream::{self, Upstream};
+use crate::input::Source;
+use crate::upstream::{self, Need, Upstream};
 use crate::{input, terminal};
 
 pub struct Setup {
@@ -22,8 +23,32 @@ impl Setup {
     pub fn new(shared: &Shared, options: &LimitOptions) -> Result<Self, Failure> {
         let policy = policy(shared.policy.as_deref(), &shared.allow)?;
         let limits = options.over(policy.limits());
-        let builder = with_tools(builder(shared, &policy), shared)?;
-        let (builder, upstream) = upstream::connect(builder, shared)?;
+        Self::with_servers(shared, policy, limits, Need::All)
+    }
+
+    /// For one script, which need not wait for servers that it doesn't use.
+    pub fn for_script(shared: &Shared, run: &Run) -> Result<(Self, Source), Failure> {
+        let policy = policy(shared.policy.as_deref(), &shared.allow)?;
+        let limits = run.limits.over(policy.limits());
+        let source = Source::of(run, &limits)?;
+        // A session's variables may hold any tool.
+        let need = if run.session.name.is_some() { Need::All } else { Need::Script(&source.text) };
+        Ok((Self::with_servers(shared, policy, limits, need)?, source))
+    }
+
+    fn with_servers(
+        shared: &Shared,
+        policy: Policy,
+        limits: Limits,
+        need: Need<'_>,
+    ) -> Result<Self, Failure> {
+        let mut builder = with_tools(builder(shared, &policy), shared)?;
+        let upstream = upstream::start(shared)?;
+        if let Some(upstream) = &upstream {
+            upstream.wait(need);
+            upstream.take_warnings().iter().for_each(terminal::warning);
+            builder = upstream.register(builder, limits.memory);
+        }
         Ok(Self { runtime: builder.limits(limits.clone()).build()?, policy, limits, upstream })
     }
 
@@ -57,10 +82,17 @@ pub fn policy(file: Option<&Path>, grants: &[String]) -> Result<Policy, Failure>
     })
 }
 
+/// Where `tidegate login` keeps tokens. Every command closes it to scripts.
+pub fn logins_folder() -> Option<PathBuf> {
+    let chosen = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    Some(chosen.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("tidegate/logins"))
+}
+
 fn builder(shared: &Shared, policy: &Policy) -> RuntimeBuilder {
     let workspace = shared.workspace.as_deref().unwrap_or(Path::new("."));
     let builder = Runtime::builder().policy(policy.clone()).workspace(workspace);
-    let builder = shared.mcp_config.iter().fold(builder, RuntimeBuilder::hide);
+    let builder =
+        shared.mcp_config.iter().cloned().chain(logins_folder()).fold(builder, RuntimeBuilder::hide);
     shared.state.iter().fold(builder, RuntimeBuilder::state)
 }
 

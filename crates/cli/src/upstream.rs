@@ -1,19 +1,43 @@
-//! `--mcp-config`
+//! `--mcp-config`, and `tidegate login`.
 
-use tidegate::RuntimeBuilder;
-pub use tidegate_mcp::Upstream;
+use std::path::Path;
+
+use tidegate_mcp::Settings;
+pub use tidegate_mcp::{Need, Upstream};
 
 use crate::arguments::Shared;
-use crate::failure::Failure;
+use crate::failure::{Exit, Failure};
+use crate::setup::logins_folder;
 use crate::{input, terminal};
 
-/// Starts the servers of `--mcp-config`, and adds their tools.
-pub fn connect(
-    builder: RuntimeBuilder,
-    shared: &Shared,
-) -> Result<(RuntimeBuilder, Option<Upstream>), Failure> {
-    let Some(path) = &shared.mcp_config else { return Ok((builder, None)) };
-    let upstream = Upstream::start(path, &input::read_text(path)?).map_err(Failure::usage)?;
-    upstream.warnings().iter().for_each(terminal::warning);
-    Ok((upstream.register(builder), Some(upstream)))
+/// Begins to start the servers of `--mcp-config`.
+pub fn start(shared: &Shared) -> Result<Option<Upstream>, Failure> {
+    let Some(path) = &shared.mcp_config else { return Ok(None) };
+    let upstream =
+        Upstream::start(settings(path, shared)?, shared.state.as_deref(), logins_folder().as_deref());
+    upstream.map(Some).map_err(Failure::usage)
+}
+
+fn settings(path: &Path, shared: &Shared) -> Result<Settings, Failure> {
+    let workspace = shared.workspace.as_deref().unwrap_or(Path::new("."));
+    Settings::parse(path, &input::read_text(path)?, workspace).map_err(Failure::usage)
+}
+
+pub fn login(shared: &Shared, server: &str, forget: bool) -> Exit {
+    let path = shared
+        .mcp_config
+        .as_deref()
+        .ok_or_else(|| Failure::usage("give --mcp-config FILE, which lists the server"))?;
+    let folder = logins_folder()
+        .ok_or_else(|| Failure::usage("set HOME or XDG_STATE_HOME, for a place to keep tokens"))?;
+    let settings = settings(path, shared)?;
+    let show = |address: &str| {
+        terminal::say(format!("Open this address in a browser on this machine:\n\n{address}\n"))
+    };
+    let done = match forget {
+        true => tidegate_mcp::logout(&settings, server, &folder)
+            .map(|had| if had { "The login is forgotten." } else { "There was no login." }),
+        false => tidegate_mcp::login(&settings, server, &folder, show).map(|()| "Logged in."),
+    };
+    Ok(done.map(terminal::say).map_err(terminal::error).map_or(1, |()| 0))
 }

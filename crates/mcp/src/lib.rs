@@ -7,13 +7,22 @@
 mod agents;
 mod client;
 mod config;
+mod host;
+mod http;
+mod json;
+mod oauth;
+mod private_file;
 mod program;
+mod schema;
+mod seen_tools;
 mod server;
 mod upstream;
 mod waiting;
 
+pub use config::Settings;
+pub use oauth::{login, logout};
 pub use server::{ServeOptions, serve};
-pub use upstream::Upstream;
+pub use upstream::{Need, Upstream};
 
 /// Why a configuration can't be used, or serving stopped.
 #[derive(Debug, thiserror::Error)]

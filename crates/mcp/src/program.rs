@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
-use tokio::process::Command;
+use rustix::process::{Pid, Signal, kill_process_group};
+use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
 /// The host's variables that a program gets without asking. Any other might be a secret.
 const INHERITED: &[&str] = &["HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "USER"];
@@ -13,10 +15,33 @@ const DEPTH_VARIABLE: &str = "TIDEGATE_MCP_DEPTH";
 
 #[derive(Clone)]
 pub(crate) struct Program {
-    pub name: String,
+    name: String,
     arguments: Vec<String>,
     environment: BTreeMap<String, String>,
     folder: PathBuf,
+}
+
+/// A running program. Dropping it kills all that the program started, unless it has been waited for.
+pub(crate) struct Process(pub Child);
+
+impl Process {
+    /// None once the program has been waited for.
+    pub fn group(&self) -> Option<Pid> {
+        Pid::from_raw(self.0.id()?.try_into().ok()?)
+    }
+}
+
+pub(crate) fn signal_all(group: Option<Pid>, signal: Signal) {
+    if let Some(leader) = group {
+        // It fails only if the group is empty already.
+        let _ = kill_process_group(leader, signal);
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        signal_all(self.group(), Signal::KILL);
+    }
 }
 
 /// How many Tidegates started this one.
@@ -49,11 +74,19 @@ impl Program {
         }
     }
 
+    /// Its standard error is the operator's to read: it may quote a key, so no script sees it.
+    pub fn start(&self) -> Result<(Process, ChildStdin, ChildStdout), String> {
+        let started = self.command().stdin(Stdio::piped()).stdout(Stdio::piped()).process_group(0).spawn();
+        let mut child = started.map_err(|error| format!("{:?} can't be run: {error}", self.name))?;
+        let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).ok_or("it has no pipes")?;
+        Ok((Process(child), stdin, stdout))
+    }
+
     #[expect(
         clippy::disallowed_methods,
         reason = "the operator chose this program and its arguments, and no script can"
     )]
-    pub fn command(&self) -> Command {
+    fn command(&self) -> Command {
         let mut command = Command::new(&self.name);
         let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         command.args(&self.arguments).env_clear().envs(inherited).envs(&self.environment).kill_on_drop(true);

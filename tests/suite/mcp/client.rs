@@ -106,14 +106,14 @@ fn the_file_is_closed_to_scripts() {
 }
 
 #[test]
-fn a_bad_file_runs_nothing_and_says_what_to_write() {
+fn a_bad_file_runs_nothing_and_a_bad_entry_says_what_to_write() {
+    assert_says(&run(&Workspace::new(), &json!({"tools": {}}), "1").exits(2).stderr, "mcpServers");
     for (config, words) in [
-        (json!({"tools": {}}), "mcpServers"),
         (json!({"mcpServers": {"a": {}}}), "\"command\""),
-        (json!({"mcpServers": {"a.b": {"command": "true"}}}), "dot"),
+        (json!({"mcpServers": {"a..b": {"command": "true"}}}), "dot"),
         (json!({"mcpServers": {"a": {"command": "${NOT_SET_ANYWHERE}"}}}), "NOT_SET_ANYWHERE"),
         (json!({"agents": {"a": {"command": "true", "modle": "x"}}}), "modle"),
     ] {
-        assert_says(&run(&Workspace::new(), &config, "1").exits(2).stderr, words);
+        assert_says(&run(&Workspace::new(), &config, "1").exits(0).stderr, words);
     }
 }

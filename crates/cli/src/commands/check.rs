@@ -5,13 +5,12 @@ use tidegate::RunOptions;
 use super::sessions;
 use crate::arguments::{Run, Shared};
 use crate::failure::Exit;
-use crate::input::{self, Source};
+use crate::input;
 use crate::setup::Setup;
 use crate::terminal;
 
 pub fn check(shared: &Shared, run: &Run) -> Exit {
-    let setup = Setup::new(shared, &run.limits)?;
-    let source = Source::of(run, &setup.limits)?;
+    let (setup, source) = Setup::for_script(shared, run)?;
     let options = input::with_inputs(RunOptions::new(), &run.input)?;
     let options = input::with_author(options, &run.author, &setup.policy)?;
     setup.warn();

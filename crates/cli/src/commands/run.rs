@@ -8,7 +8,7 @@ use super::epilogue::{self, Place};
 use super::{sessions, stored};
 use crate::arguments::{Resume, Run, Shared, StoredRun};
 use crate::failure::{Exit, Failure};
-use crate::input::{self, Source};
+use crate::input;
 use crate::setup::Setup;
 use crate::terminal::{self, Console, TerminalApprover};
 
@@ -16,8 +16,7 @@ pub fn run(shared: &Shared, run: &Run, key: Option<String>) -> Exit {
     if key.is_some() && shared.state.is_none() {
         return Err(Failure::usage("--key needs --state DIR, to keep it in"));
     }
-    let setup = Setup::new(shared, &run.limits)?;
-    let source = Source::of(run, &setup.limits)?;
+    let (setup, source) = Setup::for_script(shared, run)?;
     let options = input::with_inputs(RunOptions::new().name(source.name), &run.input)?;
     let options = input::with_author(options, &run.author, &setup.policy)?;
     let options = key.into_iter().fold(options, RunOptions::key).fresh(run.session.fresh);

@@ -1,102 +1,82 @@
 //! An agent that is a model behind an OpenAI-compatible chat completions endpoint.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use reqwest::header::RETRY_AFTER;
-use reqwest::{Client, Response, StatusCode, redirect};
-use serde_json::{Value, json};
+use reqwest::{Client, Response, StatusCode};
+use serde_json::Value;
+use tidegate::Data;
+use tidegate::internal::root_cause;
 
-use super::{LARGEST_ANSWER, Question};
+use super::{LARGEST_ANSWER, Task, completion};
 use crate::config::Endpoint;
+use crate::{http, json};
 
 const RETRIES: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 
 /// The model's text or, if a schema was given, the JSON in it.
-pub(super) async fn ask(endpoint: &Endpoint, question: Question) -> Result<Value, String> {
-    let response = post(endpoint, &request(endpoint, &question)).await?;
+pub(super) async fn perform(endpoint: &Endpoint, task: Task) -> Result<Data, String> {
+    let (client, mut request) = (http::client()?, completion::request(endpoint, &task));
+    let mut response = post(&client, endpoint, &request, task.deadline).await?;
+    // Services disagree on which forms of `response_format` they take. The schema is also there in words.
+    if matches!(response.status(), StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY)
+        && request.as_object_mut().and_then(|request| request.remove("response_format")).is_some()
+    {
+        response = post(&client, endpoint, &request, task.deadline).await?;
+    }
     let status = response.status();
     // A service may quote the key that it turns down, even in part.
     if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
         return Err(format!("the endpoint answered {status}; the operator should check its key"));
     }
-    let body: Value = serde_json::from_slice(&read(response).await?).unwrap_or_default();
-    let text = |pointer| {
-        let text = body.pointer(pointer)?.as_str()?;
-        Some(endpoint.key.as_ref().map_or_else(|| text.to_owned(), |key| text.replace(key, "[secret]")))
+    let body = http::body(response, LARGEST_ANSWER).await?;
+    let reply = json::read(&String::from_utf8_lossy(&body), task.room);
+    let hidden = |text: String| match endpoint.key.as_deref().filter(|key| is_secret(key)) {
+        Some(key) => text.replace(key, "[secret]"),
+        None => text,
     };
     if !status.is_success() {
-        return Err(format!(
-            "the endpoint answered {status}: {}",
-            text("/error/message").unwrap_or_default()
-        ));
+        let words = reply.ok().and_then(|reply| completion::error_in(&reply)).unwrap_or_default();
+        return Err(hidden(format!("the endpoint answered {status}: {words}")));
     }
-    if text("/choices/0/finish_reason").as_deref() == Some("length") {
-        return Err("the model's answer was cut short; ask for less".to_owned());
-    }
-    let answer = text("/choices/0/message/content").ok_or("the endpoint's response holds no message")?;
-    match question.schema {
-        None => Ok(Value::String(answer)),
-        Some(_) => serde_json::from_str(without_code_fence(&answer))
-            .map_err(|error| format!("its answer is not JSON: {error}")),
-    }
+    let reply = reply.map_err(|problem| format!("the endpoint's reply can't be used: {problem}"))?;
+    completion::answer(hidden(completion::text_in(&reply).map_err(hidden)?), &task)
 }
 
-fn request(endpoint: &Endpoint, question: &Question) -> Value {
-    // The schema is also put in words, for services that ignore `response_format`.
-    let format = question
-        .schema
-        .iter()
-        .map(|schema| format!("Answer with JSON alone, fitting this JSON Schema: {schema}"));
-    let system = endpoint.instructions.iter().cloned().chain(format).collect::<Vec<_>>().join("\n\n");
-    let content = question.payload.as_str().map_or_else(|| question.payload.to_string(), str::to_owned);
-    let system = (!system.is_empty()).then(|| json!({"role": "system", "content": system}));
-    let messages: Vec<_> = system.into_iter().chain([json!({"role": "user", "content": content})]).collect();
-    let mut request = json!({"model": endpoint.model, "messages": messages});
-    if let Some(schema) = question.schema.as_ref().filter(|schema| schema["type"] == "object") {
-        request["response_format"] =
-            json!({"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}});
-    }
-    request
+/// Local services take any key, so people give them a word such as `ollama`, which answers may well hold.
+fn is_secret(key: &str) -> bool {
+    key.len() >= 20 || (key.len() >= 6 && key.contains(|c: char| c.is_ascii_digit()))
 }
 
-/// Tries again after 429 and 5xx. The agent's timeout bounds all the attempts together.
-#[expect(clippy::disallowed_methods, reason = "the operator chose this address, and no script can")]
-async fn post(endpoint: &Endpoint, body: &Value) -> Result<Response, String> {
-    let client = Client::builder().redirect(redirect::Policy::none()).build().map_err(unreachable)?;
+/// Tries again after 429 and 5xx, unless the pause would outlast `deadline`.
+async fn post(
+    client: &Client,
+    endpoint: &Endpoint,
+    body: &Value,
+    deadline: Instant,
+) -> Result<Response, String> {
     let mut attempt = 0;
     loop {
         let request = endpoint
             .key
             .iter()
             .fold(client.post(endpoint.url.clone()), |request, key| request.bearer_auth(key));
-        let response = request.json(body).send().await.map_err(unreachable)?;
+        let sent = request.json(body).send().await;
+        let response =
+            sent.map_err(|error| format!("the endpoint can't be reached: {}", root_cause(&error)))?;
         let status = response.status();
         if attempt == RETRIES || !(status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error()) {
             return Ok(response);
         }
-        let asked = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        tokio::time::sleep(asked.map_or(FIRST_PAUSE * (1 << attempt), Duration::from_secs)).await;
+        let asked = http::retry_after(&response);
+        let pause = asked.unwrap_or(FIRST_PAUSE * (1 << attempt));
+        match (pause < deadline.saturating_duration_since(Instant::now()), asked) {
+            (true, _) => tokio::time::sleep(pause).await,
+            (false, None) => return Ok(response),
+            (false, Some(_)) => {
+                return Err(format!("the endpoint answered {status}, and says to retry after {pause:.0?}"));
+            }
+        }
         attempt += 1;
     }
-}
-
-async fn read(mut response: Response) -> Result<Vec<u8>, String> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
-        body.extend_from_slice(&chunk);
-        if body.len() > LARGEST_ANSWER {
-            return Err(format!("its answer is longer than {LARGEST_ANSWER} bytes"));
-        }
-    }
-    Ok(body)
-}
-
-fn unreachable(error: reqwest::Error) -> String {
-    format!("the endpoint can't be reached: {}", error.without_url())
-}
-
-fn without_code_fence(answer: &str) -> &str {
-    let fenced = answer.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
-    fenced.map_or(answer, |inner| inner.trim_start_matches("json"))
 }

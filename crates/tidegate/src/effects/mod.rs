@@ -5,7 +5,7 @@
 mod credential;
 mod files;
 #[cfg(feature = "network")]
-mod network;
+pub(crate) mod network;
 mod outcome;
 mod process;
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub(crate) use sections::{
-    Credential, FloorSettings, FsSettings, Mount, NetworkSettings, SandboxMode, SandboxSettings,
+    Credential, FloorSettings, FsSettings, Mount, NetworkSettings, Roots, SandboxMode, SandboxSettings,
     ScanSettings, Writes,
 };
 
@@ -93,6 +93,19 @@ impl BoundarySettings {
         self
     }
 
+    /// Trusts the system's certificate authorities for HTTPS, in place of the bundled ones.
+    pub fn system_roots(mut self) -> Self {
+        self.network.roots = Roots::System;
+        self
+    }
+
+    /// Sends scripts' requests through the HTTP proxy at `url`, but for those to a
+    /// [private host](Self::private_host). Every report says so.
+    pub fn proxy(mut self, url: impl Into<String>) -> Self {
+        self.network.proxy = Some(url.into());
+        self
+    }
+
     /// Registers a credential that an allow may attach by `name`. It is sent to `origin` alone, as
     /// a bearer token; with no origin it serves only child processes, which read it from a pipe.
     pub fn credential(
@@ -113,7 +126,10 @@ impl BoundarySettings {
     pub(crate) fn weakened(&self) -> Vec<String> {
         let lifted = self.floor.unprotect.iter().map(|name| format!("the floor does not protect {name}"));
         let unconfined = self.sandbox.mode == SandboxMode::Off;
+        let proxied =
+            "requests go through a proxy, which looks names up itself and must refuse private addresses";
         lifted
+            .chain(self.network.proxy.as_ref().map(|_| proxied.to_owned()))
             .chain(unconfined.then(|| "the sandbox is off: child processes are unconfined".to_owned()))
             .collect()
     }

@@ -79,6 +79,18 @@ pub(crate) struct NetworkSettings {
     #[serde(deserialize_with = "size")]
     #[cfg_attr(not(feature = "network"), allow(dead_code, reason = "such a build refuses every request"))]
     pub max_body: u64,
+    #[cfg_attr(not(feature = "network"), allow(dead_code, reason = "such a build refuses every request"))]
+    pub roots: Roots,
+    pub proxy: Option<String>,
+}
+
+/// The certificate authorities that HTTPS trusts.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Roots {
+    /// Mozilla's, as of this build.
+    Bundled,
+    System,
 }
 
 /// `[credentials.NAME]`
@@ -110,7 +122,7 @@ impl Default for SandboxSettings {
 
 impl Default for NetworkSettings {
     fn default() -> Self {
-        Self { private_hosts: Vec::new(), max_body: 16 << 20 }
+        Self { private_hosts: Vec::new(), max_body: 16 << 20, roots: Roots::Bundled, proxy: None }
     }
 }
 

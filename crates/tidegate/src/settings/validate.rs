@@ -35,6 +35,10 @@ impl BoundarySettings {
         for host in &self.network.private_hosts {
             check_host(host).map_err(|message| error("network.private_hosts", message))?;
         }
+        let is_proxy = |url: url::Url| matches!(url.scheme(), "http" | "https");
+        if self.network.proxy.as_ref().is_some_and(|proxy| !url::Url::parse(proxy).is_ok_and(is_proxy)) {
+            return Err(error("network.proxy", "write it like \"http://proxy.example:3128\"".to_owned()));
+        }
         for (index, mount) in self.mounts.iter().enumerate() {
             check_mount_point(&mount.at, &self.mounts[..index])
                 .map_err(|message| error("mount.at", message))?;

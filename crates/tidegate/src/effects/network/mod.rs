@@ -3,20 +3,21 @@
 #![expect(clippy::disallowed_methods, reason = "this module owns the HTTP client")]
 
 mod address;
-mod resolver;
+pub(crate) mod client;
+mod route;
 
 use std::io::Read;
 use std::time::Duration;
 
 use address::Reach;
-use resolver::{Checked, OutOfReach};
+use flate2::read::MultiGzDecoder;
+use hyper::ext::ReasonPhrase;
+use reqwest::header::{
+    ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_LENGTH, HeaderMap, HeaderName, HeaderValue, LOCATION,
+};
+use reqwest::{Request, Response, Url};
 use tidegate_capability::{Data, HttpRequest, HttpUrl};
 use tidegate_vm::machine::{EffectError, Permit, Retarget};
-use ureq::http::header::{ACCEPT_ENCODING, HeaderName, HeaderValue, LOCATION};
-use ureq::http::{HeaderMap, Request, Response};
-use ureq::unversioned::resolver::DefaultResolver;
-use ureq::unversioned::transport::DefaultConnector;
-use ureq::{Agent, Body};
 
 use super::outcome::{interruption, text_or_bytes};
 use super::{Context, Outcome, credential};
@@ -25,27 +26,54 @@ use crate::settings::BoundarySettings;
 /// For a run with no deadline.
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 
+/// How often a request that waits looks whether its run has ended.
+const GLANCE: Duration = Duration::from_millis(20);
+
 pub(super) fn perform(
     request: &HttpRequest,
     permit: &Permit,
     settings: &BoundarySettings,
     context: &dyn Context,
 ) -> Outcome {
-    exchange(request, permit, settings, context).unwrap_or_else(|outcome| outcome)
+    let reactor = match tokio::runtime::Builder::new_current_thread().enable_io().enable_time().build() {
+        Ok(reactor) => reactor,
+        Err(error) => return connection_error(error.to_string()),
+    };
+    let outcome = reactor.block_on(async {
+        tokio::select! {
+            outcome = exchange(request, permit, settings, context) => outcome.unwrap_or_else(|outcome| outcome),
+            outcome = end_of_run(context) => outcome,
+            () = tokio::time::sleep(request.timeout.unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT)) => {
+                Outcome::Failed(EffectError::new("TimeoutError", "timed out"))
+            }
+        }
+    });
+    // A look-up of a name can't be interrupted, and is not waited for.
+    reactor.shutdown_background();
+    outcome
 }
 
-fn exchange(
+async fn end_of_run(context: &dyn Context) -> Outcome {
+    loop {
+        if let Some(limit) = interruption(context) {
+            return Outcome::Limit(limit);
+        }
+        tokio::time::sleep(GLANCE.min(context.remaining())).await;
+    }
+}
+
+async fn exchange(
     request: &HttpRequest,
     permit: &Permit,
     settings: &BoundarySettings,
     context: &dyn Context,
 ) -> Result<Outcome, Outcome> {
-    let mut headers = script_headers(request)?;
-    let secrets =
-        attach_credentials(&mut headers, &request.url, permit, settings).map_err(Outcome::Refused)?;
+    let mut message = message(request)?;
+    let secrets = attach_credentials(message.headers_mut(), &request.url, permit, settings)
+        .map_err(Outcome::Refused)?;
     let reach = Reach::of(&request.url, permit.names_host(), &settings.network.private_hosts);
-    let time = context.remaining().min(request.timeout.unwrap_or(LONGEST_WAIT)).min(LONGEST_WAIT);
-    let mut response = send(request, headers, reach, time).map_err(|error| failure(error, context))?;
+    let client = route::client_for(message.url(), reach, &settings.network).await?;
+    let mut response = client.execute(message).await.map_err(failure)?;
 
     let status = response.status();
     let shown =
@@ -61,19 +89,33 @@ fn exchange(
         return Ok(Outcome::Retarget(Retarget::Redirect { url, status: status.as_u16() }));
     }
     let most = usize::try_from(settings.network.max_body).unwrap_or(usize::MAX).min(context.max_bytes());
-    let body = read_body(response.body_mut(), most, context)?;
+    let body = read_body(&mut response, most).await?;
     let field = |name: &HeaderName| {
         let values: Vec<_> =
             response.headers().get_all(name).iter().map(|value| shown(value.as_bytes())).collect();
         (name.to_string(), Data::from(values.join(", ")))
     };
+    let reason = response.extensions().get::<ReasonPhrase>().map(|phrase| shown(phrase.as_bytes()));
     Ok(Outcome::Done(Data::map([
         ("status", u64::from(status.as_u16()).into()),
-        ("reason", status.canonical_reason().unwrap_or_default().into()),
+        ("reason", reason.as_deref().or(status.canonical_reason()).unwrap_or_default().into()),
         ("url", request.url.as_str().into()),
         ("headers", Data::map(response.headers().keys().map(field))),
         ("body", text_or_bytes(credential::redact(body, &secrets))),
     ])))
+}
+
+fn message(request: &HttpRequest) -> Result<Request, Outcome> {
+    let parts = request.method.parse().ok().zip(Url::parse(request.url.as_str()).ok());
+    let (method, url) = parts.ok_or_else(|| connection_error("the request is malformed".to_owned()))?;
+    let mut message = Request::new(method, url);
+    *message.headers_mut() = script_headers(request)?;
+    let expects_body = matches!(request.method.as_str(), "POST" | "PUT" | "PATCH");
+    if let Some(body) = request.body.as_bytes().or(expects_body.then_some(&[])) {
+        message.headers_mut().insert(CONTENT_LENGTH, body.len().into());
+        *message.body_mut() = Some(body.to_vec().into());
+    }
+    Ok(message)
 }
 
 fn script_headers(request: &HttpRequest) -> Result<HeaderMap, Outcome> {
@@ -88,6 +130,7 @@ fn script_headers(request: &HttpRequest) -> Result<HeaderMap, Outcome> {
                 .map_err(|_| invalid())?;
         }
     }
+    headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("gzip"));
     Ok(headers)
 }
 
@@ -120,63 +163,35 @@ fn attach_credentials(
     Ok(secrets)
 }
 
-/// A client of its own for each request, so that no connection made for one rule serves another.
-fn send(
-    request: &HttpRequest,
-    headers: HeaderMap,
-    reach: Reach,
-    time: Duration,
-) -> Result<Response<Body>, ureq::Error> {
-    let config = Agent::config_builder()
-        // A proxy would resolve the name itself, unchecked.
-        .proxy(None)
-        .max_redirects(0)
-        .http_status_as_error(false)
-        .timeout_global(Some(time))
-        .user_agent(concat!("tidegate/", env!("CARGO_PKG_VERSION")))
-        .build();
-    let agent = Agent::with_parts(
-        config,
-        DefaultConnector::new(),
-        Checked { resolver: DefaultResolver::default(), reach },
-    );
-    let mut message = Request::builder().method(request.method.as_str()).uri(request.url.as_str()).body(())?;
-    *message.headers_mut() = headers;
-    let expects_body = matches!(request.method.as_str(), "POST" | "PUT" | "PATCH");
-    match request.body.as_bytes().or(expects_body.then_some(&[])) {
-        Some(body) => agent.run(message.map(|()| body)),
-        None => agent.run(message),
+/// The bound holds both before and after decompression.
+async fn read_body(response: &mut Response, most: usize) -> Result<Vec<u8>, Outcome> {
+    let too_large = || connection_error(format!("the response is larger than {most} bytes; ask for less"));
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(failure)? {
+        if body.len() + chunk.len() > most {
+            return Err(too_large());
+        }
+        body.extend_from_slice(&chunk);
     }
+    let headers = response.headers_mut();
+    let is_packed =
+        headers.get(CONTENT_ENCODING).is_some_and(|name| name.as_bytes().eq_ignore_ascii_case(b"gzip"));
+    // The answer to HEAD, a 204 and a 304 name the encoding of a body that they don't have.
+    if body.is_empty() || !is_packed {
+        return Ok(body);
+    }
+    headers.remove(CONTENT_ENCODING);
+    headers.remove(CONTENT_LENGTH);
+    let mut plain = Vec::new();
+    MultiGzDecoder::new(body.as_slice())
+        .take((most as u64).saturating_add(1))
+        .read_to_end(&mut plain)
+        .map_err(|error| connection_error(format!("the response can't be decompressed: {error}")))?;
+    if plain.len() > most { Err(too_large()) } else { Ok(plain) }
 }
 
-/// The bound is on the bytes after decompression.
-fn read_body(body: &mut Body, most: usize, context: &dyn Context) -> Result<Vec<u8>, Outcome> {
-    let (mut reader, mut bytes) = (body.as_reader(), Vec::new());
-    loop {
-        let length = (&mut reader)
-            .take(1 << 16)
-            .read_to_end(&mut bytes)
-            .map_err(|error| failure(error.into(), context))?;
-        if bytes.len() > most {
-            return Err(connection_error(format!("the response is larger than {most} bytes; ask for less")));
-        }
-        if length == 0 {
-            return Ok(bytes);
-        }
-        if let Some(limit) = interruption(context) {
-            return Err(Outcome::Limit(limit));
-        }
-    }
-}
-
-fn failure(error: ureq::Error, context: &dyn Context) -> Outcome {
-    match (error, interruption(context)) {
-        (ureq::Error::Other(error), _) if error.is::<OutOfReach>() => Outcome::Refused(error.to_string()),
-        (_, Some(limit)) => Outcome::Limit(limit),
-        (ureq::Error::Timeout(_), _) => Outcome::Failed(EffectError::new("TimeoutError", "timed out")),
-        (ureq::Error::Io(error), _) => connection_error(error.to_string()),
-        (error, _) => connection_error(error.to_string()),
-    }
+fn failure(error: reqwest::Error) -> Outcome {
+    connection_error(client::root_cause(&error))
 }
 
 fn connection_error(message: String) -> Outcome {

@@ -1,0 +1,20 @@
+//! What the tools and agents of one settings file share.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use tokio::runtime::Handle;
+
+pub(crate) struct Host {
+    pub reactor: Handle,
+    pub logins: Option<PathBuf>,
+    pub state: Option<PathBuf>,
+    pub room: AtomicUsize,
+}
+
+impl Host {
+    /// The most memory that one result may take.
+    pub fn room(&self) -> usize {
+        self.room.load(Ordering::Relaxed)
+    }
+}
