@@ -35,6 +35,19 @@ class Headers:
     def __repr__(self) -> str:
         return repr(dict(self.items()))
 
+    def __eq__(self, other: object) -> bool:
+        if not hasattr(other, "items"):
+            return NotImplemented
+        return {name.lower(): value for name, value in self.items()} == {
+            name.lower(): value for name, value in other.items()
+        }
+
+    def pop(self, name: str, *default: object) -> object:
+        return self._fields.pop(name.lower(), *[(name, value) for value in default])[1]
+
+    def copy(self) -> "Headers":
+        return Headers(self)
+
     def get(self, name: str, default: object = None) -> object:
         return self._fields.get(name.lower(), (name, default))[1]
 

@@ -1,5 +1,6 @@
 """The everyday part of the `requests` library, over `http_request`."""
 
+import requests.auth as auth
 import requests.exceptions as exceptions
 from _http import Headers, body_of
 from requests.exceptions import (
@@ -12,6 +13,7 @@ from requests.exceptions import (
     Timeout,
     TooManyRedirects,
 )
+from requests.status_codes import codes
 
 __all__ = [
     "ConnectTimeout",
@@ -24,6 +26,8 @@ __all__ = [
     "Session",
     "Timeout",
     "TooManyRedirects",
+    "auth",
+    "codes",
     "delete",
     "exceptions",
     "get",
@@ -36,6 +40,34 @@ __all__ = [
 ]
 
 
+class PreparedRequest:
+    """What is sent. An `auth` object gets it, and may change it."""
+
+    def __init__(self, method: str, url: str, headers: Headers, body: str | bytes | None) -> None:
+        self.method = method
+        self.url = url
+        self.headers = headers
+        self.body = body
+
+    def __repr__(self) -> str:
+        return f"<PreparedRequest [{self.method}]>"
+
+
+def _encoding(headers: Headers) -> str | None:
+    kind = headers.get("content-type", "")
+    start = kind.lower().find("charset=")
+    if start >= 0:
+        return kind[start + len("charset=") :].partition(";")[0].strip(" '\"")
+    if "text" in kind:
+        return "ISO-8859-1"
+    return "utf-8" if "application/json" in kind else None
+
+
+def _earlier(status: int, url: str, location: str) -> "Response":
+    answer = {"status": status, "reason": "", "url": url, "headers": {"location": location}, "body": ""}
+    return Response(answer)
+
+
 class Response:
     def __init__(self, answer: dict) -> None:
         self.status_code = answer["status"]
@@ -43,9 +75,12 @@ class Response:
         self.url = answer["url"]
         self.headers = Headers(answer["headers"])
         self.content = body_of(answer)
-        self.encoding = self.headers.get_content_charset()
+        self.encoding = _encoding(self.headers)
+        self.history = [_earlier(*redirect) for redirect in answer.get("redirects") or ()]
+        self.request = None
         self.ok = self.status_code < 400
         self.is_redirect = self.status_code in (301, 302, 303, 307, 308) and "location" in self.headers
+        self.is_permanent_redirect = self.is_redirect and self.status_code in (301, 308)
 
     def __repr__(self) -> str:
         return f"<Response [{self.status_code}]>"
@@ -64,7 +99,20 @@ class Response:
 
     @property
     def text(self) -> str:
-        return self.content.decode(self.encoding or "utf-8", "replace")
+        try:
+            return self.content.decode(self.encoding or "utf-8", "replace")
+        except LookupError:
+            return self.content.decode("utf-8", "replace")
+
+    @property
+    def apparent_encoding(self) -> str:
+        if self.content.isascii():
+            return "ascii"
+        try:
+            self.content.decode()
+        except UnicodeDecodeError:
+            return "cp1252"
+        return "utf-8"
 
     @property
     def links(self) -> dict:
@@ -88,7 +136,8 @@ class Response:
                     Exception.__init__(self, message)
 
             failure = BothErrors(str(error))
-            failure.response = self
+            failure.response, failure.msg, failure.doc = self, error.msg, error.doc
+            failure.pos, failure.lineno, failure.colno = error.pos, error.lineno, error.colno
             raise failure from None
 
     def raise_for_status(self) -> None:
@@ -104,8 +153,11 @@ class Response:
         for start in range(0, len(data), step):
             yield data[start : start + step]
 
-    def iter_lines(self, chunk_size: int = 512, decode_unicode: bool = False) -> object:
-        yield from (self.text if decode_unicode else self.content).splitlines()
+    def iter_lines(
+        self, chunk_size: int = 512, decode_unicode: bool = False, delimiter: str | bytes | None = None
+    ) -> object:
+        data = self.text if decode_unicode else self.content
+        yield from data.split(delimiter) if delimiter else data.splitlines()
 
 
 def _form(fields: object) -> str:
@@ -123,17 +175,22 @@ def _address(url: str, params: object) -> str:
         raise exceptions.MissingSchema(
             f"Invalid URL {url!r}: No scheme supplied. Perhaps you meant https://{url}?"
         )
+    if not url.lstrip().lower().startswith("http"):
+        raise exceptions.InvalidSchema(f"No connection adapters were found for {url!r}")
     if params and (query := _form(params)):
         url = url.partition("#")[0]
         url += ("&" if "?" in url else "?") + query
     return url
 
 
-def _fields(headers: Headers, auth: tuple | None) -> dict[str, str]:
-    if auth is not None:
-        from base64 import b64encode
+def _sign(prepared: PreparedRequest, signer: object) -> None:
+    if isinstance(signer, (tuple, list)):
+        signer = auth.HTTPBasicAuth(*signer)
+    if signer is not None:
+        signer(prepared)
 
-        headers["Authorization"] = "Basic " + b64encode(f"{auth[0]}:{auth[1]}".encode()).decode()
+
+def _fields(headers: Headers) -> dict[str, str]:
     return {name: value for name, value in headers.items() if value is not None}
 
 
@@ -165,7 +222,7 @@ def request(
     data: object = None,
     json: object = None,
     headers: object = None,
-    auth: tuple | None = None,
+    auth: object = None,
     timeout: object = None,
     allow_redirects: bool = True,
     stream: bool = False,
@@ -174,25 +231,32 @@ def request(
     if verify is not True:
         raise ValueError("certificates are always verified, against the usual roots; leave out `verify`")
     headers = Headers(headers)
-    url, body = _address(url, params), _body(data, json, headers)
-    fields, timeout = _fields(headers, auth), _seconds(timeout)
+    sent = PreparedRequest(method.upper(), _address(url, params), headers, _body(data, json, headers))
+    _sign(sent, auth)
+    fields, timeout = _fields(sent.headers), _seconds(timeout)
     try:
         answer = http_request(
-            method, url, headers=fields, body=body, timeout=timeout, redirects=allow_redirects
+            method, sent.url, headers=fields, body=sent.body, timeout=timeout, redirects=allow_redirects
         )
     except PermissionError:
         raise
     except TimeoutError as error:
         raise ReadTimeout(str(error)) from None
     except OSError as error:
-        raise (TooManyRedirects if str(error) == "too many redirects" else ConnectionError)(
-            str(error)
-        ) from None
+        raise _failure(str(error)) from None
     except ValueError as error:
         if str(error).startswith("invalid URL"):
             raise exceptions.InvalidURL(str(error)) from None
         raise
-    return Response(answer)
+    response = Response(answer)
+    response.request = sent
+    return response
+
+
+def _failure(message: str) -> RequestException:
+    if message == "too many redirects":
+        return TooManyRedirects(message)
+    return (exceptions.SSLError if "certificate" in message else ConnectionError)(message)
 
 
 class Session:

@@ -5,6 +5,7 @@ mod file_labels;
 mod files;
 mod floor;
 mod host_work;
+mod http_clients;
 mod network;
 mod sandbox;
 mod scan;

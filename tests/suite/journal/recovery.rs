@@ -1,6 +1,5 @@
 //! The runbook's remedies: pruning a full disk, reading a read-only copy, and taking a backup.
 
-use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -9,19 +8,7 @@ use tidegate::{InMemoryStore, Runtime};
 
 use super::Site;
 use crate::embedding::{assert_says, printed};
-use crate::support::{binary, repository};
-
-/// Whether a command that a test needs works here. If not, the test says that it was skipped.
-fn can_run(command: &[&str]) -> bool {
-    let works = Command::new(command[0]).args(&command[1..]).output().is_ok_and(|done| done.status.success());
-    if !works {
-        assert!(std::env::var_os("CI").is_none(), "CI needs {command:?} to work");
-        let test = std::thread::current();
-        let note = format!("skipped {}: {command:?} fails\n", test.name().unwrap_or_default());
-        std::io::stderr().write_all(note.as_bytes()).unwrap();
-    }
-    works
-}
+use crate::support::{binary, can_run, repository};
 
 /// Runs shell commands where `disk` is a file system of 2 MiB, and gives what they print.
 fn on_a_small_disk(commands: &str) -> Option<String> {

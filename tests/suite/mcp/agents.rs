@@ -69,3 +69,45 @@ fn a_program_starts_beside_its_settings_and_one_that_scripts_could_write_is_warn
         assert_says(&ask(agent).stderr, "outside the sandbox");
     }
 }
+
+#[test]
+fn each_kind_of_reply_is_understood_or_named() {
+    let server = Server::start(|_, request| {
+        let asked: serde_json::Value = serde_json::from_str(request.rsplit("\r\n").next().unwrap()).unwrap();
+        let said =
+            |message, reason: &str| json!({"choices": [{"message": message, "finish_reason": reason}]});
+        let content = |content| said(json!({"content": content}), "stop");
+        let reply = match asked["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap() {
+            "busy" => return response("429 Too Many Requests\r\nRetry-After: 3600", ""),
+            "picky" if !asked["response_format"].is_null() => return response("400 Bad Request", ""),
+            "picky" => content(json!("bug")),
+            "held" if asked["response_format"]["json_schema"]["schema"]["type"] == "object" => {
+                content(json!(r#"{"answer": "bug"}"#))
+            }
+            "parts" => content(
+                json!([{"type": "thinking", "text": "hm"}, {"type": "text", "text": "I run on "}, {"type": "text", "text": "ollama"}]),
+            ),
+            "refusal" => said(json!({"content": null, "refusal": "I can't."}), "stop"),
+            "filtered" => said(json!({"content": "Half"}), "content_filter"),
+            "long" => said(json!({"content": "Half"}), "length"),
+            _ => json!({"error": {"message": "out of credit"}}),
+        };
+        response("200 OK", reply.to_string())
+    });
+    let agents = json!({"agents": {"a": {"url": server.origin, "model": "small", "key": "ollama"}}});
+    let script = "for how in 'picky held parts refusal filtered long error busy'.split():
+    try:
+        print(agent_call('a', how, schema={'enum': ['bug', 'question']} if how in ('picky', 'held') else None))
+    except ToolError as error:
+        print(error)";
+    insta::assert_snapshot!(run(&workspace(), &agents, script).exits(0).stdout, @r"
+    bug
+    bug
+    I run on ollama
+    agent a: the model refused: I can't.
+    agent a: the endpoint stopped the model's answer (content_filter)
+    agent a: the model's answer was cut short; ask for less
+    agent a: the endpoint reported an error: out of credit
+    agent a: the endpoint answered 429 Too Many Requests, and says to retry after 3600s
+    ");
+}

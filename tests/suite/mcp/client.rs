@@ -1,17 +1,12 @@
 use serde_json::{Value, json};
 
-use super::{CONFIG, assert_says, run};
-use crate::boundary::server::{Server, response};
+use super::{CONFIG, assert_says, run, unguarded};
 use crate::support::{Workspace, repository};
 
 const ANY_TOOL: &str = "[[allow]]\ncapability = 'tool.invoke'\n";
 
 fn fake() -> Value {
     json!({"command": "python3", "args": [repository().join("tests/mcp/fake_server.py")], "env": {"OWN_TOKEN": "${GIVEN:-x}"}})
-}
-
-fn unguarded() -> Workspace {
-    Workspace::new().policy(&format!("{ANY_TOOL}read_only = true"))
 }
 
 #[test]
@@ -70,31 +65,6 @@ fn check_and_prompt_know_the_tools() {
         &ws.tidegate(&["check", "-c", "tools.fake.note()", "--mcp-config", CONFIG]).exits(0).stdout,
         "fake.note",
     );
-}
-
-#[test]
-fn a_server_can_be_reached_over_http() {
-    let server = Server::start(|_, request| {
-        let message: Value = serde_json::from_str(request.rsplit("\r\n").next().unwrap()).unwrap_or_default();
-        let mut reply = match message["method"].as_str() {
-            None => return response("405 Method Not Allowed", ""),
-            _ if message["id"].is_null() => return response("202 Accepted", ""),
-            Some("initialize") => json!({"result": {
-                "protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "web", "version": "1"},
-            }}),
-            Some("tools/list") => {
-                json!({"result": {"tools": [{"name": "ping", "inputSchema": {"type": "object"}}]}})
-            }
-            Some("tools/call") => json!({"result": {"content": [{"type": "text", "text": "pong"}]}}),
-            Some(_) => json!({"error": {"code": -32601, "message": "method not found"}}),
-        };
-        (reply["jsonrpc"], reply["id"]) = ("2.0".into(), message["id"].clone());
-        response("200 OK\r\nContent-Type: application/json", reply.to_string())
-    });
-    let servers = json!({"mcpServers": {"web": {"type": "http", "url": server.origin, "headers": {"Authorization": "Bearer ${KEY}"}}}});
-    let ws = unguarded().env("KEY", "hunter2").env("NO_PROXY", "127.0.0.1");
-    assert_eq!(run(&ws, &servers, "print(tools.web.ping())").exits(0).stdout, "pong\n");
-    assert!(server.received().iter().all(|request| request.contains("Bearer hunter2")));
 }
 
 #[test]

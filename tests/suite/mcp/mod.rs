@@ -3,13 +3,29 @@
 
 mod agents;
 mod client;
+mod misbehaving;
+mod oauth;
+mod results;
 mod server;
+mod settings;
+mod web;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::support::{Done, Workspace};
+use crate::support::{Done, Workspace, repository};
 
 const CONFIG: &str = "servers.json";
+
+/// The entry of `tests/mcp/odd_server.py`.
+fn odd(mode: &str) -> Value {
+    json!({"command": "python3", "args": [repository().join("tests/mcp/odd_server.py"), mode]})
+}
+
+fn unguarded() -> Workspace {
+    Workspace::new()
+        .policy("[[allow]]\ncapability = 'tool.invoke'\nread_only = true")
+        .env("NO_PROXY", "127.0.0.1")
+}
 
 fn run(ws: &Workspace, config: &Value, script: &str) -> Done {
     ws.write(CONFIG, config.to_string());

@@ -151,3 +151,15 @@ impl std::fmt::Display for Done {
         write!(f, "--- exit {}", self.code)
     }
 }
+
+/// Whether a command that a test needs works here. If not, the test says that it was skipped.
+pub fn can_run(command: &[&str]) -> bool {
+    let works = Command::new(command[0]).args(&command[1..]).output().is_ok_and(|done| done.status.success());
+    if !works {
+        assert!(std::env::var_os("CI").is_none(), "CI needs {command:?} to work");
+        let test = std::thread::current();
+        let note = format!("skipped {}: {command:?} fails\n", test.name().unwrap_or_default());
+        std::io::stderr().write_all(note.as_bytes()).unwrap();
+    }
+    works
+}

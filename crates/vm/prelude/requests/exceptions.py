@@ -1,9 +1,11 @@
 """The errors of `requests`. A denial is none of them: it stays a `PermissionError`."""
 
 __all__ = [
+    "ChunkedEncodingError",
     "ConnectTimeout",
     "ConnectionError",
     "HTTPError",
+    "InvalidSchema",
     "InvalidURL",
     "JSONDecodeError",
     "MissingSchema",
@@ -50,6 +52,14 @@ class TooManyRedirects(RequestException):
 
 
 class MissingSchema(RequestException, ValueError):
+    pass
+
+
+class InvalidSchema(RequestException, ValueError):
+    pass
+
+
+class ChunkedEncodingError(RequestException):
     pass
 
 

@@ -32,3 +32,18 @@ class HTTPError(URLError):
 
     def read(self, size: int | None = -1) -> bytes:
         return b"" if self.fp is None else self.fp.read(size)
+
+    def geturl(self) -> str:
+        return self.url
+
+    def info(self) -> object:
+        return self.headers
+
+    def close(self) -> None:
+        """The connection closed when the body had been read."""
+
+    def __enter__(self) -> "HTTPError":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

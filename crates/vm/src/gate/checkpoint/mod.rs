@@ -71,6 +71,8 @@ struct Open {
     /// A copy of the operation in flight, if its effect may retarget it.
     retained: Option<Operation>,
     retargets: u32,
+    /// The status, address and destination of each redirect so far.
+    redirects: alloc::vec::Vec<tidegate_capability::Data>,
     expected: Expected,
     settled: Option<Settled>,
 }
@@ -121,6 +123,7 @@ impl Checkpoint {
             in_flight: false,
             retained: None,
             retargets: 0,
+            redirects: Default::default(),
             expected: Expected::default(),
             settled: None,
         });
@@ -237,6 +240,7 @@ impl Checkpoint {
         let settled = match (outcome, open.retained.take()) {
             (Outcome::Limit(limit), _) => return Err(limit),
             (Outcome::Done(result), retained) => {
+                let result = retarget::with_redirects(result, open);
                 let size = boundary::measure(result.data(), limits)?;
                 (open.size, self.held) = (open.size + size, self.held + size);
                 open.settle_with(result, retained.as_ref(), &mut self.table)

@@ -1,6 +1,6 @@
 //! Following an effect to its real target. The result is judged like a new call.
 
-use tidegate_capability::{Capability, Data, HttpRequest, HttpUrl, NormalPath, Operation};
+use tidegate_capability::{Capability, Data, HttpRequest, HttpUrl, Labelled, NormalPath, Operation};
 
 use super::Open;
 use crate::gate::{EffectError, Retarget};
@@ -43,6 +43,19 @@ pub(super) fn apply(
     Ok(operation)
 }
 
+/// The answer of `http_request` also tells of the redirects that led to it.
+pub(super) fn with_redirects(result: Labelled, open: &mut Open) -> Labelled {
+    if open.redirects.is_empty() || open.builtin != "http_request" {
+        return result;
+    }
+    result.map(|mut answer| {
+        if let Data::Map(fields) = &mut answer {
+            fields.push(("redirects".into(), Data::List(core::mem::take(&mut open.redirects))));
+        }
+        answer
+    })
+}
+
 fn path_of(operation: &mut Operation) -> Option<&mut NormalPath> {
     match operation {
         Operation::ReadFile { path }
@@ -76,6 +89,11 @@ fn redirect(request: &mut HttpRequest, url: HttpUrl, status: u16, open: &mut Ope
             .headers
             .retain(|(name, _)| PORTABLE_HEADERS.iter().any(|safe| name.eq_ignore_ascii_case(safe)));
     }
+    open.redirects.push(Data::list([
+        Data::Int(status.into()),
+        request.url.as_str().into(),
+        url.as_str().into(),
+    ]));
     request.url = url;
     // What was sent and is now dropped still shaped the final answer.
     open.expected.sent |= labels.iter().fold(Default::default(), |all, labels| all | *labels);
