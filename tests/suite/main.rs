@@ -7,6 +7,7 @@ mod boundary;
 mod check;
 mod cli;
 mod containers;
+mod data;
 mod differential;
 mod embedding;
 mod gate;

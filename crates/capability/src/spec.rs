@@ -22,6 +22,10 @@ pub struct ToolSpec {
     pub read_only: bool,
     /// Whether it says so itself, as an MCP server's tool may. Only a policy can decide to believe it.
     pub read_only_hint: bool,
+    /// How many of its parameters may be given by position, if not all may.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub positional: Option<usize>,
 }
 
 impl ToolSpec {
@@ -35,6 +39,7 @@ impl ToolSpec {
             output_schema: None,
             read_only: false,
             read_only_hint: false,
+            positional: None,
         }
     }
 
@@ -42,6 +47,12 @@ impl ToolSpec {
     pub fn parameters(&self) -> impl Iterator<Item = &str> {
         let properties = self.input_schema.as_ref().and_then(|schema| schema.get("properties")?.as_map());
         properties.into_iter().flatten().map(|(name, _)| name.as_str())
+    }
+
+    /// How many of the first [`parameters`](Self::parameters) may be given by position.
+    #[doc(hidden)]
+    pub fn positional_count(&self) -> usize {
+        self.parameters().take(self.positional.unwrap_or(usize::MAX)).count()
     }
 }
 

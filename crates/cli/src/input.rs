@@ -3,7 +3,8 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use tidegate::{Data, Limits, Policy, RunOptions};
+use tidegate::internal::read_json;
+use tidegate::{Limits, Policy, RunOptions};
 
 use crate::arguments::Run;
 use crate::failure::Failure;
@@ -92,7 +93,7 @@ pub fn with_inputs(mut options: RunOptions, inputs: &[String]) -> Result<RunOpti
             return Err(Failure::usage(format!("--input {name} is given twice")));
         }
         names.push(name);
-        let value: Data = serde_json::from_str(json).map_err(|error| {
+        let value = read_json(json).map_err(|error| {
             Failure::usage(format!(
                 "--input {name}: {error}\nhelp: the value is JSON; text needs quotes, as in '{name}=\"text\"'"
             ))

@@ -105,7 +105,7 @@ pub(crate) fn read(text: &str, room: usize) -> Result<Data, Unreadable> {
         return Err(Unreadable::TooLarge(room));
     }
     let text = mended(text.as_bytes()).map_err(Unreadable::Malformed)?;
-    serde_json::from_str(&text).map_err(|error| Unreadable::Malformed(error.to_string()))
+    tidegate::internal::read_json(&text).map_err(|error| Unreadable::Malformed(error.to_string()))
 }
 
 #[derive(Debug, thiserror::Error)]

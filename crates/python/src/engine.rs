@@ -1,21 +1,20 @@
 //! The runtime and its sessions.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, TryLockError};
+use std::sync::{Mutex, TryLockError};
 use std::time::Duration;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use tidegate::{Limits, RunOptions, Runtime, RuntimeBuilder, Tool, ToolError};
+use tidegate::{Limits, RunOptions, Runtime, RuntimeBuilder};
 
-use crate::caller::Caller;
-use crate::data::{answer_named, from_serde, to_data, to_labelled, to_python};
-use crate::jobs::submit_call;
-use crate::lifetime::{Visit, attach};
+use crate::data::{answer_named, from_serde};
+use crate::lifetime::Visit;
 use crate::options::{limit_changes, run_detached};
 use crate::policy::{HostPolicy, Policy};
 use crate::report::Report;
+use crate::tools::ToolSettings;
 use crate::{Error, raise};
 
 #[derive(FromPyObject)]
@@ -33,60 +32,9 @@ struct Settings<'py> {
     tenant: String,
 }
 
-#[derive(FromPyObject)]
-struct ToolSettings<'py> {
-    name: String,
-    description: String,
-    input_schema: Option<Bound<'py, PyAny>>,
-    output_schema: Option<Bound<'py, PyAny>>,
-    read_only: bool,
-    inline: bool,
-    timeout: Option<f64>,
-    handler: Py<PyAny>,
-}
-
-fn seconds(value: f64) -> PyResult<Duration> {
+pub(crate) fn seconds(value: f64) -> PyResult<Duration> {
     Duration::try_from_secs_f64(value)
         .map_err(|_| PyValueError::new_err(format!("{value} is not a number of seconds")))
-}
-
-impl ToolSettings<'_> {
-    fn into_tool(self) -> PyResult<Tool> {
-        let handler = Arc::new(self.handler);
-        let mut tool = if self.inline {
-            Tool::new(self.name, move |call| call_inline(&handler, call.arguments())).inline()
-        } else {
-            Tool::deferred(self.name, move |call, responder| submit_call(&handler, call, responder))
-        };
-        tool = tool.description(self.description);
-        if let Some(schema) = &self.input_schema {
-            tool = tool.input_schema(to_data(schema)?);
-        }
-        if let Some(schema) = &self.output_schema {
-            tool = tool.output_schema(to_data(schema)?);
-        }
-        if let Some(timeout) = self.timeout {
-            tool = tool.timeout(seconds(timeout)?);
-        }
-        Ok(if self.read_only { tool.read_only() } else { tool })
-    }
-}
-
-fn call_inline(handler: &Py<PyAny>, arguments: &tidegate::Data) -> Result<tidegate::Labelled, ToolError> {
-    let called = attach(|py| {
-        let result =
-            to_python(py, arguments).and_then(|arguments| handler.bind(py).call1((arguments, py.None())));
-        result.and_then(|result| to_labelled(&result)).map_err(|error| {
-            let told = py
-                .import("tidegate._tools")
-                .and_then(|tools| tools.call_method1("explain", (error.value(py),)));
-            if !error.is_instance_of::<pyo3::exceptions::PyException>(py) {
-                Caller::report(py, error);
-            }
-            ToolError::new(told.map(|message| message.to_string()).unwrap_or_default())
-        })
-    });
-    called.unwrap_or_else(|| Err(ToolError::new("the host is exiting")))
 }
 
 impl Settings<'_> {

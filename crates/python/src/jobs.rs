@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
 use tidegate::internal::lock;
-use tidegate::{Answer, Approver, Cancellation, Question, Responder, ToolCall, ToolError};
+use tidegate::{Answer, Approver, Cancellation, Data, Question, Responder, ToolCall, ToolError};
 
 use crate::caller::Caller;
-use crate::data::{answer_named, from_serde, to_labelled, to_python};
+use crate::copy::to_reply;
+use crate::data::{answer_named, to_python};
 use crate::lifetime::{Visit, attach, forget_visits, is_closing};
 
 /// A tool that hangs keeps its worker for ever, so past this many a job is refused.
@@ -60,7 +61,7 @@ impl Job {
     fn unpack<'py>(&self, py: Python<'py>) -> PyResult<Unpacked<'_, 'py>> {
         let _visit = Visit::begin()?;
         let payload = match &self.work {
-            Work::Call(call) => to_python(py, call.arguments())?,
+            Work::Call(call) => crate::tools::payload(py, call)?,
             Work::Ask(question, _) => crate::report::question(py, question)?,
         };
         Ok((&self.handler, self.caller.as_ref().map(|caller| &caller.context), payload))
@@ -70,7 +71,14 @@ impl Job {
     fn details<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let _visit = Visit::begin()?;
         let call = if let Work::Call(call) = &self.work { Some(call) } else { None };
-        from_serde(py, &call.map(|call| (call.run_id(), call.tenant(), call.answer_schema())))
+        let details = call.map(|call| {
+            Data::list([
+                call.run_id().into(),
+                call.tenant().into(),
+                Data::from(call.answer_schema().cloned()),
+            ])
+        });
+        to_python(py, &details.into())
     }
 
     #[getter]
@@ -84,13 +92,13 @@ impl Job {
     /// Gives the result. If it is not plain data this raises, and the job is still open.
     fn resolve(&self, result: &Bound<'_, PyAny>) -> PyResult<()> {
         let _visit = Visit::begin()?;
-        if let Work::Ask(..) = self.work {
+        if let Work::Call(call) = &self.work {
+            self.respond(to_reply(result, &call.room())?);
+        } else {
             let answer = answer_named(&result.extract::<String>()?)?;
             if let Some(Reply::Approver(sender)) = lock(&self.reply).take() {
                 let _ = sender.send(answer);
             }
-        } else {
-            self.respond(Ok(to_labelled(result)?));
         }
         Ok(())
     }

@@ -6,6 +6,7 @@
 
 mod caller;
 mod cancel;
+mod copy;
 mod data;
 mod engine;
 mod jobs;
@@ -13,6 +14,7 @@ mod lifetime;
 mod options;
 mod policy;
 mod report;
+mod tools;
 
 use pyo3::prelude::*;
 

@@ -10,7 +10,8 @@ use tidegate::{Limits, RunOptions};
 
 use crate::caller::Caller;
 use crate::cancel::Cancel;
-use crate::data::{from_serde, to_data, to_labelled};
+use crate::copy::{to_data, to_labelled};
+use crate::data::from_serde;
 use crate::jobs::Asking;
 use crate::lifetime::{Visit, attach};
 

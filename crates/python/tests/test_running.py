@@ -64,7 +64,7 @@ def circular():
     ("mistake", "error", "words"),
     [
         (lambda r: r.run("x", inputs={"x": object()}), TypeError, "can't be given to a script"),
-        (lambda r: r.run("x", inputs={"x": {1: 2}}), TypeError, "keys must be str"),
+        (lambda r: r.run("x", inputs={"x": {(1,): 2}}), TypeError, "keys must be str"),
         (lambda r: r.run("x", inputs={"x": circular()}), ValueError, "contains itself"),
         (lambda r: r.run("1", input={}), TypeError, "no option"),
         (lambda r: r.run("1", limits={"time": 1}), TypeError, "tidegate.Limits"),

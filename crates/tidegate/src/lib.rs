@@ -95,10 +95,12 @@ pub mod internal {
     pub use tidegate_vm::compiler::{is_unfinished, modules};
 
     pub use crate::cancel::CancelOnDrop;
+    pub use crate::convert::{Misfit, Room, read_json, write_json};
     #[cfg(feature = "network")]
     pub use crate::effects::network::client::{operator_client, root_cause};
     pub use crate::policy::Remedy;
     pub use crate::threads::{after_fork, before_fork, lock};
+    pub use crate::tools::Reading;
     pub use crate::units::{parse_count, parse_duration, parse_size};
 }
 

@@ -27,6 +27,6 @@ def plain(value: object) -> object:
     """`value`, with its `repr` in place of each part that is not plain data."""
     if isinstance(value, (list, tuple)):
         return [plain(item) for item in value]
-    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+    if isinstance(value, dict) and all(key is None or isinstance(key, (str, int, float)) for key in value):
         return {key: plain(item) for key, item in value.items()}
     return value if value is None or isinstance(value, (int, float, str, bytes)) else repr(value)

@@ -49,7 +49,34 @@ fn a_schema_that_refers_to_itself_has_a_short_stub() {
         .unwrap()
         .prompt()
         .stubs();
-    assert!(stubs.contains("left: TypedDict") && stubs.len() < 500, "{stubs}");
+    assert!(stubs.contains("def tree(left: Left = ..., right: Left = ...)") && stubs.len() < 500, "{stubs}");
+}
+
+#[test]
+fn a_shared_type_is_named_once_with_its_descriptions_bounds_and_formats() {
+    let address = json!({"title": "Address", "description": "Where it goes.", "type": "object", "required": ["mail"],
+    "properties": {
+        "mail": {"type": "string", "format": "email", "description": "Whose"},
+        "tone": {"$ref": "#/$defs/Tone"},
+        "next": {"anyOf": [{"$ref": "#/$defs/Address"}, {"type": "null"}], "default": null},
+    }});
+    let schema = |properties| json!({"properties": properties, "required": ["to"], "$defs": {"Address": address, "Tone": {"enum": ["dry", "warm"]}}});
+    let to = json!({"$ref": "#/$defs/Address"});
+    let send = schema(json!({"to": to, "max-tries": {"type": "integer", "minimum": 1, "maximum": 5}}));
+    let draft =
+        schema(json!({"words": {"prefixItems": [{"type": "string", "pattern": "^\\w+$"}], "type": "array"},
+        "to": {"type": "array", "items": to, "maxItems": 3},
+        "headers": {"properties": {"x-id": {"type": "integer", "description": "One\nline"}}}}));
+    let builder = Runtime::builder().policy(Policy::default().allow("tool.invoke").unwrap());
+    let runtime = builder
+        .tool(tool("send").input_schema(send))
+        .tool(tool("draft").input_schema(draft))
+        .build()
+        .unwrap();
+    let stubs = runtime.prompt().stubs();
+    runtime.compile(&stubs).unwrap();
+    insta::assert_snapshot!(stubs);
+    assert_eq!(runtime.run("send({'mail': 'a'}, max_tries=5)").error(), None);
 }
 
 #[test]

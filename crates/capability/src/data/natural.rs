@@ -9,6 +9,12 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Data;
 
+impl Data {
+    /// The name of the newtype around an integer that is too long for serde, and so is written as text.
+    #[doc(hidden)]
+    pub const DIGITS: &'static str = "TidegateDigits";
+}
+
 impl Serialize for Data {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
@@ -18,7 +24,7 @@ impl Serialize for Data {
             Self::BigInt(value) => match (u64::try_from(value), i128::try_from(value)) {
                 (Ok(value), _) => serializer.serialize_u64(value),
                 (_, Ok(value)) => serializer.serialize_i128(value),
-                _ => serializer.collect_str(value),
+                _ => serializer.serialize_newtype_struct(Data::DIGITS, &value.to_str_radix(10)),
             },
             Self::Float(value) => serializer.serialize_f64(*value),
             Self::Text(text) => serializer.serialize_str(text),

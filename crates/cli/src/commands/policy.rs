@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::json;
-use tidegate::{Data, Draft, Probe, Status, Verdict};
+use tidegate::{Draft, Probe, Status, Verdict};
 
 use super::stored;
 use crate::arguments::{Explain, LimitOptions, PolicyCommand, Shared, StoredRun};
@@ -66,7 +66,7 @@ fn explain(shared: &Shared, options: &Explain) -> Exit {
     let mut probe = Probe::new(&options.capability, options.target.as_deref().unwrap_or(""))?;
     for argument in &options.args {
         let (name, value) = assignment("--arg", argument)?;
-        probe = probe.argument(name, serde_json::from_str::<Data>(value).unwrap_or_else(|_| value.into()));
+        probe = probe.argument(name, tidegate::internal::read_json(value).unwrap_or_else(|_| value.into()));
     }
     for carried in &options.carries {
         let (name, label) = assignment("--carries", carried)?;

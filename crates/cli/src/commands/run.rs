@@ -111,5 +111,5 @@ fn conclude(shared: &Shared, setup: &Setup, report: &Report, written: io::Result
         true => terminal::print_json(report)?,
         false => epilogue::say(report, &setup.policy, shared, Place::Command),
     }
-    Ok(report.status().exit_code())
+    Ok(if shared.json { report.status_in_json() } else { report.status() }.exit_code())
 }

@@ -98,7 +98,7 @@ impl Connection {
         };
         let tool = Tool::new(format!("{}.{}", self.server.name, listed.name), function)
             .description(listed.description.as_deref().unwrap_or_default())
-            .input_schema(&*listed.input_schema);
+            .listed_input_schema(&*listed.input_schema);
         let tool = output_schema.into_iter().fold(tool, Tool::output_schema);
         if says_read_only(listed) { tool.read_only_hint() } else { tool }
     }

@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
+import collections
+import contextlib
 import dataclasses
 import enum
-from collections.abc import Iterator, Mapping, Sequence
+import functools
+import json
+import math
+import sys
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+
+class ToolError(Exception):
+    """Raise it in a tool to choose the exact message that the script gets."""
 
 
 class Source(NamedTuple):
@@ -39,25 +49,122 @@ class Labelled:
             found += marks(path.split(".") if isinstance(path, str) else path, labels)
         return found
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _source: object, _handler: object) -> dict[str, str]:
+        """As an annotation, it says nothing about the value."""
+        return {"type": "any"}
 
-def plain(value: object) -> object:
-    """One step from an object towards plain data. The native side calls it for what it doesn't know."""
+
+_SCALARS = (str, int, float, bytes, type(None))
+
+
+def plain(value: Any, room: int = sys.maxsize) -> object:
+    """One step from an object towards plain data. The native side calls it for what it doesn't know.
+
+    It gives `...` if that step would make more than `room` values.
+    """
     if isinstance(value, Labelled):
         raise TypeError("Labelled goes around a whole value; label its parts with fields={...}")
     if isinstance(value, enum.Enum):
         return value.value
-    if isinstance(value, Mapping):
-        return dict(value)
+    if isinstance(value, Dumped):
+        return _dump(value.serializer, value.value, room)
+    if serializer := getattr(type(value), "__pydantic_serializer__", None):
+        return _dump(serializer, value, room)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {part.name: getattr(value, part.name) for part in dataclasses.fields(value)}
-    if is_model(type(value)):
-        return value.model_dump(mode="json")  # type: ignore[attr-defined]
+    if isinstance(value, bytearray | memoryview):
+        return bytes(value)
+    if isinstance(value, Mapping | Sequence | Set | ValuesView):
+        if len(value) > room:
+            return ...
+        # A database's row may be a sequence that also has its columns' names.
+        return dict(value) if hasattr(value, "keys") else _items(value)
+    return _text(value)
+
+
+def _items(values: Collection[Any]) -> list[Any]:
+    if isinstance(values, set | frozenset):
+        with contextlib.suppress(TypeError):
+            return sorted(values)
+    return list(values)
+
+
+def _text(value: object) -> object:
+    """A date, a `Decimal`, a `UUID` and the like, as pydantic writes them."""
+    from pydantic_core import PydanticSerializationError, to_jsonable_python
+
+    if not isinstance(value, Iterator):
+        with contextlib.suppress(PydanticSerializationError):
+            return to_jsonable_python(value)
     raise TypeError(
         f"a {type(value).__name__} can't be given to a script: use None, bool, int, float, str, bytes, "
         "a list, a dict, a dataclass or a pydantic model"
     )
 
 
-def is_model(kind: object) -> bool:
-    """Whether this is a pydantic model's class. pydantic itself is never imported."""
-    return isinstance(kind, type) and hasattr(kind, "model_dump") and hasattr(kind, "model_json_schema")
+def with_text_keys(values: Mapping[Any, Any]) -> dict[str, Any]:
+    """The same dict with its keys written as `json.dumps` writes them."""
+    spelled: dict[str, Any] = {}
+    for key, value in values.items():
+        scalar = key if isinstance(key, (*_SCALARS, tuple, frozenset)) else plain(key)
+        if not isinstance(scalar, _SCALARS) or isinstance(scalar, bytes):
+            raise TypeError(f"a dict's keys must be str or numbers, not {type(key).__name__}")
+        text = scalar if isinstance(scalar, str) else json.dumps(scalar)
+        if text in spelled:
+            raise ValueError(f"two keys of a dict would both be {text!r:.100}")
+        spelled[text] = value
+    return spelled
+
+
+class Dumped:
+    """A result that is to be written as its annotation says."""
+
+    def __init__(self, serializer: Any, value: object) -> None:
+        self.serializer, self.value = serializer, value
+
+
+def _dump(serializer: Any, value: Any, room: int) -> object:
+    survey = _Survey()
+    if survey.count(value) > room:
+        return ...
+    # A model may have its own `model_dump`, for example to leave a field out.
+    is_model = getattr(value, "__pydantic_serializer__", None) is serializer and hasattr(value, "model_dump")
+    dump = value.model_dump if is_model else functools.partial(serializer.to_python, value)
+    return dump(mode="json" if survey.fits_json else "python")
+
+
+class _Survey:
+    """Looks through a value without copying it. A part that it shares counts each time, and is visited once."""
+
+    def __init__(self) -> None:
+        self.fits_json = True
+        self._counts: dict[int, tuple[int, object]] = {}
+
+    def count(self, value: Any) -> int:
+        if isinstance(value, float):
+            self.fits_json &= math.isfinite(value)
+        if isinstance(value, _SCALARS) and not isinstance(value, bytes):
+            return 1
+        if id(value) not in self._counts:
+            self._counts[id(value)] = (1 + self._count_parts(value), value)
+        return self._counts[id(value)][0]
+
+    def _count_parts(self, value: Any) -> int:
+        if isinstance(value, bytes | bytearray):
+            self.fits_json &= value.decode(errors="ignore").encode() == value
+            return len(value) // 32
+        if isinstance(value, Iterator):
+            raise TypeError(f"a {type(value).__name__} can't be given to a script: put list(...) around it")
+        if isinstance(value, Mapping):
+            return sum(map(self.count, value.values()))
+        if isinstance(value, list | tuple | Set | collections.deque):
+            return sum(map(self.count, value))
+        if (fields := getattr(type(value), "__pydantic_fields__", None)) is not None:
+            parts = [getattr(value, name, None) for name, info in fields.items() if not info.exclude]
+            return sum(
+                map(self.count, [*parts, *(getattr(value, "__pydantic_extra__", None) or {}).values()])
+            )
+        if dataclasses.is_dataclass(value):
+            return sum(self.count(getattr(value, part.name, None)) for part in dataclasses.fields(value))
+        return 0

@@ -183,7 +183,7 @@ class Report:
     @property
     def error(self) -> Failure | None:
         """Why the run failed, was denied or hit a limit."""
-        error = self._document["error"]
+        error = self.status != "completed" and self._document["error"]
         return Failure(**known_fields(Failure, error)) if error else None
 
     @cached_property

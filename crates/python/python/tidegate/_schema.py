@@ -1,123 +1,118 @@
-"""JSON Schemas from annotations, and annotated values from plain data."""
+"""JSON Schemas from annotations. pydantic writes them; this keeps them true to what crosses to a script."""
 
 from __future__ import annotations
 
-import dataclasses
-import enum
-import types
-import typing
-from collections import abc
-from collections.abc import Callable
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+import contextlib
+import sys
+from collections.abc import Iterator
+from typing import Any
 
-from ._data import is_model
+from pydantic._internal import _generate_schema
+from pydantic.json_schema import GenerateJsonSchema
 
 Schema = dict[str, Any]
 
-_SCALARS = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
-_LISTS = (list, tuple, abc.Sequence, abc.Iterable, abc.Collection)
-_MAPS = (dict, abc.Mapping)
-_UNIONS = (Union, types.UnionType)
+_BOUNDS = frozenset(
+    {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "pattern"}
+    | {"minLength", "maxLength", "minItems", "maxItems"}
+)
 
 
-def schema_of(hint: Any, definitions: Schema, within: tuple[type, ...] = ()) -> Schema:
-    """The schema for an annotation; `{}` where it says nothing about plain data.
+class Generator(GenerateJsonSchema):
+    """A value that pydantic accepts or writes must fit the schema, which the runtime enforces."""
 
-    The `$defs` of pydantic models are moved into `definitions`, for the root of the schema.
-    """
+    ignored_warning_kinds = {"skipped-choice", "non-serializable-default", "skipped-discriminator"}  # noqa: RUF012
 
-    def inner(part: Any) -> Schema:
-        return schema_of(part, definitions, within)
+    @property
+    def _is_result(self) -> bool:
+        return self.mode == "serialization"
 
-    origin, parts = get_origin(hint) or hint, get_args(hint)
-    if origin is Annotated:
-        notes = [note for note in parts[1:] if isinstance(note, str)]
-        return inner(parts[0]) | ({"description": " ".join(notes)} if notes else {})
-    if origin is Literal:
-        return {"enum": list(parts)}
-    if origin in _UNIONS:
-        return {"anyOf": [inner(part) for part in parts]}
-    if origin is tuple and parts and parts[-1] is not Ellipsis:
-        fixed = {
-            "prefixItems": [inner(part) for part in parts],
-            "minItems": len(parts),
-            "maxItems": len(parts),
-        }
-        return {"type": "array", **fixed}
-    if origin in _LISTS:
-        return {"type": "array"} | ({"items": inner(parts[0])} if parts else {})
-    if origin in _MAPS:
-        return {"type": "object"} | ({"additionalProperties": inner(parts[1])} if parts else {})
-    if getattr(origin, "_name", None) in ("Required", "NotRequired"):
-        return inner(parts[0])
-    return _schema_of_class(hint, definitions, within) if isinstance(hint, type) else {}
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def sort(self, value: Schema, parent_key: str | None = None) -> Schema:
+        return value
+
+    def decimal_schema(self, schema: Any) -> Schema:
+        if self._is_result:
+            return {"type": "string", "format": "decimal"}
+        number = super().decimal_schema(schema).get("anyOf", [{}])[0]
+        return {**number, "type": ["number", "string"], "format": "decimal"}
+
+    def dict_schema(self, schema: Any) -> Schema:
+        """A key crosses as text, whatever it is in Python."""
+        written = super().dict_schema(schema)
+        if schema.get("keys_schema", {}).get("type") != "str":
+            written.pop("propertyNames", None)
+        return written
+
+    def tagged_union_schema(self, schema: Any) -> Schema:
+        """A function may choose among alternatives that look alike."""
+        return {"anyOf": super().tagged_union_schema(schema)["oneOf"]}
+
+    def model_schema(self, schema: Any) -> Schema:
+        """A result has its fields' own names unless the model says otherwise, and may be of a subclass."""
+        if not self._is_result:
+            return super().model_schema(schema)
+        outer, self.by_alias = self.by_alias, bool(schema["cls"].model_config.get("serialize_by_alias"))
+        written = super().model_schema(schema)
+        self.by_alias = outer
+        if written.get("additionalProperties") is False:
+            del written["additionalProperties"]
+        return written
+
+    def default_schema(self, schema: Any) -> Schema:
+        """pydantic doesn't check a default, so `count: int = None` can be written as `None`."""
+        written = super().default_schema(schema)
+        is_implied = written.get("default", ...) is None and schema["schema"]["type"] not in (
+            "nullable",
+            "any",
+        )
+        if not (self._is_result and is_implied):
+            return written
+        about: Schema = {name: written.pop(name) for name in ("default", "description") if name in written}
+        return {"anyOf": [written, {"type": "null"}], **about}
+
+    def function_after_schema(self, schema: Any) -> Schema:
+        """Bounds hold before a validator has run, and perhaps not after."""
+        written = super().function_after_schema(schema)
+        return {name: part for name, part in written.items() if not (self._is_result and name in _BOUNDS)}
+
+    def function_before_schema(self, schema: Any) -> Schema:
+        return self._or_anything(schema, super().function_before_schema(schema))
+
+    def function_wrap_schema(self, schema: Any) -> Schema:
+        return self._or_anything(schema, super().function_wrap_schema(schema))
+
+    def _or_anything(self, schema: Any, written: Schema) -> Schema:
+        """A host's validator that comes first may take what the annotation doesn't, such as `"a,b"` for a list."""
+        is_of_field = not schema["schema"]["type"].startswith(("model", "dataclass"))
+        is_open = is_of_field and "json_schema_input_schema" not in schema and not self._is_result
+        return {"anyOf": [written, {}]} if is_open and _is_hosts(schema["function"]["function"]) else written
+
+    def ser_schema(self, schema: Any) -> Schema | None:
+        """A host's serializer that has no annotation may give anything."""
+        if "function" in schema and "return_schema" not in schema and _is_hosts(schema["function"]):
+            return {}
+        return super().ser_schema(schema)
+
+    def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> Schema:
+        return {} if self._is_result else super().handle_invalid_for_json_schema(schema, error_info)
 
 
-def _schema_of_class(kind: Any, definitions: Schema, within: tuple[type, ...]) -> Schema:
-    if kind in _SCALARS:
-        return {"type": _SCALARS[kind]}
-    if issubclass(kind, enum.Enum):
-        return {"enum": [member.value for member in kind]}
-    if is_model(kind):
-        schema: Schema = kind.model_json_schema()
-        definitions.update(schema.pop("$defs", {}))
-        return schema
-    if dataclasses.is_dataclass(kind):
-        fields = dataclasses.fields(kind)
-        names = [field.name for field in fields]
-        required = [
-            f.name for f in fields if f.init and f.default is f.default_factory is dataclasses.MISSING
-        ]
-    elif typing.is_typeddict(kind):
-        names = list(kind.__annotations__)
-        required = [name for name in names if name in kind.__required_keys__]
-    else:
-        return {}
-    if kind in within:
-        return {"type": "object"}
-    hints = hints_of(kind)
-    properties = {name: schema_of(hints.get(name, Any), definitions, (*within, kind)) for name in names}
-    return {"type": "object", "title": kind.__name__, "properties": properties, "required": required}
+def _is_hosts(function: Any) -> bool:
+    module = getattr(getattr(function, "func", function), "__module__", None) or ""
+    return module.partition(".")[0] != "pydantic"
 
 
-def hints_of(owner: Any) -> dict[str, Any]:
-    """The annotations of a function or class. One that can't be resolved is left out."""
+@contextlib.contextmanager
+def any_typed_dict() -> Iterator[None]:
+    """Before Python 3.12 pydantic refuses `typing.TypedDict`, which can't inherit pydantic's settings."""
+    if sys.version_info >= (3, 12):
+        yield
+        return
+    before, _generate_schema._SUPPORTS_TYPEDDICT = _generate_schema._SUPPORTS_TYPEDDICT, True
     try:
-        return get_type_hints(owner, include_extras=True)
-    except (NameError, TypeError):
-        pass
-    hints: dict[str, Any] = {}
-    for name, hint in getattr(owner, "__annotations__", {}).items():
-        holder = types.SimpleNamespace(__annotations__={name: hint})
-        try:
-            hints |= get_type_hints(holder, getattr(owner, "__globals__", {}), include_extras=True)
-        except (NameError, TypeError):
-            continue
-    return hints
-
-
-def builder_for(hint: Any) -> Callable[[Any], Any] | None:
-    """What turns plain data into the annotated type, or `None` if it is that type already."""
-    origin, parts = get_origin(hint), get_args(hint)
-    if origin is Annotated:
-        return builder_for(parts[0])
-    if origin in _UNIONS:
-        options = [part for part in parts if part is not type(None)]
-        build = builder_for(options[0]) if len(options) == 1 else None
-        return build and (lambda value: None if value is None else build(value))
-    if origin in _LISTS and origin is not tuple and parts and (item := builder_for(parts[0])):
-        return lambda values: [item(value) for value in values]
-    if origin in _MAPS and parts and (entry := builder_for(parts[1])):
-        return lambda values: {name: entry(value) for name, value in values.items()}
-    if origin is not None or not isinstance(hint, type):
-        return None
-    if is_model(hint):
-        return typing.cast(Callable[[Any], Any], hint.model_validate)  # type: ignore[attr-defined]
-    if dataclasses.is_dataclass(hint):
-        return lambda values: _build_dataclass(hint, values)
-    return hint if issubclass(hint, enum.Enum) else None
-
-
-def _build_dataclass(kind: type, values: dict[str, Any]) -> Any:
-    builders = {name: builder_for(hint) for name, hint in hints_of(kind).items()}
-    return kind(**{name: build(v) if (build := builders.get(name)) else v for name, v in values.items()})
+        yield
+    finally:
+        _generate_schema._SUPPORTS_TYPEDDICT = before

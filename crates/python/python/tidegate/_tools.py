@@ -5,17 +5,13 @@ from __future__ import annotations
 import inspect
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
+from ._data import Dumped, Labelled, ToolError
 from ._native import Job
-from ._schema import Schema, builder_for, hints_of, schema_of
 
 _TICK = 0.01
-
-
-class ToolError(Exception):
-    """Raise it in a tool to choose the exact message that the script gets."""
 
 
 class ToolCall:
@@ -57,50 +53,94 @@ class Tool:
     timeout: float | None = None
     inline: bool = False
 
+    @classmethod
+    def from_schema(
+        cls,
+        input_schema: Mapping[str, Any],
+        function: Callable[[Any, ToolCall], Any],
+        *,
+        description: str = "",
+        output_schema: Mapping[str, Any] | None = None,
+        read_only: bool = False,
+        timeout: float | None = None,
+    ) -> Tool:
+        """A tool that a JSON Schema describes. `function(arguments, call)` gets the arguments as one dict."""
+        return cls(
+            _WholePayload(function),
+            description=description,
+            input_schema=input_schema,
+            output_schema=output_schema,
+            read_only=read_only,
+            timeout=timeout,
+        )
+
+
+@dataclass(frozen=True)
+class _WholePayload:
+    function: Callable[[Any, ToolCall], Any]
+
+    def __call__(self, payload: Any, job: Job) -> Any:
+        return self.function(payload, ToolCall(job))
+
 
 class Registered:
-    """A tool in the form that the native side takes."""
+    """A tool in the form that the native side takes.
+
+    If it has a `reader`, that is given each call's arguments before the policy is, and `handler` is given
+    what it built.
+    """
 
     def __init__(self, name: str, given: Tool | Callable[..., Any]) -> None:
         tool = given if isinstance(given, Tool) else Tool(given)
         function = tool.function
-        if not callable(function):
-            raise TypeError(f"the tool {name!r} must be a function, not {function!r}")
+        inner = function.function if isinstance(function, _WholePayload) else function
+        if not callable(inner):
+            raise TypeError(f"the tool {name!r} must be a function, not {inner!r}")
+        if inspect.isgeneratorfunction(inner) or inspect.isasyncgenfunction(inner):
+            raise TypeError(f"the tool {name!r} can't be a generator: have it return a list")
         self.name, self.read_only, self.inline, self.timeout = name, tool.read_only, tool.inline, tool.timeout
-        self._function = function
-        self._bound = frozenset(getattr(function, "keywords", ()))
-
-        parameters, hints = _parameters(function), hints_of(_annotated(function))
-        self._call_names = [one.name for one in parameters if hints.get(one.name) is ToolCall]
-        parameters = [one for one in parameters if one.name not in self._call_names]
-        self._positional = [one.name for one in parameters if one.kind is one.POSITIONAL_ONLY]
-        self._builders = {
-            one.name: build for one in parameters if (build := builder_for(hints.get(one.name)))
-        }
-        if tool.inline and (self._call_names or tool.timeout or inspect.iscoroutinefunction(function)):
-            raise TypeError(
-                f"the tool {name!r} can't be inline if it is async, has a timeout or takes a ToolCall"
-            )
-
         self.description = _docstring(function) if tool.description is None else tool.description
-        self.input_schema = tool.input_schema or _input_schema(parameters, hints)
-        self.output_schema = tool.output_schema or _output_schema(hints)
+        self.input_schema, self.output_schema = tool.input_schema, tool.output_schema
+        self.positional: int | None = None
+        self.reader: Callable[[Any], tuple[Any, Any]] | None = None
+        self.handler: Callable[[Any, Job], Any] = function
+        if not isinstance(function, _WholePayload):
+            self._read_signature(function)
 
-    def handler(self, payload: Any, job: Job | None) -> Any:
-        if not isinstance(payload, dict):
-            return self._function(payload, **dict.fromkeys(self._call_names, job and ToolCall(job)))
-        if self._bound and not self._bound.isdisjoint(payload):
-            raise ToolError(f"{self.name}() doesn't accept {', '.join(sorted(self._bound & set(payload)))}")
-        for name, build in self._builders.items():
-            if name in payload:
-                payload[name] = build(payload[name])
-        for name in self._call_names:
-            payload[name] = job and ToolCall(job)
-        if self._positional:
-            return self._function(
-                *[payload.pop(name) for name in self._positional if name in payload], **payload
+    def _read_signature(self, function: Callable[..., Any]) -> None:
+        # pydantic takes a while to import, and a host with no such tools has no need of it.
+        from ._signature import Signature
+
+        signature = Signature(self.name, function, ToolCall, is_described=self.input_schema is not None)
+        if self.inline and (signature.context_names or self.timeout or inspect.iscoroutinefunction(function)):
+            raise TypeError(
+                f"the tool {self.name!r} can't be inline if it is async, has a timeout or takes a ToolCall"
             )
-        return self._function(**payload)
+        if self.input_schema is None:
+            self.input_schema, self.positional = signature.schema, signature.positional
+        serializer = None
+        if self.output_schema is None:
+            self.output_schema, serializer = signature.result()
+        if not signature.is_plain:
+            self.reader = signature.read
+
+        def handler(payload: Any, job: Job) -> Any:
+            built = signature.build(payload) if signature.is_plain else payload
+            result = signature.call(built, signature.context_names and ToolCall(job))
+            return _dumped(serializer, result) if serializer else result
+
+        self.handler = handler
+
+
+def _dumped(serializer: Any, result: Any) -> Any:
+    async def later() -> Any:
+        return _dumped(serializer, await result)
+
+    if inspect.isawaitable(result):
+        return later()
+    if isinstance(result, Labelled):
+        return replace(result, value=Dumped(serializer, result.value))
+    return Dumped(serializer, result)
 
 
 def explain(error: BaseException) -> str:
@@ -108,44 +148,5 @@ def explain(error: BaseException) -> str:
     return str(error) if isinstance(error, ToolError) else f"{type(error).__name__}: {error}"
 
 
-def _annotated(function: Any) -> Any:
-    """The function that holds the annotations, behind a partial or a callable object."""
-    function = getattr(function, "func", function)
-    return function if inspect.isroutine(function) else type(function).__call__
-
-
 def _docstring(function: Any) -> str:
     return inspect.getdoc(getattr(function, "func", function)) or ""
-
-
-def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    try:
-        parameters = list(inspect.signature(function).parameters.values())
-    except ValueError:
-        return [inspect.Parameter("arguments", inspect.Parameter.VAR_KEYWORD)]
-    # What a partial has bound, such as a key or a tenant, is neither shown to scripts nor theirs to set.
-    bound = getattr(function, "keywords", {})
-    return [one for one in parameters if one.name not in bound]
-
-
-def _input_schema(parameters: list[inspect.Parameter], hints: dict[str, Any]) -> Schema:
-    definitions: Schema = {}
-    named = [one for one in parameters if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
-    properties = {one.name: schema_of(hints.get(one.name, Any), definitions) for one in named}
-    for one in named:
-        if one.default is None and properties[one.name].get("type"):
-            properties[one.name] = {"anyOf": [properties[one.name], {"type": "null"}]}
-        if one.default is None or type(one.default) in (bool, int, float, str):
-            properties[one.name]["default"] = one.default
-    schema = {
-        "properties": properties,
-        "required": [one.name for one in named if one.default is one.empty],
-        "additionalProperties": any(one.kind is one.VAR_KEYWORD for one in parameters),
-    }
-    return schema | ({"$defs": definitions} if definitions else {})
-
-
-def _output_schema(hints: dict[str, Any]) -> Schema | None:
-    definitions: Schema = {}
-    schema = schema_of(hints.get("return", Any), definitions)
-    return (schema | ({"$defs": definitions} if definitions else {})) or None

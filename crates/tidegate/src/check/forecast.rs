@@ -6,8 +6,6 @@ use tidegate_capability::{Capability, Data, Judge, NormalPath, Operation, Verdic
 use tidegate_vm::check::Request;
 
 use super::{CheckedRequest, Explanation, Probe};
-use crate::convert::to_json;
-
 use crate::{Failure, Policy, Runtime};
 
 impl Runtime {
@@ -126,7 +124,7 @@ impl Runtime {
         let arguments = Data::map(
             request.arguments.iter().map(|(name, value)| (name.as_str(), value.clone().unwrap_or_default())),
         );
-        let mismatch = tool.input.as_ref()?.validate_known(&to_json(&arguments), &unknown).err()?;
+        let mismatch = tool.input.as_ref()?.validate_known(&arguments, &unknown).err()?;
         let message = format!("the arguments of {} don't fit its schema: {mismatch}", tool.spec.name);
         Some(Failure { line: Some(request.line), ..Failure::new("TypeError", message) })
     }

@@ -29,6 +29,11 @@ pub(crate) enum Cue {
         digest: String,
         judgement: Judgement,
     },
+    /// It comes before the call's judgement, unless the arguments were taken as they were written.
+    Read {
+        ticket: Ticket,
+        read: Read,
+    },
     Ruling(Ruling),
     /// Outcomes are recorded in the order in which the script is given them.
     Outcome {
@@ -64,6 +69,16 @@ pub(crate) struct Opening {
     pub(crate) notice: Option<String>,
     pub(crate) shown_to_author: bool,
     pub(crate) wants_repr: bool,
+}
+
+/// What came of reading a call's arguments.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Read {
+    /// They don't fit, for this reason.
+    Refused(String),
+    /// They were judged in another form. It is not stored, since it may hold a secret.
+    Rewritten { digest: String },
 }
 
 /// What came of a question.

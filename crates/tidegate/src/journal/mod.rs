@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub(crate) use archive::{Archive, Stored, parse_versioned, split};
-pub(crate) use cue::{Cue, Kept, Opening, Record, Ruling};
+pub(crate) use cue::{Cue, Kept, Opening, Read, Record, Ruling};
 pub use event::{Event, EventKind};
 pub(crate) use excerpt::{abridge, clip, quote};
 pub use head::RunSummary;

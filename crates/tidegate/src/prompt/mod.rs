@@ -1,6 +1,7 @@
 //! The text that teaches a model this language, these tools and this policy.
 
 mod grants;
+mod spelling;
 mod stubs;
 mod types;
 
@@ -43,8 +44,12 @@ impl Prompt {
 
     /// The stubs of only some, for a host with too many tools to show at once.
     pub fn stubs_where(&self, wanted: impl Fn(&ToolSpec) -> bool) -> String {
-        let class = |name, specs: &[ToolSpec]| stubs::class(name, specs.iter().filter(|spec| wanted(spec)));
-        class("tools", &self.tools) + &class("agents", &self.agents)
+        let mut declarations = types::Declarations::default();
+        let mut class = |name, specs: &[ToolSpec]| {
+            stubs::class(name, specs.iter().filter(|spec| wanted(spec)), &mut declarations)
+        };
+        let functions = class("tools", &self.tools) + &class("agents", &self.agents);
+        declarations.text + &functions
     }
 }
 

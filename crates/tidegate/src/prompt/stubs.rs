@@ -1,20 +1,17 @@
-//! Tools as Python stubs. Their descriptions may come from a stranger's server, so none of their
-//! text can leave the string or comment that it is put in.
+//! Tools as Python stubs.
 
-use tidegate_capability::{Data, ToolSpec, sanitize};
+use tidegate_capability::{Data, ToolSpec};
+use tidegate_vm::machine::Registry;
 
-use super::types::{Types, literal};
-
-const LONGEST_DESCRIPTION: usize = 1000;
-
-const KEYWORDS: &[&str] = &[
-    "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue", "def",
-    "del", "elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is",
-    "lambda", "nonlocal", "not", "or", "pass", "raise", "return", "try", "while", "with", "yield",
-];
+use super::spelling::{is_name, literal, prose};
+use super::types::{Declarations, Types};
 
 /// `class tools:` with a function for each, and a class within it for each server.
-pub(super) fn class<'a>(namespace: &str, specs: impl Iterator<Item = &'a ToolSpec>) -> String {
+pub(super) fn class<'a>(
+    namespace: &str,
+    specs: impl Iterator<Item = &'a ToolSpec>,
+    declarations: &mut Declarations,
+) -> String {
     let (mut body, mut open) = (String::new(), Vec::new());
     for spec in specs {
         let mut path: Vec<&str> = spec.name.split('.').collect();
@@ -29,19 +26,31 @@ pub(super) fn class<'a>(namespace: &str, specs: impl Iterator<Item = &'a ToolSpe
         for (depth, server) in path.iter().enumerate().skip(shared) {
             body += &format!("{}class {server}:\n", indent(depth + 1));
         }
-        body +=
-            &function(&if is_name(&name) { name } else { format!("_{name}") }, spec, call, path.len() + 1);
+        body += &function(
+            &if is_name(&name) { name } else { format!("_{name}") },
+            spec,
+            call,
+            path.len() + 1,
+            declarations,
+        );
         open = path;
     }
     if body.is_empty() { body } else { format!("class {namespace}:\n{body}") }
 }
 
-fn function(name: &str, spec: &ToolSpec, call: Option<String>, depth: usize) -> String {
+fn function(
+    name: &str,
+    spec: &ToolSpec,
+    call: Option<String>,
+    depth: usize,
+    declarations: &mut Declarations,
+) -> String {
     let mut lines: Vec<String> = call.into_iter().collect();
     lines.extend(prose(&spec.description).lines().map(str::to_owned).filter(|line| !line.trim().is_empty()));
-    let parameters =
-        spec.input_schema.as_ref().map_or("**arguments".to_owned(), |schema| parameters(schema, &mut lines));
-    let result = spec.output_schema.as_ref().map_or("Any".to_owned(), |schema| Types::new(schema).of(schema));
+    let parameters = parameters(spec, declarations, &mut lines);
+    let result = spec.output_schema.as_ref().map_or("Any".to_owned(), |schema| {
+        Types::new(schema, declarations).of(schema, &format!("{name} result"))
+    });
     let (outer, inner) = (indent(depth), indent(depth + 1));
     let head = format!("{outer}def {name}({parameters}) -> {result}:");
     match lines.as_slice() {
@@ -51,48 +60,64 @@ fn function(name: &str, spec: &ToolSpec, call: Option<String>, depth: usize) -> 
     }
 }
 
-/// The parameter list. Adds what each one means to `docstring`.
-fn parameters(root: &Data, docstring: &mut Vec<String>) -> String {
-    let mut types = Types::new(root);
-    let schema = types.resolve(root);
-    let Some(properties) = schema.get("properties").and_then(Data::as_map) else {
-        return "**arguments".to_owned();
-    };
-    let (mut named, mut awkward) = (Vec::new(), Vec::new());
-    for (name, property) in properties {
-        let kind = types.of(property);
-        let default = match Types::is_required(schema, name) {
-            true => String::new(),
-            false => format!(" = {}", property.get("default").map_or("...".to_owned(), literal)),
+/// The parameter list, as a call binds it. Adds what each parameter means to `docstring`.
+fn parameters(spec: &ToolSpec, declarations: &mut Declarations, docstring: &mut Vec<String>) -> String {
+    let Some(schema) = &spec.input_schema else { return "**arguments".to_owned() };
+    let mut types = Types::new(schema, declarations);
+    let fields = types.fields(schema);
+    if fields.is_empty() && schema.get("properties").is_none() {
+        return match (
+            types.of(schema, &format!("{} arguments", spec.name)),
+            schema.get("type").and_then(Data::as_str),
+        ) {
+            (kind, _) if kind == "Any" || kind == "dict" => "**arguments".to_owned(),
+            (kind, None | Some("object")) => format!("**arguments: Unpack[{kind}]"),
+            (kind, _) => format!("payload: {kind}, /"),
         };
-        match is_name(name) {
-            true => named.push(format!("{name}: {kind}{default}")),
-            false => awkward.push(Types::field(schema, name, &kind)),
-        }
-        if let Some(meaning) = property.get("description").and_then(Data::as_str) {
-            docstring.push(prose(&format!("{name}: {meaning}")).replace('\n', " "));
-        }
     }
-    if !named.is_empty() {
-        named.insert(0, "*".to_owned());
+    let (mut named, mut awkward) = (Vec::new(), Vec::new());
+    let (positional, mut by_name, mut after_default) = (spec.positional_count(), false, false);
+    for (place, field) in fields.iter().enumerate() {
+        let (kind, keyword) = (types.of(field.schema, field.name), keyword(spec, field.name));
+        docstring.extend(field.meaning().map(|meaning| {
+            format!("{}: {meaning}", keyword.clone().unwrap_or_else(|| prose(field.name).replace('\n', " ")))
+        }));
+        let Some(keyword) = keyword else {
+            awkward.push(format!("{}: {}", literal(&field.name.into()), field.annotation(&kind)));
+            continue;
+        };
+        if !by_name && (place >= positional || !awkward.is_empty() || (field.is_required && after_default)) {
+            by_name = true;
+            named.push("*".to_owned());
+        }
+        after_default |= !field.is_required;
+        named.push(match field.is_required {
+            true => format!("{keyword}: {kind}"),
+            false => format!(
+                "{keyword}: {kind} = {}",
+                field.schema.get("default").map_or("...".to_owned(), literal)
+            ),
+        });
     }
-    if !awkward.is_empty() {
-        named.push(format!("**more: Unpack[TypedDict[{{{}}}]]", awkward.join(", ")));
+    match schema.get("additionalProperties") {
+        _ if !awkward.is_empty() => {
+            named.push(format!("**more: Unpack[TypedDict[{{{}}}]]", awkward.join(", ")))
+        }
+        None | Some(Data::Bool(false)) => {}
+        Some(more) => named.push(format!("**more: {}", types.of(more, "more"))),
     }
     named.join(", ")
 }
 
-/// Text that is safe inside a docstring, inside a Markdown code block.
-fn prose(text: &str) -> String {
-    let cut = &text[..text.floor_char_boundary(LONGEST_DESCRIPTION)];
-    let clean = sanitize(cut.trim()).replace('\\', "\\\\").replace('"', "'").replace("```", "'''");
-    if cut.len() < text.len() { clean + "…" } else { clean }
-}
-
-fn is_name(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        && !KEYWORDS.contains(&name)
+/// How a call names a parameter: `from_` for `from`, and `max_results` for `max-results`.
+fn keyword(spec: &ToolSpec, name: &str) -> Option<String> {
+    if is_name(name) {
+        return Some(name.to_owned());
+    }
+    let plain = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let keyword = if plain == name { plain + "_" } else { plain };
+    let is_meant = spec.parameters().filter(|own| Registry::is_spelling(&keyword, own)).eq([name]);
+    (is_meant && is_name(&keyword)).then_some(keyword)
 }
 
 fn indent(depth: usize) -> String {

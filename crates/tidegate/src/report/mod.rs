@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use tidegate_capability::{Data, Labelled, Provenance, Source};
 
 use crate::Error;
-use crate::convert::from_data;
+use crate::convert::{ExactJson, check_json, from_data};
 use crate::run_key::RunKey;
 
 /// How a run ended.
@@ -244,18 +244,30 @@ impl Report {
     pub fn unprotected(&self) -> &[String] {
         &self.unprotected
     }
+
+    /// The status that its JSON has. That is `Failed` if JSON can't hold the value.
+    #[doc(hidden)]
+    pub fn status_in_json(&self) -> Status {
+        if self.unwritable_value().is_some() { Status::Failed } else { self.status() }
+    }
+
+    fn unwritable_value(&self) -> Option<Failure> {
+        let misfit = check_json(self.value()).err()?.under("value");
+        Some(Failure::new("ValueError", format!("the script ran to its end, but {misfit}")))
+    }
 }
 
 impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("status", &self.status())?;
+        let unwritable = self.unwritable_value();
+        map.serialize_entry("status", &if unwritable.is_some() { Status::Failed } else { self.status() })?;
         map.serialize_entry("run_id", self.run_id())?;
-        map.serialize_entry("value", self.value())?;
+        map.serialize_entry("value", &unwritable.is_none().then(|| ExactJson(self.value())))?;
         map.serialize_entry("output", self.output())?;
         map.serialize_entry("stderr", self.stderr())?;
         map.serialize_entry("labels", &self.labels())?;
-        map.serialize_entry("error", &self.error())?;
+        map.serialize_entry("error", &self.error().or(unwritable.as_ref()))?;
         map.serialize_entry("requests", self.requests())?;
         map.serialize_entry("question", &self.question())?;
         map.serialize_entry("staged", &self.staged())?;

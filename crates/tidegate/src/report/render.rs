@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use tidegate_capability::{LabelSet, Labelled, Provenance, UNTRUSTED, Verdict, fence};
 
 use super::{Report, Status};
+use crate::convert::{ExactJson, check_json};
 use crate::json_size;
 
 /// Past this many, a script that alternates its sources has all the rest fenced together.
@@ -117,7 +118,10 @@ fn add_value(page: &mut String, value: &Labelled, max_bytes: usize) {
     }
     // A cut could fall inside a fence, so what is kept gets one fence around it all.
     let mut start = Start { kept: Vec::new(), room: max_bytes, length: 0 };
-    let _ = serde_json::to_writer(&mut start, value.data());
+    let _ = match check_json(value.data()) {
+        Ok(()) => serde_json::to_writer(&mut start, &ExactJson(value.data())).map_err(io::Error::from),
+        Err(_) => io::Write::write_fmt(&mut start, format_args!("{}", value.data())),
+    };
     let kept = start.kept.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     add(page, kept, &value.provenance());
     note_cut(page, start.length - kept.len());

@@ -124,7 +124,7 @@ impl fmt::Display for ArgumentRecord {
         if !self.sources.is_empty() {
             write!(f, " [{}]", Sources(self.sources()))?;
         }
-        write!(f, " = {}", Printable(serde_json::to_string(&self.value).map_err(|_| fmt::Error)?))
+        write!(f, " = {}", Printable(crate::convert::show_json(&self.value)))
     }
 }
 

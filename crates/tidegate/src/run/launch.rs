@@ -2,19 +2,25 @@
 
 use std::sync::Arc;
 
-use tidegate_capability::{Capability, Data, Operation, Verdict};
-use tidegate_vm::machine::{EffectError, Outcome, Permit};
+use tidegate_capability::{Capability, Operation, Verdict};
+use tidegate_vm::machine::{Attachment, EffectError, Outcome, Permit};
 
+use super::admission::admission_of;
 use super::ledger::{Phase, describe, unrecorded};
 use super::outcomes::Secrets;
 use super::{Run, Stop};
 use crate::bridge::supervise;
+use crate::convert::Bounds;
 use crate::effects::Effects;
-use crate::run_key::RunKey;
+use crate::journal::clip;
+use crate::schema::Schema;
 use crate::services::{self, Surroundings};
 use crate::threads::{BoxFuture, block_on, contain};
-use crate::tools::{Handler, Reply};
+use crate::tools::{Admission, Handler, Reply};
 use crate::{Cancellation, EventKind, Failure, Responder, Tool, ToolCall};
+
+/// As much of a tool's error as a script gets.
+const LONGEST_ERROR: usize = 256 << 10;
 
 /// Where an effect is performed.
 enum Place {
@@ -22,7 +28,7 @@ enum Place {
     Here,
     /// On a pooled thread: the network and child processes.
     Away,
-    Host(Arc<Tool>),
+    Host(Arc<Tool>, Admission),
 }
 
 impl Run {
@@ -84,7 +90,10 @@ impl Run {
     /// Gives the outcome, unless the effect is now in flight.
     fn launch(&mut self, mut permit: Box<Permit>) -> Option<Outcome> {
         let place = match (self.ledger.shared.toolbox.find(permit.operation()), permit.operation()) {
-            (Some(tool), _) => Place::Host(Arc::clone(tool)),
+            (Some(tool), _) => match admission_of(&mut permit) {
+                Ok(admission) => Place::Host(Arc::clone(tool), admission),
+                Err(error) => return Some(Outcome::Failed(error)),
+            },
             (None, Operation::Http(_) | Operation::Subprocess(_)) => Place::Away,
             (None, _) => Place::Here,
         };
@@ -95,7 +104,7 @@ impl Run {
         match place {
             Place::Here => Some(span.in_scope(|| self.perform_here(*permit))),
             Place::Away => self.perform_away(*permit, span),
-            Place::Host(tool) => self.call(tool, *permit, span),
+            Place::Host(tool, admission) => self.call(tool, admission, *permit, span),
         }
     }
 
@@ -105,10 +114,6 @@ impl Run {
             && let Some(why) = self.objection_now(permit)
         {
             return Err(Box::new(Outcome::Refused(format!("the policy no longer allows it: {why}"))));
-        }
-        if let (Place::Host(tool), Some(arguments)) = (place, arguments_of(permit.operation())) {
-            tool.admit(arguments)
-                .map_err(|mismatch| Outcome::Failed(EffectError::new("TypeError", mismatch)))?;
         }
         if !self.ledger.recorder.is_watched() {
             return Ok(());
@@ -179,20 +184,32 @@ impl Run {
         Some(failure("OSError", problem))
     }
 
-    fn call(&mut self, tool: Arc<Tool>, permit: Permit, span: tracing::Span) -> Option<Outcome> {
+    fn call(
+        &mut self,
+        tool: Arc<Tool>,
+        admission: Admission,
+        permit: Permit,
+        span: tracing::Span,
+    ) -> Option<Outcome> {
+        let Admission { built, wanted } = admission;
         let (ticket, run) = (permit.ticket(), self.ledger.signal.current());
         let timeout = tool.timeout.into_iter().chain(self.limits.tool_time).min();
         if let (Handler::Blocking(function), true) = (&tool.handler, tool.inline) {
-            let (call, wanted) = tool_call(permit, run.within(timeout), &self.ledger.run);
-            return Some(outcome_of(&tool, span.in_scope(|| contain(|| function(call))), wanted.as_ref()));
+            let call = self.tool_call(permit, built, run.clone().within(timeout));
+            return Some(outcome_of(
+                &tool,
+                span.in_scope(|| contain(|| function(call))),
+                wanted.as_ref(),
+                &run,
+            ));
         }
         let (signal, landing) = self.flights.take_off(ticket, run, timeout, false, span.clone());
-        let (call, wanted) = tool_call(permit, signal.clone(), &self.ledger.run);
+        let call = self.tool_call(permit, built, signal.clone());
         let (handler, far_signal) = (tool.handler.clone(), signal.clone());
         let finish = move |reply| {
             // What a tool returns once it has been told to stop is not its result.
             if !far_signal.is_cancelled() {
-                landing.report(outcome_of(&tool, reply, wanted.as_ref()));
+                landing.report(outcome_of(&tool, reply, wanted.as_ref(), &far_signal));
             }
         };
         let spawned = match handler {
@@ -206,7 +223,7 @@ impl Run {
                 }
             })),
             Handler::Deferred(function) => {
-                let responder = Responder::new(move |reply| finish(Ok(reply)));
+                let responder = Responder::new(call.bounds, move |reply| finish(Ok(reply)));
                 contain(|| function(call, responder)).map_err(|_| "the tool panicked".to_owned())
             }
         };
@@ -222,33 +239,32 @@ impl Run {
         }
         Ok(())
     }
-}
 
-fn arguments_of(operation: &Operation) -> Option<&Data> {
-    match operation {
-        Operation::Tool { arguments: data, .. }
-        | Operation::Agent { payload: data, .. }
-        | Operation::Syscall { payload: data, .. } => Some(data),
-        _ => None,
+    fn tool_call(&self, permit: Permit, built: Attachment, cancellation: Cancellation) -> ToolCall {
+        let (name, arguments, answer_schema) = match permit.into_operation() {
+            Operation::Agent { name, payload, schema } => (name, payload, schema),
+            Operation::Tool { name, arguments } | Operation::Syscall { name, payload: arguments } => {
+                (name, arguments, None)
+            }
+            _ => Default::default(),
+        };
+        let (run, bounds) = (Arc::clone(&self.ledger.run), Bounds::of(&self.limits));
+        ToolCall { name, arguments, answer_schema, cancellation, run, bounds, built }
     }
 }
 
-/// The call, and the schema that the script wants its answer to fit.
-fn tool_call(permit: Permit, cancellation: Cancellation, run: &Arc<RunKey>) -> (ToolCall, Option<Data>) {
-    let (name, arguments, schema) = match permit.into_operation() {
-        Operation::Agent { name, payload, schema } => (name, payload, schema),
-        Operation::Tool { name, arguments } | Operation::Syscall { name, payload: arguments } => {
-            (name, arguments, None)
-        }
-        _ => Default::default(),
-    };
-    (ToolCall { name, arguments, answer_schema: schema.clone(), cancellation, run: Arc::clone(run) }, schema)
-}
-
-fn outcome_of(tool: &Tool, reply: Result<Reply, String>, wanted: Option<&Data>) -> Outcome {
-    match reply.map(|reply| tool.conclude(reply?, wanted)) {
+fn outcome_of(
+    tool: &Tool,
+    reply: Result<Reply, String>,
+    wanted: Option<&Schema>,
+    signal: &Cancellation,
+) -> Outcome {
+    match reply.and_then(|reply| contain(|| tool.conclude(reply?, wanted, signal))) {
         Ok(Ok(result)) => Outcome::Done(result),
-        Ok(Err(error)) => failure("ToolError", error.to_string()),
+        Ok(Err(error)) => match error.limit() {
+            Some(limit) => Outcome::Limit(limit),
+            None => failure("ToolError", clip(error.message(), &mut { LONGEST_ERROR })),
+        },
         // A panic's message is for the host's developers, and could hold anything.
         Err(_) => failure("ToolError", format!("{} failed unexpectedly: it panicked", tool.spec.name)),
     }

@@ -1,5 +1,6 @@
 //! The machine's host: it supplies the judges, and takes down requests and output.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,7 +8,7 @@ use tidegate_capability::exact::Exact;
 use tidegate_capability::{
     Capability, CapabilityRequest, Judge, LabelSet, Operation, Provenance, ResultLabels, Verdict,
 };
-use tidegate_vm::machine::{Host, Interrupt, Judgement, Layers, Stream, Ticket};
+use tidegate_vm::machine::{Attachment, EffectError, Host, Interrupt, Judgement, Layers, Stream, Ticket};
 
 use super::Stop;
 use super::recorder::Recorder;
@@ -49,6 +50,8 @@ pub(super) struct Ledger {
     pub(super) recorder: Recorder,
     pub(super) phase: Phase,
     pub(super) cues: Cues,
+    /// For each call whose arguments were rewritten, their digest as the script wrote them. A replay has only those.
+    pub(super) as_written: HashMap<Ticket, String>,
     /// Why the run can't go on, found while the machine was running.
     pub(super) halt: Option<Stop>,
     pub(super) requests: Vec<RequestRecord>,
@@ -77,6 +80,7 @@ impl Ledger {
             protections: SharedProtections::default(),
             phase: Phase::Live,
             cues: Cues::default(),
+            as_written: HashMap::new(),
             halt: None,
             requests: Vec::new(),
             tickets: Vec::new(),
@@ -139,7 +143,10 @@ impl Ledger {
             arguments.iter().map(|argument| (argument.name(), Exact(argument.value()))).collect();
         let parts =
             ["request", &self.run.id, request.builtin(), request.capability().name(), request.target()];
-        self.shared.archive.key.sign_value(&parts, &(ticket, exact))
+        match self.as_written.get(&ticket) {
+            Some(written) => self.shared.archive.key.sign_value(&parts, &(ticket, written)),
+            None => self.shared.archive.key.sign_value(&parts, &(ticket, exact)),
+        }
     }
 
     /// The latest request under `ticket`, or the latest with the given decision.
@@ -192,6 +199,10 @@ impl Ledger {
 impl Host for Ledger {
     fn layers(&self) -> Layers<'_> {
         self.shared.judges.layers()
+    }
+
+    fn admit(&mut self, ticket: Ticket, operation: &mut Operation) -> Result<Attachment, EffectError> {
+        self.read_arguments(ticket, operation)
     }
 
     fn replayed(&mut self, ticket: Ticket, request: &CapabilityRequest<'_>) -> Option<Judgement> {

@@ -3,6 +3,7 @@
 //! The script is given one outcome each time that it is blocked, in the order in which the
 //! outcomes were recorded. Nothing else about timing reaches it, which is why it can be replayed.
 
+mod admission;
 mod author;
 mod ending;
 mod flights;

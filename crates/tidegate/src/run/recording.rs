@@ -6,7 +6,7 @@ use tidegate_capability::{Limit, Provenance};
 use tidegate_vm::machine::{Judgement, Ticket};
 
 use super::Waiting;
-use crate::journal::{Cue, Kept, Opening, Record, Ruling};
+use crate::journal::{Cue, Kept, Opening, Read, Record, Ruling};
 use crate::report::{Ending, ReportParts};
 use crate::{EventKind, StoreError};
 
@@ -33,6 +33,7 @@ pub(crate) struct Recording {
 #[derive(Default)]
 pub(crate) struct Cues {
     pub(super) judgements: VecDeque<(String, Judgement)>,
+    pub(super) readings: HashMap<Ticket, Read>,
     pub(super) rulings: VecDeque<Ruling>,
     pub(super) outcomes: VecDeque<(Ticket, Kept)>,
     /// How many of `outcomes` each ticket has that no permit has claimed yet.
@@ -108,6 +109,7 @@ impl Recording {
         match cue {
             Cue::Opening(_) => {}
             Cue::Judgement { digest, judgement } => self.cues.judgements.push_back((digest, judgement)),
+            Cue::Read { ticket, read } => drop(self.cues.readings.insert(ticket, read)),
             Cue::Ruling(ruling) => self.cues.rulings.push_back(ruling),
             Cue::Outcome { ticket, kept } => {
                 self.cues.unknown.remove(&ticket);

@@ -121,7 +121,7 @@ impl Runtime {
     /// that add up to more than they seem to. Building a runtime logs each through `tracing`.
     pub fn warnings(&self) -> Vec<String> {
         let of_file = self.shared.policy_file.iter().flat_map(Policy::warnings);
-        self.unprotected().iter().cloned().chain(of_file).collect()
+        self.unprotected().iter().cloned().chain(of_file).chain(self.shared.toolbox.warnings()).collect()
     }
 
     fn run_leg(&self, script: Script, leg: Leg) -> Report {

@@ -1,69 +1,75 @@
-//! JSON Schema, as far as the descriptions of tools use it.
-//!
-//! Types, `enum`, `const`, bounds, `pattern`, properties, items, the combinators, `if` and local
-//! `$ref`s are enforced. `format`, remote references and unknown keywords only annotate, and so
-//! does a `pattern` that needs backtracking: a schema never refuses what it can't judge.
+//! JSON Schema. The `jsonschema` crate judges; this folder bounds its work and words its findings.
 
-mod check;
+mod compile;
+mod instance;
+mod mismatch;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use regex_automata::meta::Regex;
-use serde_json::Value;
+pub(crate) use compile::Patterns;
+use instance::{Instance, Meter, Plain};
+use jsonschema::Validator;
+use mismatch::Mismatch;
+use tidegate_capability::Data;
+
+use crate::Cancellation;
+
+/// Looks at parts of a value. A verdict may take this many, and then only the deadline bounds it.
+const MOST_STEPS: usize = 100_000_000;
+/// An explanation keeps an error for every wrong part, so it gets far fewer.
+const MOST_STEPS_TO_EXPLAIN: usize = 50_000;
 
 /// A JSON Schema, ready to validate with.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Schema(Arc<Compiled>);
 
-#[derive(Debug)]
 struct Compiled {
-    root: Value,
-    patterns: HashMap<String, Regex>,
-}
-
-/// Where a value departs from a schema, and how. It never quotes the value.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{} {problem}", if path.is_empty() { "the value".to_owned() } else { format!("`{path}`") })]
-pub(crate) struct Mismatch {
-    path: String,
-    problem: String,
+    validator: Validator<Plain>,
+    /// For the names that an object accepts.
+    document: serde_json::Value,
+    /// Whether it has `"format": "binary"`, so that bytes count as a string and not as a list of numbers.
+    has_binary: bool,
 }
 
 impl Schema {
-    /// Prepares a schema.
-    pub fn new(root: Value) -> Self {
-        let patterns = patterns_in(&root);
-        Self(Arc::new(Compiled { root, patterns }))
+    /// Prepares a script's schema, or says why it can't be enforced in full.
+    pub fn whole(schema: &Data) -> Result<Self, String> {
+        compile::whole(schema).map(|compiled| Self(Arc::new(compiled)))
+    }
+
+    /// Prepares all that can be enforced of a tool's schema, and says what can't.
+    pub fn repaired(schema: &Data, patterns: Patterns) -> (Option<Self>, Vec<String>) {
+        let (compiled, faults) = compile::repaired(schema, patterns);
+        (compiled.map(|compiled| Self(Arc::new(compiled))), faults)
     }
 
     /// Checks a value, and gives the first thing wrong with it.
-    pub fn validate(&self, value: &Value) -> Result<(), Mismatch> {
-        check::validate(&self.0, value, &[])
+    pub fn validate(&self, value: &Data, signal: &Cancellation) -> Result<(), Mismatch> {
+        let Compiled { validator, document, has_binary } = &*self.0;
+        let meter = Meter::new(MOST_STEPS, *has_binary, signal);
+        let fits = validator.is_valid(Instance::new(value, &meter));
+        if meter.is_spent() {
+            return Err(Mismatch::of_whole("is too large or too deep to validate"));
+        }
+        if fits {
+            return Ok(());
+        }
+        let meter = Meter::new(MOST_STEPS_TO_EXPLAIN, *has_binary, signal);
+        Err(match validator.validate(Instance::new(value, &meter)) {
+            Err(error) if !meter.is_spent() => Mismatch::of(&error, value, document),
+            _ => Mismatch::of_whole("doesn't fit, and is too large to say where"),
+        })
     }
 
     /// Checks an object of arguments in which those named in `unknown` are present, but have
     /// values that only a run can tell. It fails only if no such values could make it pass.
-    pub(crate) fn validate_known(&self, arguments: &Value, unknown: &[&str]) -> Result<(), Mismatch> {
-        check::validate(&self.0, arguments, unknown)
-    }
-}
-
-fn patterns_in(root: &Value) -> HashMap<String, Regex> {
-    let mut patterns = HashMap::new();
-    let mut pending = vec![root];
-    while let Some(node) = pending.pop() {
-        let own = node.get("pattern").and_then(Value::as_str);
-        let of_keys = node.get("patternProperties").and_then(Value::as_object);
-        for text in own.into_iter().chain(of_keys.into_iter().flat_map(|map| map.keys().map(String::as_str)))
-        {
-            patterns.extend(Regex::new(text).ok().map(|regex| (text.to_owned(), regex)));
-        }
-        match node {
-            Value::Array(items) => pending.extend(items),
-            Value::Object(fields) => pending.extend(fields.values()),
-            _ => {}
+    pub fn validate_known(&self, arguments: &Data, unknown: &[&str]) -> Result<(), Mismatch> {
+        let signal = Cancellation::default();
+        let meter = Meter::new(MOST_STEPS_TO_EXPLAIN, self.0.has_binary, &signal);
+        let mut errors = self.0.validator.iter_errors(Instance::new(arguments, &meter));
+        match errors.find(|error| unknown.is_empty() || mismatch::is_certain(error, unknown)) {
+            Some(error) if !meter.is_spent() => Err(Mismatch::of(&error, arguments, &self.0.document)),
+            _ => Ok(()),
         }
     }
-    patterns
 }

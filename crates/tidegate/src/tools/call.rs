@@ -1,15 +1,18 @@
 //! What a tool is given, and how it fails.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tidegate_capability::Data;
+use tidegate_capability::{Data, Limit};
+
+use tidegate_vm::machine::Attachment;
 
 use super::Reply;
 use crate::Cancellation;
-use crate::convert::{from_data, to_labelled};
+use crate::convert::{Bounds, Misfit, Room, from_data, to_labelled};
 use crate::run_key::RunKey;
 
 /// One call of a tool, an agent or a syscall. The policy has allowed it, and its arguments fit
@@ -20,6 +23,8 @@ pub struct ToolCall {
     pub(crate) answer_schema: Option<Data>,
     pub(crate) cancellation: Cancellation,
     pub(crate) run: Arc<RunKey>,
+    pub(crate) bounds: Bounds,
+    pub(crate) built: Attachment,
 }
 
 impl ToolCall {
@@ -43,8 +48,8 @@ impl ToolCall {
         let given = self.arguments.get(name);
         from_data(given.unwrap_or(&Data::Null)).map_err(|error| {
             let problem =
-                if given.is_some() { format!("is wrong: {error}") } else { "is required".to_owned() };
-            ToolError::new(format!("{}(): `{name}` {problem}", self.name))
+                if given.is_some() { error.under(name).to_string() } else { format!("`{name}` is required") };
+            ToolError::new(format!("{}(): {problem}", self.name))
         })
     }
 
@@ -67,6 +72,18 @@ impl ToolCall {
     pub fn tenant(&self) -> &str {
         &self.run.tenant
     }
+
+    /// The room that there is for the result.
+    #[doc(hidden)]
+    pub fn room(&self) -> Room {
+        self.bounds.room()
+    }
+
+    /// What the tool's [reader](crate::Tool::reader) built from the arguments.
+    #[doc(hidden)]
+    pub fn built<T: Any>(&self) -> Option<&T> {
+        self.built.as_ref()?.downcast_ref()
+    }
 }
 
 /// Shows no argument, since one may be a secret.
@@ -78,19 +95,24 @@ impl fmt::Debug for ToolCall {
 
 /// The way to answer a call of a [deferred](crate::Tool::deferred) tool, from any thread.
 /// Dropping it unused raises `ToolError` in the script.
-pub struct Responder(Option<Box<dyn FnOnce(Reply) + Send>>);
+pub struct Responder(Option<Box<dyn FnOnce(Reply) + Send>>, Bounds);
 
 impl Responder {
-    pub(crate) fn new(deliver: impl FnOnce(Reply) + Send + 'static) -> Self {
-        Self(Some(Box::new(deliver)))
+    pub(crate) fn new(bounds: Bounds, deliver: impl FnOnce(Reply) + Send + 'static) -> Self {
+        Self(Some(Box::new(deliver)), bounds)
     }
 
     /// Gives the call's result, or its failure.
     pub fn send<T: Serialize + 'static>(mut self, result: Result<T, ToolError>) {
         if let Some(deliver) = self.0.take() {
-            deliver(result.and_then(|value| Ok(to_labelled(value)?)));
+            deliver(reply(result, self.1));
         }
     }
+}
+
+/// A copy of what a host's function returned, if it is within the bounds.
+pub(super) fn reply<T: Serialize + 'static>(result: Result<T, ToolError>, bounds: Bounds) -> Reply {
+    to_labelled(result?, &bounds.room()).map_err(ToolError::misfit)
 }
 
 impl Drop for Responder {
@@ -110,12 +132,23 @@ impl fmt::Debug for Responder {
 /// A tool's failure, which the script gets as `ToolError(message)`. Any error or string converts
 /// to one, so `?` works in a tool.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ToolError(String);
+pub struct ToolError(String, Option<Limit>);
 
 impl ToolError {
     /// A failure with this message.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(message.into())
+        Self(message.into(), None)
+    }
+
+    /// The failure of a result that can't be copied.
+    #[doc(hidden)]
+    pub fn misfit(misfit: Misfit) -> Self {
+        Self(misfit.to_string(), misfit.limit)
+    }
+
+    /// The limit that the result would pass. That ends the run, and raises nothing.
+    pub(crate) fn limit(&self) -> Option<Limit> {
+        self.1
     }
 
     /// What the script is told.
@@ -126,7 +159,7 @@ impl ToolError {
 
 impl<E: Into<Box<dyn std::error::Error + Send + Sync>>> From<E> for ToolError {
     fn from(error: E) -> Self {
-        Self(error.into().to_string())
+        Self::new(error.into().to_string())
     }
 }
 

@@ -2,30 +2,45 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer};
 use tidegate_capability::Data;
 
 use super::{Tool, ToolCall, ToolError};
-use crate::convert::to_json;
+use crate::convert::{read_json, show_json};
+use crate::journal::abridge;
 
 const AGENT_PREFIX: &str = "agent:";
 const SHAPE: &str =
     r#"write {"NAME": [{"args": {...}, "result": ...}]}, with "error" in place of "result" for a failure"#;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object with \"result\" or \"error\"")]
 struct Entry {
     args: Option<Data>,
-    #[serde(default, deserialize_with = "present")]
-    result: Option<Data>,
-    error: Option<String>,
-    #[serde(default)]
+    answer: Result<Data, String>,
     delay_ms: f64,
 }
 
-/// Tells `"result": null` from no result at all.
-fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Data>, D::Error> {
-    Data::deserialize(deserializer).map(Some)
+impl Entry {
+    fn read(entry: Data) -> Result<Self, String> {
+        let Data::Map(fields) = entry else { return Err(format!("is not an object; {SHAPE}")) };
+        let (mut args, mut answers, mut delay_ms) = (None, Vec::new(), 0.0);
+        for (name, value) in fields {
+            match (name.as_str(), value) {
+                ("args" | "error", Data::Null) => {}
+                ("args", value) => args = Some(value),
+                ("result", value) => answers.push(Ok(value)),
+                ("error", Data::Text(message)) => answers.push(Err(message)),
+                ("error", _) => return Err("needs a string as its \"error\"".to_owned()),
+                ("delay_ms", value) => {
+                    let delay = value.as_f64().filter(|delay| *delay >= 0.0);
+                    delay_ms = delay.ok_or("needs a number that is not negative as its \"delay_ms\"")?;
+                }
+                _ => return Err(format!("has the unknown field {name:?}; {SHAPE}")),
+            }
+        }
+        match <[_; 1]>::try_from(answers) {
+            Ok([answer]) => Ok(Self { args, answer, delay_ms }),
+            Err(_) => Err("needs exactly one of \"result\" and \"error\"".to_owned()),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -36,20 +51,16 @@ pub(crate) struct Mocks {
 
 pub(crate) fn parse(text: &str) -> Result<Mocks, String> {
     let text = text.trim_start_matches('\u{feff}');
-    let recorded: std::collections::BTreeMap<String, Vec<Entry>> =
-        serde_json::from_str(text).map_err(|error| format!("{error}; {SHAPE}"))?;
+    let Data::Map(recorded) = read_json(text).map_err(|error| format!("{error}; {SHAPE}"))? else {
+        return Err(format!("it is not an object; {SHAPE}"));
+    };
     let mut mocks = Mocks::default();
     for (name, entries) in recorded {
-        for (number, entry) in (1..).zip(&entries) {
-            if entry.result.is_some() == entry.error.is_some() {
-                return Err(format!(
-                    "entry {number} of {name:?} needs exactly one of \"result\" and \"error\""
-                ));
-            }
-            if entry.delay_ms < 0.0 {
-                return Err(format!("entry {number} of {name:?} has a negative \"delay_ms\""));
-            }
-        }
+        let Data::List(entries) = entries else { return Err(format!("{name:?} needs a list; {SHAPE}")) };
+        let read = |(number, entry)| {
+            Entry::read(entry).map_err(|fault| format!("entry {number} of {name:?} {fault}"))
+        };
+        let entries = (1..).zip(entries).map(read).collect::<Result<_, _>>()?;
         match name.strip_prefix(AGENT_PREFIX) {
             Some(name) => mocks.agents.push(mock(name, entries)),
             None => mocks.tools.push(mock(&name, entries)),
@@ -67,14 +78,16 @@ fn mock(name: &str, entries: Vec<Entry>) -> Tool {
 fn answer(entries: &[Entry], call: &ToolCall) -> Result<Data, ToolError> {
     let fits = |entry: &&Entry| entry.args.as_ref().is_none_or(|args| equal(args, call.arguments()));
     let Some(entry) = entries.iter().find(fits) else {
-        let arguments = to_json(call.arguments());
+        let arguments = show_json(&abridge(call.arguments()));
         return Err(ToolError::new(format!("{} has no recorded answer for {arguments}", call.name())));
     };
     if entry.delay_ms > 0.0 {
         call.cancellation()
             .wait(Duration::try_from_secs_f64(entry.delay_ms / 1000.0).unwrap_or(Duration::MAX));
     }
-    entry.result.clone().ok_or_else(|| ToolError::new(entry.error.clone().unwrap_or_default()))
+    let result = entry.answer.as_ref().map_err(ToolError::new)?;
+    call.room().take_all(result).map_err(|limit| ToolError::misfit(limit.into()))?;
+    Ok(result.clone())
 }
 
 /// Equality as a script knows it: the order of keys doesn't matter, and 1 is 1.0.

@@ -1,5 +1,6 @@
 //! The host's functions: tools, agents and syscalls.
 
+mod admit;
 mod call;
 pub(crate) mod mock;
 mod tool;
@@ -7,6 +8,8 @@ mod tool;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub(crate) use admit::Admission;
+pub use admit::Reading;
 pub use call::{Responder, ToolCall, ToolError};
 use tidegate_capability::{Capability, Operation, SyscallSpec};
 use tidegate_vm::machine::{Registry, is_builtin};
@@ -45,6 +48,12 @@ impl Toolbox {
         })
     }
 
+    /// What their schemas ask for and can't be enforced.
+    pub(crate) fn warnings(&self) -> impl Iterator<Item = String> {
+        let all = self.tools.values().chain(self.agents.values()).chain(self.syscalls.values());
+        all.flat_map(|tool| tool.unenforced.iter().cloned())
+    }
+
     /// The function that `operation` calls.
     pub(crate) fn find(&self, operation: &Operation) -> Option<&Arc<Tool>> {
         match operation {
@@ -71,8 +80,14 @@ fn table(noun: &str, tools: Vec<Tool>) -> Result<Table, Error> {
     let mut table = Table::new();
     for tool in tools {
         let name = tool.spec.name.clone();
+        let prefixed;
         let fault = if name.split('.').any(str::is_empty) || name.contains(char::is_control) {
             Some("a name needs text around each dot, and no control characters")
+        } else if is_builtin(&name) && noun != "syscall" {
+            prefixed = format!(
+                "that is a builtin's name; give it a prefix, such as \"app.{name}\", which scripts call as {noun}s.app.{name}(...)"
+            );
+            Some(prefixed.as_str())
         } else if is_builtin(&name) || name.starts_with(BUILT_IN_SYSCALLS) {
             Some("that is a builtin's name; choose another")
         } else if table.contains_key(&name) {

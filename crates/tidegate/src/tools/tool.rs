@@ -7,9 +7,11 @@ use std::time::Duration;
 use serde::Serialize;
 use tidegate_capability::{Data, Labelled, ToolSpec};
 
+use super::admit::{Reader, Reading};
+use super::call::reply;
 use super::{Responder, ToolCall, ToolError};
-use crate::convert::{to_data, to_json, to_labelled};
-use crate::schema::Schema;
+use crate::convert::to_data;
+use crate::schema::{Patterns, Schema};
 use crate::threads::BoxFuture;
 
 pub(crate) type Reply = Result<Labelled, ToolError>;
@@ -44,6 +46,10 @@ pub struct Tool {
     pub(crate) timeout: Option<Duration>,
     pub(crate) input: Option<Schema>,
     pub(crate) output: Option<Schema>,
+    patterns: Patterns,
+    pub(crate) reader: Option<Reader>,
+    /// What its schemas ask for and can't be enforced.
+    pub(crate) unenforced: Vec<String>,
     /// What was wrong with a setting, for the builder to report.
     pub(crate) fault: Option<String>,
     pub(crate) labels: Vec<(Vec<String>, String)>,
@@ -58,7 +64,11 @@ impl Tool {
         name: impl Into<String>,
         function: impl Fn(ToolCall) -> Result<T, ToolError> + Send + Sync + 'static,
     ) -> Self {
-        Self::with(name.into(), Handler::Blocking(Arc::new(move |call| Ok(to_labelled(function(call)?)?))))
+        let perform = move |call: ToolCall| {
+            let bounds = call.bounds;
+            reply(function(call), bounds)
+        };
+        Self::with(name.into(), Handler::Blocking(Arc::new(perform)))
     }
 
     /// An async function. Under [`run_async`](crate::Runtime::run_async) it is polled by the task
@@ -68,9 +78,9 @@ impl Tool {
         name: impl Into<String>,
         function: impl Fn(ToolCall) -> F + Send + Sync + 'static,
     ) -> Self {
-        let start = move |call| -> BoxFuture<Reply> {
-            let future = function(call);
-            Box::pin(async move { Ok(to_labelled(future.await?)?) })
+        let start = move |call: ToolCall| -> BoxFuture<Reply> {
+            let (bounds, future) = (call.bounds, function(call));
+            Box::pin(async move { reply(future.await, bounds) })
         };
         Self::with(name.into(), Handler::Async(Arc::new(start)))
     }
@@ -92,6 +102,9 @@ impl Tool {
             timeout: None,
             input: None,
             output: None,
+            patterns: Patterns::Standard,
+            reader: None,
+            unenforced: Vec::new(),
             fault: None,
             labels: Vec::new(),
             vouched: false,
@@ -105,32 +118,68 @@ impl Tool {
         self
     }
 
-    /// The JSON Schema of its arguments. A call that doesn't fit raises `TypeError`, and the
-    /// function is not called.
+    /// The JSON Schema of its arguments. A call that doesn't fit raises `TypeError`: nobody is asked
+    /// about it, and the function is not called.
     ///
-    /// Positional arguments follow the order of `properties`. Where those are sorted, as
-    /// `serde_json::json!` leaves them, the ones in `required` go first, in that list's order.
+    /// Positional arguments follow the order of `properties`. Where those are in alphabetical order, as
+    /// a sorted map leaves them, the ones in `required` go first, in that list's order.
     #[must_use]
     pub fn input_schema(mut self, schema: impl Serialize) -> Self {
-        self.spec.input_schema = self.read_schema(&schema).map(required_first);
-        self.input = self.spec.input_schema.as_ref().map(|schema| Schema::new(to_json(schema)));
+        (self.spec.input_schema, self.input) = self.read_schema("arguments", &schema);
+        self.spec.input_schema = self.spec.input_schema.map(required_first);
+        self
+    }
+
+    /// [`input_schema`](Self::input_schema), for one that somebody else wrote. If it is unclear whether
+    /// its `properties` were declared in their order or sorted, those in doubt must be given by name.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn listed_input_schema(mut self, schema: impl Serialize) -> Self {
+        (self.spec.input_schema, self.input) = self.read_schema("arguments", &schema);
+        let mut reordered = ToolSpec::new("");
+        reordered.input_schema = self.spec.input_schema.clone().map(required_first);
+        let agreed = self.spec.parameters().zip(reordered.parameters()).position(|(one, other)| one != other);
+        self.spec.positional = agreed;
+        self
+    }
+
+    /// [`input_schema`](Self::input_schema), for one made from a Python signature, which says how many
+    /// arguments may be given by position.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn signature(mut self, schema: impl Serialize, positional: usize) -> Self {
+        self.patterns = Patterns::Unicode;
+        (self.spec.input_schema, self.input) = self.read_schema("arguments", &schema);
+        self.spec.positional = Some(positional);
+        self
+    }
+
+    /// Builds the host's own objects from a call's arguments, before the policy sees them. It runs on
+    /// the run's thread. Its error is a `TypeError`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn reader(mut self, read: impl Fn(&Data) -> Result<Reading, String> + Send + Sync + 'static) -> Self {
+        self.reader = Some(Arc::new(read));
         self
     }
 
     /// The JSON Schema of its result. A result that doesn't fit raises `ToolError`.
     #[must_use]
     pub fn output_schema(mut self, schema: impl Serialize) -> Self {
-        self.spec.output_schema = self.read_schema(&schema);
-        self.output = self.spec.output_schema.as_ref().map(|schema| Schema::new(to_json(schema)));
+        (self.spec.output_schema, self.output) = self.read_schema("result", &schema);
         self
     }
 
-    fn read_schema(&mut self, schema: &impl Serialize) -> Option<Data> {
-        let schema = to_data(schema).ok().filter(|schema| schema.as_map().is_some());
-        if schema.is_none() {
+    fn read_schema(&mut self, of: &str, schema: &impl Serialize) -> (Option<Data>, Option<Schema>) {
+        let Some(schema) = to_data(schema).ok().filter(|schema| schema.as_map().is_some()) else {
             self.fault = Some("its schema must be a JSON object".to_owned());
-        }
-        schema
+            return (None, None);
+        };
+        let (compiled, faults) = Schema::repaired(&schema, self.patterns);
+        let name = &self.spec.name;
+        self.unenforced
+            .extend(faults.iter().map(|fault| format!("in the schema for the {of} of {name}, {fault}")));
+        (Some(schema), compiled)
     }
 
     /// Vouches that it changes nothing, so that it may be called after untrusted data.
@@ -182,32 +231,13 @@ impl Tool {
     pub fn spec(&self) -> &ToolSpec {
         &self.spec
     }
-
-    /// Checks a call's arguments against the schema.
-    pub(crate) fn admit(&self, arguments: &Data) -> Result<(), String> {
-        let Some(schema) = &self.input else { return Ok(()) };
-        let checked = schema.validate(&to_json(arguments));
-        checked.map_err(|mismatch| format!("{}(): {mismatch}", self.spec.name))
-    }
-
-    /// Checks a result against the tool's schema and the script's, and labels it.
-    pub(crate) fn conclude(&self, result: Labelled, wanted: Option<&Data>) -> Reply {
-        let wanted = wanted.map(|schema| Schema::new(to_json(schema)));
-        for schema in self.output.iter().chain(&wanted) {
-            schema.validate(&to_json(result.data())).map_err(|mismatch| {
-                ToolError::new(format!("the result of {} doesn't fit its schema: {mismatch}", self.spec.name))
-            })?;
-        }
-        let result = self.labels.iter().fold(result, |result, (path, label)| result.label_at(path, label));
-        Ok(if self.vouched { result.vouched() } else { result })
-    }
 }
 
 fn required_first(mut schema: Data) -> Data {
     let required = schema.get("required").and_then(Data::as_list).unwrap_or_default().to_vec();
     if let Data::Map(keywords) = &mut schema
         && let Some((_, Data::Map(properties))) = keywords.iter_mut().find(|(name, _)| name == "properties")
-        && properties.is_sorted_by_key(|(name, _)| name.clone())
+        && properties.iter().map(|(name, _)| name).is_sorted()
     {
         let rank = |name: &str| required.iter().position(|item| item.as_str() == Some(name));
         properties.sort_by_cached_key(|(name, _)| rank(name).unwrap_or(usize::MAX));

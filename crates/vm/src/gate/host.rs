@@ -2,15 +2,27 @@
 
 use alloc::{boxed::Box, string::String, vec::Vec};
 
-use tidegate_capability::{CapabilityRequest, LabelSet};
+use core::any::Any;
 
-use super::{Judgement, Layers, Permit, Ticket};
+use tidegate_capability::{CapabilityRequest, LabelSet, Operation};
+
+use super::{EffectError, Judgement, Layers, Permit, Ticket};
 use crate::engine::Stream;
+
+/// What a host made of a call's arguments. The gate only carries it to the call's [`Permit`].
+pub type Attachment = Option<Box<dyn Any + Send + Sync>>;
 
 /// The judges of a run, its record, and the place where its output goes.
 pub trait Host {
     /// The floor, policy and scan. The host turns a panic in one of them into a refusal.
     fn layers(&self) -> Layers<'_>;
+
+    /// Reads a call's arguments before anybody judges them, and may put each in the form that its tool
+    /// will get. After an error the call is still judged, so that a denial comes first, but nobody is
+    /// asked about it and it is never permitted.
+    fn admit(&mut self, _ticket: Ticket, _operation: &mut Operation) -> Result<Attachment, EffectError> {
+        Ok(None)
+    }
 
     /// The judgement that this request got before, while a run is being replayed. It stands in for the layers'.
     fn replayed(&mut self, _ticket: Ticket, _request: &CapabilityRequest<'_>) -> Option<Judgement> {

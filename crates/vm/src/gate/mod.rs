@@ -32,7 +32,7 @@ pub(crate) use checkpoint::{Checkpoint, Collector, Delivery};
 pub use checkpoint::{Permit, Ticket};
 pub(crate) use governed::TABLES as GOVERNED_TABLES;
 pub(crate) use host::Need;
-pub use host::{Host, Question};
+pub use host::{Attachment, Host, Question};
 pub use judgement::{Judgement, Layers};
 pub use outcome::{EffectError, Outcome, Retarget};
 pub use prepared::{Call, Prepared, Reply};

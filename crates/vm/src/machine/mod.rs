@@ -28,7 +28,10 @@ use crate::{
 };
 pub use crate::{
     engine::{Interrupt, Stream},
-    gate::{EffectError, Host, Judgement, Layers, Outcome, Permit, Question, Registry, Retarget, Ticket},
+    gate::{
+        Attachment, EffectError, Host, Judgement, Layers, Outcome, Permit, Question, Registry, Retarget,
+        Ticket,
+    },
 };
 
 /// What `sys.getrecursionlimit()` gives at first.

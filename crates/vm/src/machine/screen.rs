@@ -2,6 +2,7 @@
 
 use alloc::{format, string::String, vec::Vec};
 
+use compact_str::CompactString;
 use tidegate_capability::{Data, LabelTable, Labelled, Labels, REDACTED};
 
 use super::Host;
@@ -15,6 +16,8 @@ use crate::{
 
 /// A value with more labelled parts than this is labelled as a whole.
 const MOST_MARKS: usize = 1000;
+/// A longer key is `*` in a mark's path.
+const LONGEST_STEP: usize = 100;
 
 /// What one run has shown so far.
 #[derive(Default)]
@@ -80,15 +83,15 @@ struct Walk<'a> {
     cx: &'a Heap,
     table: &'a LabelTable,
     export: Exporter<'a>,
-    path: Vec<Step<'a>>,
+    path: Vec<Step>,
     marks: Vec<(Vec<String>, Labels)>,
     all: Labels,
     shown: Labels,
 }
 
-enum Step<'a> {
+enum Step {
     Index(usize),
-    Key(&'a str),
+    Key(CompactString),
 }
 
 impl Walk<'_> {
@@ -97,9 +100,11 @@ impl Walk<'_> {
         let cx = self.cx;
         let (view, labels) = cx.labels_of(|| {
             let view = cx.view(value);
-            let has_text_keys =
-                |table: &crate::engine::Table| table.keys().all(|key| matches!(cx.view(key), View::Str(_)));
-            if matches!(view, View::Dict(table) if !has_text_keys(table)) { View::Other } else { view }
+            if matches!(view, View::Dict(table) if !self.export.takes_keys(table)) {
+                View::Other
+            } else {
+                view
+            }
         });
         if self.table.set(labels).is_secret() {
             self.mark(labels, marked);
@@ -117,8 +122,9 @@ impl Walk<'_> {
             View::Dict(table) => {
                 let mut fields = Vec::new();
                 for (key, item) in table.iter() {
-                    let key = cx.str(key)?;
-                    fields.push((self.export.text(key)?, self.inner(Step::Key(key), item, marked | labels)?));
+                    let name = self.export.key(table, key)?;
+                    let step = Step::Key(if name.len() <= LONGEST_STEP { name.as_str() } else { "*" }.into());
+                    fields.push((name, self.inner(step, item, marked | labels)?));
                 }
                 Data::Map(fields)
             }
@@ -145,18 +151,15 @@ impl Walk<'_> {
             self.shown |= labels;
         }
         if labels | marked != marked && self.marks.len() <= MOST_MARKS {
-            let step = |step: &Step<'_>| match step {
+            let step = |step: &Step| match step {
                 Step::Index(index) => format!("{index}"),
-                Step::Key(key) if key.len() <= 100 => String::from(*key),
-                Step::Key(_) => "*".into(),
+                Step::Key(key) => key.as_str().into(),
             };
             self.marks.push((self.path.iter().map(step).collect(), labels));
         }
     }
-}
 
-impl<'a> Walk<'a> {
-    fn inner(&mut self, step: Step<'a>, value: Value, marked: Labels) -> Res<Data> {
+    fn inner(&mut self, step: Step, value: Value, marked: Labels) -> Res<Data> {
         self.path.push(step);
         let data = { self.cx }.descend(|| self.part(value, marked));
         self.path.pop();

@@ -7,6 +7,9 @@ use tidegate_capability::{Data, Limit};
 use super::NODE_SIZE;
 use crate::engine::{Heap, Res, Signal, Table, Value, View};
 
+/// Writing a longer integer in decimal would be work to charge for.
+const LONGEST_KEY_BITS: u64 = 1024;
+
 /// What to do with a dict key that is not a string.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Keys {
@@ -112,21 +115,33 @@ impl<'a> Exporter<'a> {
         if let View::Str(text) = view {
             return self.text(text);
         }
-        let spelled = match view {
-            _ if self.keys == Keys::OnlyText => None,
-            View::None | View::Bool(_) | View::Int(_) | View::Float(_) => {
-                self.scalar(view)?.map(|data| format!("{data}"))
-            }
-            _ => None,
-        };
-        // Were two keys spelled alike, the policy might check one and the tool use the other.
-        match spelled.filter(|text| table.get_text(self.cx, text).is_none() && text != "NaN") {
+        match self.spelling(table, view) {
             Some(text) => self.text(&text),
             None => Err(Signal::type_error(format!(
                 "a dict that leaves the script needs distinct str keys, not {}: convert them with str()",
                 self.cx.type_name(key)
             ))),
         }
+    }
+
+    /// Whether [`key`](Self::key) takes every key of `table`.
+    pub fn takes_keys(&self, table: &Table) -> bool {
+        let is_taken = |view| matches!(view, View::Str(_)) || self.spelling(table, view).is_some();
+        table.keys().all(|key| is_taken(self.cx.view(key)))
+    }
+
+    fn spelling(&self, table: &Table, key: View<'_>) -> Option<String> {
+        let text = match key {
+            _ if self.keys == Keys::OnlyText => return None,
+            View::None => "null".into(),
+            View::Bool(truth) => format!("{truth}"),
+            View::Int(number) => format!("{number}"),
+            View::Big(number) if number.bits() <= LONGEST_KEY_BITS => format!("{number}"),
+            View::Float(number) if !number.is_nan() => format!("{number:?}"),
+            _ => return None,
+        };
+        // Were two keys spelled alike, the policy might check one and the tool use the other.
+        table.get_text(self.cx, &text).is_none().then_some(text)
     }
 
     #[cold]

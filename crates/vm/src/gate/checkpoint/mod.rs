@@ -74,6 +74,7 @@ struct Open {
     /// The status, address and destination of each redirect so far.
     redirects: alloc::vec::Vec<tidegate_capability::Data>,
     expected: Expected,
+    admitted: super::Attachment,
     settled: Option<Settled>,
 }
 
@@ -125,6 +126,7 @@ impl Checkpoint {
             retargets: 0,
             redirects: Default::default(),
             expected: Expected::default(),
+            admitted: None,
             settled: None,
         });
         self.open.insert(ticket, open);
@@ -159,11 +161,15 @@ impl Checkpoint {
         Some(Need::Patience)
     }
 
-    fn judge(&mut self, host: &mut dyn Host, ticket: Ticket, operation: Operation) -> Option<Need> {
+    fn judge(&mut self, host: &mut dyn Host, ticket: Ticket, mut operation: Operation) -> Option<Need> {
         let ambient = self.author | self.on_all_output();
         let open = self.open.get_mut(&ticket)?;
         (open.flow.seen, open.flow.ambient) = (self.seen, ambient);
-        match clearance::clear(host, ticket, open, operation, &mut self.table, &self.registry) {
+        let admitted = host.admit(ticket, &mut operation).map(|admitted| open.admitted = admitted);
+        let cleared = clearance::clear(host, ticket, open, operation, &mut self.table, &self.registry);
+        match cleared
+            .and_then(|cleared| admitted.map(|()| cleared).map_err(|error| open.settle_with_error(error)))
+        {
             Ok((operation, clearance)) if clearance.verdict == Verdict::Allow => {
                 self.permit(ticket, operation, clearance)
             }
@@ -203,6 +209,7 @@ impl Checkpoint {
             decision: clearance.decision,
             carried,
             moved: clearance.moved,
+            admitted: open.admitted.take(),
         })))
     }
 

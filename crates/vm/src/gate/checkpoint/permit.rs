@@ -29,6 +29,7 @@ pub struct Permit {
     pub(super) decision: CapabilityDecision,
     pub(super) carried: Provenance,
     pub(super) moved: Vec<(String, Provenance)>,
+    pub(super) admitted: crate::gate::Attachment,
 }
 
 impl Permit {
@@ -50,6 +51,11 @@ impl Permit {
     /// Spends the permit.
     pub fn into_operation(self) -> Operation {
         self.operation
+    }
+
+    /// What [`Host::admit`](crate::gate::Host::admit) made of the arguments.
+    pub fn take_attachment(&mut self) -> crate::gate::Attachment {
+        self.admitted.take()
     }
 
     /// The script's line.

@@ -143,7 +143,7 @@ fn payload(
 ) -> Res<Value> {
     let parameters = || spec.into_iter().flat_map(ToolSpec::parameters);
     let (positional, keywords) = (args.rest(), args.keywords());
-    let known = if positional.is_empty() { 0 } else { parameters().count() };
+    let known = if positional.is_empty() { 0 } else { spec.map_or(0, ToolSpec::positional_count) };
     if positional.len() > known {
         return match positional {
             // With no schema to name it by, one argument is the whole payload, as in `tool_call`.

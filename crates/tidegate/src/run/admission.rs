@@ -1,0 +1,105 @@
+//! A call's arguments are read before they are judged: so nobody is asked about a call that can't be
+//! made, and the policy sees what the tool will get.
+
+use tidegate_capability::exact::Exact;
+use tidegate_capability::{Data, Operation};
+use tidegate_vm::machine::{Attachment, EffectError, Permit, Ticket};
+
+use super::ledger::{Ledger, Phase};
+use crate::journal::{Cue, Read};
+use crate::tools::Admission;
+
+/// What a permit carries. An error is that of a recorded call which today's tool won't take.
+type Carried = Result<Admission, String>;
+
+impl Ledger {
+    pub(super) fn read_arguments(
+        &mut self,
+        ticket: Ticket,
+        operation: &mut Operation,
+    ) -> Result<Attachment, EffectError> {
+        if parts(operation).is_none() || self.halt.is_some() {
+            return Ok(None);
+        }
+        if !self.cues.judgements.is_empty() {
+            return self.read_as_recorded(ticket, operation);
+        }
+        if let Err(stop) = self.go_live() {
+            self.halt = Some(stop);
+            return Ok(None);
+        }
+        let tool = self.shared.toolbox.find(operation).cloned();
+        let (Some(tool), Some((arguments, wanted))) = (tool, parts(operation)) else { return Ok(None) };
+        let (admission, rewritten) =
+            tool.admit(arguments, wanted, &self.signal.current()).map_err(|problem| {
+                self.recorder.keep(Cue::Read { ticket, read: Read::Refused(problem.clone()) });
+                EffectError::new("TypeError", problem)
+            })?;
+        if let Some(rewritten) = rewritten {
+            self.as_written.insert(ticket, self.digest_of_arguments(arguments));
+            let read = Read::Rewritten { digest: self.digest_of_arguments(&rewritten) };
+            self.recorder.keep(Cue::Read { ticket, read });
+            *arguments = rewritten;
+        }
+        Ok(carry(Ok(admission)))
+    }
+
+    /// The journal says how the reading ended. Only a call that may yet be made is read again.
+    fn read_as_recorded(
+        &mut self,
+        ticket: Ticket,
+        operation: &mut Operation,
+    ) -> Result<Attachment, EffectError> {
+        let may_be_made = self.phase != Phase::Dry && !self.cues.unclaimed.contains_key(&ticket);
+        let tool = self.shared.toolbox.find(operation).filter(|_| may_be_made).cloned();
+        let Some((arguments, wanted)) = parts(operation) else { return Ok(None) };
+        let judged = match self.cues.readings.remove(&ticket) {
+            Some(Read::Refused(problem)) => return Err(EffectError::new("TypeError", problem)),
+            Some(Read::Rewritten { digest }) => {
+                self.as_written.insert(ticket, self.digest_of_arguments(arguments));
+                Some(digest)
+            }
+            None => None,
+        };
+        let Some(tool) = tool else { return Ok(None) };
+        Ok(carry(tool.admit(arguments, wanted, &self.signal.current()).and_then(|(admission, rewritten)| {
+            let Some(judged) = judged else { return Ok(admission) };
+            *arguments = rewritten
+                .filter(|rewritten| self.digest_of_arguments(rewritten) == judged)
+                .ok_or_else(|| {
+                    format!(
+                        "{}(): its arguments no longer come to what was judged; call it again",
+                        tool.spec.name
+                    )
+                })?;
+            Ok(admission)
+        })))
+    }
+
+    fn digest_of_arguments(&self, arguments: &Data) -> String {
+        self.shared.archive.key.sign_value(&["arguments", &self.run.id], &Exact(arguments))
+    }
+}
+
+fn carry(carried: Carried) -> Attachment {
+    Some(Box::new(carried))
+}
+
+/// What was made of the arguments of a permitted call to one of the host's functions.
+pub(super) fn admission_of(permit: &mut Permit) -> Result<Admission, EffectError> {
+    let carried = permit.take_attachment().and_then(|any| any.downcast::<Carried>().ok());
+    let carried =
+        carried.map_or_else(|| Err("the call's arguments were never checked".to_owned()), |own| *own);
+    carried.map_err(|problem| EffectError::new("TypeError", problem))
+}
+
+/// The arguments, and the schema that the script wants the answer to fit.
+fn parts(operation: &mut Operation) -> Option<(&mut Data, Option<&Data>)> {
+    match operation {
+        Operation::Agent { payload, schema, .. } => Some((payload, schema.as_ref())),
+        Operation::Tool { arguments, .. } | Operation::Syscall { payload: arguments, .. } => {
+            Some((arguments, None))
+        }
+        _ => None,
+    }
+}
