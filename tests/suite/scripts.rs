@@ -1,7 +1,7 @@
 //! Every `tests/scripts/AREA/NAME.py` must print `NAME.out`, which CPython produced.
 //!
 //! `NAME.tools.json` holds mock tools, and `NAME.files.json` the workspace. Each script runs on a small stack,
-//! once plainly and once with a collection at every safe point that follows an allocation.
+//! plainly, with a collection at every safe point that follows an allocation, and without the fast paths.
 //! `TIDEGATE_SCRIPT` picks scripts by a part of their path.
 
 use std::collections::BTreeMap;
@@ -27,6 +27,13 @@ escalation = "off"
 time = "10m"
 "#;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Plain,
+    CollectingConstantly,
+    WithoutFastPaths,
+}
+
 fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
@@ -37,7 +44,7 @@ fn beside(script: &Path, extension: &str) -> Option<String> {
     fs::read_to_string(script.with_extension(extension)).ok()
 }
 
-fn run(script: &Path, stress: bool) -> Report {
+fn run(script: &Path, mode: Mode) -> Report {
     let workspace = tempfile::tempdir().unwrap();
     let files: BTreeMap<String, String> =
         beside(script, "files.json").map(|json| serde_json::from_str(&json).unwrap()).unwrap_or_default();
@@ -51,7 +58,8 @@ fn run(script: &Path, stress: bool) -> Report {
         .workspace(workspace.path())
         .mock_tools(&beside(script, "tools.json").unwrap_or("{}".into()))
         .unwrap()
-        .stress_collector(stress)
+        .stress_collector(mode == Mode::CollectingConstantly)
+        .avoid_fast_paths(mode == Mode::WithoutFastPaths)
         .build()
         .unwrap();
     let source = beside(script, "py").unwrap();
@@ -59,10 +67,16 @@ fn run(script: &Path, stress: bool) -> Report {
     thread.spawn(move || runtime.run(source.as_str())).unwrap().join().unwrap()
 }
 
-fn fault(script: &Path, stress: bool) -> Option<String> {
-    let (report, expected) = (run(script, stress), beside(script, "out").unwrap());
+fn fault(script: &Path, mode: Mode) -> Option<String> {
+    let (report, expected) = (run(script, mode), beside(script, "out").unwrap());
     if report.status() != Status::Completed {
         return Some(report.error().map_or_else(|| report.status().to_string(), ToString::to_string));
+    }
+    if mode == Mode::WithoutFastPaths {
+        let usual = run(script, Mode::Plain);
+        if usual.sources() != report.sources() {
+            return Some(format!("sources {:?}\n usually {:?}", report.sources(), usual.sources()));
+        }
     }
     let (mut printed, mut expected) = (report.output().split('\n'), expected.split('\n'));
     (1..)
@@ -74,7 +88,7 @@ fn fault(script: &Path, stress: bool) -> Option<String> {
         })
 }
 
-fn all_match(stress: bool) {
+pub fn all() -> Vec<PathBuf> {
     let wanted = std::env::var("TIDEGATE_SCRIPT").unwrap_or_default();
     let scripts: Vec<_> = (entries(&repository().join("tests/scripts")).iter())
         .flat_map(|area| entries(area))
@@ -82,18 +96,28 @@ fn all_match(stress: bool) {
         .filter(|path| path.to_string_lossy().contains(&wanted))
         .collect();
     assert!(!scripts.is_empty(), "no script's path holds {wanted:?}");
+    scripts
+}
+
+fn all_match(mode: Mode) {
+    let scripts = all();
     let faults: Vec<_> = (scripts.iter())
-        .filter_map(|script| Some(format!("{}: {}", script.display(), fault(script, stress)?)))
+        .filter_map(|script| Some(format!("{}: {}", script.display(), fault(script, mode)?)))
         .collect();
     assert!(faults.is_empty(), "{} of {} differ:\n\n{}", faults.len(), scripts.len(), faults.join("\n\n"));
 }
 
 #[test]
 fn print_what_cpython_prints() {
-    all_match(false);
+    all_match(Mode::Plain);
 }
 
 #[test]
 fn print_the_same_with_a_collection_at_every_safe_point() {
-    all_match(true);
+    all_match(Mode::CollectingConstantly);
+}
+
+#[test]
+fn print_the_same_without_the_fast_paths() {
+    all_match(Mode::WithoutFastPaths);
 }

@@ -7,14 +7,10 @@ def path_text(path: object) -> str:
     return path.__fspath__()
 
 
-def with_query(url: str, params: object) -> str:
+def query_text(params: object) -> str:
     from urllib.parse import urlencode
 
-    query = params if isinstance(params, str) else urlencode(params, doseq=True)
-    address = url.partition("#")[0]
-    if not query:
-        return address
-    return address + ("&" if "?" in address else "?") + query
+    return urlencode(params, doseq=True)
 
 
 def json_text(value: object) -> str:

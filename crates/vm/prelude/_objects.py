@@ -47,15 +47,8 @@ def union(left: object, right: object) -> tuple:
     return tuple(type(None) if member is None else member for side in sides for member in side)
 
 
-def attribute_or(subject: object, name: str, default: object) -> object:
-    try:
-        return getattr(subject, name)
-    except AttributeError:
-        return default
-
-
-def has_attribute(subject: object, name: str) -> bool:
-    return attribute_or(subject, name, _MISSING) is not _MISSING
+def value_error(before: str, subject: object, after: str) -> ValueError:
+    return ValueError(f"{before}{subject!r}{after}")
 
 
 def add_note(exception: BaseException, note: str) -> None:
@@ -74,20 +67,9 @@ def drain(iterable: Iterable) -> list:
     return [item for item in iterable]  # noqa: C416 - list() would come back here
 
 
-def take(iterable: Iterable, count: int) -> list:
-    items = []
-    for item in iterable:
-        items.append(item)
-        if len(items) == count:
-            break
-    return items
-
-
-def search(iterable: Iterable, wanted: object) -> bool:
-    for item in iterable:  # noqa: SIM110 - a generator would cost a second frame
-        if item is wanted or item == wanted:
-            return True
-    return False
+def indexes(items: Iterable) -> list:
+    """The integers that the items stand for."""
+    return [range(item).stop for item in items]
 
 
 def drive(iterator: Iterator) -> Generator:

@@ -16,10 +16,10 @@ def today() -> date:
     return now(None).date()
 
 
-def ask_zone(zone: tzinfo, question: int, micros: int | None, fold: int) -> object:
-    """A zone's offset, daylight saving or name at a reading of its clocks, checked."""
+def consult_zone(zone: tzinfo, wanted: int, micros: int | None, fold: int) -> tuple:
+    """`wanted`, `fold`, and the zone's offset, daylight saving or name at a reading of its clocks."""
     moment = None if micros is None else from_micros(micros, None).replace(tzinfo=zone, fold=fold)
-    method, kind = [("utcoffset", timedelta), ("dst", timedelta), ("tzname", str)][question]
+    method, kind = [("utcoffset", timedelta), ("dst", timedelta), ("tzname", str)][wanted]
     answer = getattr(zone, method)(moment)
     if answer is not None and not isinstance(answer, kind):
         raise TypeError(
@@ -29,7 +29,7 @@ def ask_zone(zone: tzinfo, question: int, micros: int | None, fold: int) -> obje
         raise ValueError(
             "offset must be a timedelta strictly between -timedelta(hours=24) and timedelta(hours=24)."
         )
-    return answer
+    return wanted, fold, answer
 
 
 def localize(moment: datetime) -> datetime:

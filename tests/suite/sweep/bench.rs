@@ -26,6 +26,8 @@ pub struct Bench {
 pub struct Ran {
     /// The text that does not carry [`VARIED`].
     pub plain_output: String,
+    /// All the text, in stretches that have the same labels.
+    pub output: Vec<(String, Vec<String>)>,
     pub ending: Ending,
 }
 
@@ -46,10 +48,20 @@ impl Bench {
             ("clean".into(), Labelled::new(values(0))),
             ("dirty".into(), Labelled::new(values(world)).label(VARIED)),
         ];
-        let mut bench = Self { machine: Machine::new([1, 2]), limits: Limits::default() };
+        let mut bench = Self::empty();
         bench.drive(&compile(include_str!("samples.py")), inputs).ending.unwrap();
         (bench.limits.fuel, bench.limits.memory) = (Some(2_000_000), 32 << 20);
         bench
+    }
+
+    /// A machine with nothing defined.
+    pub fn empty() -> Self {
+        Self { machine: Machine::new([1, 2]), limits: Limits::default() }
+    }
+
+    pub fn without_fast_paths(mut self) -> Self {
+        self.machine.avoid_fast_paths();
+        self
     }
 
     /// Makes the native called `name`, which may be private to the prelude, the global `native`.
@@ -71,15 +83,15 @@ impl Bench {
         ending.unwrap_or_else(|failure| panic!("{source}\n{}", failure.rendered)).value.into_data()
     }
 
-    fn drive(&mut self, program: &Arc<Program>, inputs: Vec<(String, Labelled)>) -> Ran {
+    pub fn drive(&mut self, program: &Arc<Program>, inputs: Vec<(String, Labelled)>) -> Ran {
         self.machine.start(program, Entry { limits: self.limits.clone(), inputs, ..Entry::default() });
-        let mut host = Lenient(String::new());
+        let mut host = Lenient::default();
         loop {
             match self.machine.run(&mut host) {
                 Step::Effect(permit) => {
                     self.machine.complete(permit.ticket(), Outcome::done(answer(permit.operation())));
                 }
-                Step::Finished(ending) => return Ran { plain_output: host.0, ending },
+                Step::Finished(ending) => return Ran { plain_output: host.plain_output, output: host.output, ending },
                 Step::Slice | Step::Abandoned(_) => {}
                 step => panic!("{step:?}"),
             }
@@ -132,7 +144,11 @@ fn answer(operation: &Operation) -> Data {
     }
 }
 
-struct Lenient(String);
+#[derive(Default)]
+struct Lenient {
+    plain_output: String,
+    output: Vec<(String, Vec<String>)>,
+}
 
 fn nothing(_: &CapabilityRequest<'_>) -> Option<String> {
     None
@@ -149,7 +165,12 @@ impl Host for Lenient {
 
     fn output(&mut self, _: Stream, text: &str, labels: LabelSet<'_>) {
         if !labels.has(VARIED) {
-            self.0.push_str(text);
+            self.plain_output.push_str(text);
+        }
+        let origins: Vec<String> = labels.sources().map(|source| source.origin().to_owned()).collect();
+        match self.output.last_mut() {
+            Some((earlier, same)) if *same == origins => earlier.push_str(text),
+            _ => self.output.push((text.into(), origins)),
         }
     }
 }

@@ -9,6 +9,7 @@ mod awkward;
 mod bench;
 mod callables;
 mod calls;
+mod fast_paths;
 mod programs;
 mod property;
 

@@ -179,7 +179,7 @@ const STATEMENTS: &[&str] = &[
     "store($n)",
 ];
 
-const PREAMBLE: &str = "
+pub const PREAMBLE: &str = "
 class Box:
     def __init__(self, n):
         self.n, self.l = n, []
@@ -252,16 +252,22 @@ fn expand(template: &str, depth: usize, dice: &mut Dice) -> String {
     source
 }
 
+/// A few statements, and a whole program around them that needs the [`PREAMBLE`].
+pub fn generate(dice: &mut Dice) -> (String, String) {
+    let statements: Vec<String> =
+        (0..1 + dice.below(5)).map(|_| expand(STATEMENTS[dice.below(STATEMENTS.len())], 2, dice)).collect();
+    let body = statements.join("\n");
+    let source = format!("{START}{body}\n{END}");
+    (body, source)
+}
+
 #[test]
 fn programs_without_branches_keep_labels() {
     let (mut worlds, mut dice, mut leaks) = (Worlds::new(), Dice::named("programs"), Vec::new());
     worlds.define(PREAMBLE);
     for _ in 0..if is_thorough() { 20_000 } else { 400 } {
-        let statements: Vec<String> = (0..1 + dice.below(5))
-            .map(|_| expand(STATEMENTS[dice.below(STATEMENTS.len())], 2, &mut dice))
-            .collect();
-        let body = statements.join("\n");
-        if let Some(leak) = worlds.leak(&compile(&format!("{START}{body}\n{END}"))) {
+        let (body, source) = generate(&mut dice);
+        if let Some(leak) = worlds.leak(&compile(&source)) {
             leaks.push(format!("{body}\n  {leak}"));
         }
     }

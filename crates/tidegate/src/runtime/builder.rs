@@ -49,6 +49,7 @@ pub struct RuntimeBuilder {
     approval_ttl: Option<Duration>,
     subscribers: Vec<Subscriber>,
     pub(super) stress_collector: bool,
+    pub(super) avoid_fast_paths: bool,
     fault: Option<String>,
 }
 
@@ -232,6 +233,13 @@ impl RuntimeBuilder {
     #[doc(hidden)]
     pub fn stress_collector(mut self, stress: bool) -> Self {
         self.stress_collector = stress;
+        self
+    }
+
+    /// Runs scripts without the interpreter's fast paths. For this project's tests; not stable.
+    #[doc(hidden)]
+    pub fn avoid_fast_paths(mut self, avoid: bool) -> Self {
+        self.avoid_fast_paths = avoid;
         self
     }
 

@@ -145,6 +145,9 @@ impl Runtime {
         if self.recipe.stress_collector {
             machine.stress_collector();
         }
+        if self.recipe.avoid_fast_paths {
+            machine.avoid_fast_paths();
+        }
         Variables::new(machine)
     }
 

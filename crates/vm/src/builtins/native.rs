@@ -5,10 +5,16 @@ use core::ops::Index;
 
 use smallvec::SmallVec;
 
-use crate::engine::{Heap, Res, Signal, Sym, Value, closest};
+use crate::engine::{Heap, Pending, Res, Signal, Sym, Task, Value, closest};
 
 /// The code of a builtin.
 pub type Implementation = fn(&mut Heap, &Args<'_>) -> Res<Value>;
+
+/// The code of a builtin that can call script code: `|cx, args| Box::pin(an_async_fn(cx, args))`.
+pub type Resumable = for<'a> fn(&'a mut Task, &'a Args<'a>) -> Pending<'a>;
+
+/// The named parameters' values, and the keywords that are left for `**kwargs`.
+type Bound = (SmallVec<[Value; 12]>, Vec<(Sym, Value)>);
 
 /// How a builtin is reached as an attribute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +39,7 @@ pub struct Native {
     pub signature: &'static str,
     pub role: Role,
     implementation: Implementation,
+    task: Option<Resumable>,
     required: u8,
     positional: u8,
     has_rest: bool,
@@ -69,7 +76,18 @@ impl Native {
             }
             start = end + 2;
         }
-        Self { name, signature, role, implementation, required, positional, has_rest, has_required_keyword }
+        Self { name, signature, role, implementation, task: None, required, positional, has_rest, has_required_keyword }
+    }
+
+    /// A builtin that always runs as a task.
+    pub const fn resumable(name: &'static str, signature: &'static str, task: Resumable) -> Self {
+        Self::new(name, signature, |_, _| Err(Signal::needs_task())).or_task(task)
+    }
+
+    /// Gives a builtin a task, which does the whole job if the plain code meets script code.
+    #[must_use]
+    pub const fn or_task(self, task: Resumable) -> Self {
+        Self { task: Some(task), ..self }
     }
 
     /// A read-only attribute of a builtin type. The object is `args[0]`.
@@ -113,6 +131,38 @@ impl Native {
         rest: &[Value],
         keywords: &[(Sym, Value)],
     ) -> Res<Value> {
+        let mut bound = Bound::default();
+        self.bind(cx, given, rest, keywords, &mut bound)?;
+        (self.implementation)(cx, &Args { named: &bound.0, rest, keywords: &bound.1 })
+    }
+
+    /// Binds the arguments and runs the builtin's task.
+    pub(crate) async fn run_task(
+        &self,
+        _: crate::gate::Key,
+        cx: &mut Task,
+        values: &[Value],
+        keywords: &[(Sym, Value)],
+    ) -> Res<Value> {
+        let task = self.task.ok_or_else(Signal::needs_task)?;
+        let (mut named, rest) = values.split_at(values.len().min(self.positional.into()));
+        let mut bound = Bound::default();
+        // The plain code has run, so the arguments fit.
+        if !keywords.is_empty() {
+            self.bind(cx, named, rest, keywords, &mut bound)?;
+            named = &bound.0;
+        }
+        task(cx, &Args { named, rest, keywords: &bound.1 }).await
+    }
+
+    fn bind(
+        &self,
+        cx: &Heap,
+        given: &[Value],
+        rest: &[Value],
+        keywords: &[(Sym, Value)],
+        (named, others): &mut Bound,
+    ) -> Res<()> {
         let fail = |problem| Err(Signal::type_error(format!("{}() {problem}", self.short_name())));
         if !rest.is_empty() && !self.has_rest {
             let own = usize::from(matches!(self.role, Role::Method | Role::ClassMethod));
@@ -129,10 +179,9 @@ impl Native {
                 _ => parameters.push(part),
             }
         }
-        let mut named = SmallVec::<[Value; 12]>::from_slice(given);
+        named.extend_from_slice(given);
         named.resize(parameters.len(), Value::UNSET);
         let names = || parameters[first_by_name..].iter().map(|name| name.trim_end_matches('='));
-        let mut others = Vec::new();
         for &(symbol, value) in keywords {
             let name = cx.name(symbol);
             match names().position(|known| known == name).map(|found| &mut named[first_by_name + found]) {
@@ -148,9 +197,9 @@ impl Native {
                 }
             }
         }
-        match parameters.iter().zip(&named).find(|(name, value)| value.is_unset() && !name.ends_with('=')) {
+        match parameters.iter().zip(&*named).find(|(name, value)| value.is_unset() && !name.ends_with('=')) {
             Some((name, _)) => fail(format!("missing required argument '{name}'")),
-            None => (self.implementation)(cx, &Args { named: &named, rest, keywords: &others }),
+            None => Ok(()),
         }
     }
 }
@@ -169,6 +218,11 @@ impl<'a> Args<'a> {
     #[inline(always)]
     pub fn get(&self, position: usize) -> Option<Value> {
         self.named.get(position)?.present()
+    }
+
+    /// The positional arguments from this one on, in a call that has no keywords.
+    pub fn given_from(&self, position: usize) -> &'a [Value] {
+        self.named.get(position..).unwrap_or_default()
     }
 
     /// What `*args` took.

@@ -12,10 +12,11 @@ mod ty;
 mod value;
 
 pub use heap::{
-    ClassId, Comparison, DictPart, Heap, Interrupt, Object, Output, Range, Record, Stream, Table, View,
+    ClassId, Comparison, DictPart, Heap, Interrupt, Object, Output, Range, Record, Stream, Substitute, Table, View,
     Wrapper,
 };
-pub use interpreter::{Exit, Interpreter, Location};
+pub(crate) use interpreter::BuiltinCall;
+pub use interpreter::{Exit, Interpreter, Key, Location, Pending, Task};
 pub use protocol::{Bounds, Iter, Resumption, closest, hash_big, hash_float, hash_int};
 pub use signal::{Res, Signal};
 pub use symbol::Sym;

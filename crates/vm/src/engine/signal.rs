@@ -2,9 +2,14 @@
 
 use alloc::{boxed::Box, string::String, vec::Vec};
 
+use smallvec::SmallVec;
 use tidegate_capability::Limit;
 
-use super::{Resumption, Sym, Ty, Value};
+use super::{
+    Resumption, Sym, Ty, Value,
+    heap::{Need, Place},
+    interpreter::BuiltinCall,
+};
 use crate::gate;
 
 /// A result, or a [`Signal`] for the interpreter. Pass signals on with `?`: not all of them are errors.
@@ -22,14 +27,18 @@ pub(super) enum Fault {
     Limit(Limit),
     /// Collect garbage, then try the instruction again.
     Collect,
-    /// Answer the questions on file, then try the instruction again.
-    Ask,
     /// Run this prelude module, then try the instruction again.
     Load(usize),
+    /// Plain code has met something that takes script code, and has changed nothing.
+    NeedsScript(Need),
+    /// Finish the instruction with a task for this builtin.
+    Task(BuiltinCall),
     /// Finish the instruction with this call.
-    HandOver(Errand),
+    TailCall(Invocation),
     /// Finish the instruction by raising what this call returns.
-    RaiseFrom(Errand),
+    RaiseFrom(Invocation),
+    /// An exception has left a call that a task made, and goes on from the task's instruction.
+    Unwind(Value),
     /// Finish the instruction with a step of a generator.
     Resume(Value, Resumption),
     /// Finish the instruction with the exception being handled, or `None`.
@@ -38,17 +47,10 @@ pub(super) enum Fault {
 }
 
 /// A call for the interpreter to make.
-pub(super) struct Errand {
+pub(super) struct Invocation {
     pub callee: Callee,
-    pub arguments: Vec<Value>,
+    pub arguments: SmallVec<[Value; 3]>,
     pub keywords: Vec<(Sym, Value)>,
-}
-
-impl Errand {
-    pub fn values(&self) -> impl Iterator<Item = Value> {
-        let callee = if let Callee::Value(callee) = self.callee { Some(callee) } else { None };
-        self.arguments.iter().copied().chain(self.keywords.iter().map(|(_, value)| *value)).chain(callee)
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -136,7 +138,45 @@ impl Signal {
 
     /// Whether the operation stopped because it needs script code to run, as for a script's `__lt__`.
     pub fn needs_script(&self) -> bool {
-        matches!(*self.0, Fault::Ask)
+        matches!(*self.0, Fault::NeedsScript(_))
+    }
+
+    pub(super) fn need(need: Need) -> Self {
+        Self::new(Fault::NeedsScript(need))
+    }
+
+    /// Leaves a native's work to its task. The native must have changed nothing, or nothing that it would
+    /// harm to do again.
+    pub fn needs_task() -> Self {
+        Self::need(Need::Task)
+    }
+
+    /// Makes any need for script code a need for a task, where a conversion or a tail call would be wrong.
+    #[must_use]
+    pub fn for_task(mut self) -> Self {
+        if let Fault::NeedsScript(need) = &mut *self.0 {
+            *need = Need::Task;
+        }
+        self
+    }
+
+    /// Says that what is to be converted is an item of this argument, a list or a tuple.
+    #[must_use]
+    pub fn within(self, sequence: Value) -> Self {
+        self.placed(Place::Within(sequence))
+    }
+
+    /// Says that what is to be converted is this keyword argument, though another may be the same object.
+    #[must_use]
+    pub fn in_keyword(self, name: &'static str) -> Self {
+        self.placed(Place::Keyword(name))
+    }
+
+    fn placed(mut self, place: Place) -> Self {
+        if let Fault::NeedsScript(Need::Conversion(conversion)) = &mut *self.0 {
+            conversion.place = place;
+        }
+        self
     }
 
     /// Whether this is a new exception of the builtin `class`, or of one below it.

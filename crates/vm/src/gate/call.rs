@@ -7,8 +7,8 @@ use tidegate_capability::Capability;
 
 use super::{Call, Prepared, catalogue::CAPABILITY_BY_NUMBER};
 use crate::{
-    builtins::{NATIVES, Native},
-    engine::{Heap, Res, Signal, Sym, Ty, Value},
+    builtins::NATIVES,
+    engine::{BuiltinCall, Heap, Res, Signal, Sym, Ty, Value},
 };
 
 /// What running a native takes. Only [`call_builtin`] can make one, so nothing else can run a native.
@@ -31,19 +31,22 @@ pub(crate) fn call_builtin(
     values: &[Value],
     keywords: &[(Sym, Value)],
 ) -> Res<Value> {
-    call_as(cx, &NATIVES[number], &CAPABILITY_BY_NUMBER[number], values, keywords)
+    call_as(cx, number, &CAPABILITY_BY_NUMBER[number], values, keywords)
 }
 
 #[inline(always)]
 fn call_as(
     cx: &mut Heap,
-    native: &Native,
+    number: usize,
     entry: &Option<Capability>,
     values: &[Value],
     keywords: &[(Sym, Value)],
 ) -> Res<Value> {
-    let result = native.run(Key(()), cx, values, keywords);
-    cx.conclude(result.map_err(|signal| admit(native.name, *entry, signal)))
+    let (native, cause) = (&NATIVES[number], cx.cause());
+    let result = native.run(Key(()), cx, values, keywords).map_err(|signal| {
+        admit(native.name, *entry, BuiltinCall::postpone(Key(()), (number, cause), values, keywords, signal))
+    });
+    cx.conclude(result)
 }
 
 /// Holds a proposal to its builtin's entry in the catalogue. Any other signal passes as it is.
@@ -97,7 +100,7 @@ mod tests {
     fn remove_file_listed_as(entry: Option<Capability>) -> String {
         let cx = &mut Interpreter::new(Limits::default(), [1, 2]).heap;
         let path = cx.new_str("a").unwrap();
-        let signal = call_as(cx, &NATIVES[position("remove_file")], &entry, &[path], &[]).err().unwrap();
+        let signal = call_as(cx, position("remove_file"), &entry, &[path], &[]).err().unwrap();
         let signal = signal.map_request(|call| match call {
             Call::Perform(call) => Err(Signal::value_error(format!("admitted {}", call.builtin))),
             other => Ok(other),

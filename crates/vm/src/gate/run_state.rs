@@ -20,11 +20,9 @@ impl RunState {
     pub const FLUSH: (&str, &str) = ("_files", "_flush_all");
 
     /// Has buffered writes go out before another effect can look for them.
-    ///
-    /// This must be a native's last question: it is not asked again when the native is repeated.
     pub(super) fn flush_files(cx: &mut Heap) -> Res<()> {
         if core::mem::take(&mut cx.store::<Self>().unflushed) {
-            cx.ask_prelude(Self::FLUSH.0, Self::FLUSH.1, &[])?;
+            return Err(cx.after_prelude(Self::FLUSH));
         }
         Ok(())
     }

@@ -67,6 +67,11 @@ impl Machine {
         self.interpreter.collect_constantly();
     }
 
+    /// For tests: runs every instruction by its general implementation, to compare that with the fast paths.
+    pub fn avoid_fast_paths(&mut self) {
+        self.interpreter.avoid_fast_paths();
+    }
+
     /// For tests: binds `global` to the native with this name in the catalogue, private or not.
     pub fn expose_builtin(&mut self, global: &str, builtin: &str) -> bool {
         let number = builtins::natives().position(|native| native.name == builtin);

@@ -10,7 +10,7 @@ mod screen;
 mod step;
 mod traceback;
 
-use alloc::{collections::BTreeMap, string::String, sync::Arc, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeMap, string::String, sync::Arc, vec::Vec};
 
 pub use entry::Entry;
 pub use inspect::{builtin_names, is_builtin};
@@ -39,7 +39,7 @@ const PYTHON_RECURSION_LIMIT: usize = 1000;
 
 /// An interpreter behind its gate. It keeps its globals and labels from one entry to the next.
 pub struct Machine {
-    interpreter: Interpreter,
+    interpreter: Box<Interpreter>,
     gate: Checkpoint,
     run: Run,
     /// Whether the last run was stopped or dropped, so that its `with` blocks were never left.
@@ -71,7 +71,7 @@ impl Machine {
     /// An empty machine. The seed keys its hash tables, and never shows.
     pub fn new(seed: [u64; 2]) -> Self {
         Self {
-            interpreter: Interpreter::new(Limits::default(), seed),
+            interpreter: Box::new(Interpreter::new(Limits::default(), seed)),
             gate: Checkpoint::default(),
             run: Run::default(),
             was_cut_short: false,

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::engine::{DictPart, Heap, Res, Signal, Table, Value, View};
+use crate::engine::{DictPart, Heap, Res, Table, Value, View};
 
 /// Whether a value is exactly what its view shows. A subclass may have changed how it iterates or compares.
 #[inline(always)]
@@ -95,12 +95,6 @@ pub(super) fn copy_table(cx: &Heap, table: &Table) -> Res<Table> {
     cx.reserve(table.size())?;
     cx.charge(table.len())?;
     Ok(table.clone())
-}
-
-/// Turns a need for script code into a call of a function in the prelude's `_twins`. Other signals pass.
-#[cold]
-pub(super) fn or_twin(cx: &Heap, signal: Signal, twin: &'static str, arguments: &[Value]) -> Signal {
-    if signal.needs_script() { cx.hand_over("_twins", twin, arguments) } else { signal }
 }
 
 /// The position that an index means, where a negative one counts from the end.

@@ -1,77 +1,52 @@
 //! Making and changing dicts.
 
-use super::contents::{copy_table, gather, or_twin, stored};
+use alloc::{boxed::Box, format};
+
+use super::contents::{copy_table, gather, stored};
 use crate::{
     builtins::{Args, Native},
-    engine::{DictPart, Heap, Res, Signal, Sym, Table, Ty, Value, View},
+    engine::{Task, DictPart, Heap, Res, Signal, Sym, Table, Ty, Value, View},
 };
 
 pub(super) const NATIVES: &[Native] = &[
     Native::new("_containers.count_into", "counts, iterable, /", count_into),
-    Native::new("dict", "source=, /, **entries", dict),
-    Native::new("dict.__init__", "self, source=, /, **entries", update),
-    Native::new("dict.__ior__", "self, other, /", |cx, args| absorb(cx, args[0], args[1], "absorb")),
-    Native::new("dict.__or__", "self, other, /", |cx, args| union(cx, args[0], args[1])),
-    Native::new("dict.__ror__", "self, other, /", |cx, args| union(cx, args[1], args[0])),
+    Native::new("dict", "source=, /, **entries", dict).or_task(|cx, args| Box::pin(dict_task(cx, args))),
+    Native::new("dict.__init__", "self, source=, /, **entries", update).or_task(|cx, args| Box::pin(fill_task(cx, args[0], args.get(1), args.keywords(), Value::NONE))),
+    Native::new("dict.__ior__", "self, other, /", |cx, args| absorb(cx, args[0], args[1])).or_task(|cx, args| Box::pin(fill_task(cx, args[0], args.get(1), &[], args[0]))),
+    Native::new("dict.__or__", "self, other, /", |cx, args| union(cx, args[0], args[1])).or_task(|cx, args| Box::pin(union_task(cx, args[0], args[1]))),
+    Native::new("dict.__ror__", "self, other, /", |cx, args| union(cx, args[1], args[0])).or_task(|cx, args| Box::pin(union_task(cx, args[1], args[0]))),
     Native::new("dict.clear", "self, /", clear),
     Native::new("dict.copy", "self, /", copy),
-    Native::new("dict.fromkeys", "cls, iterable, value=, /", from_keys),
-    Native::new("dict.get", "self, key, default=, /", get),
+    Native::new("dict.fromkeys", "cls, iterable, value=, /", from_keys).or_task(|cx, args| Box::pin(from_keys_task(cx, args))),
+    Native::new("dict.get", "self, key, default=, /", get).or_task(|cx, args| Box::pin(get_task(cx, args))),
     Native::new("dict.items", "self, /", |cx, args| cx.new_dict_view(DictPart::Items, args[0])),
     Native::new("dict.keys", "self, /", |cx, args| cx.new_dict_view(DictPart::Keys, args[0])),
-    Native::new("dict.pop", "self, key, default=, /", pop),
+    Native::new("dict.pop", "self, key, default=, /", pop).or_task(|cx, args| Box::pin(pop_task(cx, args))),
     Native::new("dict.popitem", "self, /", pop_item),
-    Native::new("dict.setdefault", "self, key, default=, /", set_default),
-    Native::new("dict.update", "self, source=, /, **entries", update),
+    Native::new("dict.setdefault", "self, key, default=, /", set_default).or_task(|cx, args| Box::pin(cx.insert_default(args[0], args[1].into(), args[2]))),
+    Native::new("dict.update", "self, source=, /, **entries", update).or_task(|cx, args| Box::pin(fill_task(cx, args[0], args.get(1), args.keywords(), Value::NONE))),
     Native::new("dict.values", "self, /", |cx, args| cx.new_dict_view(DictPart::Values, args[0])),
 ];
 
-/// What a dict is filled from.
-enum Source {
-    Dict(Value),
-    /// A container of pairs.
-    Pairs(Value),
-    /// An object with `keys` and `__getitem__`.
-    Mapping(Value),
-}
-
-impl Source {
-    fn of(cx: &mut Heap, source: Value) -> Res<Self> {
-        Ok(match cx.view(source) {
-            View::Dict(_) => Self::Dict(cx.plain(source)),
-            _ if cx.has_method(source, Sym::KEYS) => Self::Mapping(source),
-            _ => Self::Pairs(gather(cx, source)?),
-        })
-    }
-
-    fn value(&self) -> Value {
-        let (Self::Dict(value) | Self::Pairs(value) | Self::Mapping(value)) = *self;
-        value
-    }
-
-    /// Its entries; `None` if only the prelude can read them.
-    fn table(&self, cx: &Heap) -> Res<Option<Table>> {
-        let pairs = match *self {
-            Self::Dict(dict) => return copy_table(cx, cx.dict(dict)?).map(Some),
-            Self::Pairs(pairs) => stored(cx, pairs)?,
-            Self::Mapping(_) => return Ok(None),
+/// The entries of a dict, or of a container of pairs.
+fn entries_of(cx: &mut Heap, source: Value) -> Res<Table> {
+    let pairs = match cx.view(source) {
+        View::Dict(table) => return copy_table(cx, table),
+        _ if cx.has_method(source, Sym::KEYS) => return Err(Signal::needs_task()),
+        _ => gather(cx, source)?,
+    };
+    let mut table = Table::new();
+    for pair in stored(cx, pairs)? {
+        cx.charge(4)?;
+        let (View::Tuple(&[key, value]) | View::List(&[key, value])) = cx.view(pair) else {
+            return Err(Signal::needs_task());
         };
-        let mut table = Table::new();
-        for pair in pairs {
-            cx.charge(4)?;
-            let (View::Tuple(&[key, value]) | View::List(&[key, value])) = cx.view(pair) else {
-                return Ok(None);
-            };
-            match table.insert(cx, key, value) {
-                Err(signal) if signal.needs_script() => return Ok(None),
-                inserted => inserted?,
-            }
-        }
-        Ok(Some(table))
+        table.insert(cx, key, value)?;
     }
+    Ok(table)
 }
 
-/// Copies entries into a dict. That can be done twice without harm, so the twin may take over half way.
+/// Copies entries into a dict. That can be done twice without harm, so a task may take over half way.
 fn merge(cx: &mut Heap, target: Value, entries: Table) -> Res<()> {
     if cx.dict(target)?.is_empty() {
         return cx.replace_table(target, entries);
@@ -84,47 +59,117 @@ fn merge(cx: &mut Heap, target: Value, entries: Table) -> Res<()> {
     cx.table_mut(target).map(drop)
 }
 
-/// Adds a source and keywords to a dict, or hands over to the twin, which takes the same three.
-fn fill(
-    cx: &mut Heap,
-    target: Value,
-    source: Option<Value>,
-    keywords: &[(Sym, Value)],
-    twin: &'static str,
-) -> Res<()> {
-    let source = source.map(|source| Source::of(cx, source)).transpose()?;
+/// Adds a source and keywords to a dict.
+fn fill(cx: &mut Heap, target: Value, source: Option<Value>, keywords: &[(Sym, Value)]) -> Res<()> {
+    let entries = source.map(|source| entries_of(cx, source)).transpose()?;
     let mut named = Table::with_capacity(keywords.len());
     for &(name, value) in keywords {
         let key = cx.name_value(name)?;
         named.insert(cx, key, value)?;
     }
-    if let Some(source) = source {
-        match source.table(cx)?.map(|entries| merge(cx, target, entries)) {
-            Some(Ok(())) => {}
-            Some(Err(signal)) if !signal.needs_script() => return Err(signal),
-            _ => {
-                let named = cx.new_dict(named)?;
-                return Err(cx.hand_over("_twins", twin, &[target, source.value(), named]));
-            }
-        }
-    }
+    entries.map_or(Ok(()), |entries| merge(cx, target, entries))?;
     if named.is_empty() { Ok(()) } else { merge(cx, target, named) }
 }
 
-fn absorb(cx: &mut Heap, target: Value, source: Value, twin: &'static str) -> Res<Value> {
-    fill(cx, target, Some(source), &[], twin)?;
+/// As [`fill`], and then gives `result`.
+async fn fill_task(
+    cx: &mut Task,
+    target: Value,
+    source: Option<Value>,
+    keywords: &[(Sym, Value)],
+    result: Value,
+) -> Res<Value> {
+    match source {
+        Some(source) if cx.dict(source).is_ok() => cx.merge(target, source).await?,
+        Some(source) if cx.has_method(source, Sym::KEYS) => add_mapping(cx, target, source).await?,
+        Some(source) => add_pairs(cx, target, source).await?,
+        None => {}
+    }
+    for &(name, value) in keywords {
+        let key = cx.name_value(name)?;
+        cx.insert(target, key.into(), value).await?;
+    }
+    cx.table_mut(target).map(|_| result)
+}
+
+async fn add_mapping(cx: &mut Task, target: Value, mapping: Value) -> Res<()> {
+    let method = cx.attribute(mapping, Sym::KEYS).await?;
+    let keys = cx.call(method, &[]).await?;
+    let keys = cx.items(keys).await?;
+    cx.keep(&keys);
+    for key in keys {
+        let value = cx.get_item(mapping, key).await?;
+        cx.insert(target, key.into(), value).await?;
+    }
+    Ok(())
+}
+
+async fn add_pairs(cx: &mut Task, target: Value, pairs: Value) -> Res<()> {
+    let pairs = cx.items(pairs).await?;
+    cx.keep(&pairs);
+    for (position, pair) in pairs.into_iter().enumerate() {
+        let element = || format!("dictionary update sequence element #{position}");
+        if !cx.is_iterable(pair) {
+            return Err(Signal::type_error(format!("cannot convert {} to a sequence", element())));
+        }
+        match cx.items(pair).await?[..] {
+            [key, value] => cx.insert(target, key.into(), value).await?,
+            ref items => {
+                return Err(Signal::value_error(format!("{} has length {}; 2 is required", element(), items.len())));
+            }
+        }
+    }
+    Ok(())
+}
+
+async fn dict_task(cx: &mut Task, args: &Args<'_>) -> Res<Value> {
+    let target = cx.new_dict(Table::new())?;
+    cx.keep(&[target]);
+    fill_task(cx, target, args.get(0), args.keywords(), target).await
+}
+
+async fn union_task(cx: &mut Task, left: Value, right: Value) -> Res<Value> {
+    let table = copy_table(cx, cx.dict(left)?)?;
+    let target = cx.new_dict(table)?;
+    cx.keep(&[target]);
+    cx.merge(target, right).await.map(|()| target)
+}
+
+async fn from_keys_task(cx: &mut Task, args: &Args<'_>) -> Res<Value> {
+    let keys = cx.items(args[1]).await?;
+    cx.keep(&keys);
+    let result = cx.call(args[0], &[]).await?;
+    cx.keep(&[result]);
+    for key in keys {
+        cx.charge(4)?;
+        cx.set_item(result, key, Some(args[2])).await?;
+    }
+    Ok(result)
+}
+
+async fn get_task(cx: &mut Task, args: &Args<'_>) -> Res<Value> {
+    Ok(cx.lookup(args[0], args[1].into()).await?.unwrap_or(args[2]))
+}
+
+async fn pop_task(cx: &mut Task, args: &Args<'_>) -> Res<Value> {
+    let removed = cx.remove(args[0], args[1].into()).await?;
+    removed.or(args.get(2)).ok_or_else(|| Signal::error_with(Ty::KeyError, &[args[1]]))
+}
+
+fn absorb(cx: &mut Heap, target: Value, source: Value) -> Res<Value> {
+    fill(cx, target, Some(source), &[])?;
     Ok(target)
 }
 
 fn dict(cx: &mut Heap, args: &Args) -> Res<Value> {
     let target = cx.new_dict(Table::new())?;
-    fill(cx, target, args.get(0), args.keywords(), "absorb")?;
+    fill(cx, target, args.get(0), args.keywords())?;
     Ok(target)
 }
 
 fn update(cx: &mut Heap, args: &Args) -> Res<Value> {
     cx.dict(args[0])?;
-    fill(cx, args[0], args.get(1), args.keywords(), "update_dict")?;
+    fill(cx, args[0], args.get(1), args.keywords())?;
     Ok(Value::NONE)
 }
 
@@ -134,19 +179,18 @@ fn union(cx: &mut Heap, left: Value, right: Value) -> Res<Value> {
     };
     let target = copy_table(cx, table)?;
     let target = cx.new_dict(target)?;
-    absorb(cx, target, right, "absorb")
+    absorb(cx, target, right)
 }
 
 fn from_keys(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (keys, value) = (gather(cx, args[1])?, args[2]);
-    let arguments = [args[0], keys, value];
     if !cx.identical(args[0], Value::ty(Ty::Dict)) {
-        return Err(cx.hand_over("_twins", "from_keys", &arguments));
+        return Err(Signal::needs_task());
     }
     let mut table = Table::new();
     for key in stored(cx, keys)? {
         cx.charge(4)?;
-        table.insert(cx, key, value).map_err(|signal| or_twin(cx, signal, "from_keys", &arguments))?;
+        table.insert(cx, key, value)?;
     }
     cx.new_dict(table)
 }
@@ -209,7 +253,8 @@ fn count_into(cx: &mut Heap, args: &Args) -> Res<Value> {
         }
     };
     for item in stored(cx, items)? {
-        if !tally(item).map_err(|signal| or_twin(cx, signal, "unchanged", &[items]))? {
+        let counted: Res<bool> = tally(item);
+        if !counted.or_else(|signal| if signal.needs_script() { Ok(false) } else { Err(signal) })? {
             return Ok(items);
         }
     }

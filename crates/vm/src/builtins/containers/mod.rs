@@ -1,7 +1,7 @@
 //! Lists, tuples, dicts, sets, ranges and deques, and the builtins that sort and fold them.
 //!
-//! A native starts again after each answer from script code, which would be quadratic over a container. So
-//! one that meets a script's `__eq__`, `__hash__` or `__lt__` in a loop hands over to a twin in the prelude.
+//! Plain code reads containers in place. Where that meets a script's `__eq__`, `__hash__` or `__lt__`, the
+//! native's task does the job, one item at a time.
 
 mod contents;
 mod deque;

@@ -1,21 +1,23 @@
 //! The binary heaps of `heapq`.
 //!
-//! Each operation finds the whole path of its moves before it makes one, since a comparison may need script
-//! code and start it again.
+//! Each operation finds the whole path of its moves before it makes one, so the heap is as it was if a
+//! comparison raises, or needs script code and leaves the operation to its task.
+
+use alloc::{boxed::Box};
 
 use smallvec::SmallVec;
 
 use crate::{
     builtins::{Args, Native},
-    engine::{Heap, Res, Signal, Ty, Value},
+    engine::{Task, Heap, Res, Signal, Ty, Value},
 };
 
 pub(super) const NATIVES: &[Native] = &[
-    Native::new("_containers.settle", "heap, position, /", settle),
-    Native::new("heapq.heappop", "heap, /", pop),
-    Native::new("heapq.heappush", "heap, item, /", push),
-    Native::new("heapq.heappushpop", "heap, item, /", push_pop),
-    Native::new("heapq.heapreplace", "heap, item, /", replace),
+    Native::new("_containers.settle", "heap, position, /", settle).or_task(|cx, args| Box::pin(settle_task(cx, args))),
+    Native::new("heapq.heappop", "heap, /", pop).or_task(|cx, args| Box::pin(pop_task(cx, args[0]))),
+    Native::new("heapq.heappush", "heap, item, /", push).or_task(|cx, args| Box::pin(push_task(cx, args[0], args[1]))),
+    Native::new("heapq.heappushpop", "heap, item, /", push_pop).or_task(|cx, args| Box::pin(push_pop_task(cx, args[0], args[1]))),
+    Native::new("heapq.heapreplace", "heap, item, /", replace).or_task(|cx, args| Box::pin(exchange_task(cx, args[0], 0, Some(args[1])))),
 ];
 
 /// Positions, each of which takes the item of the next. The last takes the new item.
@@ -98,6 +100,91 @@ fn pop(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (&last, rest) = items.split_last().ok_or_else(out_of_range)?;
     let (smallest, path) = (items[0], descent(cx, rest, 0, last)?);
     let items = cx.list_mut(args[0], 0)?;
+    follow(items, &path, last);
+    items.pop();
+    Ok(smallest)
+}
+
+/// A heap whose items a script's `__lt__` compares, and so may change.
+#[derive(Clone, Copy)]
+struct Watched {
+    heap: Value,
+    length: usize,
+}
+
+impl Watched {
+    fn new(cx: &Heap, heap: Value) -> Res<Self> {
+        Ok(Self { heap, length: cx.list(heap)?.len() })
+    }
+
+    fn items(self, cx: &Heap) -> Res<&[Value]> {
+        let items = Some(cx.list(self.heap)?).filter(|items| items.len() == self.length);
+        items.ok_or_else(|| Signal::error(Ty::RuntimeError, "list changed size during iteration"))
+    }
+
+    /// As [`descent`], among the first `count` items, for an item that is kept.
+    async fn descent(self, cx: &mut Task, count: usize, top: usize, item: Value) -> Res<Path> {
+        let mut path = Path::from_slice(&[top]);
+        let mut child = 2 * top + 1;
+        while child < count {
+            if let [left, right, ..] = self.items(cx)?[child..count] {
+                child += usize::from(!cx.less(left, right).await?);
+            }
+            path.push(child);
+            child = 2 * child + 1;
+        }
+        while let [_, .., last] = *path {
+            let below = self.items(cx)?[last];
+            if !cx.less(item, below).await? {
+                break;
+            }
+            path.pop();
+        }
+        self.items(cx).map(|_| path)
+    }
+}
+
+async fn exchange_task(cx: &mut Task, heap: Value, top: usize, item: Option<Value>) -> Res<Value> {
+    let watched = Watched::new(cx, heap)?;
+    let displaced = *watched.items(cx)?.get(top).ok_or_else(out_of_range)?;
+    let item = item.unwrap_or(cx.kept(displaced));
+    let path = watched.descent(cx, watched.length, top, item).await?;
+    follow(cx.list_mut(heap, 0)?, &path, item);
+    Ok(displaced)
+}
+
+async fn settle_task(cx: &mut Task, args: &Args<'_>) -> Res<Value> {
+    let position = usize::try_from(cx.int(args[1])?).map_err(|_| out_of_range())?;
+    exchange_task(cx, args[0], position, None).await
+}
+
+async fn push_pop_task(cx: &mut Task, heap: Value, item: Value) -> Res<Value> {
+    let Some(&smallest) = cx.list(heap)?.first() else { return Ok(item) };
+    if cx.less(smallest, item).await? { exchange_task(cx, heap, 0, Some(item)).await } else { Ok(item) }
+}
+
+async fn push_task(cx: &mut Task, heap: Value, item: Value) -> Res<Value> {
+    let watched = Watched::new(cx, heap)?;
+    let mut path = Path::from_slice(&[watched.length]);
+    while let [.., hole @ 1..=usize::MAX] = *path {
+        let parent = watched.items(cx)?[(hole - 1) / 2];
+        if !cx.less(item, parent).await? {
+            break;
+        }
+        path.push((hole - 1) / 2);
+    }
+    watched.items(cx)?;
+    cx.plainly([], |cx, []| cx.append(heap, item)).await?;
+    follow(cx.list_mut(heap, 0)?, &path, item);
+    Ok(Value::NONE)
+}
+
+async fn pop_task(cx: &mut Task, heap: Value) -> Res<Value> {
+    let watched = Watched::new(cx, heap)?;
+    let [smallest, .., last] = *watched.items(cx)? else { return Err(out_of_range()) };
+    cx.keep(&[smallest, last]);
+    let path = watched.descent(cx, watched.length - 1, 0, last).await?;
+    let items = cx.list_mut(heap, 0)?;
     follow(items, &path, last);
     items.pop();
     Ok(smallest)

@@ -1,7 +1,5 @@
 //! Ranges and slices.
 
-use alloc::{format, string::String};
-
 use crate::{
     builtins::{Args, Native},
     engine::{Heap, Range, Res, Signal, Value, View},
@@ -59,9 +57,7 @@ fn index(cx: &mut Heap, args: &Args) -> Res<Value> {
     if let Some(position) = position(cx, args)? {
         return cx.new_int(position.into());
     }
-    let mut shown = String::new();
-    cx.repr(args[1], &mut shown)?;
-    Err(Signal::value_error(format!("{shown} is not in range")))
+    Err(cx.value_error_about("", args[1], " is not in range"))
 }
 
 fn slice(cx: &mut Heap, args: &Args) -> Res<Value> {

@@ -1,15 +1,17 @@
-//! `sorted` and `list.sort`. The prelude computes keys, and sorts by a script's `__lt__`.
+//! `sorted` and `list.sort`. The prelude computes keys, and a task sorts by a script's `__lt__`.
 
-use super::{contents::or_twin, order::arrange};
+use alloc::{boxed::Box, vec::Vec};
+
+use super::{contents::copy_items, order::arrange};
 use crate::{
     builtins::{Args, Native},
-    engine::{Heap, Res, Value},
+    engine::{Task, Heap, Res, Value},
 };
 
 pub(super) const NATIVES: &[Native] = &[
-    Native::new("_containers.sort_by", "items, keys, reverse, /", sort_by),
+    Native::new("_containers.sort_by", "items, keys, reverse, /", sort_by).or_task(|cx, args| Box::pin(sort_by_task(cx, args))),
     Native::new("list.sort", "self, /, *, key=, reverse=", sort),
-    Native::new("sorted", "iterable, /, *, key=, reverse=", sorted),
+    Native::new("sorted", "iterable, /, *, key=, reverse=", sorted).or_task(|cx, args| Box::pin(sorted_task(cx, args))),
 ];
 
 fn options(cx: &Heap, args: &Args) -> Res<(Option<Value>, bool)> {
@@ -18,8 +20,7 @@ fn options(cx: &Heap, args: &Args) -> Res<(Option<Value>, bool)> {
 }
 
 fn sorted_list(cx: &mut Heap, items: Value, keys: Value, reverse: bool) -> Res<Value> {
-    let ordered = arrange(cx, cx.list(items)?, cx.list(keys)?, reverse)
-        .map_err(|signal| or_twin(cx, signal, "merge_sort", &[items, keys, Value::bool(reverse)]))?;
+    let ordered = arrange(cx, cx.list(items)?, cx.list(keys)?, reverse)?;
     cx.new_list(ordered)
 }
 
@@ -53,4 +54,53 @@ fn sort(cx: &mut Heap, args: &Args) -> Res<Value> {
     }
     let arguments = [cx.plain(args[0]), key.unwrap_or_default(), Value::bool(reverse)];
     Err(cx.hand_over("_iteration", "sort_in_place", &arguments))
+}
+
+async fn sort_by_task(cx: &mut Task, args: &Args<'_>) -> Res<Value> {
+    let (items, keys) = (copy_items(cx, cx.list(args[0])?)?, copy_items(cx, cx.list(args[1])?)?);
+    let reverse = cx.truth(args[2]).await?;
+    cx.keep(&keys);
+    sort_by_script(cx, &items, &keys, reverse).await
+}
+
+async fn sorted_task(cx: &mut Task, args: &Args<'_>) -> Res<Value> {
+    let (_, reverse) = options(cx, args)?;
+    let items = cx.items(args[0]).await?;
+    sort_by_script(cx, &items, &items, reverse).await
+}
+
+/// A stable merge sort of the items by their kept keys, which tolerates an inconsistent order.
+async fn sort_by_script(cx: &mut Task, items: &[Value], keys: &[Value], reverse: bool) -> Res<Value> {
+    cx.keep(items);
+    let count = items.len().min(keys.len());
+    cx.plainly([], |cx, []| cx.reserve_items(3 * count)).await?;
+    // A descending sort reverses before and after, so that it is stable too.
+    let mut order: Vec<usize> = (0..count).map(|nth| if reverse { count - 1 - nth } else { nth }).collect();
+    let (mut spans, mut left) = (alloc::vec![(0..count, false)], Vec::new());
+    while let Some((span, halves_are_sorted)) = spans.pop() {
+        let middle = span.start + span.len() / 2;
+        if span.len() < 2 {
+            continue;
+        }
+        if !halves_are_sorted {
+            spans.extend([(span.clone(), true), (middle..span.end, false), (span.start..middle, false)]);
+            continue;
+        }
+        left.clear();
+        left.extend_from_slice(&order[span.start..middle]);
+        let (mut taken, mut right) = (0, middle);
+        for place in span.clone() {
+            let Some(&waiting) = left.get(taken) else { break };
+            cx.charge(2)?;
+            if right < span.end && cx.less(keys[order[right]], keys[waiting]).await? {
+                (order[place], right) = (order[right], right + 1);
+            } else {
+                (order[place], taken) = (waiting, taken + 1);
+            }
+        }
+    }
+    if reverse {
+        order.reverse();
+    }
+    cx.plainly([], |cx, []| cx.new_list(order.iter().map(|&origin| items[origin]).collect())).await
 }

@@ -47,30 +47,49 @@ pub fn split_sign(text: &str) -> (bool, &str) {
     (text.starts_with('-'), text.strip_prefix(['+', '-']).unwrap_or(text))
 }
 
-fn unreadable(cx: &Heap, problem: &str, value: Value, longest: usize) -> Res<Value> {
+fn unreadable(cx: &mut Heap, problem: &str, value: Value, longest: usize) -> Res<Value> {
     let mut shown = String::new();
-    cx.repr(value, &mut shown)?;
+    match cx.repr(value, &mut shown) {
+        Err(signal) if signal.needs_script() => return Err(cx.value_error_about(&format!("{problem}: "), value, "")),
+        written => written?,
+    }
     let end = shown.char_indices().nth(longest).map_or(shown.len(), |(end, _)| end);
     Err(Signal::value_error(format!("{problem}: {}", &shown[..end])))
 }
 
-/// What the first of these special methods that the value has returns; else the value.
-fn converted(cx: &mut Heap, value: Value, names: &[&str]) -> Res<Value> {
-    for name in names {
+/// The special methods that `float()` tries, or else those that `int()` does.
+const fn conversions(float: bool) -> &'static [&'static str] {
+    if float { &["__float__", "__index__"] } else { &["__int__", "__index__", "__trunc__"] }
+}
+
+/// The first of the conversions that the value has, with its name.
+fn conversion_of(cx: &mut Heap, value: Value, float: bool) -> Res<Option<(&'static str, Value)>> {
+    for name in conversions(float) {
         if let Some(method) = overriding(cx, value, name)? {
-            let result = cx.invoke(method, &[value])?;
-            return match (Number::of(cx, result), *name == "__float__") {
-                (Some(Number::Float(_)), true) | (Some(Number::Small(_) | Number::Big(_)), false) => {
-                    Ok(result)
-                }
-                (_, float) => {
-                    let (wanted, got) = (if float { "float" } else { "int" }, cx.type_name(result));
-                    Err(Signal::type_error(format!("{name} returned non-{wanted} (type {got})")))
-                }
-            };
+            return Ok(Some((name, method)));
         }
     }
-    Ok(value)
+    Ok(None)
+}
+
+/// What the value's own conversion returns; else the value.
+fn converted<const FLOAT: bool>(cx: &mut Heap, value: Value) -> Res<Value> {
+    let Some((_, method)) = conversion_of(cx, value, FLOAT)? else { return Ok(value) };
+    match cx.invoke(method, &[value]) {
+        Err(signal) if signal.needs_script() => Err(cx.convert(value, method, checked::<FLOAT>)),
+        result => checked::<FLOAT>(cx, value, result?),
+    }
+}
+
+fn checked<const FLOAT: bool>(cx: &mut Heap, value: Value, result: Value) -> Res<Value> {
+    let name = conversion_of(cx, value, FLOAT)?.map_or(conversions(FLOAT)[0], |(name, _)| name);
+    match (Number::of(cx, result), name == "__float__") {
+        (Some(Number::Float(_)), true) | (Some(Number::Small(_) | Number::Big(_)), false) => Ok(cx.plain(result)),
+        (_, float) => {
+            let (wanted, got) = (if float { "float" } else { "int" }, cx.type_name(result));
+            Err(Signal::type_error(format!("{name} returned non-{wanted} (type {got})")))
+        }
+    }
 }
 
 fn int(cx: &mut Heap, args: &Args) -> Res<Value> {
@@ -96,7 +115,7 @@ fn int(cx: &mut Heap, args: &Args) -> Res<Value> {
     if base.is_some() {
         return Err(Signal::type_error("int() can't convert non-string with explicit base"));
     }
-    let value = converted(cx, value, &["__int__", "__index__", "__trunc__"])?;
+    let value = converted::<false>(cx, value)?;
     if let View::Float(number) = cx.view(value) {
         return truncate(cx, number);
     }
@@ -138,7 +157,7 @@ fn float(cx: &mut Heap, args: &Args) -> Res<Value> {
             None => unreadable(cx, "could not convert string to float", value, usize::MAX),
         };
     }
-    let value = converted(cx, value, &["__float__", "__index__"])?;
+    let value = converted::<true>(cx, value)?;
     let number = Number::of(cx, value).ok_or_else(|| {
         let got = cx.type_name(value);
         Signal::type_error(format!("float() argument must be a string or a real number, not '{got}'"))

@@ -1,13 +1,13 @@
 //! A builtin number as an operand, and exact conversions between its kinds.
 
-use alloc::{borrow::Cow, format};
+use alloc::borrow::Cow;
 
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive, float::FloatCore};
 
 use crate::{
     builtins::Args,
-    engine::{Heap, Res, Signal, Sym, Ty, Value, View},
+    engine::{Heap, Res, Signal, Ty, Value, View},
 };
 
 /// A bool, an integer or a float.
@@ -68,13 +68,11 @@ pub fn zero_division(message: &str) -> Signal {
 
 /// An integer of any size, or what an object's `__index__` gives. One pass over it is paid for.
 pub fn index(cx: &Heap, value: Value) -> Res<Cow<'_, BigInt>> {
-    let mut number = Number::of(cx, value);
-    if let (None, Some(method)) = (number, cx.special(value, Sym::INDEX)) {
-        number = Number::of(cx, cx.ask(method, &[value])?);
+    let number = Number::of(cx, value);
+    if number.is_none() {
+        cx.require_plain_index(value)?;
     }
-    let integer = number.and_then(Number::integer).ok_or_else(|| {
-        Signal::type_error(format!("'{}' object cannot be interpreted as an integer", cx.type_name(value)))
-    })?;
+    let integer = number.and_then(Number::integer).ok_or_else(|| cx.not_an_integer(value))?;
     cx.charge(integer.bits() as usize / 64)?;
     Ok(integer)
 }

@@ -1,17 +1,17 @@
 //! What class definitions use: `object`, `super`, properties and exceptions.
 
-use alloc::format;
+use alloc::{boxed::Box, format};
 
 use crate::{
     builtins::{Args, Native},
-    engine::{ClassId, Heap, Res, Signal, Sym, Ty, Value, View, Wrapper},
+    engine::{Task, ClassId, Heap, Res, Signal, Sym, Ty, Value, View, Wrapper},
 };
 
 pub const NATIVES: &[Native] = &[
     Native::new("object.__init__", "self, /", |_, _| Ok(Value::NONE)),
     Native::new("object.__init_subclass__", "cls, /", |_, _| Ok(Value::NONE)),
-    Native::new("object.__setattr__", "self, name, value, /", |cx, args| set(cx, args, Some(args[2]))),
-    Native::new("object.__delattr__", "self, name, /", |cx, args| set(cx, args, None)),
+    Native::new("object.__setattr__", "self, name, value, /", |cx, args| set(cx, args, Some(args[2]))).or_task(|cx, args| Box::pin(set_task(cx, args, Some(args[2])))),
+    Native::new("object.__delattr__", "self, name, /", |cx, args| set(cx, args, None)).or_task(|cx, args| Box::pin(set_task(cx, args, None))),
     Native::new("super", "type, object, /", |cx, args| {
         cx.new_wrapper(Wrapper::Super { after: args[0], receiver: args[1] })
     }),
@@ -46,6 +46,10 @@ pub const NATIVES: &[Native] = &[
 fn set(cx: &mut Heap, args: &Args<'_>, value: Option<Value>) -> Res<Value> {
     let name = cx.symbol(args[1])?;
     cx.builtin_set_attribute(args[0], name, value).map(|()| Value::NONE)
+}
+
+async fn set_task(cx: &mut Task, args: &Args<'_>, value: Option<Value>) -> Res<Value> {
+    cx.perform([], |cx, []| set(cx, args, value)).await
 }
 
 fn wrapped(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {

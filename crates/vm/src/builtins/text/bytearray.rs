@@ -9,7 +9,7 @@ use super::arguments::{byte, int_or};
 use super::buffer::afford;
 use super::convert::bytes_in;
 use super::methods::search::{contains, locate};
-use super::{percent, write_bytes_repr};
+use super::{percent, percent_task, write_bytes_repr};
 use crate::builtins::{Args, Native};
 use crate::engine::{Comparison, Heap, Object, Res, Signal, Ty, Value, View};
 
@@ -34,7 +34,7 @@ pub const NATIVES: &[Native] = &[
     Native::new("bytearray.__mul__", "self, value, /", |cx, args| repeated(cx, args[0], cx.int(args[1])?)),
     Native::new("bytearray.__rmul__", "self, value, /", |cx, args| repeated(cx, args[0], cx.int(args[1])?)),
     Native::new("bytearray.__imul__", "self, value, /", repeat_in_place),
-    Native::new("bytearray.__mod__", "self, value, /", |cx, args| percent(cx, args[0], args[1])),
+    Native::new("bytearray.__mod__", "self, value, /", percent).or_task(percent_task),
 ];
 
 pub struct ByteArray(pub Vec<u8>);

@@ -1,6 +1,6 @@
 //! The constructors of `str`, `bytes` and `bytearray`, and the conversions between text, bytes and numbers.
 
-use alloc::format;
+use alloc::{boxed::Box, format};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -10,16 +10,17 @@ use super::encoding::Encoding;
 use super::format::fields::converted;
 use super::methods::subject::{Kind, Subject};
 use crate::builtins::{Args, Native};
-use crate::engine::{Heap, Res, Signal, Value, View};
+use crate::bytecode::Conversion;
+use crate::engine::{Task, Heap, Res, Signal, Value, View};
 
 pub const NATIVES: &[Native] = &[
-    Native::new("str", "object=, encoding=, errors=", new_str),
+    Native::new("str", "object=, encoding=, errors=", new_str).or_task(|cx, args| Box::pin(converted_task(cx, args[0], Conversion::Str))),
     Native::new("bytes", "source=, encoding=, errors=", |cx, args| new_bytes(cx, args, Kind::Bytes)),
     Native::new("bytearray", "source=, encoding=, errors=", |cx, args| new_bytes(cx, args, Kind::ByteArray)),
     Native::new("chr", "i, /", |cx, args| cx.new_char(char_of(cx.int(args[0])?)?)),
     Native::new("ord", "c, /", ord),
-    Native::new("ascii", "obj, /", |cx, args| cx.new_str(converted(cx, args[0], 'a')?)),
-    Native::new("format", "value, format_spec=, /", format),
+    Native::new("ascii", "obj, /", |cx, args| cx.new_str(converted(cx, args[0], 'a')?)).or_task(|cx, args| Box::pin(converted_task(cx, args[0], Conversion::Ascii))),
+    Native::new("format", "value, format_spec=, /", format).or_task(|cx, args| Box::pin(format_task(cx, args))),
 ];
 
 pub fn char_of(code: i64) -> Res<char> {
@@ -46,6 +47,17 @@ pub fn format(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (spec, mut out) = (compact_str::CompactString::new(str_or(cx, args, 1, "")?), String::new());
     cx.format(args[0], &spec, &mut out)?;
     cx.new_str(out)
+}
+
+async fn format_task(cx: &mut Task, args: &Args<'_>) -> Res<Value> {
+    let (spec, mut out) = (compact_str::CompactString::new(str_or(cx, args, 1, "")?), String::new());
+    cx.format(args[0], &spec, &mut out).await?;
+    cx.finish_text(out).await
+}
+
+async fn converted_task(cx: &mut Task, value: Value, conversion: Conversion) -> Res<Value> {
+    let text = cx.converted(value, conversion).await?;
+    cx.finish_text(text).await
 }
 
 fn new_str(cx: &mut Heap, args: &Args) -> Res<Value> {
@@ -95,7 +107,13 @@ pub fn bytes_in(cx: &mut Heap, source: Value, noun: &str) -> Res<Vec<u8>> {
     let items = cx.items(source)?;
     cx.charge(items.len())?;
     let out_of_range = |_| Signal::value_error(format!("{noun} must be in range(0, 256)"));
-    items.iter().map(|&item| u8::try_from(cx.clamped_int(item)?).map_err(out_of_range)).collect()
+    let byte = |&item| match cx.clamped_int(item) {
+        Err(signal) if signal.needs_script() => {
+            Err(cx.convert_in_prelude(source, ("_objects", "indexes"), &[source], |_, _, list| Ok(list)))
+        }
+        number => u8::try_from(number?).map_err(out_of_range),
+    };
+    items.iter().map(byte).collect()
 }
 
 fn encoded(cx: &mut Heap, args: &Args) -> Res<Vec<u8>> {

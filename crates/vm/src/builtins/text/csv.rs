@@ -1,6 +1,6 @@
 //! Splitting a line into fields and joining fields into a line, for the prelude's `csv`.
 
-use alloc::format;
+use alloc::{boxed::Box, format};
 use alloc::string::String;
 use alloc::vec::Vec;
 
@@ -9,11 +9,12 @@ use compact_str::CompactString;
 use super::arguments::given;
 use super::buffer::{afford, append};
 use crate::builtins::{Args, Native};
-use crate::engine::{Heap, Res, Signal, Value, View};
+use crate::bytecode::Conversion;
+use crate::engine::{Task, Heap, Res, Signal, Value, View};
 
 pub const NATIVES: &[Native] = &[
     Native::new("_csv.split", "line, dialect, limit, in_quotes, /", split),
-    Native::new("_csv.join", "row, dialect, /", join),
+    Native::new("_csv.join", "row, dialect, /", join).or_task(|cx, args| Box::pin(join_task(cx, args))),
 ];
 
 const QUOTE_ALL: i64 = 1;
@@ -181,16 +182,34 @@ fn read_field(
 fn join(cx: &mut Heap, args: &Args) -> Res<Value> {
     let row = cx.sequence(args[0])?;
     let line =
-        write_row(cx, &Dialect::read(cx, args[1])?, row)?.map_err(|message| error(cx, message.into()))?;
+        write_row(cx, &Dialect::read(cx, args[1])?, row, row)?.map_err(|message| error(cx, message.into()))?;
     cx.new_str(line)
 }
 
-fn write_row(cx: &Heap, dialect: &Dialect, row: &[Value]) -> Res<Result<String, &'static str>> {
+async fn join_task(cx: &mut Task, args: &Args<'_>) -> Res<Value> {
+    let row = cx.sequence(args[0])?.to_vec();
+    cx.reserve_items(2 * row.len())?;
+    cx.keep(&row);
+    let mut texts = row.clone();
+    for place in &mut texts {
+        if !cx.is_none(*place) {
+            let text = cx.converted(*place, Conversion::Str).await?;
+            let text = cx.finish_text(text).await?;
+            *place = cx.kept(text);
+        }
+    }
+    let line = write_row(cx, &Dialect::read(cx, args[1])?, &row, &texts)?;
+    let line = line.map_err(|message| error(cx, message.into()))?;
+    cx.finish_text(line).await
+}
+
+/// Each field of `row` is written as its counterpart in `shown` is.
+fn write_row(cx: &Heap, dialect: &Dialect, row: &[Value], shown: &[Value]) -> Res<Result<String, &'static str>> {
     let (mut out, mut converted) = (String::with_capacity(64), String::new());
-    for (index, &value) in row.iter().enumerate() {
+    for (index, (&field, &value)) in row.iter().zip(shown).enumerate() {
         out.extend(dialect.delimiter.filter(|_| index > 0));
-        let view = cx.view(value);
-        let text = match view {
+        let view = cx.view(field);
+        let text = match cx.view(value) {
             View::None => "",
             View::Str(text) if cx.identical(cx.plain(value), value) => text,
             _ => {

@@ -1,6 +1,6 @@
 //! `datetime`.
 
-use alloc::{format, string::String};
+use alloc::{boxed::Box, format, string::String};
 use core::fmt::Write;
 
 use jiff::civil;
@@ -12,7 +12,7 @@ use super::{
     delta::{Delta, new_delta},
     text::write_clock,
     time_of_day::{self, Time},
-    zone::{self, Question, Reading},
+    zone::{self, ZoneMethod, Reading},
 };
 use crate::{
     builtins::{
@@ -41,7 +41,7 @@ pub(super) const NATIVES: &[Native] = &[
         cx.new_object(Date(this(cx, args)?.moment.date()))
     }),
     Native::new("datetime.datetime.dst", "self, /", |cx, args| {
-        this(cx, args)?.reading().answer(cx, Question::Saving)
+        this(cx, args)?.reading().call_zone(cx, ZoneMethod::Saving)
     }),
     Native::getter("datetime.datetime.fold", |cx, args| Ok(Value::int(this(cx, args)?.fold.into()))),
     Native::new("datetime.datetime.fromisocalendar", "year, week, day", |cx, args| {
@@ -78,14 +78,14 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("datetime.datetime.today", "", |cx, _| now(cx, Value::NONE)),
     Native::getter("datetime.datetime.tzinfo", |cx, args| Ok(this(cx, args)?.zone)),
     Native::new("datetime.datetime.tzname", "self, /", |cx, args| {
-        this(cx, args)?.reading().answer(cx, Question::Name)
+        this(cx, args)?.reading().call_zone(cx, ZoneMethod::Name)
     }),
     Native::new("datetime.datetime.utcfromtimestamp", "timestamp, /", |cx, args| {
         cx.new_object(DateTime::naive(from_timestamp(cx, args[0], libm::rint)?))
     }),
     Native::new("datetime.datetime.utcnow", "", |cx, _| now(cx, Value::NONE)),
     Native::new("datetime.datetime.utcoffset", "self, /", |cx, args| {
-        this(cx, args)?.reading().answer(cx, Question::Offset)
+        this(cx, args)?.reading().call_zone(cx, ZoneMethod::Offset)
     }),
     Native::new("datetime.datetime.utctimetuple", "self, /", |cx, args| {
         Err(cx.hand_over("time", "gmtime", &[Value::int(this(cx, args)?.utc_micros(cx)?.div_euclid(SECOND))]))
@@ -158,6 +158,14 @@ impl Object for DateTime {
 
     fn trace(&self, visit: &mut dyn FnMut(Value)) {
         visit(self.zone);
+    }
+
+    fn convertible_part(&self) -> Option<Value> {
+        Some(self.zone)
+    }
+
+    fn with_part(&self, zone: Value) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self { zone, ..*self }))
     }
 
     fn repr(&self, cx: &Heap, out: &mut String) -> Res<()> {
@@ -253,9 +261,12 @@ fn subtract(cx: &mut Heap, args: &Args) -> Res<Value> {
 
 fn astimezone(cx: &mut Heap, args: &Args) -> Res<Value> {
     let this = this(cx, args)?;
+    let zone = given(cx, args, 1);
+    if zone.is_some_and(|zone| cx.identical(zone, this.zone)) {
+        return Ok(args[0]);
+    }
     let moment = calendar::from_micros(this.utc_micros(cx)?.into()).ok_or_else(out_of_range)?;
-    match given(cx, args, 1) {
-        Some(zone) if cx.identical(zone, this.zone) => Ok(args[0]),
+    match zone {
         Some(zone) => zone::from_utc(cx, moment, zone),
         None => {
             let local = zone::new_fixed(cx, 0, Some("UTC".into()))?;

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     builtins::{Args, Native},
-    engine::{Heap, Res, Signal, Value},
+    engine::{Ty, Heap, Res, Signal, Value},
 };
 
 pub(super) const NATIVES: &[Native] = &[
@@ -117,13 +117,15 @@ fn format(cx: &mut Heap, args: &Args) -> Res<Value> {
         return strftime(cx, args);
     }
     let mut text = String::new();
-    cx.text(args[0], &mut text)?;
-    cx.new_str(text)
+    match cx.text(args[0], &mut text) {
+        Err(signal) if signal.needs_script() => Err(cx.tail_call(Value::ty(Ty::Str), &[args[0]], &[])),
+        written => written.and_then(|()| cx.new_str(text)),
+    }
 }
 
 fn shown(cx: &Heap, value: Value) -> Res<String> {
     let mut text = String::new();
-    cx.repr(value, &mut text).map(|()| text)
+    cx.repr(cx.plain(value), &mut text).map(|()| text)
 }
 
 fn iso_text(cx: &Heap, value: Value) -> Res<&str> {

@@ -1,6 +1,6 @@
 //! `time`.
 
-use alloc::string::String;
+use alloc::{boxed::Box, string::String};
 use core::fmt::Write;
 
 use jiff::civil;
@@ -10,7 +10,7 @@ use super::{
     date::read_fields,
     delta::new_delta,
     text::write_clock,
-    zone::{self, Question, Reading},
+    zone::{self, ZoneMethod, Reading},
 };
 use crate::{
     builtins::{Args, Native},
@@ -21,7 +21,7 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("datetime.time", "hour=, minute=, second=, microsecond=, tzinfo=, *, fold=", |cx, args| {
         cx.new_object(Time::MIDNIGHT.replaced(cx, args, 0)?)
     }),
-    Native::new("datetime.time.dst", "self, /", |cx, args| ask(cx, args, Question::Saving)),
+    Native::new("datetime.time.dst", "self, /", |cx, args| call_method(cx, args, ZoneMethod::Saving)),
     Native::getter("datetime.time.fold", |cx, args| Ok(Value::int(cx.object::<Time>(args[0])?.fold.into()))),
     Native::getter("datetime.time.hour", |cx, args| field(cx, args, 0)),
     Native::constant("datetime.time.max", |cx, _| cx.new_object(Time { clock: LAST, ..Time::MIDNIGHT })),
@@ -36,8 +36,8 @@ pub(super) const NATIVES: &[Native] = &[
     Native::constant("datetime.time.resolution", |cx, _| new_delta(cx, 1)),
     Native::getter("datetime.time.second", |cx, args| field(cx, args, 2)),
     Native::getter("datetime.time.tzinfo", |cx, args| Ok(cx.object::<Time>(args[0])?.zone)),
-    Native::new("datetime.time.tzname", "self, /", |cx, args| ask(cx, args, Question::Name)),
-    Native::new("datetime.time.utcoffset", "self, /", |cx, args| ask(cx, args, Question::Offset)),
+    Native::new("datetime.time.tzname", "self, /", |cx, args| call_method(cx, args, ZoneMethod::Name)),
+    Native::new("datetime.time.utcoffset", "self, /", |cx, args| call_method(cx, args, ZoneMethod::Offset)),
 ];
 
 pub const LAST: civil::Time = civil::Time::constant(23, 59, 59, 999_999_000);
@@ -100,6 +100,14 @@ impl Object for Time {
         visit(self.zone);
     }
 
+    fn convertible_part(&self) -> Option<Value> {
+        Some(self.zone)
+    }
+
+    fn with_part(&self, zone: Value) -> Option<Box<dyn Object>> {
+        Some(Box::new(Self { zone, ..*self }))
+    }
+
     fn repr(&self, cx: &Heap, out: &mut String) -> Res<()> {
         out.push_str("datetime.time(");
         self.write_arguments(cx, out, false)
@@ -127,6 +135,6 @@ fn field(cx: &Heap, args: &Args, index: usize) -> Res<Value> {
     Ok(Value::int(calendar::time_fields(cx.object::<Time>(args[0])?.clock)[index]))
 }
 
-fn ask(cx: &mut Heap, args: &Args, question: Question) -> Res<Value> {
-    cx.object::<Time>(args[0])?.reading().answer(cx, question)
+fn call_method(cx: &mut Heap, args: &Args, wanted: ZoneMethod) -> Res<Value> {
+    cx.object::<Time>(args[0])?.reading().call_zone(cx, wanted)
 }

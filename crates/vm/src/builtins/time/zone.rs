@@ -25,10 +25,10 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("datetime.timezone", "offset, name=", timezone),
     Native::constant("datetime.timezone.utc", |cx, _| new_fixed(cx, 0, None)),
     Native::new("datetime.tzinfo", "*args, **kwargs", |cx, _| cx.new_object(Zone::Abstract)),
-    Native::new("datetime.tzinfo.dst", "self, dt, /", |cx, args| ask(cx, args, Question::Saving)),
+    Native::new("datetime.tzinfo.dst", "self, dt, /", |cx, args| call_method(cx, args, ZoneMethod::Saving)),
     Native::new("datetime.tzinfo.fromutc", "self, dt, /", fromutc),
-    Native::new("datetime.tzinfo.tzname", "self, dt, /", |cx, args| ask(cx, args, Question::Name)),
-    Native::new("datetime.tzinfo.utcoffset", "self, dt, /", |cx, args| ask(cx, args, Question::Offset)),
+    Native::new("datetime.tzinfo.tzname", "self, dt, /", |cx, args| call_method(cx, args, ZoneMethod::Name)),
+    Native::new("datetime.tzinfo.utcoffset", "self, dt, /", |cx, args| call_method(cx, args, ZoneMethod::Offset)),
     Native::new("zoneinfo.ZoneInfo", "key", zone_info),
     Native::getter("zoneinfo.ZoneInfo.key", |cx, args| match cx.object(args[0])? {
         Zone::Named { key, .. } => cx.new_str(key.clone()),
@@ -113,12 +113,32 @@ impl Object for Zone {
     }
 }
 
-/// The methods of a `tzinfo`, in the order that the prelude's `ask_zone` lists them.
+/// The methods of a `tzinfo`, in the order that the prelude's `consult_zone` lists them.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Question {
+pub enum ZoneMethod {
     Offset,
     Saving,
     Name,
+}
+
+/// A script's zone, with what one of its methods gave for a reading. It stands in for the zone in a copy of
+/// that `datetime` or `time`, which lasts for one operation, and which no script sees.
+struct Consulted {
+    /// The script's zone, or another `Consulted`.
+    zone: Value,
+    method: i64,
+    fold: bool,
+    result: Value,
+}
+
+impl Object for Consulted {
+    fn ty(&self) -> Ty {
+        Ty::TzInfo
+    }
+
+    fn trace(&self, visit: &mut dyn FnMut(Value)) {
+        [self.zone, self.result].into_iter().for_each(visit);
+    }
 }
 
 /// What a zone needs to know of a `datetime`, or of a `time`, which has no moment.
@@ -138,10 +158,26 @@ fn offset_micros(offset: Offset) -> i64 {
 }
 
 impl Reading {
-    fn ask_script(self, cx: &Heap, question: Question) -> Res<Value> {
+    /// The zone's builtin part.
+    fn kind(self, cx: &Heap) -> Option<&Zone> {
+        if cx.downcast::<Consulted>(self.zone).is_some() { Some(&Zone::Abstract) } else { cx.downcast(self.zone) }
+    }
+
+    /// What a script's zone gives for this reading. Unless that is known, the zone is converted to one that knows.
+    fn consult_script(self, cx: &Heap, wanted: ZoneMethod) -> Res<Value> {
+        let mut zone = self.zone;
+        while let Some(known) = cx.downcast::<Consulted>(zone) {
+            if (known.method, known.fold) == (wanted as i64, self.fold) {
+                return Ok(known.result);
+            }
+            zone = known.zone;
+        }
         let moment = self.moment.map_or(Value::NONE, |moment| Value::int(calendar::to_micros(moment)));
-        let arguments = [self.zone, Value::int(question as i64), moment, Value::int(self.fold.into())];
-        cx.ask_prelude(PROTOCOLS, "ask_zone", &arguments)
+        let arguments = [zone, Value::int(wanted as i64), moment, Value::int(self.fold.into())];
+        Err(cx.convert_in_prelude(self.zone, (PROTOCOLS, "consult_zone"), &arguments, |cx, zone, reply| {
+            let &[method, fold, result] = cx.sequence(reply)? else { return Err(cx.expected("a triple", reply)) };
+            cx.new_object(Consulted { zone, method: cx.int(method)?, fold: cx.truth(fold)?, result })
+        }))
     }
 
     /// An instant at which the rules that hold for this reading are in force. The fold picks a side of a change.
@@ -159,15 +195,15 @@ impl Reading {
         Some(instant(calendar::to_micros(moment) - offset_micros(offset)))
     }
 
-    fn duration(self, cx: &Heap, question: Question) -> Res<Option<i64>> {
-        Ok(match cx.downcast(self.zone) {
+    fn duration(self, cx: &Heap, wanted: ZoneMethod) -> Res<Option<i64>> {
+        Ok(match self.kind(cx) {
             None => None,
             Some(Zone::Abstract) => {
-                cx.downcast(self.ask_script(cx, question)?).map(|&Delta(micros)| micros as i64)
+                cx.downcast(self.consult_script(cx, wanted)?).map(|&Delta(micros)| micros as i64)
             }
-            Some(Zone::Fixed { offset, .. }) => (question == Question::Offset).then_some(*offset),
-            Some(Zone::Named { rules, .. }) => self.governed_by(rules).map(|at| match question {
-                Question::Offset => offset_micros(rules.to_offset(at)),
+            Some(Zone::Fixed { offset, .. }) => (wanted == ZoneMethod::Offset).then_some(*offset),
+            Some(Zone::Named { rules, .. }) => self.governed_by(rules).map(|at| match wanted {
+                ZoneMethod::Offset => offset_micros(rules.to_offset(at)),
                 _ => saving(rules, at),
             }),
         })
@@ -175,7 +211,7 @@ impl Reading {
 
     /// Microseconds east of UTC; `None` if the reading is naive.
     pub fn offset(self, cx: &Heap) -> Res<Option<i64>> {
-        self.duration(cx, Question::Offset)
+        self.duration(cx, ZoneMethod::Offset)
     }
 
     /// How far this clock is ahead of the other's; `None` if only one is naive. One zone counts as one clock.
@@ -192,9 +228,9 @@ impl Reading {
 
     pub fn name(self, cx: &Heap) -> Res<Option<String>> {
         let mut name = String::new();
-        match cx.downcast(self.zone) {
+        match self.kind(cx) {
             None => return Ok(None),
-            Some(Zone::Abstract) => match cx.view(self.ask_script(cx, Question::Name)?) {
+            Some(Zone::Abstract) => match cx.view(self.consult_script(cx, ZoneMethod::Name)?) {
                 View::Str(answer) => name.push_str(answer),
                 _ => return Ok(None),
             },
@@ -208,10 +244,10 @@ impl Reading {
         Ok(Some(name))
     }
 
-    pub fn answer(self, cx: &mut Heap, question: Question) -> Res<Value> {
-        match question {
-            Question::Name => self.name(cx)?.map_or(Ok(Value::NONE), |name| cx.new_str(name)),
-            _ => self.duration(cx, question)?.map_or(Ok(Value::NONE), |micros| new_delta(cx, micros.into())),
+    pub fn call_zone(self, cx: &mut Heap, wanted: ZoneMethod) -> Res<Value> {
+        match wanted {
+            ZoneMethod::Name => self.name(cx)?.map_or(Ok(Value::NONE), |name| cx.new_str(name)),
+            _ => self.duration(cx, wanted)?.map_or(Ok(Value::NONE), |micros| new_delta(cx, micros.into())),
         }
     }
 }
@@ -318,9 +354,9 @@ fn zone_names(cx: &mut Heap, _: &Args) -> Res<Value> {
     cx.new_list(names)
 }
 
-fn ask(cx: &mut Heap, args: &Args, question: Question) -> Res<Value> {
+fn call_method(cx: &mut Heap, args: &Args, wanted: ZoneMethod) -> Res<Value> {
     if let Zone::Abstract = cx.object(args[0])? {
-        let method = ["utcoffset", "dst", "tzname"][question as usize];
+        let method = ["utcoffset", "dst", "tzname"][wanted as usize];
         return Err(Signal::error(
             Ty::NotImplementedError,
             format!("a tzinfo subclass must implement {method}()"),
@@ -331,7 +367,7 @@ fn ask(cx: &mut Heap, args: &Args, question: Question) -> Res<Value> {
         return Err(cx.expected("a datetime or None", args[1]));
     }
     let (moment, fold) = datetime.map_or((None, false), |datetime| (Some(datetime.moment), datetime.fold));
-    Reading { zone: args[0], moment, fold }.answer(cx, question)
+    Reading { zone: args[0], moment, fold }.call_zone(cx, wanted)
 }
 
 fn fromutc(cx: &mut Heap, args: &Args) -> Res<Value> {

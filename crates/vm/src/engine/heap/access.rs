@@ -109,6 +109,12 @@ impl Heap {
         }
     }
 
+    /// What [`begin`](Self::begin) takes to start again from the labels that have been read so far.
+    #[inline(always)]
+    pub(crate) fn cause(&self) -> Value {
+        Value::NONE.marked(self.read.get())
+    }
+
     /// Starts an instruction whose outcome depends on `cause`.
     #[inline(always)]
     pub(crate) fn begin(&mut self, cause: Value) {
@@ -292,8 +298,8 @@ impl Heap {
     }
 
     fn unusual_int(&self, value: Value, clamp: bool) -> Res<i64> {
-        let index = self.special(value, crate::engine::Sym::INDEX);
-        match self.view(index.map_or(Ok(value), |method| self.ask(method, &[value]))?) {
+        self.require_plain_index(value)?;
+        match self.view(value) {
             View::Int(number) => Ok(number),
             View::Bool(truth) => Ok(truth.into()),
             View::Big(number) if clamp => {
@@ -302,11 +308,22 @@ impl Heap {
             View::Big(_) => {
                 Err(Signal::error(Ty::OverflowError, "Python int too large to convert to C ssize_t"))
             }
-            _ => Err(Signal::type_error(format!(
-                "'{}' object cannot be interpreted as an integer",
-                self.type_name(value)
-            ))),
+            _ => Err(self.not_an_integer(value)),
         }
+    }
+
+    /// Has an object with `__index__` converted to the integer that it stands for.
+    pub fn require_plain_index(&self, value: Value) -> Res<()> {
+        let Some(method) = self.special(value, crate::engine::Sym::INDEX) else { return Ok(()) };
+        Err(self.convert(value, method, |cx, operand, result| match cx.view(result) {
+            View::Int(_) | View::Bool(_) | View::Big(_) => Ok(cx.plain(result)),
+            _ => Err(cx.not_an_integer(operand)),
+        }))
+    }
+
+    #[cold]
+    pub fn not_an_integer(&self, value: Value) -> Signal {
+        Signal::type_error(format!("'{}' object cannot be interpreted as an integer", self.type_name(value)))
     }
 
     /// Any real number: a float, an integer, or an object with `__float__`.
@@ -318,20 +335,20 @@ impl Heap {
             View::Bool(truth) => Ok(u8::from(truth).into()),
             View::Big(number) => (number.to_f64().filter(|number| number.is_finite()))
                 .ok_or_else(|| Signal::error(Ty::OverflowError, "int too large to convert to float")),
-            _ => {
-                let method = self.special(value, crate::engine::Sym::FLOAT);
-                match method
-                    .map(|method| self.ask(method, &[value]))
-                    .transpose()?
-                    .map(|answer| self.view(answer))
-                {
-                    Some(View::Float(number)) => Ok(number),
-                    _ => {
-                        Err(Signal::type_error(format!("must be real number, not {}", self.type_name(value))))
-                    }
-                }
-            }
+            _ => Err(self.not_a_plain_float(value)),
         }
+    }
+
+    #[cold]
+    fn not_a_plain_float(&self, value: Value) -> Signal {
+        fn not_real(cx: &Heap, value: Value) -> Signal {
+            Signal::type_error(format!("must be real number, not {}", cx.type_name(value)))
+        }
+        let Some(method) = self.special(value, crate::engine::Sym::FLOAT) else { return not_real(self, value) };
+        self.convert(value, method, |cx, operand, result| match cx.view(result) {
+            View::Float(_) => Ok(cx.plain(result)),
+            _ => Err(not_real(cx, operand)),
+        })
     }
 
     #[inline(always)]

@@ -36,7 +36,6 @@ impl Heap {
             &library.names,
             &self.pinned,
             &self.held,
-            &self.inquiry.get_mut().answers,
         ];
         let constants = library.native_constants.iter().map(|(_, value)| *value);
         let mut pending: Vec<Value> = roots

@@ -37,6 +37,8 @@ pub struct Meter {
     scale: usize,
     /// Memory that is freed only between runs: names and code.
     pub permanent: usize,
+    /// The largest buffer that has been reserved since a task last looked. It counts while the task waits.
+    pub largest_buffer: Cell<usize>,
     /// Whether the current instruction is being tried again after a collection.
     pub collected: bool,
     /// Whether to collect at every safe point that follows an allocation.
@@ -56,6 +58,7 @@ impl Meter {
             used: 0,
             threshold: 0,
             permanent: 0,
+            largest_buffer: Cell::new(0),
             collected: false,
             stress: false,
             printed: 0,
@@ -157,6 +160,12 @@ impl Heap {
     /// with the whole size as one grows; compute sizes with saturating arithmetic.
     #[inline(always)]
     pub fn reserve(&self, bytes: usize) -> Res<()> {
+        self.meter.largest_buffer.set(self.meter.largest_buffer.get().max(bytes));
+        self.check_room(bytes)
+    }
+
+    #[inline(always)]
+    fn check_room(&self, bytes: usize) -> Res<()> {
         if self.meter.used.saturating_add(bytes) <= self.meter.memory_limit {
             Ok(())
         } else {
@@ -188,7 +197,7 @@ impl Heap {
     /// Counts bytes that an object in the heap is about to grow by.
     #[inline(always)]
     pub fn grow(&mut self, bytes: usize) -> Res<()> {
-        self.reserve(bytes)?;
+        self.check_room(bytes)?;
         self.meter.used += bytes;
         Ok(())
     }

@@ -3,10 +3,10 @@
 mod access;
 mod allocate;
 mod arena;
+mod callback;
 mod class;
 mod collect;
 mod initialiser;
-mod inquiry;
 mod library;
 mod members;
 mod meter;
@@ -26,7 +26,8 @@ pub use access::View;
 pub(super) use arena::{Arena, Slot};
 pub(super) use class::Class;
 pub use class::{ClassId, Record};
-pub(super) use inquiry::Inquiry;
+pub use callback::Substitute;
+pub(super) use callback::{Conversion, Need, Place};
 pub(super) use library::{Library, Routine, UNLINKED};
 pub(super) use members::native;
 pub use meter::Interrupt;
@@ -35,7 +36,7 @@ pub use object::{Comparison, DictPart, Object, Range, Wrapper};
 pub(super) use object::{Door, Function, Generator, GeneratorState, Instance, Kind, Other, Sequence};
 pub use table::Table;
 
-use super::{Value, symbol::Symbols};
+use super::{Value, protocol::Gaps, symbol::Symbols};
 
 /// Where printed text goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +76,8 @@ pub struct Heap {
     pub(super) read: Cell<u64>,
     /// The objects that the current instruction has changed.
     pub(super) changed: Vec<Value>,
-    pub(super) inquiry: RefCell<Inquiry>,
+    /// Set while a task writes text, in which it will fill in what script code gives.
+    pub(super) gaps: RefCell<Option<Gaps>>,
     /// The containers that `repr` is inside.
     pub(super) showing: RefCell<Vec<Value>>,
     pub(super) depth: Cell<usize>,
@@ -112,7 +114,7 @@ impl Heap {
             meter: meter::Meter::new(limits),
             read: Cell::new(0),
             changed: Vec::new(),
-            inquiry: RefCell::default(),
+            gaps: RefCell::default(),
             showing: RefCell::default(),
             depth: Cell::new(0),
             pinned: Vec::new(),

@@ -271,7 +271,7 @@ impl Heap {
             return self.new_str(owner).map(Some);
         } else if let Some(provide) = self.global(module, Sym::GETATTR).filter(|_| is_listed) {
             let name = self.name_value(name)?;
-            return self.ask(provide, &[name]).map(Some);
+            return Err(self.result_of(provide, &[name]));
         } else {
             return Ok(None);
         };

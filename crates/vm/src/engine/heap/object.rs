@@ -275,6 +275,16 @@ pub trait Object: Any + Send {
     fn bytes(&self) -> Option<&[u8]> {
         None
     }
+
+    /// The value inside it that [`Heap::convert`] may be asked to exchange, as a `datetime` has its zone.
+    fn convertible_part(&self) -> Option<Value> {
+        None
+    }
+
+    /// A copy with another [`convertible_part`](Self::convertible_part).
+    fn with_part(&self, _part: Value) -> Option<Box<dyn Object>> {
+        None
+    }
 }
 
 #[derive(Default)]

@@ -6,6 +6,7 @@
 use alloc::{boxed::Box, vec::Vec};
 
 use hashbrown::HashTable;
+use smallvec::SmallVec;
 
 use super::{
     Heap,
@@ -196,8 +197,13 @@ impl Table {
     }
 
     fn locate_any(&self, cx: &Heap, key: Value) -> Res<(u32, Option<usize>)> {
+        self.locate_hashed(cx, key, cx.table_hash(key)?)
+    }
+
+    /// As `locate`, for a key whose hash is known.
+    #[inline]
+    pub(in crate::engine) fn locate_hashed(&self, cx: &Heap, key: Value, hash: u32) -> Res<(u32, Option<usize>)> {
         cx.note_marks(self.shape);
-        let hash = cx.table_hash(key)?;
         let mut outcome = Ok(());
         let position = self.search(hash, |entry| {
             cx.equal(entry.key(), key).unwrap_or_else(|signal| {
@@ -206,6 +212,25 @@ impl Table {
             })
         });
         outcome.map(|()| (hash, position))
+    }
+
+    /// The keys with this hash, in the order in which a lookup tries them.
+    pub(in crate::engine) fn candidates(&self, hash: u32) -> SmallVec<[Value; 2]> {
+        let mut keys = SmallVec::new();
+        self.search(hash, |entry| {
+            keys.push(entry.key().marked(self.shape));
+            false
+        });
+        keys
+    }
+
+    /// Where this very object stands as a key.
+    pub(in crate::engine) fn position_of(&self, hash: u32, key: Value) -> Option<usize> {
+        self.search(hash, |entry| entry.key().same(key))
+    }
+
+    pub(in crate::engine) fn hash_at(&self, position: usize) -> u32 {
+        self.entries[position].hash
     }
 
     #[inline(always)]
@@ -265,7 +290,7 @@ impl Table {
         });
     }
 
-    fn remove_at(&mut self, position: usize) -> (Value, Value) {
+    pub(in crate::engine) fn remove_at(&mut self, position: usize) -> (Value, Value) {
         let removed =
             core::mem::replace(&mut self.entries[position], Entry::new(0, Value::UNSET, Value::NONE));
         let (key, value, hash) = (removed.key().marked(self.shape), removed.value, removed.hash);
@@ -293,11 +318,22 @@ impl Heap {
 
     /// Sets a key of a dict, or with `Value::NONE`, adds to a set.
     pub fn insert(&mut self, table: Value, key: Value, value: Value) -> Res<()> {
-        let current = self.table(table)?;
-        match current.locate(self, key)? {
+        let located = self.table(table)?.locate(self, key)?;
+        self.insert_at(table, located, key, value)
+    }
+
+    #[inline(always)]
+    pub(in crate::engine) fn insert_at(
+        &mut self,
+        table: Value,
+        located: (u32, Option<usize>),
+        key: Value,
+        value: Value,
+    ) -> Res<()> {
+        match located {
             (_, Some(position)) => self.table_mut(table)?.entries[position].value = value,
             (hash, None) => {
-                self.grow(current.growth())?;
+                self.grow(self.table(table)?.growth())?;
                 self.table_mut(table)?.push(hash, key, value);
             }
         }

@@ -47,7 +47,7 @@ impl Interpreter {
 
     /// Calls a prelude function that tidies up, under the current limits but for a little memory.
     /// It can ask for nothing, and how it ends does not matter.
-    pub fn tidy_with(&mut self, module: &'static str, function: &'static str) {
+    pub fn tidy_with(self: &mut alloc::boxed::Box<Self>, module: &'static str, function: &'static str) {
         let meter = &mut self.heap.meter;
         if meter.used / 2 < meter.limits.memory {
             meter.allow(ELBOW_ROOM);

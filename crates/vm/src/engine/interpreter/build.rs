@@ -33,17 +33,19 @@ impl Heap {
         Ok(())
     }
 
-    fn entries(&self, mut mapping: Value) -> Res<Vec<(Value, Value)>> {
-        if !matches!(self.view(mapping), View::Dict(_)) {
-            if !self.has_method(mapping, Sym::KEYS) {
-                return Err(Signal::type_error(format!(
-                    "'{}' object is not a mapping",
-                    self.type_name(mapping)
-                )));
+    /// The mapping, if it is a dict. Any other is converted to one.
+    pub(super) fn as_dict(&self, mapping: Value) -> Res<Value> {
+        match self.view(mapping) {
+            View::Dict(_) => Ok(mapping),
+            _ if self.has_method(mapping, Sym::KEYS) => {
+                Err(self.convert(mapping, Value::ty(Ty::Dict), |_, _, dict| Ok(dict)))
             }
-            mapping = self.ask_prelude("builtins", "dict", &[mapping])?;
+            _ => Err(Signal::type_error(format!("'{}' object is not a mapping", self.type_name(mapping)))),
         }
-        let table = self.dict(mapping)?;
+    }
+
+    fn entries(&self, mapping: Value) -> Res<Vec<(Value, Value)>> {
+        let table = self.dict(self.as_dict(mapping)?)?;
         self.charge(table.len() * 4)?;
         self.reserve(table.size())?;
         Ok(table.iter().collect())
@@ -54,11 +56,11 @@ impl Heap {
         let (entries, marks) = (self.entries(mapping)?, self.read.get());
         for &(key, _) in &entries {
             let name = self.str(key).map_err(|_| Signal::type_error("keywords must be strings"))?;
-            if self.lookup(keywords, key)?.is_some() {
+            if self.lookup(keywords, self.plain(key))?.is_some() {
                 return Err(Signal::type_error(format!("got multiple values for keyword argument '{name}'")));
             }
         }
-        entries.into_iter().try_for_each(|(key, value)| self.insert(keywords, key, value.marked(marks)))?;
+        entries.into_iter().try_for_each(|(key, value)| self.insert(keywords, self.plain(key), value.marked(marks)))?;
         // That there was nothing to add also decides the keywords.
         self.table_mut(keywords).map(drop)
     }
@@ -91,9 +93,7 @@ impl Heap {
                 (Conversion::Ascii, _) => {
                     let mut shown = String::new();
                     self.repr(value, &mut shown)?;
-                    self.reserve(out.len() + shown.len() * 5)?;
-                    text::write_ascii(out, &shown);
-                    Ok(())
+                    self.write_ascii(&shown, out)
                 }
             };
         };
@@ -107,6 +107,14 @@ impl Heap {
         self.format(value, &spec, out)
     }
 
+    /// Appends text with an escape for each character that is not ASCII.
+    pub fn write_ascii(&self, text: &str, out: &mut String) -> Res<()> {
+        self.charge(text.len() / 2)?;
+        self.reserve(out.len() + text.len() * 5)?;
+        text::write_ascii(out, text);
+        Ok(())
+    }
+
     /// One value for each of `count` targets. The target at `star` gets a list.
     pub(super) fn unpack(&mut self, source: Value, count: usize, star: Option<usize>) -> Res<Vec<Value>> {
         let mut items = match self.view(source) {
@@ -116,10 +124,8 @@ impl Heap {
                     self.type_name(source)
                 )));
             }
-            // It may be endless, and one item too many is enough to tell.
-            View::Other | View::Range(_) if star.is_none() => self
-                .sequence(self.ask_prelude("_objects", "take", &[source, Value::count(count + 1)])?)?
-                .to_vec(),
+            // It may be endless, so a task takes its items one by one.
+            View::Other | View::Range(_) if star.is_none() => return Err(Signal::needs_task()),
             _ => self.items(source)?,
         };
         let (found, least) = (items.len(), count - usize::from(star.is_some()));
@@ -144,15 +150,15 @@ impl Heap {
 
     /// An exception, from one or from its class.
     pub fn instantiate(&self, exception: Value) -> Res<Value> {
-        let exception = match self.view(exception) {
+        fn require_exception(cx: &Heap, value: Value) -> Res<Value> {
+            let refusal = || Signal::type_error("exceptions must derive from BaseException");
+            cx.is_instance(value, Ty::BaseException).then_some(value).ok_or_else(refusal)
+        }
+        match self.view(exception) {
             View::Class(class) if self.native_base(class).is_a(Ty::BaseException) => {
-                self.ask(exception, &[])?
+                Err(self.convert_by_calling(exception, |cx, _, made| require_exception(cx, made)))
             }
-            _ => exception,
-        };
-        let is_exception = self.is_instance(exception, Ty::BaseException);
-        is_exception
-            .then_some(exception)
-            .ok_or_else(|| Signal::type_error("exceptions must derive from BaseException"))
+            _ => require_exception(self, exception),
+        }
     }
 }

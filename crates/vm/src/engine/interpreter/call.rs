@@ -12,7 +12,7 @@ use crate::{
     engine::{
         ClassId, Res, Signal, Sym, Table, Ty, Value, Wrapper,
         heap::{Function, Generator, GeneratorState, SCRIPT_MODULE},
-        signal::{Callee, Errand},
+        signal::Callee,
         value::Tag,
     },
     gate::call_builtin,
@@ -165,7 +165,7 @@ impl Interpreter {
         Ok(None)
     }
 
-    /// Completes the running instruction with a special method's result, which spares it a second attempt.
+    /// Completes the running instruction with a special method's result, which spares it a task.
     pub(super) fn call_special<const N: usize>(
         &mut self,
         function: Value,
@@ -229,8 +229,14 @@ impl Interpreter {
     }
 
     /// Makes a call on behalf of the running instruction, always in a new frame.
-    pub(super) fn enter(&mut self, errand: Errand, then: Then) -> Res<()> {
-        let mut callee = match errand.callee {
+    pub(super) fn enter(
+        &mut self,
+        callee: Callee,
+        arguments: &[Value],
+        keywords: &[(Sym, Value)],
+        then: Then,
+    ) -> Res<()> {
+        let mut callee = match callee {
             Callee::Value(callee) => callee,
             Callee::Prelude(module, name) => {
                 self.heap.intern(name).and_then(|name| self.heap.deferred(module, name))?
@@ -242,22 +248,15 @@ impl Interpreter {
         let (marks, dst) = (self.heap.read.get(), self.destination());
         let then = if then == Then::Value && marks | callee.marks() != 0 { Then::Labelled } else { then };
         if self.heap.is_plain_function(callee) {
-            return self.call_function(
-                callee.marked(marks),
-                &errand.arguments,
-                &errand.keywords,
-                Spread::NONE,
-                dst,
-                then,
-            );
+            return self.call_function(callee.marked(marks), arguments, keywords, Spread::NONE, dst, then);
         }
-        // Any other callee may have questions of its own, so it needs an instruction that can be tried again.
-        let mut keywords = Table::new();
-        for (name, value) in errand.keywords {
+        // Any other callee needs an instruction of its own to finish.
+        let mut named = Table::new();
+        for &(name, value) in keywords {
             let name = self.heap.name_value(name)?;
-            keywords.insert(&self.heap, name, value)?;
+            named.insert(&self.heap, name, value)?;
         }
-        let registers = [callee, self.heap.new_tuple(errand.arguments)?, self.heap.new_dict(keywords)?];
+        let registers = [callee, self.heap.tuple_of(arguments)?, self.heap.new_dict(named)?];
         let (entry, base) = (self.trampoline()?, self.next_base()?);
         self.stack[base - 1] = Value::NONE.marked(marks);
         self.stack[base..base + registers.len()].copy_from_slice(&registers);

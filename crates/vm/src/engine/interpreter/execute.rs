@@ -1,4 +1,4 @@
-//! The general implementation of every instruction.
+//! The general implementation of every instruction. One that meets script code goes on as a task.
 
 use alloc::{format, string::String, vec::Vec};
 
@@ -12,25 +12,29 @@ use super::{
 };
 use crate::{
     bytecode::{CompareOp, Instr, Name, Operand, Program, Reg, Target},
-    engine::{Res, Resumption, Signal, Sym, Ty, Value, View, value::Tag},
+    engine::{Res, Resumption, Signal, Sym, Ty, Value, View, heap::Library, value::Tag},
     prelude,
 };
 
 /// The unit of the running instruction.
 #[derive(Clone, Copy)]
-struct Scope<'a> {
-    program: &'a Program,
+pub(super) struct Scope<'a> {
+    pub program: &'a Program,
     unit: usize,
-    module: usize,
+    pub module: usize,
     constants: usize,
 }
 
-impl Scope<'_> {
-    fn text(&self, name: Name) -> &str {
+impl<'a> Scope<'a> {
+    pub(super) fn new(library: &Library, unit: usize, program: &'a Program) -> Self {
+        Self { program, unit, module: library.units[unit].module, constants: library.units[unit].constants }
+    }
+
+    pub(super) fn text(&self, name: Name) -> &str {
         &self.program.names[name as usize]
     }
 
-    fn is_trusted(&self) -> bool {
+    pub(super) fn is_trusted(&self) -> bool {
         self.program.module.is_some()
     }
 }
@@ -46,7 +50,7 @@ impl Interpreter {
         let unit = &self.heap.library.units[number];
         let program = self.programs[number].take().unwrap_or_else(|| unit.program.clone());
         let instruction = &program.functions[(routine - unit.routines) as usize].instructions[offset];
-        let scope = Scope { program: &program, unit: number, module: unit.module, constants: unit.constants };
+        let scope = Scope::new(&self.heap.library, number, &program);
         self.heap.begin(Value::NONE);
         self.heap.meter.spend(4);
         let outcome = self.execute(instruction, scope);
@@ -58,22 +62,22 @@ impl Interpreter {
         self.stack[self.base + usize::from(register)]
     }
 
-    fn set(&mut self, register: Reg, value: Value) {
+    pub(super) fn set(&mut self, register: Reg, value: Value) {
         self.stack[self.base + usize::from(register)] = value;
     }
 
-    fn operand(&self, operand: Operand, scope: Scope<'_>) -> Value {
+    pub(super) fn operand(&self, operand: Operand, scope: Scope<'_>) -> Value {
         match operand {
             Operand::Reg(register) => self.register(register),
             Operand::Const(number) => self.heap.library.constants[scope.constants + number as usize],
         }
     }
 
-    fn operands(&self, operands: &[Operand], scope: Scope<'_>) -> Vec<Value> {
+    pub(super) fn operands(&self, operands: &[Operand], scope: Scope<'_>) -> Vec<Value> {
         operands.iter().map(|&operand| self.operand(operand, scope)).collect()
     }
 
-    fn symbol(&self, name: Name, scope: Scope<'_>) -> Sym {
+    pub(super) fn symbol(&self, name: Name, scope: Scope<'_>) -> Sym {
         self.heap.library.units[scope.unit].symbols[name as usize]
     }
 
@@ -83,7 +87,7 @@ impl Interpreter {
         self.pc = target;
     }
 
-    fn branch(&mut self, taken: bool, target: Target) -> Res<()> {
+    pub(super) fn branch(&mut self, taken: bool, target: Target) -> Res<()> {
         if taken {
             self.jump(target)
         } else {

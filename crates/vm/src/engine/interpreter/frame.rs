@@ -1,11 +1,11 @@
 //! Entering and leaving frames.
 
-use super::{Exit, Interpreter};
+use super::{Exit, Interpreter, task::{Job, Tasks}};
 use crate::{
     bytecode::{Instr, Reg},
     engine::{
         Res, Signal, Ty, Value,
-        heap::{GeneratorState, Inquiry, ModuleState},
+        heap::{GeneratorState, ModuleState},
     },
 };
 
@@ -21,16 +21,18 @@ pub enum Then {
     Value,
     /// Likewise, with the labels of the function, which was chosen by labelled data.
     Labelled,
-    /// Likewise, unless it is `NotImplemented`, which is the answer to the operator's first question.
+    /// Likewise, unless it is `NotImplemented`, in which case a task tries the operator's other methods.
     Operator,
     /// The frame is an `__init__`; the instance, in the header, goes to the caller's register.
     Instance,
     /// It is raised.
     Raise,
-    /// It answers the caller's question.
-    Answer,
-    /// The frame is the top level of the module in the header.
+    /// It goes to the task that made the call.
+    Task,
+    /// The frame is the top level of the module in the header. The instruction that needs it then starts.
     Module,
+    /// Likewise, for a task.
+    TaskModule,
     /// The run ends.
     Exit,
     /// The frame is the generator in the header, stepped by a loop.
@@ -39,6 +41,8 @@ pub enum Then {
     Next,
     /// Likewise, by `yield from` or `await`.
     Delegate,
+    /// Likewise, by a task.
+    TaskItem,
 }
 
 impl Then {
@@ -56,7 +60,11 @@ impl Then {
     }
 
     pub fn is_generator(self) -> bool {
-        matches!(self, Self::Loop | Self::Next | Self::Delegate)
+        matches!(self, Self::Loop | Self::Next | Self::Delegate | Self::TaskItem)
+    }
+
+    pub fn is_for_task(self) -> bool {
+        matches!(self, Self::Task | Self::TaskModule | Self::TaskItem)
     }
 }
 
@@ -107,10 +115,16 @@ impl Interpreter {
         (frame, header)
     }
 
-    /// The register for the result of the running call.
+    /// The register for the result of the running instruction, if a call can give that.
     pub(super) fn destination(&self) -> Reg {
         match (!self.frames.is_empty()).then(|| self.instruction()) {
-            Some(Instr::Call { dst, .. } | Instr::CallSpread { dst, .. }) => *dst,
+            Some(
+                Instr::Call { dst, .. }
+                | Instr::CallSpread { dst, .. }
+                | Instr::GetItem { dst, .. }
+                | Instr::GetAttr { dst, .. }
+                | Instr::Unary { dst, .. },
+            ) => *dst,
             _ => Reg::MAX,
         }
     }
@@ -127,9 +141,8 @@ impl Interpreter {
         let value = value.marked(function.marks());
         match frame.then {
             Then::Operator if value.same(Value::NOT_IMPLEMENTED) => {
-                let mut inquiry = Inquiry::default();
-                inquiry.answers.push(value);
-                return self.pursue(inquiry);
+                self.heap.begin(value);
+                self.tasks.starting = Some(Job::ReflectedOperator);
             }
             Then::Value | Then::Labelled | Then::Operator => self.deliver(frame.dst, value),
             Then::Instance => {
@@ -137,16 +150,13 @@ impl Interpreter {
                 self.deliver(frame.dst, subject);
             }
             Then::Raise => return self.raise(value),
-            Then::Answer | Then::Module => {
-                let mut inquiry = self.inquiries.pop().unwrap_or_default();
-                match frame.then {
-                    Then::Answer => inquiry.answers.push(value),
-                    _ => self.heap.library.modules[subject.slot()].state = ModuleState::Ready,
-                }
-                return self.pursue(inquiry);
+            Then::Task => self.tasks.outcome = Some(Ok(value)),
+            Then::Module | Then::TaskModule => {
+                self.heap.library.modules[subject.slot()].state = ModuleState::Ready;
+                self.tasks.outcome = frame.then.is_for_task().then_some(Ok(Value::NONE));
             }
             Then::Exit => self.exit = Some(Exit::Returned(value)),
-            Then::Loop | Then::Next | Then::Delegate => {
+            Then::Loop | Then::Next | Then::Delegate | Then::TaskItem => {
                 self.retire(subject, value);
                 return self.exhausted(subject, value, default.present(), frame.dst, frame.then);
             }
@@ -157,12 +167,9 @@ impl Interpreter {
     /// Leaves the running frame with no result, and says how it had been entered.
     pub(super) fn drop_frame(&mut self, cause: Value) -> Then {
         let (frame, [_, subject, _]) = self.pop_frame();
-        if matches!(frame.then, Then::Answer | Then::Module) {
-            self.inquiries.pop();
-        }
         if frame.then.is_generator() {
             self.retire(subject, cause);
-        } else if frame.then == Then::Module
+        } else if matches!(frame.then, Then::Module | Then::TaskModule)
             && let state = &mut self.heap.library.modules[subject.slot()].state
             && let ModuleState::Running(source) = *state
         {
@@ -185,6 +192,8 @@ impl Interpreter {
             self.drop_frame(Value::NONE);
         }
         (self.exit, self.retrying) = (None, false);
+        self.tasks = Tasks::default();
+        self.heap.depth.set(0);
         self.heap.begin(Value::NONE);
     }
 }

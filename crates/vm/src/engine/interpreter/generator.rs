@@ -126,6 +126,10 @@ impl Interpreter {
                 own = false;
                 continue;
             }
+            if frame.then == Then::TaskItem {
+                self.tasks.outcome = Some(Ok(value));
+                return;
+            }
             if let Instr::NextItem { body, .. } = *self.instruction() {
                 self.stack[self.base + usize::from(frame.dst)] = value;
                 return self.jump(body);
@@ -147,6 +151,7 @@ impl Interpreter {
         self.heap.note_marks(marks);
         match (then, default) {
             (Then::Loop, _) => self.pc += 1,
+            (Then::TaskItem, _) => self.tasks.outcome = Some(Ok(Value::UNSET.marked(marks))),
             _ if self.heap.generators[generator.slot()].kind == CodeKind::AsyncGenerator => {
                 return Err(Signal::error_with(Ty::StopAsyncIteration, &[]));
             }

@@ -2,7 +2,7 @@
 //!
 //! Each instruction has one general implementation, in [`execute`]. The common cases of the common ones
 //! also have a linked form, which [`fast`] runs; when that meets anything else, it leaves the instruction,
-//! untouched, to the general one.
+//! untouched, to the general one. What has to call script code and go on with the result is a [`Task`].
 
 mod between;
 mod bind;
@@ -15,6 +15,7 @@ mod generator;
 mod link;
 mod op;
 mod quick;
+mod task;
 mod unwind;
 
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
@@ -22,15 +23,18 @@ use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use frame::{Frame, Then};
 use once_cell::race::OnceBox;
 use op::Linked;
+pub(crate) use task::BuiltinCall;
+use task::{Job, Lending, Tasks};
+pub use task::{Key, Pending, Task};
 use tidegate_capability::{Limit, Limits};
 
 use super::{
     Heap, Interrupt, Res, Signal, Ty, Value,
-    heap::{Inquiry, ModuleState, SCRIPT_MODULE},
-    signal::{Callee, Errand, Fault},
+    heap::{ModuleState, Need, SCRIPT_MODULE},
+    signal::{Callee, Fault},
 };
 use crate::{
-    bytecode::{Instr, Position, Program},
+    bytecode::{Instr, Position, Program, Reg},
     gate, prelude,
 };
 
@@ -62,15 +66,17 @@ pub struct Interpreter {
     programs: Vec<Option<Arc<Program>>>,
     stack: Vec<Value>,
     frames: Vec<Frame>,
-    /// For each frame that answers a question or loads a module, what its caller had asked so far.
-    inquiries: Vec<Inquiry>,
+    tasks: Tasks,
+    lending: Lending,
     /// The running instruction, and the first register of its frame.
     pc: u32,
     base: usize,
     /// The routine that makes a call on behalf of a native.
     trampoline: Option<u32>,
-    /// Whether the running instruction is to be tried again, with answers on file.
+    /// Whether the running instruction is to be tried again, now that garbage has been collected.
     retrying: bool,
+    /// Off only in tests, which then compare the general implementation with the fast one.
+    has_fast_paths: bool,
     exit: Option<Exit>,
     /// The bytes of code and names that were left when the unused ones were last dropped.
     kept: usize,
@@ -85,11 +91,13 @@ impl Interpreter {
             programs: Vec::new(),
             stack: Vec::new(),
             frames: Vec::new(),
-            inquiries: Vec::new(),
+            tasks: Tasks::default(),
+            lending: Lending::default(),
             pc: 0,
             base: 0,
             trampoline: None,
             retrying: false,
+            has_fast_paths: true,
             exit: None,
             kept: 0,
         }
@@ -110,6 +118,11 @@ impl Interpreter {
         (self.heap.meter.stress, self.heap.meter.threshold) = (true, 0);
     }
 
+    /// Has every instruction run by its general implementation, to show up a fast path that differs from it.
+    pub fn avoid_fast_paths(&mut self) {
+        self.has_fast_paths = false;
+    }
+
     /// The fuel used since the limits were set.
     pub fn fuel_used(&self) -> u64 {
         self.heap.meter.fuel_used()
@@ -120,14 +133,14 @@ impl Interpreter {
         self.abandon();
         let outcome = self
             .load(program, SCRIPT_MODULE)
-            .and_then(|main| self.enter_plainly(Callee::Value(main), &[], Then::Exit));
+            .and_then(|main| self.enter(Callee::Value(main), &[], &[], Then::Exit));
         self.handle(outcome);
     }
 
     /// Drops whatever was running, and makes ready to call a prelude function.
     pub fn start_call(&mut self, module: &'static str, function: &'static str, arguments: &[Value]) {
         self.abandon();
-        let outcome = self.enter_plainly(Callee::Prelude(module, function), arguments, Then::Exit);
+        let outcome = self.enter(Callee::Prelude(module, function), arguments, &[], Then::Exit);
         self.handle(outcome);
     }
 
@@ -138,28 +151,34 @@ impl Interpreter {
     }
 
     /// Runs until there is something for the machine to do.
-    pub fn run(&mut self) -> Exit {
+    pub fn run(self: &mut Box<Self>) -> Exit {
         loop {
-            if let Some(exit) = self.exit.take() {
-                return exit;
+            self.run_frames();
+            match self.exit.take() {
+                Some(exit) => return exit,
+                None => self.poll_task(),
             }
+        }
+    }
+
+    /// Runs bytecode until there is something for the machine to do, or for a task.
+    fn run_frames(&mut self) {
+        while self.exit.is_none() && !self.tasks.is_due() {
             if self.frames.is_empty() {
-                return Exit::Returned(Value::NONE);
+                self.exit = Some(Exit::Returned(Value::NONE));
+            } else if self.heap.meter.wants_collection() && !self.collect() {
+                self.exit = Some(Exit::Limit(Limit::Memory));
+            } else if self.heap.meter.spend(0) {
+                self.exit = Some(self.heap.meter.next_slice().map_or_else(Exit::Limit, |()| Exit::Slice));
+            } else {
+                let is_general = core::mem::take(&mut self.retrying) || !self.has_fast_paths;
+                let outcome = match if is_general { Ok(fast::Stop::Unusual) } else { self.run_fast() } {
+                    Ok(fast::Stop::SafePoint) => continue,
+                    Ok(fast::Stop::Unusual) => self.step(),
+                    Err(signal) => Err(signal),
+                };
+                self.handle(outcome);
             }
-            if self.heap.meter.wants_collection() && !self.collect() {
-                return Exit::Limit(Limit::Memory);
-            }
-            if self.heap.meter.spend(0) {
-                return self.heap.meter.next_slice().map_or_else(Exit::Limit, |()| Exit::Slice);
-            }
-            let stop =
-                if core::mem::take(&mut self.retrying) { Ok(fast::Stop::Unusual) } else { self.run_fast() };
-            let outcome = match stop {
-                Ok(fast::Stop::SafePoint) => continue,
-                Ok(fast::Stop::Unusual) => self.step(),
-                Err(signal) => Err(signal),
-            };
-            self.handle(outcome);
         }
     }
 
@@ -180,14 +199,14 @@ impl Interpreter {
                     self.exit = Some(Exit::Request(call));
                     Ok(())
                 }
-                Fault::Ask => {
-                    let mut inquiry = self.heap.inquiry.take();
-                    inquiry.questions.reverse();
-                    self.pursue(inquiry)
-                }
-                Fault::Load(module) => self.run_module(module),
-                Fault::HandOver(errand) => self.enter(errand, Then::Value),
-                Fault::RaiseFrom(errand) => self.enter(errand, Then::Raise),
+                Fault::Load(module) => self.run_module(module, Then::Module),
+                // The call completes the instruction, so no task has to wait for it.
+                Fault::NeedsScript(Need::Result(call)) if self.destination() != Reg::MAX => Err(call),
+                Fault::NeedsScript(_) => self.begin_task(Job::Instruction),
+                Fault::Task(call) => self.begin_task(Job::Builtin(call)),
+                Fault::TailCall(call) => self.enter(call.callee, &call.arguments, &call.keywords, Then::Value),
+                Fault::RaiseFrom(call) => self.enter(call.callee, &call.arguments, &call.keywords, Then::Raise),
+                Fault::Unwind(exception) => self.record(exception).and_then(|()| self.unwind(exception)),
                 Fault::Resume(generator, how) => {
                     self.resume_generator(generator.marked(read), how, self.destination(), Then::Next)
                 }
@@ -202,38 +221,18 @@ impl Interpreter {
             };
         }
         if !self.retrying {
-            self.heap.close_inquiry();
-            self.heap.inquiry.get_mut().questions.clear();
             self.heap.meter.collected = false;
         }
     }
 
     fn collect_and_retry(&mut self) {
-        let inquiry = self.heap.inquiry.get_mut();
-        inquiry.questions.clear();
-        inquiry.used = 0;
         (self.heap.meter.collected, self.retrying) = (true, true);
         if !self.collect() {
             self.exit = Some(Exit::Limit(Limit::Memory));
         }
     }
 
-    /// Puts an inquiry's next question, or with none left, has its instruction tried again.
-    fn pursue(&mut self, mut inquiry: Inquiry) -> Res<()> {
-        match inquiry.questions.pop() {
-            Some(question) => {
-                self.enter(question, Then::Answer)?;
-                self.inquiries.push(inquiry);
-            }
-            None => {
-                self.heap.inquiry.replace(Inquiry { used: 0, ..inquiry });
-                self.retrying = true;
-            }
-        }
-        Ok(())
-    }
-
-    fn run_module(&mut self, module: usize) -> Res<()> {
+    fn run_module(&mut self, module: usize, then: Then) -> Res<()> {
         static COMPILED: [OnceBox<Arc<Program>>; prelude::MODULES.len()] =
             [const { OnceBox::new() }; prelude::MODULES.len()];
         let ModuleState::Waiting(number) = self.heap.library.modules[module].state else { return Ok(()) };
@@ -246,11 +245,9 @@ impl Interpreter {
                 Signal::error(Ty::ImportError, alloc::format!("module '{name}' does not compile: {error}"))
             })?;
         let main = self.load(program, module)?;
-        self.enter_plainly(Callee::Value(main), &[], Then::Module)?;
+        self.enter(Callee::Value(main), &[], &[], then)?;
         self.stack[self.base - 2] = Value::count(module);
         self.heap.library.modules[module].state = ModuleState::Running(number);
-        let inquiry = self.heap.inquiry.take();
-        self.inquiries.push(Inquiry { questions: Vec::new(), ..inquiry });
         Ok(())
     }
 
@@ -260,10 +257,6 @@ impl Interpreter {
         self.heap.new_function(routine, Vec::new(), Vec::new())
     }
 
-    fn enter_plainly(&mut self, callee: Callee, arguments: &[Value], then: Then) -> Res<()> {
-        self.enter(Errand { callee, arguments: arguments.into(), keywords: Vec::new() }, then)
-    }
-
     /// Frees what nothing refers to, and says whether the rest fits the limit. Values that the caller
     /// holds must be in [`Heap::held`].
     pub fn collect(&mut self) -> bool {
@@ -271,15 +264,12 @@ impl Interpreter {
         let top = self.top().min(self.stack.len());
         self.stack.truncate(2 * top + 1024);
         self.stack[top..].fill(Value::NONE);
-        let asked = self.inquiries.iter().flat_map(|inquiry| {
-            inquiry.answers.iter().copied().chain(inquiry.questions.iter().flat_map(Errand::values))
-        });
         let result = match self.exit {
             Some(Exit::Returned(value) | Exit::Raised(value)) => Some(value),
             _ => None,
         };
-        let outside = size_of_val(&self.stack[..]) + size_of_val(&self.frames[..]);
-        self.heap.collect(self.stack[..top].iter().copied().chain(asked).chain(result), outside)
+        let outside = size_of_val(&self.stack[..]) + size_of_val(&self.frames[..]) + self.tasks.size();
+        self.heap.collect(self.stack[..top].iter().copied().chain(self.tasks.roots()).chain(result), outside)
     }
 
     /// The routine that a linked instruction belongs to, and the instruction's place in its code.

@@ -5,7 +5,7 @@ use alloc::{string::String, vec::Vec};
 use tidegate_capability::Limit;
 
 use super::{Exit, Interpreter, Location, frame::Then};
-use crate::engine::{ClassId, Res, Signal, Sym, Ty, Value, View, heap::Kind, value::Tag};
+use crate::engine::{ClassId, Res, Signal, Sym, Ty, Value, View, heap::Kind, signal::Fault, value::Tag};
 
 /// The most frames that a traceback keeps.
 const TRACEBACK: usize = 1024;
@@ -69,9 +69,13 @@ impl Interpreter {
                 return Ok(());
             }
             let then = self.drop_frame(exception);
-            if then.is_generator() && self.heap.is_instance(exception, Ty::StopIteration) {
-                return Err(Signal::error(Ty::RuntimeError, "generator raised StopIteration"));
+            let replaced = (then.is_generator() && self.heap.is_instance(exception, Ty::StopIteration))
+                .then(|| Signal::error(Ty::RuntimeError, "generator raised StopIteration"));
+            if then.is_for_task() {
+                self.tasks.outcome = Some(Err(replaced.unwrap_or_else(|| Signal::new(Fault::Unwind(exception)))));
+                return Ok(());
             }
+            replaced.map_or(Ok(()), Err)?;
             if then != Then::Exit {
                 self.record(exception)?;
             }
@@ -81,7 +85,7 @@ impl Interpreter {
     }
 
     /// Adds the running instruction to an exception's traceback, if it is a script's.
-    fn record(&mut self, exception: Value) -> Res<()> {
+    pub(super) fn record(&mut self, exception: Value) -> Res<()> {
         if self.frames.is_empty() || !self.is_in_script(self.pc) {
             return Ok(());
         }

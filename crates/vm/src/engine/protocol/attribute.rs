@@ -101,7 +101,7 @@ impl Heap {
             Sym::DICT if object.tag() == Tag::FUNCTION => Some(self.attribute_dict(object)?),
             Sym::DICT if object.tag() == Tag::INSTANCE => {
                 let attributes = self.attribute_dict(object)?;
-                Some(self.ask_prelude("_attributes", "writing_through", &[object, attributes])?)
+                return Err(self.result_of_prelude("_attributes", "writing_through", &[object, attributes]));
             }
             Sym::DOC => Some(Value::NONE),
             _ => self.exception_default(object, name),
@@ -138,7 +138,7 @@ impl Heap {
             },
             (_, Some(Wrapper::Static(function)), _) => (function, None),
             (_, Some(Wrapper::ClassMethod(function)), _) => (function, Some(Value::class(class))),
-            (_, Some(Wrapper::Property { get, .. }), Some(instance)) => (self.ask(get, &[instance])?, None),
+            (_, Some(Wrapper::Property { get, .. }), Some(instance)) => return Err(self.result_of(get, &[instance])),
             _ => (member, None),
         })
     }
@@ -308,7 +308,7 @@ impl Heap {
             return self.builtin_set_attribute(object, name, value);
         };
         let name = self.name_value(name)?;
-        self.ask(method, &[object, name].into_iter().chain(value).collect::<Vec<_>>()).map(drop)
+        Err(self.result_of(method, &[object, name].into_iter().chain(value).collect::<Vec<_>>()))
     }
 
     /// What `object.__setattr__` and `object.__delattr__` do.
@@ -328,7 +328,7 @@ impl Heap {
                 );
                 return Err(Signal::error(Ty::AttributeError, message));
             }
-            return self.ask(method, &[object].into_iter().chain(value).collect::<Vec<_>>()).map(drop);
+            return Err(self.result_of(method, &[object].into_iter().chain(value).collect::<Vec<_>>()));
         }
         let existed = match (object.tag(), value) {
             (Tag::CLASS, _) => self.set_member(object, name, value)?,

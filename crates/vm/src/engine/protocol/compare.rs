@@ -11,7 +11,7 @@ use crate::{
     engine::{Comparison, DictPart, Heap, Res, Signal, Sym, Table, Value, View, Wrapper, value::Tag},
 };
 
-const HOOKS: u128 =
+pub(in crate::engine) const COMPARISON_HOOKS: u128 =
     Sym::EQ.hook() | Sym::NE.hook() | Sym::LT.hook() | Sym::LE.hook() | Sym::GT.hook() | Sym::GE.hook();
 
 /// Up to these lengths, comparing or hashing needs no fuel of its own.
@@ -20,7 +20,7 @@ const SHORT_TEXT: usize = 128;
 
 /// Whether operands that stand in this order satisfy the operator.
 #[inline]
-fn holds(op: CompareOp, order: Option<Ordering>) -> bool {
+pub(in crate::engine) fn holds(op: CompareOp, order: Option<Ordering>) -> bool {
     match op {
         CompareOp::Ne => order != Some(Ordering::Equal),
         CompareOp::Lt => order == Some(Ordering::Less),
@@ -31,12 +31,12 @@ fn holds(op: CompareOp, order: Option<Ordering>) -> bool {
     }
 }
 
-fn is_ordering(op: CompareOp) -> bool {
+pub(in crate::engine) fn is_ordering(op: CompareOp) -> bool {
     !matches!(op, CompareOp::Eq | CompareOp::Ne)
 }
 
 /// The special method of an operator, and the one that is tried on the right operand.
-fn methods(op: CompareOp) -> (Sym, Sym) {
+pub(in crate::engine) fn methods(op: CompareOp) -> (Sym, Sym) {
     match op {
         CompareOp::Ne => (Sym::NE, Sym::NE),
         CompareOp::Lt => (Sym::LT, Sym::GT),
@@ -86,11 +86,11 @@ impl Heap {
 
     fn object_truth(&self, value: Value) -> Res<bool> {
         if let Some(method) = self.hook(value, Sym::BOOL).or_else(|| self.hook(value, Sym::LEN)) {
-            return match self.view(self.ask(method, &[value])?) {
-                View::Bool(truth) => Ok(truth),
-                View::Int(length) => Ok(length != 0),
+            return Err(self.convert(value, method, |cx, _, result| match cx.view(result) {
+                View::Bool(truth) => Ok(Value::bool(truth)),
+                View::Int(length) => Ok(Value::bool(length != 0)),
                 _ => Err(Signal::type_error("__bool__ should return bool, and __len__ an integer")),
-            };
+            }));
         }
         Ok(match self.view(value) {
             View::None => false,
@@ -181,14 +181,26 @@ impl Heap {
         }
     }
 
-    /// One of the six comparisons. A script's special method may give any value.
+    /// One of the six comparisons.
     pub fn compare(&self, op: CompareOp, a: Value, b: Value) -> Res<Value> {
-        if (self.is_hooked(a, HOOKS) || self.is_hooked(b, HOOKS))
-            && let Some(answer) = self.compare_by_hooks(op, a, b)?
-        {
-            return Ok(answer);
+        if self.is_hooked(a, COMPARISON_HOOKS) || self.is_hooked(b, COMPARISON_HOOKS) {
+            let (direct, reflected) = methods(op);
+            if self.comparison_hook(a, direct).or_else(|| self.comparison_hook(b, reflected)).is_some() {
+                return Err(Signal::needs_task());
+            }
         }
-        match self.compare_natively(op, a, b)? {
+        self.finish_comparison(op, a, b, self.compare_natively(op, a, b)?)
+    }
+
+    /// The result of a comparison that no special method has decided, from what the builtin types say.
+    pub(in crate::engine) fn finish_comparison(
+        &self,
+        op: CompareOp,
+        a: Value,
+        b: Value,
+        natively: Option<bool>,
+    ) -> Res<Value> {
+        match natively {
             Some(answer) => Ok(Value::bool(answer)),
             None if is_ordering(op) => {
                 let (op, a, b) = (op.symbol(), self.type_name(a), self.type_name(b));
@@ -198,21 +210,10 @@ impl Heap {
         }
     }
 
-    fn compare_by_hooks(&self, op: CompareOp, a: Value, b: Value) -> Res<Option<Value>> {
-        let (direct, reflected) = methods(op);
-        for (name, this, other) in [(direct, a, b), (reflected, b, a)] {
-            let inverse =
-                || self.hook(this, Sym::EQ).filter(|_| name == Sym::NE).map(|method| (method, true));
-            let Some((method, invert)) = self.hook(this, name).map(|method| (method, false)).or_else(inverse)
-            else {
-                continue;
-            };
-            let answer = self.ask(method, &[this, other])?;
-            if !self.identical(answer, Value::NOT_IMPLEMENTED) {
-                return Ok(Some(if invert { Value::bool(!self.truth(answer)?) } else { answer }));
-            }
-        }
-        Ok(None)
+    /// The script's method for a comparison, and whether its result must be inverted, as `__eq__`'s for `!=`.
+    pub(in crate::engine) fn comparison_hook(&self, value: Value, name: Sym) -> Option<(Value, bool)> {
+        let inverse = || self.hook(value, Sym::EQ).filter(|_| name == Sym::NE).map(|method| (method, true));
+        self.hook(value, name).map(|method| (method, false)).or_else(inverse)
     }
 
     /// A comparison as the builtin types make it; `None` if they don't relate these values.
@@ -236,9 +237,7 @@ impl Heap {
             ) => Some(self.compare_sets(op, a, b, false)?),
             (View::DictView(DictPart::Items, _), View::Set(_) | View::FrozenSet(_))
             | (View::Set(_) | View::FrozenSet(_), View::DictView(DictPart::Items, _)) => {
-                let (a, b) =
-                    (self.ask_prelude("builtins", "set", &[a])?, self.ask_prelude("builtins", "set", &[b])?);
-                Some(self.compare_sets(op, self.table(a)?, self.table(b)?, false)?)
+                return Err(Signal::needs_task());
             }
             (View::Range(a), View::Range(b)) => equality(
                 a.len() == b.len()
@@ -251,7 +250,7 @@ impl Heap {
             ) => equality(self.identical(function, f) && self.identical(receiver, r)),
             (View::Other, View::Other) => self.compare_records(op, a, b)?,
             (x @ View::Object(_), y) | (x, y @ View::Object(_)) => {
-                self.compare_objects(op, (a, x), (b, y))?
+                self.compare_objects(op, (a, x), (b, y)).map_err(Signal::for_task)?
             }
             (a, b) => {
                 if let View::Big(number) = a {
@@ -325,7 +324,7 @@ impl Heap {
         self.compare_items(op, &fields(a), &fields(b)).map(Some)
     }
 
-    fn compare_objects(
+    pub(in crate::engine) fn compare_objects(
         &self,
         op: CompareOp,
         a: (Value, View<'_>),

@@ -81,16 +81,16 @@ impl Heap {
             self.text(reason, out)?;
             let Some(path) = field(Sym::FILENAME).filter(|&path| !self.is_none(path)) else { return Ok(()) };
             out.push_str(": ");
-            self.write_repr(path, out)?;
+            self.repr(path, out)?;
             let Some(other) = field(Sym::FILENAME2).filter(|&path| !self.is_none(path)) else {
                 return Ok(());
             };
             out.push_str(" -> ");
-            return self.write_repr(other, out);
+            return self.repr(other, out);
         }
         match self.exception_arguments(exception) {
             [] => Ok(()),
-            [key] if self.is_instance(exception, Ty::KeyError) => self.write_repr(*key, out),
+            [key] if self.is_instance(exception, Ty::KeyError) => self.repr(*key, out),
             [message] => self.text(*message, out),
             several => self.write_items(exception, ["(", ")"], &mut several.iter().copied(), out),
         }

@@ -11,7 +11,7 @@ use crate::engine::{Heap, Res, Signal, Sym, Value, View, Wrapper, value::Tag};
 /// Numbers hash to their residue by this prime, so that equal ones of any type agree.
 const MODULUS: u64 = (1 << 61) - 1;
 /// The hash of no items.
-const EMPTY: i64 = 0x27d4_eb2f;
+pub(in crate::engine) const EMPTY_HASH: i64 = 0x27d4_eb2f;
 const FIXED: RandomState = RandomState::with_seeds(0x243f_6a88, 0x85a3_08d3, 0x1319_8a2e, 0x0370_7344);
 
 fn signed(residue: u64, negative: bool) -> i64 {
@@ -40,7 +40,7 @@ pub fn hash_float(number: f64) -> i64 {
     signed(residue as u64, number < 0.0)
 }
 
-fn combine(hash: i64, item: i64) -> i64 {
+pub(in crate::engine) fn combine(hash: i64, item: i64) -> i64 {
     (hash.rotate_left(27) ^ item).wrapping_mul(0x2545_f491_4f6c_dd1d)
 }
 
@@ -65,8 +65,17 @@ impl Heap {
         if let Some(hash) = self.hash_flat_tuple(value) {
             return Ok(self.hash_number(hash));
         }
-        let hash = self.hash_with(value, true)?;
-        Ok(if self.plain(value).tag() == Tag::STR { (hash as u32).max(1) } else { self.hash_number(hash) })
+        Ok(self.shorten_hash(value, self.hash_with(value, true)?))
+    }
+
+    /// What a table keeps of a key's seeded hash.
+    pub(in crate::engine) fn shorten_hash(&self, key: Value, hash: i64) -> u32 {
+        if self.plain(key).tag() == Tag::STR { (hash as u32).max(1) } else { self.hash_number(hash) }
+    }
+
+    /// Adds a member's hash to a frozenset's, in a way that does not depend on their order.
+    pub(in crate::engine) fn add_member_hash(&self, sum: i64, member: i64, seeded: bool) -> i64 {
+        sum.wrapping_add(if seeded { &self.hasher } else { &FIXED }.hash_one(member) as i64)
     }
 
     /// The seeded hash of a short tuple of small integers and strings, which is the usual compound key.
@@ -74,7 +83,7 @@ impl Heap {
     fn hash_flat_tuple(&self, value: Value) -> Option<i64> {
         let items = (value.tag() == Tag::TUPLE).then(|| self.sequence_at(value))?;
         (items.len() <= SHORT_TUPLE).then(|| self.note(value))?;
-        items.iter().try_fold(EMPTY, |hash, &item| {
+        items.iter().try_fold(EMPTY_HASH, |hash, &item| {
             self.note(item);
             match item.tag() {
                 Tag::INT => Some(combine(hash, hash_int(item.as_int()))),
@@ -84,7 +93,7 @@ impl Heap {
         })
     }
 
-    fn hash_with(&self, value: Value, seeded: bool) -> Res<i64> {
+    pub(in crate::engine) fn hash_with(&self, value: Value, seeded: bool) -> Res<i64> {
         if value.tag() == Tag::INSTANCE
             && let Some(hash) = self.hash_instance(value, seeded)?
         {
@@ -101,9 +110,7 @@ impl Heap {
             View::Big(number) => self.charge(number.bits() as usize / 16).map(|()| hash_big(number))?,
             View::Tuple(items) => self.hash_all(items.iter().copied(), seeded)?,
             View::FrozenSet(table) => self.descend(|| {
-                let add = |sum: i64, key| {
-                    Ok(sum.wrapping_add(hasher.hash_one(self.hash_with(key, seeded)?) as i64))
-                };
+                let add = |sum, key| Ok(self.add_member_hash(sum, self.hash_with(key, seeded)?, seeded));
                 self.charge(table.len())?;
                 table.keys().try_fold(0, add)
             })?,
@@ -114,34 +121,21 @@ impl Heap {
             View::List(_) | View::Dict(_) | View::Set(_) | View::Slice(_) | View::DictView(..) => {
                 return Err(self.unhashable(value));
             }
-            View::Object(object) => object.hash(self)?.unwrap_or_else(|| self.identity(value) as i64),
+            View::Object(object) => object.hash(self).map_err(Signal::for_task)?.unwrap_or_else(|| self.identity(value) as i64),
             _ => self.identity(value) as i64,
         })
     }
 
     fn hash_all(&self, mut items: impl ExactSizeIterator<Item = Value>, seeded: bool) -> Res<i64> {
         self.charge(items.len())?;
-        self.descend(|| items.try_fold(EMPTY, |hash, item| Ok(combine(hash, self.hash_with(item, seeded)?))))
+        self.descend(|| items.try_fold(EMPTY_HASH, |hash, item| Ok(combine(hash, self.hash_with(item, seeded)?))))
     }
 
     fn hash_instance(&self, value: Value, seeded: bool) -> Res<Option<i64>> {
         let instance = &self.instances[value.slot()];
         self.note_marks(value.marks() | instance.shape);
         if let Some(method) = self.hook(value, Sym::HASH) {
-            if self.is_none(method) {
-                return Err(self.unhashable(value));
-            }
-            let hash = match self.view(self.ask(method, &[value])?) {
-                View::Int(number) => number,
-                View::Big(number) => hash_big(number),
-                View::Bool(truth) => truth.into(),
-                _ => return Err(Signal::type_error("__hash__ method should return an integer")),
-            };
-            // One that hashes as the string inside it must meet that string in a table.
-            let text = instance.base.filter(|base| base.tag() == Tag::STR);
-            return Ok(
-                (!text.is_some_and(|text| self.hash(text).is_ok_and(|own| own == hash))).then_some(hash)
-            );
+            return Err(if self.is_none(method) { self.unhashable(value) } else { Signal::needs_task() });
         }
         match self.record_of(value) {
             Some(record) if record.hashable => self
@@ -150,6 +144,19 @@ impl Heap {
             Some(_) => Err(self.unhashable(value)),
             None => Ok(None),
         }
+    }
+
+    /// The hash that a script's `__hash__` has given. `None` if it is that of the string inside the value,
+    /// which must then meet that string in a table.
+    pub(in crate::engine) fn script_hash(&self, value: Value, result: Value) -> Res<Option<i64>> {
+        let hash = match self.view(result) {
+            View::Int(number) => number,
+            View::Big(number) => hash_big(number),
+            View::Bool(truth) => truth.into(),
+            _ => return Err(Signal::type_error("__hash__ method should return an integer")),
+        };
+        let text = Some(self.plain(value)).filter(|base| base.tag() == Tag::STR);
+        Ok((!text.is_some_and(|text| self.hash(text).is_ok_and(|own| own == hash))).then_some(hash))
     }
 
     /// The error for a value that can't be a key.

@@ -92,21 +92,24 @@ impl Heap {
         if let Some(length) = self.builtin_length(value).filter(|_| !self.is_hooked(value, Sym::LEN.hook())) {
             return Ok(i64::try_from(length).map_err(too_long)? as usize);
         }
-        let Some(method) = self.special(value, Sym::LEN).or_else(|| self.class_hook(value, Sym::CLASS_LEN))
-        else {
-            return Err(
-                self.misused(value, format!("object of type '{}' has no len()", self.type_name(value)))
-            );
-        };
-        usize::try_from(self.int(self.ask(method, &[value])?)?)
-            .map_err(|_| Signal::value_error("__len__() should return >= 0"))
+        Err(match self.length_method(value) {
+            Some(_) => Signal::needs_task(),
+            None => self.misused(value, format!("object of type '{}' has no len()", self.type_name(value))),
+        })
+    }
+
+    pub(in crate::engine) fn length_method(&self, value: Value) -> Option<Value> {
+        self.special(value, Sym::LEN).or_else(|| self.class_hook(value, Sym::CLASS_LEN))
+    }
+
+    pub(in crate::engine) fn contains_hook(&self, container: Value) -> Option<Value> {
+        self.hook(container, Sym::CONTAINS).or_else(|| self.class_hook(container, Sym::CLASS_CONTAINS))
     }
 
     /// `item in container`.
     pub fn contains(&mut self, container: Value, item: Value) -> Res<bool> {
-        match self.hook(container, Sym::CONTAINS).or_else(|| self.class_hook(container, Sym::CLASS_CONTAINS))
-        {
-            Some(method) => self.truth(self.ask(method, &[container, item])?),
+        match self.contains_hook(container) {
+            Some(_) => Err(Signal::needs_task()),
             None => self.builtin_contains(container, item),
         }
     }
@@ -170,15 +173,12 @@ impl Heap {
             }
             _ => {}
         }
-        let answer = match self.inner_special(container, Sym::CONTAINS) {
-            Some(method) => self.invoke(method, &[container, item])?,
-            None => self.ask_prelude("_objects", "search", &[container, item])?,
-        };
-        self.truth(answer)
+        let method = self.inner_special(container, Sym::CONTAINS).ok_or_else(Signal::needs_task)?;
+        self.invoke(method, &[container, item]).and_then(|found| self.truth(found)).map_err(Signal::for_task)
     }
 
     /// A special method of a native object, or of the one inside an instance.
-    fn inner_special(&self, object: Value, name: Sym) -> Option<Value> {
+    pub(in crate::engine) fn inner_special(&self, object: Value, name: Sym) -> Option<Value> {
         Some(self.plain(object))
             .filter(|inner| inner.tag() == Tag::OTHER)
             .and_then(|inner| self.special(inner, name))
@@ -214,21 +214,23 @@ impl Heap {
     /// `object[key]`.
     pub fn get_item(&mut self, object: Value, key: Value) -> Res<Value> {
         match self.hook(object, Sym::GETITEM).or_else(|| self.class_hook(object, Sym::CLASS_GETITEM)) {
-            Some(method) => self.ask(method, &[object, key]),
+            Some(method) => Err(self.result_of(method, &[object, key])),
             None => self.builtin_get_item(object, key),
+        }
+    }
+
+    /// What follows when a dict lacks a key.
+    pub(in crate::engine) fn missing(&self, dict: Value, key: Value) -> Signal {
+        match self.hook(dict, Sym::MISSING) {
+            Some(method) => self.result_of(method, &[dict, key]),
+            None => Signal::error_with(Ty::KeyError, &[key]),
         }
     }
 
     /// `object[key]`, whatever `__getitem__` the object's class may add.
     pub fn builtin_get_item(&mut self, object: Value, key: Value) -> Res<Value> {
         match self.view(object) {
-            View::Dict(table) => match table.get(self, key)? {
-                Some(value) => Ok(value),
-                None => match self.hook(object, Sym::MISSING) {
-                    Some(method) => self.ask(method, &[object, key]),
-                    None => Err(Signal::error_with(Ty::KeyError, &[key])),
-                },
-            },
+            View::Dict(table) => table.get(self, key)?.ok_or_else(|| self.missing(object, key)),
             View::List(_) | View::Tuple(_) | View::Str(_) | View::Bytes(_) | View::Range(_) => {
                 if let View::Slice(parts) = self.view(key) {
                     return self.slice(object, parts);
@@ -350,7 +352,7 @@ impl Heap {
         let name = if value.is_some() { Sym::SETITEM } else { Sym::DELITEM };
         match self.hook(object, name) {
             Some(method) => {
-                self.ask(method, &[object, key].into_iter().chain(value).collect::<Vec<_>>()).map(drop)
+                Err(self.result_of(method, &[object, key].into_iter().chain(value).collect::<Vec<_>>()))
             }
             None => self.builtin_set_item(object, key, value),
         }

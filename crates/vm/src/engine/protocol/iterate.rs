@@ -114,24 +114,38 @@ impl Heap {
         {
             return Ok(iterator);
         }
-        let has_next = |cx: &Self, value| cx.special(value, Sym::NEXT).is_some();
-        if let Some(method) =
-            self.special(value, Sym::ITER).or_else(|| self.class_hook(value, Sym::CLASS_ITER))
-        {
-            let iterator = self.invoke(method, &[value])?;
-            if self.is_native_iterator(iterator) || self.is_generator(iterator) || has_next(self, iterator) {
-                return Ok(iterator);
-            }
-            return Err(Signal::type_error(format!(
-                "iter() returned non-iterator of type '{}'",
-                self.type_name(iterator)
-            )));
+        if let Some(method) = self.iter_method(value) {
+            let iterator = self.invoke(method, &[value]).map_err(Signal::for_task)?;
+            return self.require_iterator(iterator);
         }
         match self.hook(value, Sym::GETITEM) {
-            Some(_) => self.ask_prelude("_objects", "by_index", &[value]),
-            None if value.tag() == Tag::OTHER && has_next(self, value) => Ok(value),
+            Some(_) => Err(Signal::needs_task()),
+            None if value.tag() == Tag::OTHER && self.special(value, Sym::NEXT).is_some() => Ok(value),
             None => Err(self.misused(value, format!("'{}' object is not iterable", self.type_name(value)))),
         }
+    }
+
+    /// Whether `iter()` has a way to iterate over a value.
+    pub fn is_iterable(&self, value: Value) -> bool {
+        self.builtin_length(value).is_some()
+            || self.is_steppable(value)
+            || self.iter_method(value).or_else(|| self.hook(value, Sym::GETITEM)).is_some()
+    }
+
+    pub(in crate::engine) fn iter_method(&self, value: Value) -> Option<Value> {
+        self.special(value, Sym::ITER).or_else(|| self.class_hook(value, Sym::CLASS_ITER))
+    }
+
+    /// Checks what an `__iter__` has returned.
+    pub(in crate::engine) fn require_iterator(&self, iterator: Value) -> Res<Value> {
+        if self.is_steppable(iterator) || self.special(iterator, Sym::NEXT).is_some() {
+            return Ok(iterator);
+        }
+        Err(Signal::type_error(format!("iter() returned non-iterator of type '{}'", self.type_name(iterator))))
+    }
+
+    pub(in crate::engine) fn is_steppable(&self, iterator: Value) -> bool {
+        self.is_native_iterator(iterator) || self.is_generator(iterator)
     }
 
     /// A `TypeError` about a value, which points out a forgotten `await`.
@@ -144,10 +158,7 @@ impl Heap {
     /// An iterator that a loop can step by itself: a native one, or a generator.
     pub fn steppable(&mut self, value: Value) -> Res<Value> {
         let iterator = self.iterator(value)?;
-        if self.is_native_iterator(iterator) || self.is_generator(iterator) {
-            return Ok(iterator);
-        }
-        self.ask_prelude("_objects", "drive", &[iterator])
+        if self.is_steppable(iterator) { Ok(iterator) } else { Err(Signal::needs_task()) }
     }
 
     /// A native iterator that can go inside another one without deep nesting.
@@ -205,7 +216,7 @@ impl Heap {
             .flatten()
         {
             Some(method) => {
-                let inner = self.invoke(method, &[value])?;
+                let inner = self.invoke(method, &[value]).map_err(Signal::for_task)?;
                 if inner.tag() == Tag::GENERATOR { Ok(inner) } else { self.steppable(inner) }
             }
             None => self.walk(value, 0, Walk::Ready),
@@ -302,16 +313,17 @@ impl Heap {
         Ok(Some(self.small_sequence(Tag::TUPLE, row.into_iter())))
     }
 
-    /// The items of any iterable. A generator is drained by the prelude, and an iterator only once.
-    pub fn items(&mut self, iterable: Value) -> Res<Vec<Value>> {
-        let mut source = iterable;
-        if self.is_native_iterator(iterable) {
-            source = self.once(|cx| {
-                cx.touch(iterable);
-                cx.drain(iterable, 0).and_then(|items| cx.new_list(items))
-            })?;
-        } else if self.is_hooked(iterable, Sym::ITER.hook()) || self.builtin_length(iterable).is_none() {
-            source = self.ask_prelude("_objects", "drain", &[iterable])?;
+    /// The items of any iterable. One that can be read only once, or only by script code, is converted to a
+    /// list first, so it must be an argument.
+    pub fn items(&mut self, source: Value) -> Res<Vec<Value>> {
+        if self.is_native_iterator(source) {
+            return Err(self.convert_natively(source, |cx, iterator, _| {
+                cx.touch(iterator);
+                cx.drain(iterator, 0).and_then(|items| cx.new_list(items))
+            }));
+        }
+        if self.is_hooked(source, Sym::ITER.hook()) || self.builtin_length(source).is_none() {
+            return Err(self.convert_in_prelude(source, ("_objects", "drain"), &[source], |_, _, list| Ok(list)));
         }
         let length = self.builtin_length(source).unwrap_or(0) as usize;
         self.reserve_items(length)?;

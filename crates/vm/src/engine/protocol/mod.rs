@@ -10,8 +10,12 @@ mod operator;
 mod repr;
 mod spelling;
 
+pub(super) use compare::{COMPARISON_HOOKS, holds, is_ordering, methods};
+pub(super) use hash::{EMPTY_HASH, combine};
 pub use hash::{hash_big, hash_float, hash_int};
 pub use item::Bounds;
 pub(super) use iterate::Walk;
 pub use iterate::{Iter, Resumption};
+pub(super) use operator::operator_attempts;
+pub(super) use repr::{Gap, Gaps};
 pub use spelling::closest;

@@ -3,10 +3,27 @@
 use alloc::format;
 
 use crate::{
-    builtins::{numbers, text},
+    builtins::numbers,
     bytecode::{BinaryOp, UnaryOp},
-    engine::{Heap, Res, Signal, Sym, Ty, Value, View, value::Tag},
+    engine::{Heap, Res, Signal, Sym, Ty, Value, View, heap::native, value::Tag},
 };
+
+/// The special methods that an operator tries, in order, each with its receiver and its argument.
+#[inline]
+pub(in crate::engine) fn operator_attempts(
+    op: BinaryOp,
+    in_place: bool,
+    a: Value,
+    b: Value,
+) -> impl Iterator<Item = (Sym, Value, Value)> {
+    let [direct, reflected, augmented] = Sym::of_operator(op);
+    let skipped = match (a.tag(), op, in_place) {
+        // These take anything on their right.
+        (Tag::LIST, BinaryOp::Add, true) | (Tag::STR, BinaryOp::Mod, _) => 3,
+        _ => usize::from(!in_place),
+    };
+    [(augmented, a, b), (direct, a, b), (reflected, b, a)].into_iter().skip(skipped)
+}
 
 impl Heap {
     pub fn unary(&mut self, op: UnaryOp, value: Value) -> Res<Value> {
@@ -27,7 +44,7 @@ impl Heap {
         })
     }
 
-    fn operator_method(&self, value: Value, name: Sym) -> Option<Value> {
+    pub(in crate::engine) fn operator_method(&self, value: Value, name: Sym) -> Option<Value> {
         let may_have = match value.tag() {
             Tag::OTHER => matches!(self.view(value), View::Object(_) | View::DictView(..)),
             tag => matches!(tag, Tag::INSTANCE | Tag::DICT | Tag::SET | Tag::FROZENSET),
@@ -35,7 +52,7 @@ impl Heap {
         may_have.then(|| self.special(value, name))?
     }
 
-    /// The function that [`binary`](Self::binary) would ask first, if it is the left operand's plain method.
+    /// The function that [`binary`](Self::binary) would try first, if it is the left operand's plain method.
     #[inline]
     pub(in crate::engine) fn operator_function(
         &self,
@@ -45,23 +62,16 @@ impl Heap {
     ) -> Option<Value> {
         let instance = (a.tag() == Tag::INSTANCE).then(|| &self.instances[a.slot()])?;
         let [direct, _, augmented] = Sym::of_operator(op);
-        let is_first =
-            self.inquiry.borrow().answers.is_empty() && !(in_place && self.special(a, augmented).is_some());
+        let is_first = !(in_place && self.special(a, augmented).is_some());
         self.member(instance.class, direct).filter(|&method| is_first && self.is_plain_function(method))
     }
 
     /// `a op b`, or with `in_place`, the value that `a op= b` assigns.
     pub fn binary(&mut self, op: BinaryOp, in_place: bool, a: Value, b: Value) -> Res<Value> {
         self.note_marks(a.marks() | b.marks());
-        let [direct, reflected, augmented] = Sym::of_operator(op);
-        let takes_anything = matches!(
-            (a.tag(), op, in_place),
-            (Tag::LIST, BinaryOp::Add, true) | (Tag::STR, BinaryOp::Mod, _)
-        );
-        let attempts = [(augmented, a, b), (direct, a, b), (reflected, b, a)];
-        for &(name, this, other) in attempts[usize::from(!in_place)..].iter().filter(|_| !takes_anything) {
+        for (name, this, other) in operator_attempts(op, in_place, a, b) {
             if let Some(method) = self.operator_method(this, name) {
-                let result = self.invoke(method, &[this, other])?;
+                let result = self.invoke(method, &[this, other]).map_err(Signal::for_task)?;
                 if !self.identical(result, Value::NOT_IMPLEMENTED) {
                     return Ok(result);
                 }
@@ -91,11 +101,14 @@ impl Heap {
             }
             (BinaryOp::Mul, x, y) if is_sequence(x) && is_count(y) => self.repeat(a, b, in_place)?,
             (BinaryOp::Mul, x, y) if is_count(x) && is_sequence(y) => self.repeat(b, a, false)?,
-            (BinaryOp::Mod, View::Str(_) | View::Bytes(_), _) => text::percent(self, a, b)?,
+            (BinaryOp::Mod, View::Str(_) | View::Bytes(_), _) => {
+                let Some(percent) = native("_protocol", "__mod__") else { return Ok(None) };
+                self.invoke(percent, &[a, b])?
+            }
             // `int | None` serves as the tuple that `isinstance` takes.
             (BinaryOp::Or, View::Class(_), View::Class(_) | View::None | View::Tuple(_))
             | (BinaryOp::Or, View::None | View::Tuple(_), View::Class(_)) => {
-                self.ask_prelude("_objects", "union", &[a, b])?
+                return Err(self.result_of_prelude("_objects", "union", &[a, b]));
             }
             _ => return numbers::binary(self, op, a, b),
         }))
@@ -138,7 +151,7 @@ impl Heap {
     }
 
     #[cold]
-    fn unsupported(&self, op: BinaryOp, in_place: bool, a: Value, b: Value) -> Signal {
+    pub(in crate::engine) fn unsupported(&self, op: BinaryOp, in_place: bool, a: Value, b: Value) -> Signal {
         let is_sequence =
             |value| [Ty::Str, Ty::List, Ty::Tuple].iter().any(|&ty| self.is_instance(value, ty));
         let (left, right) = (self.type_name(a), self.type_name(b));

@@ -1,6 +1,6 @@
 //! Values as text: `repr`, `str` and `format`.
 
-use alloc::{format, string::String};
+use alloc::{format, string::String, vec::Vec};
 use core::fmt::Write;
 
 use crate::{
@@ -8,20 +8,53 @@ use crate::{
     engine::{ClassId, DictPart, Heap, Res, Signal, Sym, Table, Ty, Value, View, Wrapper, value::Tag},
 };
 
+/// A place in some text for what a script's `__str__` or `__repr__` will give.
+#[derive(Clone, Copy)]
+pub(in crate::engine) struct Gap {
+    pub at: usize,
+    pub value: Value,
+    /// Unset for a native object whose `str()` needs a conversion.
+    pub method: Value,
+    /// The labels that had been read when it was reached.
+    pub marks: u64,
+}
+
+/// The gaps in the text that a task is writing.
+pub(in crate::engine) struct Gaps {
+    /// The address of that `String`. A gap in any other could not be filled.
+    pub buffer: usize,
+    pub found: Vec<Gap>,
+}
+
 impl Heap {
     /// Appends `repr(value)`.
     pub fn repr(&self, value: Value, out: &mut String) -> Res<()> {
-        self.write_repr(value, out)?;
-        self.settle()
+        match self.hook(value, Sym::REPR) {
+            Some(method) => self.leave_gap(method, value, out),
+            None => self.write_builtin_repr(value, out),
+        }
     }
 
     /// Appends `str(value)`.
     pub fn text(&self, value: Value, out: &mut String) -> Res<()> {
         match self.hook(value, Sym::STR) {
-            Some(method) => self.write_answer(method, value, out)?,
-            None => self.write_text(value, out)?,
+            Some(method) => self.leave_gap(method, value, out),
+            None => self.write_text(value, out),
         }
-        self.settle()
+    }
+
+    /// A `ValueError` whose message has `repr(value)` between two texts.
+    #[cold]
+    pub fn value_error_about(&mut self, before: &str, value: Value, after: &str) -> Signal {
+        let mut message = String::from(before);
+        match self.repr(value, &mut message) {
+            Ok(()) => Signal::value_error(message + after),
+            Err(signal) if !signal.needs_script() => signal,
+            Err(_) => match (self.new_str(before), self.new_str(after)) {
+                (Ok(before), Ok(after)) => self.prelude_error("_objects", "value_error", &[before, value, after]),
+                (Err(signal), _) | (_, Err(signal)) => signal,
+            },
+        }
     }
 
     /// Appends `format(value, spec)`.
@@ -30,8 +63,8 @@ impl Heap {
             && let Some(method) = self.special(value, Sym::FORMAT)
         {
             let spec = self.new_str(spec)?;
-            let answer = self.invoke(method, &[value, spec])?;
-            return self.write(self.str(answer)?, out);
+            let text = self.invoke(method, &[value, spec]).map_err(Signal::for_task)?;
+            return self.write(self.str(text)?, out);
         }
         if spec.is_empty() { self.text(value, out) } else { text::format_value(self, value, spec, out) }
     }
@@ -45,39 +78,41 @@ impl Heap {
         Ok(())
     }
 
-    fn write_answer(&self, method: Value, value: Value, out: &mut String) -> Res<()> {
-        let Some(answer) = self.ask_later(method, &[value])? else { return Ok(()) };
-        let not_text = |_| {
-            Signal::type_error(format!(
-                "__str__ or __repr__ returned non-string (type {})",
-                self.type_name(answer)
-            ))
-        };
-        self.write(self.str(answer).map_err(not_text)?, out)
+    fn leave_gap(&self, method: Value, value: Value, out: &mut String) -> Res<()> {
+        self.note(method);
+        match &mut *self.gaps.borrow_mut() {
+            Some(gaps) if gaps.buffer == core::ptr::from_ref::<String>(out).addr() => {
+                self.charge(4)?;
+                self.reserve(out.len() + gaps.found.len() * size_of::<Gap>())?;
+                gaps.found.push(Gap { at: out.len(), value, method, marks: self.read.get() });
+                Ok(())
+            }
+            _ => Err(Signal::needs_task()),
+        }
     }
 
-    /// `str(value)` for a class with no `__str__` of its own. End with [`settle`](Self::settle).
+    /// `str(value)` for a class with no `__str__` of its own.
     pub fn write_text(&self, value: Value, out: &mut String) -> Res<()> {
         match self.view(value) {
             View::Str(text) => self.write(text, out),
             View::Object(object) if !self.is_hooked(value, Sym::REPR.hook()) => {
-                self.descend(|| object.text(self, out))
+                let start = out.len();
+                match self.descend(|| object.text(self, out)) {
+                    Err(signal) if signal.needs_script() && object.convertible_part().is_some() => {
+                        out.truncate(start);
+                        self.leave_gap(Value::UNSET, value, out)
+                    }
+                    written => written,
+                }
             }
             View::Other if self.is_instance(value, Ty::BaseException) => {
                 self.descend(|| self.write_message(value, out))
             }
-            _ => self.write_repr(value, out),
+            _ => self.repr(value, out),
         }
     }
 
-    pub(super) fn write_repr(&self, value: Value, out: &mut String) -> Res<()> {
-        match self.hook(value, Sym::REPR) {
-            Some(method) => self.write_answer(method, value, out),
-            None => self.write_builtin_repr(value, out),
-        }
-    }
-
-    /// `repr(value)` for a class with no `__repr__` of its own. End with [`settle`](Self::settle).
+    /// `repr(value)` for a class with no `__repr__` of its own.
     pub fn write_builtin_repr(&self, value: Value, out: &mut String) -> Res<()> {
         self.charge(4)?;
         self.reserve(out.len())?;
@@ -170,7 +205,7 @@ impl Heap {
         self.enclose(container, brackets, out, |out| {
             for (position, item) in items.enumerate() {
                 out.push_str(if position > 0 { ", " } else { "" });
-                self.write_repr(item, out)?;
+                self.repr(item, out)?;
             }
             Ok(())
         })
@@ -187,9 +222,9 @@ impl Heap {
         self.enclose(container, brackets, out, |out| {
             for (position, (key, value)) in table.iter().enumerate() {
                 out.extend([if position > 0 { ", " } else { "" }, pair[0]]);
-                self.write_repr(key, out)?;
+                self.repr(key, out)?;
                 out.push_str(pair[1]);
-                self.write_repr(value, out)?;
+                self.repr(value, out)?;
                 out.push_str(pair[2]);
             }
             Ok(())
@@ -215,7 +250,7 @@ impl Heap {
             }
             (View::Range(range), _) => write!(out, "range({}, {}, {})", range.start, range.stop, range.step),
             (View::Class(class), _) => match self.class_hook(value, Sym::CLASS_REPR) {
-                Some(method) => return self.write_answer(method, value, out),
+                Some(method) => return self.leave_gap(method, value, out),
                 None => write!(out, "<class '{}'>", self.class_path(class)),
             },
             (View::Wrapper(Wrapper::Method { receiver, .. }), _) => {

@@ -36,7 +36,7 @@ pub(super) const PROTOCOLS: Group = Group {
         "_protocol.__add__", "_protocol.__call__", "_protocol.__contains__", "_protocol.__delitem__",
         "_protocol.__eq__", "_protocol.__format__", "_protocol.__ge__", "_protocol.__getitem__",
         "_protocol.__gt__", "_protocol.__hash__", "_protocol.__iter__", "_protocol.__le__",
-        "_protocol.__len__", "_protocol.__lt__", "_protocol.__mul__", "_protocol.__ne__",
+        "_protocol.__len__", "_protocol.__lt__", "_protocol.__mod__", "_protocol.__mul__", "_protocol.__ne__",
         "_protocol.__next__", "_protocol.__repr__", "_protocol.__reversed__", "_protocol.__setitem__",
         "_protocol.__str__", "_protocol.__sub__",
     ],

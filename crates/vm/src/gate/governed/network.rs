@@ -7,7 +7,7 @@ use tidegate_capability::{Data, HttpRequest, HttpUrl, Operation};
 use super::draft::{Draft, govern};
 use crate::{
     builtins::Native,
-    engine::{Res, Signal, Value},
+    engine::{Heap, Object, Ty, View, Res, Signal, Value},
     gate::Reply,
 };
 
@@ -79,13 +79,17 @@ impl Wish {
     }
 
     fn url(&self, draft: &Draft<'_>) -> Res<HttpUrl> {
-        let url = match draft.given(self.params) {
-            Some(params) => draft.cx.ask_prelude("_conversions", "with_query", &[self.url, params])?,
-            None => self.url,
+        let cx = draft.cx;
+        let url = match draft.given(self.params).map(|params| (params, cx.view(params))) {
+            None => cx.str(self.url)?.into(),
+            Some((_, View::Str(query))) => with_query(cx, cx.str(self.url)?, query)?,
+            Some((params, _)) => {
+                let function = ("_conversions", "query_text");
+                return Err(cx.convert_in_prelude(params, function, &[params], |_, _, query| Ok(query)).in_keyword("params"));
+            }
         };
-        let url = draft.cx.str(url)?;
         draft.cx.charge(url.len())?;
-        HttpUrl::parse(url).map_err(|error| Signal::value_error(format!("{error}")))
+        HttpUrl::parse(&url).map_err(|error| Signal::value_error(format!("{error}")))
     }
 
     fn method(&self, draft: &Draft<'_>) -> Res<String> {
@@ -120,10 +124,39 @@ impl Wish {
         match (draft.given(self.body), draft.given(self.json)) {
             (Some(_), Some(_)) => Err(Signal::type_error("give either body= or json=, not both")),
             (Some(body), None) => draft.content(body),
-            (None, Some(json)) => {
-                draft.content(draft.cx.ask_prelude("_conversions", "json_text", &[json])?)
-            }
+            (None, Some(json)) => match draft.cx.downcast(json) {
+                Some(&JsonText(text)) => draft.content(text),
+                None => {
+                    let wrap = |cx: &mut Heap, _, text| cx.new_object(JsonText(text));
+                    Err(draft.cx.convert_in_prelude(json, ("_conversions", "json_text"), &[json], wrap).in_keyword("json"))
+                }
+            },
             (None, None) => Ok(Data::Null),
         }
+    }
+}
+
+/// The address without its fragment, and with more of a query.
+fn with_query(cx: &Heap, url: &str, query: &str) -> Res<String> {
+    cx.reserve(url.len() + query.len())?;
+    let address = url.split_once('#').map_or(url, |(address, _)| address);
+    let separator = match (query.is_empty(), address.contains('?')) {
+        (true, _) => "",
+        (false, true) => "&",
+        (false, false) => "?",
+    };
+    Ok([address, separator, query].concat())
+}
+
+/// What a `json=` argument is converted to. A plain string would be taken for one that is still to be encoded.
+struct JsonText(Value);
+
+impl Object for JsonText {
+    fn ty(&self) -> Ty {
+        Ty::Object
+    }
+
+    fn trace(&self, visit: &mut dyn FnMut(Value)) {
+        visit(self.0);
     }
 }

@@ -43,7 +43,7 @@ fn subprocess_run(cx: &mut Heap, args: &Args) -> Res<Value> {
 }
 
 fn argv(draft: &mut Draft<'_>, value: Value) -> Res<Vec<String>> {
-    /// Each word that is a `Path` has the parse start again, so their number must be modest.
+    /// Each word that is a `Path` is converted in a copy of the list, so their number must be modest.
     const MOST_WORDS: usize = 4096;
 
     let (View::List(words) | View::Tuple(words)) = draft.cx.view(value) else {
@@ -56,7 +56,8 @@ fn argv(draft: &mut Draft<'_>, value: Value) -> Res<Vec<String>> {
     }
     let mut argv = Vec::with_capacity(words.len());
     for word in words {
-        let word = if argv.is_empty() { draft.program(value, *word)? } else { draft.path_text(*word)? };
+        let word = if argv.is_empty() { draft.program(value, *word) } else { draft.path_text(*word) };
+        let word = word.map_err(|signal| signal.within(value))?;
         if word.contains('\0') {
             return Err(Signal::value_error("embedded null byte"));
         }

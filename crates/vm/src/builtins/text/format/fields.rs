@@ -1,36 +1,66 @@
 //! `str.format` and `str.format_map`: templates with fields in braces.
 
-use alloc::format;
+use alloc::{boxed::Box, format};
 use alloc::string::String;
 
 use compact_str::CompactString;
 
-use super::quote::write_code_escape;
 use crate::builtins::Args;
-use crate::builtins::text::buffer::{afford, append, map_chars};
-use crate::engine::{Heap, Res, Signal, Sym, Ty, Value};
+use crate::builtins::text::buffer::{afford, append};
+use crate::bytecode::Conversion;
+use crate::engine::{Pending, Task, Heap, Res, Signal, Sym, Ty, Value};
 
 pub fn format(cx: &mut Heap, args: &Args) -> Res<Value> {
-    Fields { positional: args.rest(), keywords: args.keywords(), mapping: None, numbering: None }
-        .fill(cx, args[0])
+    Fields::of_arguments(args).fill(cx, args[0]).map_err(Signal::for_task)
 }
 
 pub fn format_map(cx: &mut Heap, args: &Args) -> Res<Value> {
-    Fields { positional: &[], keywords: &[], mapping: Some(args[1]), numbering: None }.fill(cx, args[0])
+    Fields::of_mapping(args[1]).fill(cx, args[0]).map_err(Signal::for_task)
+}
+
+pub fn format_task<'a>(cx: &'a mut Task, args: &'a Args<'a>) -> Pending<'a> {
+    Box::pin(Fields::of_arguments(args).fill_task(cx, args[0]))
+}
+
+pub fn format_map_task<'a>(cx: &'a mut Task, args: &'a Args<'a>) -> Pending<'a> {
+    Box::pin(Fields::of_mapping(args[1]).fill_task(cx, args[0]))
+}
+
+/// The conversion that a letter asks for.
+pub fn conversion(letter: char) -> Res<Conversion> {
+    match letter {
+        's' => Ok(Conversion::Str),
+        'r' => Ok(Conversion::Repr),
+        'a' => Ok(Conversion::Ascii),
+        _ => Err(Signal::value_error(format!("Unknown conversion specifier {letter}"))),
+    }
 }
 
 /// `str(value)`, `repr(value)` or `ascii(value)`, by the letter that asks for it.
 pub fn converted(cx: &Heap, value: Value, letter: char) -> Res<String> {
-    let mut text = String::new();
-    match letter {
-        's' => cx.text(value, &mut text)?,
-        'r' | 'a' => cx.repr(value, &mut text)?,
-        _ => return Err(Signal::value_error(format!("Unknown conversion specifier {letter}"))),
+    let (conversion, mut text) = (conversion(letter)?, String::new());
+    if conversion == Conversion::Str { cx.text(value, &mut text) } else { cx.repr(value, &mut text) }?;
+    if conversion == Conversion::Ascii {
+        cx.write_ascii(&core::mem::take(&mut text), &mut text)?;
     }
-    if letter != 'a' {
-        return Ok(text);
-    }
-    map_chars(cx, &text, |out, _, c| if c.is_ascii() { out.push(c) } else { write_code_escape(out, c) })
+    Ok(text)
+}
+
+/// `{name!conversion:spec}`.
+struct Field<'t> {
+    /// The argument that it starts from.
+    first: &'t str,
+    /// The attributes and items that follow, as in `.name[0]`.
+    steps: &'t str,
+    conversion: Option<char>,
+    spec: &'t str,
+}
+
+/// Where a field's first value is.
+enum Argument {
+    Given(Value),
+    /// Under this key in the mapping.
+    Item(Value, Value),
 }
 
 #[derive(Clone, Copy)]
@@ -46,58 +76,78 @@ struct Fields<'a> {
     numbering: Option<Numbering>,
 }
 
-impl Fields<'_> {
-    fn fill(&mut self, cx: &mut Heap, template: Value) -> Res<Value> {
-        afford(cx, 0, cx.str(template)?.len())?;
-        let template = CompactString::new(cx.str(template)?);
-        let mut out = String::with_capacity(template.len() + 16);
-        self.expand(cx, &template, 0, &mut out)?;
+impl<'a> Fields<'a> {
+    fn of_arguments(args: &Args<'a>) -> Self {
+        Self { positional: args.rest(), keywords: args.keywords(), mapping: None, numbering: None }
+    }
+
+    fn of_mapping(mapping: Value) -> Self {
+        Self { positional: &[], keywords: &[], mapping: Some(mapping), numbering: None }
+    }
+
+    /// Fills a template whose fields have no steps, and no fields in their specs.
+    fn fill(mut self, cx: &mut Heap, template: Value) -> Res<Value> {
+        let template = copy_template(cx, template)?;
+        let (mut rest, mut out) = (template.as_str(), String::with_capacity(template.len() + 16));
+        while let Some(field) = next_field(cx, &mut rest, 0, &mut out)? {
+            if !field.steps.is_empty() || field.spec.contains('{') {
+                return Err(Signal::needs_task());
+            }
+            let mut value = match self.argument(cx, field.first)? {
+                Argument::Given(value) => value,
+                Argument::Item(mapping, key) => cx.get_item(mapping, key)?,
+            };
+            if let Some(letter) = field.conversion {
+                let text = converted(cx, value, letter)?;
+                value = cx.new_str(text)?;
+            }
+            cx.format(value, field.spec, &mut out)?;
+        }
         cx.new_str(out)
     }
 
-    /// `depth` counts the specs that `rest` is inside.
-    fn expand(&mut self, cx: &mut Heap, mut rest: &str, depth: usize, out: &mut String) -> Res<()> {
-        while let Some(at) = memchr::memchr2(b'{', b'}', rest.as_bytes()) {
-            append(cx, out, &rest[..at])?;
-            let (brace, after) = rest[at..].split_at(1);
-            rest = if after.starts_with(brace) {
-                out.push_str(brace);
-                &after[1..]
-            } else if brace == "}" || after.is_empty() {
-                return Err(Signal::value_error(format!("Single '{brace}' encountered in format string")));
-            } else if depth > 1 {
-                return Err(Signal::value_error("Max string recursion exceeded"));
-            } else {
-                self.field(cx, after, depth, out)?
-            };
-        }
-        append(cx, out, rest)
+    async fn fill_task(mut self, cx: &mut Task, template: Value) -> Res<Value> {
+        let (template, mut out) = (copy_template(cx, template)?, String::new());
+        self.expand(cx, &template, 0, &mut out).await?;
+        cx.finish_text(out).await
     }
 
-    /// Writes the field that `text` starts with, after its brace, and gives what follows it.
-    fn field<'t>(&mut self, cx: &mut Heap, text: &'t str, depth: usize, out: &mut String) -> Res<&'t str> {
-        let (name, conversion, spec, rest) = split_field(text).map_err(Signal::value_error)?;
-        cx.charge(8 + text.len() - rest.len())?;
-        let mut value = self.resolve(cx, name)?;
-        if let Some(letter) = conversion {
-            let text = converted(cx, value, letter)?;
-            value = cx.new_str(text)?;
-        }
-        if spec.contains('{') {
-            let mut expanded = String::new();
-            self.expand(cx, spec, depth + 1, &mut expanded)?;
-            cx.format(value, &expanded, out)?;
-        } else {
-            cx.format(value, spec, out)?;
-        }
-        Ok(rest)
+    /// `depth` counts the specs that `rest` is inside.
+    fn expand<'t>(
+        &'t mut self,
+        cx: &'t mut Task,
+        mut rest: &'t str,
+        depth: usize,
+        out: &'t mut String,
+    ) -> Pending<'t, ()> {
+        Box::pin(async move {
+            while let Some(field) = next_field(cx, &mut rest, depth, out)? {
+                let kept = cx.keep(&[]);
+                let mut value = self.resolve(cx, field.first, field.steps).await?;
+                if let Some(letter) = field.conversion {
+                    let text = cx.converted(value, conversion(letter)?).await?;
+                    value = cx.finish_text(text).await?;
+                }
+                cx.keep(&[value]);
+                let mut spec = String::new();
+                if field.spec.contains('{') {
+                    self.expand(cx, field.spec, depth + 1, &mut spec).await?;
+                } else {
+                    spec.push_str(field.spec);
+                }
+                cx.format(value, &spec, out).await?;
+                cx.release(kept);
+            }
+            Ok(())
+        })
     }
 
     /// The value of a name like `0`, `user.name` or `row[total]`.
-    fn resolve(&mut self, cx: &mut Heap, name: &str) -> Res<Value> {
-        let step_length = |text: &str| text.find(['.', '[']).unwrap_or(text.len());
-        let (first, mut rest) = name.split_at(step_length(name));
-        let mut value = self.argument(cx, first)?;
+    async fn resolve(&mut self, cx: &mut Task, first: &str, mut rest: &str) -> Res<Value> {
+        let mut value = match self.argument(cx, first)? {
+            Argument::Given(value) => value,
+            Argument::Item(mapping, key) => item(cx, mapping, key).await?,
+        };
         while !rest.is_empty() {
             let (step, is_attribute);
             (step, rest, is_attribute) = if let Some(after) = rest.strip_prefix('.') {
@@ -113,16 +163,18 @@ impl Fields<'_> {
             if step.is_empty() {
                 return Err(Signal::value_error("Empty attribute in format string"));
             }
-            value = match index_in(step) {
-                _ if is_attribute => cx.intern(step).and_then(|name| cx.attribute(value, name))?,
-                Some(index) => cx.get_item(value, Value::count(index))?,
-                None => cx.new_str(step).and_then(|key| cx.get_item(value, key))?,
+            value = if is_attribute {
+                let name = cx.intern(step)?;
+                cx.attribute(value, name).await?
+            } else {
+                let key = index_in(step).map_or_else(|| cx.new_str(step), |index| Ok(Value::count(index)))?;
+                item(cx, value, key).await?
             };
         }
         Ok(value)
     }
 
-    fn argument(&mut self, cx: &mut Heap, name: &str) -> Res<Value> {
+    fn argument(&mut self, cx: &mut Heap, name: &str) -> Res<Argument> {
         let (index, numbering) = match (index_in(name), self.numbering) {
             (None, _) if !name.is_empty() => return self.keyword(cx, name),
             (None, None) => (0, Numbering::Automatic { next: 1 }),
@@ -135,7 +187,7 @@ impl Fields<'_> {
             }
         };
         self.numbering = Some(numbering);
-        self.positional.get(index).copied().ok_or_else(|| match self.mapping {
+        self.positional.get(index).copied().map(Argument::Given).ok_or_else(|| match self.mapping {
             Some(_) => Signal::value_error("Format string contains positional fields"),
             None => Signal::error(
                 Ty::IndexError,
@@ -144,17 +196,52 @@ impl Fields<'_> {
         })
     }
 
-    fn keyword(&self, cx: &mut Heap, name: &str) -> Res<Value> {
+    fn keyword(&self, cx: &mut Heap, name: &str) -> Res<Argument> {
         cx.charge(self.keywords.len())?;
         if let Some((_, value)) = self.keywords.iter().find(|(keyword, _)| cx.name(*keyword) == name) {
-            return Ok(*value);
+            return Ok(Argument::Given(*value));
         }
         let key = cx.new_str(name)?;
-        self.mapping.map_or_else(
-            || Err(Signal::error_with(Ty::KeyError, &[key])),
-            |mapping| cx.get_item(mapping, key),
-        )
+        let in_mapping = self.mapping.map(|mapping| Argument::Item(mapping, key));
+        in_mapping.ok_or_else(|| Signal::error_with(Ty::KeyError, &[key]))
     }
+}
+
+async fn item(cx: &mut Task, container: Value, key: Value) -> Res<Value> {
+    cx.keep(&[container, key]);
+    cx.get_item(container, key).await
+}
+
+fn copy_template(cx: &Heap, template: Value) -> Res<CompactString> {
+    let template = cx.str(template)?;
+    afford(cx, 0, template.len()).map(|()| CompactString::new(template))
+}
+
+/// Writes the text before the next field, and takes that from `rest`, which is inside `depth` specs.
+fn next_field<'t>(cx: &Heap, rest: &mut &'t str, depth: usize, out: &mut String) -> Res<Option<Field<'t>>> {
+    while let Some(at) = memchr::memchr2(b'{', b'}', rest.as_bytes()) {
+        append(cx, out, &rest[..at])?;
+        let (brace, after) = rest[at..].split_at(1);
+        if after.starts_with(brace) {
+            out.push_str(brace);
+            *rest = &after[1..];
+        } else if brace == "}" || after.is_empty() {
+            return Err(Signal::value_error(format!("Single '{brace}' encountered in format string")));
+        } else if depth > 1 {
+            return Err(Signal::value_error("Max string recursion exceeded"));
+        } else {
+            let (name, conversion, spec);
+            (name, conversion, spec, *rest) = split_field(after).map_err(Signal::value_error)?;
+            cx.charge(8 + after.len() - rest.len())?;
+            let (first, steps) = name.split_at(step_length(name));
+            return Ok(Some(Field { first, steps, conversion, spec }));
+        }
+    }
+    append(cx, out, rest).map(|()| None)
+}
+
+fn step_length(text: &str) -> usize {
+    text.find(['.', '[']).unwrap_or(text.len())
 }
 
 fn index_in(name: &str) -> Option<usize> {

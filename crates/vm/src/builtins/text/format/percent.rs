@@ -1,44 +1,61 @@
 //! The `%` operator of `str` and `bytes`.
 
-use alloc::format;
+use alloc::{boxed::Box, format};
 use alloc::string::String;
 
+use compact_str::CompactString;
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 
-use super::fields::converted;
+use super::fields::{conversion, converted};
 use super::spec::{Align, Spec, read_count};
 use super::value::{afford_spec, char_for_code, write_integer, write_real};
+use crate::builtins::Args;
 use crate::builtins::text::buffer::{afford, append};
 use crate::builtins::text::encoding::Encoding;
 use crate::builtins::text::methods::subject::{Kind, Subject};
-use crate::engine::{Heap, Res, Signal, Value, View};
+use crate::engine::{Pending, Task, Heap, Res, Signal, Value, View};
 
-/// `template % arguments`. A bytes template is worked on as Latin-1 text.
-pub fn percent(cx: &mut Heap, template: Value, arguments: Value) -> Res<Value> {
-    let (Subject { kind, .. }, bytes) = Subject::of(cx, template)?;
-    afford(cx, 0, bytes.len())?;
-    let text: compact_str::CompactString = match kind {
-        Kind::Str => cx.str(template)?.into(),
-        _ => Encoding::Latin1.decode(cx, bytes)?.into(),
+/// `template % arguments`.
+pub fn percent(cx: &mut Heap, args: &Args) -> Res<Value> {
+    let mut writer = Writer::new(cx, args)?;
+    let mut write_all = || {
+        while writer.next_directive(cx)? {
+            let named = writer.key(cx)?.map(|key| cx.get_item(args[1], key)).transpose()?;
+            let (spec, value) = writer.spec_and_value(cx, named)?;
+            match writer.conversion(&spec) {
+                Some('s') if spec.width == 0 && spec.precision.is_none() => cx.text(value, &mut writer.out),
+                Some(letter) => writer.pad(cx, &spec, &converted(cx, value, letter)?),
+                None => writer.write(cx, &spec, value),
+            }?;
+        }
+        Ok(())
     };
-    let mut writer =
-        Writer { text: &text, at: 0, kind, arguments, used: 0, out: String::with_capacity(text.len() + 16) };
-    while let Some(offset) = memchr::memchr(b'%', &text.as_bytes()[writer.at..]) {
-        append(cx, &mut writer.out, &text[writer.at..writer.at + offset])?;
-        writer.at += offset + 1;
-        writer.directive(cx)?;
-    }
-    append(cx, &mut writer.out, &text[writer.at..])?;
-    if !is_mapping(cx, arguments) && writer.next_argument(cx).is_ok() {
-        let what = if kind == Kind::Str { "string" } else { "bytes" };
-        return Err(Signal::type_error(format!("not all arguments converted during {what} formatting")));
-    }
-    if kind == Kind::Str {
-        return cx.new_str(writer.out);
-    }
-    let bytes = Encoding::Latin1.encode(cx, &writer.out)?;
-    kind.make(cx, bytes)
+    write_all().map_err(Signal::for_task)?;
+    writer.finish(cx)
+}
+
+pub fn percent_task<'a>(cx: &'a mut Task, args: &'a Args<'a>) -> Pending<'a> {
+    Box::pin(async move {
+        let mut writer = Writer::new(cx, args)?;
+        while writer.next_directive(cx)? {
+            let (kept, mut named) = (cx.keep(&[]), None);
+            if let Some(key) = writer.key(cx)? {
+                cx.keep(&[key]);
+                named = Some(cx.get_item(args[1], key).await?);
+            }
+            let (spec, value) = writer.spec_and_value(cx, named)?;
+            match writer.conversion(&spec) {
+                Some(letter) => {
+                    let text = cx.converted(value, conversion(letter)?).await?;
+                    writer.pad(cx, &spec, &text)?;
+                }
+                None => cx.plainly([value], |cx, [value]| writer.write(cx, &spec, value)).await?,
+            }
+            cx.release(kept);
+        }
+        writer.finish(cx)
+    })
 }
 
 /// Python takes for a mapping whatever can be indexed, apart from a tuple or a string.
@@ -50,8 +67,9 @@ fn is_mapping(cx: &Heap, value: Value) -> bool {
     }
 }
 
-struct Writer<'a> {
-    text: &'a str,
+struct Writer {
+    /// A bytes template is worked on as Latin-1 text.
+    text: CompactString,
     at: usize,
     kind: Kind,
     arguments: Value,
@@ -59,7 +77,43 @@ struct Writer<'a> {
     out: String,
 }
 
-impl Writer<'_> {
+impl Writer {
+    fn new(cx: &Heap, args: &Args) -> Res<Self> {
+        let (Subject { kind, .. }, bytes) = Subject::of(cx, args[0])?;
+        afford(cx, 0, bytes.len())?;
+        let text: CompactString = match kind {
+            Kind::Str => cx.str(args[0])?.into(),
+            _ => Encoding::Latin1.decode(cx, bytes)?.into(),
+        };
+        let out = String::with_capacity(text.len() + 16);
+        Ok(Self { text, at: 0, kind, arguments: args[1], used: 0, out })
+    }
+
+    /// Writes the text up to the next directive and reads its `%`, or writes the rest and gives `false`.
+    fn next_directive(&mut self, cx: &Heap) -> Res<bool> {
+        while let Some(offset) = memchr::memchr(b'%', &self.text.as_bytes()[self.at..]) {
+            append(cx, &mut self.out, &self.text[self.at..self.at + offset])?;
+            self.at += offset + 1;
+            if self.take(b"%").is_none() {
+                return Ok(true);
+            }
+            self.out.push('%');
+        }
+        append(cx, &mut self.out, &self.text[self.at..]).map(|()| false)
+    }
+
+    fn finish(mut self, cx: &mut Heap) -> Res<Value> {
+        if !is_mapping(cx, self.arguments) && self.next_argument(cx).is_ok() {
+            let what = if self.kind == Kind::Str { "string" } else { "bytes" };
+            return Err(Signal::type_error(format!("not all arguments converted during {what} formatting")));
+        }
+        if self.kind == Kind::Str {
+            return cx.new_str(self.out);
+        }
+        let bytes = Encoding::Latin1.encode(cx, &self.out)?;
+        self.kind.make(cx, bytes)
+    }
+
     fn next_argument(&mut self, cx: &Heap) -> Res<Value> {
         self.used += 1;
         let next = match cx.view(self.arguments) {
@@ -75,28 +129,32 @@ impl Writer<'_> {
         Some(byte)
     }
 
-    /// Writes the directive whose `%` has just been read.
-    fn directive(&mut self, cx: &mut Heap) -> Res<()> {
-        if self.take(b"%").is_some() {
-            self.out.push('%');
-            return Ok(());
-        }
-        let named = self.take(b"(").map(|_| self.named_argument(cx)).transpose()?;
+    fn spec_and_value(&mut self, cx: &Heap, named: Option<Value>) -> Res<(Spec, Value)> {
         let spec = self.spec(cx)?;
         afford_spec(cx, &spec, &self.out)?;
-        let value = named.map_or_else(|| self.next_argument(cx), Ok)?;
-        let is_bytes = self.kind != Kind::Str;
-        let text = match spec.kind.unwrap_or_default() {
+        Ok((spec, named.map_or_else(|| self.next_argument(cx), Ok)?))
+    }
+
+    /// The letter of the conversion to text that a directive asks for, if it does.
+    fn conversion(&self, spec: &Spec) -> Option<char> {
+        match (spec.kind?, self.kind == Kind::Str) {
+            (letter @ ('s' | 'r' | 'a'), true) => Some(letter),
+            ('r' | 'a', false) => Some('a'),
+            _ => None,
+        }
+    }
+
+    /// Writes a directive that has no [`conversion`](Self::conversion).
+    fn write(&mut self, cx: &mut Heap, spec: &Spec, value: Value) -> Res<()> {
+        let text: String = match spec.kind.unwrap_or_default() {
             letter @ ('d' | 'i' | 'u' | 'o' | 'x' | 'X') => {
                 let number = integer(cx, value, letter)?;
-                return write_integer(cx, number, &spec, &mut self.out);
+                return write_integer(cx, number, spec, &mut self.out);
             }
             'e' | 'E' | 'f' | 'F' | 'g' | 'G' => {
-                return cx.float(value).map(|x| write_real(x, &spec, &mut self.out));
+                return cx.float(value).map(|x| write_real(x, spec, &mut self.out));
             }
-            's' | 'b' if is_bytes => Encoding::Latin1.decode(cx, cx.bytes(value)?)?,
-            's' if spec.width == 0 && spec.precision.is_none() => return cx.text(value, &mut self.out),
-            letter @ ('s' | 'r' | 'a') => converted(cx, value, if is_bytes { 'a' } else { letter })?,
+            's' | 'b' if self.kind != Kind::Str => Encoding::Latin1.decode(cx, cx.bytes(value)?)?,
             'c' => character(cx, value)?.into(),
             letter => {
                 let (index, code) = (self.text[..self.at].chars().count() - 1, letter as u32);
@@ -106,14 +164,22 @@ impl Writer<'_> {
                 )));
             }
         };
+        self.pad(cx, spec, &text)
+    }
+
+    fn pad(&mut self, cx: &Heap, spec: &Spec, text: &str) -> Res<()> {
         let precision = spec.precision.filter(|_| spec.kind != Some('c'));
         afford(cx, self.out.len(), text.len())?;
-        Spec { zero_pad: false, align: spec.align.or(Some(Align::Right)), precision, ..spec }
-            .write_text(&mut self.out, &text);
+        Spec { zero_pad: false, align: spec.align.or(Some(Align::Right)), precision, ..*spec }
+            .write_text(&mut self.out, text);
         Ok(())
     }
 
-    fn named_argument(&mut self, cx: &mut Heap) -> Res<Value> {
+    /// The key of a directive that starts with `(name)`.
+    fn key(&mut self, cx: &mut Heap) -> Res<Option<Value>> {
+        if self.take(b"(").is_none() {
+            return Ok(None);
+        }
         if !is_mapping(cx, self.arguments) {
             return Err(Signal::type_error("format requires a mapping"));
         }
@@ -130,7 +196,7 @@ impl Writer<'_> {
         } else {
             cx.new_bytes(name.chars().map(|c| c as u8).collect())?
         };
-        cx.get_item(self.arguments, key)
+        Ok(Some(key))
     }
 
     fn spec(&mut self, cx: &Heap) -> Res<Spec> {
@@ -170,7 +236,7 @@ impl Writer<'_> {
                 .unwrap_or(i64::MAX));
         }
         match self.next_argument(cx).map(|value| (value, cx.view(value)))? {
-            (value, View::Int(_) | View::Bool(_) | View::Big(_)) => cx.int(value),
+            (value, View::Int(_) | View::Bool(_) | View::Big(_)) => cx.int(cx.plain(value)),
             _ => Err(Signal::type_error("* wants int")),
         }
     }
@@ -183,7 +249,7 @@ fn integer(cx: &mut Heap, value: Value, letter: char) -> Res<Value> {
         View::Int(_) | View::Bool(_) | View::Big(_) => Ok(value),
         View::Float(x) if is_decimal && x.is_finite() => cx.new_int(BigInt::from_f64(x).unwrap_or_default()),
         View::Float(_) | View::Object(_) | View::Other if is_decimal => {
-            cx.ask(Value::ty(crate::engine::Ty::Int), &[value])
+            Err(cx.convert(value, Value::ty(crate::engine::Ty::Int), |_, _, number| Ok(number)))
         }
         View::Other => cx.int(value).map(Value::int),
         _ => {

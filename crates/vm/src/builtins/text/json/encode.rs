@@ -274,7 +274,11 @@ fn sorted_entries(cx: &Heap, table: &Table) -> Res<Vec<(Value, Value)>> {
         let text = if let View::Str(text) = cx.view(key) { Some(text) } else { None };
         // Python's own comparison raises the error for a key that doesn't go with the first.
         if text.is_some() != matches!(cx.view(first), View::Str(_)) || (cx.is_none(key) && table.len() > 1) {
-            cx.less(key, first)?;
+            match cx.less(cx.plain(key), cx.plain(first)) {
+                // Such a key is refused when it is written.
+                Err(signal) if signal.needs_script() => {}
+                compared => _ = compared?,
+            }
         }
         let number = match cx.view(key) {
             View::Int(number) => (number as f64, number),

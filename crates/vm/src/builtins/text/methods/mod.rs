@@ -71,8 +71,8 @@ pub const BINARY: [&[Native]; 2] = methods!("bytes", "bytearray" => {
 pub const OWN: &[Native] = &[
     Native::new("str.casefold", "self", case::casefold),
     Native::new("str.encode", "self, encoding=, errors=", convert::encode),
-    Native::new("str.format", "self, /, *args, **kwargs", fields::format),
-    Native::new("str.format_map", "self, mapping, /", fields::format_map),
+    Native::new("str.format", "self, /, *args, **kwargs", fields::format).or_task(fields::format_task),
+    Native::new("str.format_map", "self, mapping, /", fields::format_map).or_task(fields::format_map_task),
     Native::new("str.isdecimal", "self", classify::isdecimal),
     Native::new("str.isidentifier", "self", classify::isidentifier),
     Native::new("str.isnumeric", "self", classify::isnumeric),

@@ -12,14 +12,16 @@ use crate::engine::{Heap, Res, Signal, Table, Ty, Value, View};
 
 pub fn translate_str(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (text, table) = (cx.str(args[0])?, args[1]);
+    let in_prelude = || cx.hand_over("_text", "translate", &[args[0], args[1]]);
     if !matches!(cx.view(table), View::Dict(_)) || !cx.identical(cx.plain(table), table) {
-        return Err(cx.hand_over("_text", "translate", &[args[0], table]));
+        return Err(in_prelude());
     }
     let table = cx.dict(table)?;
     let mut out = String::new();
     for c in text.chars() {
         afford(cx, out.len(), 64)?;
-        match table.get(cx, Value::count(c as usize))?.map(|found| cx.view(found)) {
+        let found = table.get(cx, Value::count(c as usize));
+        match found.map_err(|signal| if signal.needs_script() { in_prelude() } else { signal })?.map(|found| cx.view(found)) {
             None => out.push(c),
             Some(View::None) => {}
             Some(View::Str(replacement)) => append(cx, &mut out, replacement)?,
@@ -51,7 +53,7 @@ pub fn maketrans_str(cx: &mut Heap, args: &Args) -> Res<Value> {
     };
     for (key, value) in entries.iter() {
         let key = match cx.view(key) {
-            View::Int(_) => key,
+            View::Int(_) => cx.plain(key),
             View::Str(text) => (text.parse().map(code)).map_err(|_| {
                 Signal::error(Ty::ValueError, "string keys in translate table must be of length 1")
             })?,

@@ -58,7 +58,6 @@ impl Heap {
             Ok(value) => registers[usize::from(dst)] = value.by_words(),
             Err(_) => return result.map(drop),
         }
-        self.close_inquiry();
         Ok(())
     }
 

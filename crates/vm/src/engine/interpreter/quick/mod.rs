@@ -30,8 +30,6 @@ impl Heap {
     pub(super) fn attempt(&mut self, operation: impl FnOnce(&mut Self) -> Res<Value>) -> Res<Value> {
         self.begin(Value::NONE);
         let outcome = operation(self);
-        let result = self.conclude(outcome)?;
-        self.close_inquiry();
-        Ok(result)
+        self.conclude(outcome)
     }
 }

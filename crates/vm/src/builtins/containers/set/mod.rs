@@ -1,38 +1,48 @@
 //! Sets and frozensets, and the set operators of dict views.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 
-use super::contents::{Stored, copy_table, gather, or_twin, stored};
+use super::contents::{Stored, copy_table, gather, stored};
 use crate::{
     builtins::{Args, Native},
     engine::{DictPart, Heap, Res, Signal, Table, Ty, Value, View},
 };
 
+mod scripted;
+
 use Operation::{Difference, Intersection, Symmetric, Union};
+
+/// A native whose plain code is a function here, and whose task is the one of the same name in `scripted`.
+macro_rules! native {
+    ($name:expr, $signature:literal, |$args:ident| $function:ident($($argument:expr),*)) => {
+        Native::new($name, $signature, |cx, $args| $function(cx, $($argument),*))
+            .or_task(|cx, $args| Box::pin(scripted::$function(cx, $($argument),*)))
+    };
+}
 
 /// The natives of each type that has the set operators, then those of each that has the methods, then others.
 macro_rules! natives {
     (operators: $($operand:literal),*; methods: $($set:literal),*; $($other:expr,)*) => {
         &[
             $(
-                Native::new(concat!($operand, ".__and__"), "self, other, /", |cx, args| operate(cx, Intersection, args[0], args[1])),
-                Native::new(concat!($operand, ".__or__"), "self, other, /", |cx, args| operate(cx, Union, args[0], args[1])),
-                Native::new(concat!($operand, ".__sub__"), "self, other, /", |cx, args| operate(cx, Difference, args[0], args[1])),
-                Native::new(concat!($operand, ".__xor__"), "self, other, /", |cx, args| operate(cx, Symmetric, args[0], args[1])),
-                Native::new(concat!($operand, ".__rand__"), "self, other, /", |cx, args| operate(cx, Intersection, args[1], args[0])),
-                Native::new(concat!($operand, ".__ror__"), "self, other, /", |cx, args| operate(cx, Union, args[1], args[0])),
-                Native::new(concat!($operand, ".__rsub__"), "self, other, /", |cx, args| operate(cx, Difference, args[1], args[0])),
-                Native::new(concat!($operand, ".__rxor__"), "self, other, /", |cx, args| operate(cx, Symmetric, args[1], args[0])),
-                Native::new(concat!($operand, ".isdisjoint"), "self, other, /", |cx, args| leaves_none(cx, Intersection, args[0], args[1])),
+                native!(concat!($operand, ".__and__"), "self, other, /", |args| operate(Intersection, args[0], args[1])),
+                native!(concat!($operand, ".__or__"), "self, other, /", |args| operate(Union, args[0], args[1])),
+                native!(concat!($operand, ".__sub__"), "self, other, /", |args| operate(Difference, args[0], args[1])),
+                native!(concat!($operand, ".__xor__"), "self, other, /", |args| operate(Symmetric, args[0], args[1])),
+                native!(concat!($operand, ".__rand__"), "self, other, /", |args| operate(Intersection, args[1], args[0])),
+                native!(concat!($operand, ".__ror__"), "self, other, /", |args| operate(Union, args[1], args[0])),
+                native!(concat!($operand, ".__rsub__"), "self, other, /", |args| operate(Difference, args[1], args[0])),
+                native!(concat!($operand, ".__rxor__"), "self, other, /", |args| operate(Symmetric, args[1], args[0])),
+                native!(concat!($operand, ".isdisjoint"), "self, other, /", |args| leaves_none(Intersection, args[0], args[1])),
             )*
             $(
-                Native::new(concat!($set, ".copy"), "self, /", |cx, args| derive(cx, Union, args[0], &[])),
-                Native::new(concat!($set, ".difference"), "self, /, *others", |cx, args| derive(cx, Difference, args[0], args.rest())),
-                Native::new(concat!($set, ".intersection"), "self, /, *others", |cx, args| derive(cx, Intersection, args[0], args.rest())),
-                Native::new(concat!($set, ".issubset"), "self, other, /", |cx, args| leaves_none(cx, Difference, args[0], args[1])),
-                Native::new(concat!($set, ".issuperset"), "self, other, /", |cx, args| leaves_none(cx, Difference, args[1], args[0])),
-                Native::new(concat!($set, ".symmetric_difference"), "self, other, /", |cx, args| derive(cx, Symmetric, args[0], &[args[1]])),
-                Native::new(concat!($set, ".union"), "self, /, *others", |cx, args| derive(cx, Union, args[0], args.rest())),
+                native!(concat!($set, ".copy"), "self, /", |args| derive(Union, args[0], &[])),
+                native!(concat!($set, ".difference"), "self, /, *others", |args| derive(Difference, args[0], args.rest())),
+                native!(concat!($set, ".intersection"), "self, /, *others", |args| derive(Intersection, args[0], args.rest())),
+                native!(concat!($set, ".issubset"), "self, other, /", |args| leaves_none(Difference, args[0], args[1])),
+                native!(concat!($set, ".issuperset"), "self, other, /", |args| leaves_none(Difference, args[1], args[0])),
+                native!(concat!($set, ".symmetric_difference"), "self, other, /", |args| derive(Symmetric, args[0], args.given_from(1))),
+                native!(concat!($set, ".union"), "self, /, *others", |args| derive(Union, args[0], args.rest())),
             )*
             $($other,)*
         ]
@@ -42,25 +52,24 @@ macro_rules! natives {
 pub(super) const NATIVES: &[Native] = natives! {
     operators: "dict_items", "dict_keys", "frozenset", "set";
     methods: "frozenset", "set";
-    Native::new("frozenset", "iterable=, /", |cx, args| construct(cx, args.get(0), true)),
-    Native::new("set", "iterable=, /", |cx, args| construct(cx, args.get(0), false)),
-    Native::new("set.__iand__", "self, other, /", |cx, args| operate_in_place(cx, Intersection, args)),
-    Native::new("set.__init__", "self, iterable=, /", |cx, args| update(cx, Union, args[0], args.get(1).as_slice())),
-    Native::new("set.__ior__", "self, other, /", |cx, args| operate_in_place(cx, Union, args)),
-    Native::new("set.__isub__", "self, other, /", |cx, args| operate_in_place(cx, Difference, args)),
-    Native::new("set.__ixor__", "self, other, /", |cx, args| operate_in_place(cx, Symmetric, args)),
-    Native::new("set.add", "self, item, /", add),
+    native!("frozenset", "iterable=, /", |args| construct(args.get(0), true)),
+    native!("set", "iterable=, /", |args| construct(args.get(0), false)),
+    native!("set.__iand__", "self, other, /", |args| operate_in_place(Intersection, args)),
+    native!("set.__init__", "self, iterable=, /", |args| update(Union, args[0], args.given_from(1))),
+    native!("set.__ior__", "self, other, /", |args| operate_in_place(Union, args)),
+    native!("set.__isub__", "self, other, /", |args| operate_in_place(Difference, args)),
+    native!("set.__ixor__", "self, other, /", |args| operate_in_place(Symmetric, args)),
+    native!("set.add", "self, item, /", |args| add(args)),
     Native::new("set.clear", "self, /", clear),
-    Native::new("set.difference_update", "self, /, *others", |cx, args| update(cx, Difference, args[0], args.rest())),
-    Native::new("set.discard", "self, item, /", discard),
-    Native::new("set.intersection_update", "self, /, *others", |cx, args| update(cx, Intersection, args[0], args.rest())),
+    native!("set.difference_update", "self, /, *others", |args| update(Difference, args[0], args.rest())),
+    native!("set.discard", "self, item, /", |args| discard(args)),
+    native!("set.intersection_update", "self, /, *others", |args| update(Intersection, args[0], args.rest())),
     Native::new("set.pop", "self, /", pop),
-    Native::new("set.remove", "self, item, /", remove),
-    Native::new("set.symmetric_difference_update", "self, other, /", |cx, args| update(cx, Symmetric, args[0], &[args[1]])),
-    Native::new("set.update", "self, /, *others", |cx, args| update(cx, Union, args[0], args.rest())),
+    native!("set.remove", "self, item, /", |args| remove(args)),
+    native!("set.symmetric_difference_update", "self, other, /", |args| update(Symmetric, args[0], args.given_from(1))),
+    native!("set.update", "self, /, *others", |args| update(Union, args[0], args.rest())),
 };
 
-/// The twins in the prelude know these by number.
 #[derive(Clone, Copy, PartialEq)]
 enum Operation {
     Union,
@@ -70,10 +79,6 @@ enum Operation {
 }
 
 impl Operation {
-    fn number(self) -> Value {
-        Value::int(self as i64)
-    }
-
     fn apply(self, cx: &Heap, left: Stored, right: Stored) -> Res<Table> {
         let mut result = Table::new();
         match self {
@@ -141,21 +146,18 @@ fn is_set(cx: &Heap, value: Value) -> bool {
     matches!(cx.view(value), View::Set(_) | View::FrozenSet(_))
 }
 
+fn is_view(cx: &Heap, value: Value) -> bool {
+    matches!(cx.view(value), View::DictView(DictPart::Keys | DictPart::Items, _))
+}
+
 fn operand(cx: &mut Heap, iterable: Value) -> Res<Value> {
     if is_set(cx, iterable) { Ok(cx.plain(iterable)) } else { gather(cx, iterable) }
 }
 
 fn operands(cx: &mut Heap, iterables: &[Value]) -> Res<Vec<Value>> {
-    iterables.iter().map(|&iterable| operand(cx, iterable)).collect()
-}
-
-/// As [`or_twin`], with a tuple of the other operands as the last argument.
-#[cold]
-fn defer(cx: &mut Heap, signal: Signal, twin: &'static str, head: [Value; 3], others: &[Value]) -> Signal {
-    match cx.tuple_of(others) {
-        Ok(others) => or_twin(cx, signal, twin, &[head[0], head[1], head[2], others]),
-        Err(signal) => signal,
-    }
+    // Converting one argument after another would cost the square of their number.
+    let many = |signal: Signal| if iterables.len() > 2 { signal.for_task() } else { signal };
+    iterables.iter().map(|&iterable| operand(cx, iterable).map_err(many)).collect()
 }
 
 fn combine(cx: &mut Heap, operation: Operation, frozen: bool, first: Value, others: &[Value]) -> Res<Value> {
@@ -163,14 +165,8 @@ fn combine(cx: &mut Heap, operation: Operation, frozen: bool, first: Value, othe
     let table = match (cx.view(first), others.is_empty()) {
         (View::Set(table) | View::FrozenSet(table), true) => copy_table(cx, table),
         _ => operation.fold(cx, first, &others),
-    };
-    match table {
-        Ok(table) if frozen => cx.new_frozenset(table),
-        Ok(table) => cx.new_set(table),
-        Err(signal) => {
-            Err(defer(cx, signal, "combine_sets", [Value::bool(frozen), operation.number(), first], &others))
-        }
-    }
+    }?;
+    if frozen { cx.new_frozenset(table) } else { cx.new_set(table) }
 }
 
 fn construct(cx: &mut Heap, iterable: Option<Value>, frozen: bool) -> Res<Value> {
@@ -189,8 +185,7 @@ fn derive(cx: &mut Heap, operation: Operation, first: Value, others: &[Value]) -
 
 /// A set's operators take only sets, and a view's take any iterable.
 fn operate(cx: &mut Heap, operation: Operation, left: Value, right: Value) -> Res<Value> {
-    let is_view = |value| matches!(cx.view(value), View::DictView(DictPart::Keys | DictPart::Items, _));
-    if is_view(left) || is_view(right) {
+    if is_view(cx, left) || is_view(cx, right) {
         combine(cx, operation, false, left, &[right])
     } else if is_set(cx, left) && is_set(cx, right) {
         derive(cx, operation, left, &[right])
@@ -201,10 +196,7 @@ fn operate(cx: &mut Heap, operation: Operation, left: Value, right: Value) -> Re
 
 fn leaves_none(cx: &mut Heap, operation: Operation, left: Value, right: Value) -> Res<Value> {
     let (left, right) = (operand(cx, left)?, operand(cx, right)?);
-    let rest = operation.fold(cx, left, &[right]);
-    let rest =
-        rest.map_err(|signal| or_twin(cx, signal, "leaves_none", &[operation.number(), left, right]))?;
-    Ok(Value::bool(rest.is_empty()))
+    Ok(Value::bool(operation.fold(cx, left, &[right])?.is_empty()))
 }
 
 fn mutable(cx: &Heap, set: Value) -> Res<Value> {
@@ -212,14 +204,18 @@ fn mutable(cx: &Heap, set: Value) -> Res<Value> {
 }
 
 /// Changes a set at a cost that follows the size of the others. A script's `__hash__` is met before anything
-/// changes, or else in a change that the twin can repeat without harm.
+/// changes, or else in a change that the task can repeat without harm.
 fn change(cx: &mut Heap, operation: Operation, set: Value, others: &[Value]) -> Res<()> {
     if operation == Intersection {
         let kept = operation.fold(cx, set, others)?;
         return cx.replace_table(set, kept);
     }
     for &other in others {
-        for item in members(cx, stored(cx, other)?)?.keys() {
+        let items = members(cx, stored(cx, other)?)?;
+        if operation == Symmetric {
+            items.keys().try_for_each(|item| cx.lookup(set, item).map(drop))?;
+        }
+        for item in items.keys() {
             cx.charge(4)?;
             if operation == Union || (cx.remove(set, item)?.is_none() && operation == Symmetric) {
                 cx.insert(set, item, Value::NONE)?;
@@ -238,10 +234,7 @@ fn change_and_give(
     result: Value,
 ) -> Res<Value> {
     let (set, others) = (mutable(cx, set)?, operands(cx, others)?);
-    match change(cx, operation, set, &others) {
-        Ok(()) => Ok(result),
-        Err(signal) => Err(defer(cx, signal, "change_set", [result, operation.number(), set], &others)),
-    }
+    change(cx, operation, set, &others).map(|()| result)
 }
 
 fn update(cx: &mut Heap, operation: Operation, set: Value, others: &[Value]) -> Res<Value> {
