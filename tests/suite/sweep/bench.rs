@@ -91,7 +91,9 @@ impl Bench {
                 Step::Effect(permit) => {
                     self.machine.complete(permit.ticket(), Outcome::done(answer(permit.operation())));
                 }
-                Step::Finished(ending) => return Ran { plain_output: host.plain_output, output: host.output, ending },
+                Step::Finished(ending) => {
+                    return Ran { plain_output: host.plain_output, output: host.output, ending };
+                }
                 Step::Slice | Step::Abandoned(_) => {}
                 step => panic!("{step:?}"),
             }

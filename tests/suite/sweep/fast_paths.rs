@@ -29,7 +29,8 @@ fn with_labelled_variables(source: &str) -> String {
             _ => return None,
         };
         let is_balanced = value.matches(['(', '[', '{']).count() == value.matches([')', ']', '}']).count();
-        let is_whole = is_balanced && !value.contains(['#', ';']) && !value.contains(" = ") && !value.ends_with('\\');
+        let is_whole =
+            is_balanced && !value.contains(['#', ';']) && !value.contains(" = ") && !value.ends_with('\\');
         (is_whole && !in_text).then(|| {
             labelled += 1;
             format!("{head}[({value})][_zero{}]{tail}", labelled % LABELS)
@@ -40,8 +41,13 @@ fn with_labelled_variables(source: &str) -> String {
 
 /// The first thing that two runs of one program disagree on.
 fn difference(fast: &Ran, general: &Ran) -> Option<String> {
-    if let Some((fast, general)) = fast.output.iter().zip(&general.output).find(|(fast, general)| fast != general) {
-        return Some(format!("  fast    {:.200?} {:?}\n  general {:.200?} {:?}", fast.0, fast.1, general.0, general.1));
+    if let Some((fast, general)) =
+        fast.output.iter().zip(&general.output).find(|(fast, general)| fast != general)
+    {
+        return Some(format!(
+            "  fast    {:.200?} {:?}\n  general {:.200?} {:?}",
+            fast.0, fast.1, general.0, general.1
+        ));
     }
     let [fast, general] = [fast, general].map(|ran| match &ran.ending {
         Ok(completion) => format!("{} {:?}", ran.output.len(), completion.value),
@@ -78,5 +84,10 @@ fn generated_programs_give_the_same_labels_without_them() {
         faults.extend(difference(&fast, &general).map(|fault| format!("{body}\n{fault}")));
     }
     faults.sort_by_key(String::len);
-    assert!(faults.is_empty(), "{} programs differ:\n{}", faults.len(), faults[..faults.len().min(10)].join("\n"));
+    assert!(
+        faults.is_empty(),
+        "{} programs differ:\n{}",
+        faults.len(),
+        faults[..faults.len().min(10)].join("\n")
+    );
 }

@@ -76,7 +76,17 @@ impl Native {
             }
             start = end + 2;
         }
-        Self { name, signature, role, implementation, task: None, required, positional, has_rest, has_required_keyword }
+        Self {
+            name,
+            signature,
+            role,
+            implementation,
+            task: None,
+            required,
+            positional,
+            has_rest,
+            has_required_keyword,
+        }
     }
 
     /// A builtin that always runs as a task.

@@ -12,8 +12,8 @@ mod ty;
 mod value;
 
 pub use heap::{
-    ClassId, Comparison, DictPart, Heap, Interrupt, Object, Output, Range, Record, Stream, Substitute, Table, View,
-    Wrapper,
+    ClassId, Comparison, DictPart, Heap, Interrupt, Object, Output, Range, Record, Stream, Substitute, Table,
+    View, Wrapper,
 };
 pub(crate) use interpreter::BuiltinCall;
 pub use interpreter::{Exit, Interpreter, Key, Location, Pending, Task};

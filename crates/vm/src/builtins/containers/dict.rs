@@ -5,26 +5,33 @@ use alloc::{boxed::Box, format};
 use super::contents::{copy_table, gather, stored};
 use crate::{
     builtins::{Args, Native},
-    engine::{Task, DictPart, Heap, Res, Signal, Sym, Table, Ty, Value, View},
+    engine::{DictPart, Heap, Res, Signal, Sym, Table, Task, Ty, Value, View},
 };
 
 pub(super) const NATIVES: &[Native] = &[
     Native::new("_containers.count_into", "counts, iterable, /", count_into),
     Native::new("dict", "source=, /, **entries", dict).or_task(|cx, args| Box::pin(dict_task(cx, args))),
-    Native::new("dict.__init__", "self, source=, /, **entries", update).or_task(|cx, args| Box::pin(fill_task(cx, args[0], args.get(1), args.keywords(), Value::NONE))),
-    Native::new("dict.__ior__", "self, other, /", |cx, args| absorb(cx, args[0], args[1])).or_task(|cx, args| Box::pin(fill_task(cx, args[0], args.get(1), &[], args[0]))),
-    Native::new("dict.__or__", "self, other, /", |cx, args| union(cx, args[0], args[1])).or_task(|cx, args| Box::pin(union_task(cx, args[0], args[1]))),
-    Native::new("dict.__ror__", "self, other, /", |cx, args| union(cx, args[1], args[0])).or_task(|cx, args| Box::pin(union_task(cx, args[1], args[0]))),
+    Native::new("dict.__init__", "self, source=, /, **entries", update)
+        .or_task(|cx, args| Box::pin(fill_task(cx, args[0], args.get(1), args.keywords(), Value::NONE))),
+    Native::new("dict.__ior__", "self, other, /", |cx, args| absorb(cx, args[0], args[1]))
+        .or_task(|cx, args| Box::pin(fill_task(cx, args[0], args.get(1), &[], args[0]))),
+    Native::new("dict.__or__", "self, other, /", |cx, args| union(cx, args[0], args[1]))
+        .or_task(|cx, args| Box::pin(union_task(cx, args[0], args[1]))),
+    Native::new("dict.__ror__", "self, other, /", |cx, args| union(cx, args[1], args[0]))
+        .or_task(|cx, args| Box::pin(union_task(cx, args[1], args[0]))),
     Native::new("dict.clear", "self, /", clear),
     Native::new("dict.copy", "self, /", copy),
-    Native::new("dict.fromkeys", "cls, iterable, value=, /", from_keys).or_task(|cx, args| Box::pin(from_keys_task(cx, args))),
+    Native::new("dict.fromkeys", "cls, iterable, value=, /", from_keys)
+        .or_task(|cx, args| Box::pin(from_keys_task(cx, args))),
     Native::new("dict.get", "self, key, default=, /", get).or_task(|cx, args| Box::pin(get_task(cx, args))),
     Native::new("dict.items", "self, /", |cx, args| cx.new_dict_view(DictPart::Items, args[0])),
     Native::new("dict.keys", "self, /", |cx, args| cx.new_dict_view(DictPart::Keys, args[0])),
     Native::new("dict.pop", "self, key, default=, /", pop).or_task(|cx, args| Box::pin(pop_task(cx, args))),
     Native::new("dict.popitem", "self, /", pop_item),
-    Native::new("dict.setdefault", "self, key, default=, /", set_default).or_task(|cx, args| Box::pin(cx.insert_default(args[0], args[1].into(), args[2]))),
-    Native::new("dict.update", "self, source=, /, **entries", update).or_task(|cx, args| Box::pin(fill_task(cx, args[0], args.get(1), args.keywords(), Value::NONE))),
+    Native::new("dict.setdefault", "self, key, default=, /", set_default)
+        .or_task(|cx, args| Box::pin(cx.insert_default(args[0], args[1].into(), args[2]))),
+    Native::new("dict.update", "self, source=, /, **entries", update)
+        .or_task(|cx, args| Box::pin(fill_task(cx, args[0], args.get(1), args.keywords(), Value::NONE))),
     Native::new("dict.values", "self, /", |cx, args| cx.new_dict_view(DictPart::Values, args[0])),
 ];
 
@@ -115,7 +122,11 @@ async fn add_pairs(cx: &mut Task, target: Value, pairs: Value) -> Res<()> {
         match cx.items(pair).await?[..] {
             [key, value] => cx.insert(target, key.into(), value).await?,
             ref items => {
-                return Err(Signal::value_error(format!("{} has length {}; 2 is required", element(), items.len())));
+                return Err(Signal::value_error(format!(
+                    "{} has length {}; 2 is required",
+                    element(),
+                    items.len()
+                )));
             }
         }
     }

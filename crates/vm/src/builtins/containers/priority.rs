@@ -3,21 +3,25 @@
 //! Each operation finds the whole path of its moves before it makes one, so the heap is as it was if a
 //! comparison raises, or needs script code and leaves the operation to its task.
 
-use alloc::{boxed::Box};
+use alloc::boxed::Box;
 
 use smallvec::SmallVec;
 
 use crate::{
     builtins::{Args, Native},
-    engine::{Task, Heap, Res, Signal, Ty, Value},
+    engine::{Heap, Res, Signal, Task, Ty, Value},
 };
 
 pub(super) const NATIVES: &[Native] = &[
-    Native::new("_containers.settle", "heap, position, /", settle).or_task(|cx, args| Box::pin(settle_task(cx, args))),
+    Native::new("_containers.settle", "heap, position, /", settle)
+        .or_task(|cx, args| Box::pin(settle_task(cx, args))),
     Native::new("heapq.heappop", "heap, /", pop).or_task(|cx, args| Box::pin(pop_task(cx, args[0]))),
-    Native::new("heapq.heappush", "heap, item, /", push).or_task(|cx, args| Box::pin(push_task(cx, args[0], args[1]))),
-    Native::new("heapq.heappushpop", "heap, item, /", push_pop).or_task(|cx, args| Box::pin(push_pop_task(cx, args[0], args[1]))),
-    Native::new("heapq.heapreplace", "heap, item, /", replace).or_task(|cx, args| Box::pin(exchange_task(cx, args[0], 0, Some(args[1])))),
+    Native::new("heapq.heappush", "heap, item, /", push)
+        .or_task(|cx, args| Box::pin(push_task(cx, args[0], args[1]))),
+    Native::new("heapq.heappushpop", "heap, item, /", push_pop)
+        .or_task(|cx, args| Box::pin(push_pop_task(cx, args[0], args[1]))),
+    Native::new("heapq.heapreplace", "heap, item, /", replace)
+        .or_task(|cx, args| Box::pin(exchange_task(cx, args[0], 0, Some(args[1])))),
 ];
 
 /// Positions, each of which takes the item of the next. The last takes the new item.

@@ -3,25 +3,26 @@
 use alloc::boxed::Box;
 use core::ops::Range;
 
-use super::{
-    contents::bound_in,
-    deque::Deque,
-    list::SHIFTS_PER_UNIT,
-};
+use super::{contents::bound_in, deque::Deque, list::SHIFTS_PER_UNIT};
 use crate::{
     builtins::{Args, Native},
-    engine::{Task, Heap, Res, Signal, Value, View},
+    engine::{Heap, Res, Signal, Task, Value, View},
 };
 
 pub(super) const NATIVES: &[Native] = &[
-    Native::new("collections.deque.count", "self, value, /", count).or_task(|cx, args| Box::pin(count_task(cx, args))),
-    Native::new("collections.deque.index", "self, value, start=, stop=, /", index).or_task(|cx, args| Box::pin(index_task(cx, args))),
-    Native::new("collections.deque.remove", "self, value, /", remove).or_task(|cx, args| Box::pin(remove_task(cx, args))),
+    Native::new("collections.deque.count", "self, value, /", count)
+        .or_task(|cx, args| Box::pin(count_task(cx, args))),
+    Native::new("collections.deque.index", "self, value, start=, stop=, /", index)
+        .or_task(|cx, args| Box::pin(index_task(cx, args))),
+    Native::new("collections.deque.remove", "self, value, /", remove)
+        .or_task(|cx, args| Box::pin(remove_task(cx, args))),
     Native::new("list.count", "self, value, /", count).or_task(|cx, args| Box::pin(count_task(cx, args))),
-    Native::new("list.index", "self, value, start=, stop=, /", index).or_task(|cx, args| Box::pin(index_task(cx, args))),
+    Native::new("list.index", "self, value, start=, stop=, /", index)
+        .or_task(|cx, args| Box::pin(index_task(cx, args))),
     Native::new("list.remove", "self, value, /", remove).or_task(|cx, args| Box::pin(remove_task(cx, args))),
     Native::new("tuple.count", "self, value, /", count).or_task(|cx, args| Box::pin(count_task(cx, args))),
-    Native::new("tuple.index", "self, value, start=, stop=, /", index).or_task(|cx, args| Box::pin(index_task(cx, args))),
+    Native::new("tuple.index", "self, value, start=, stop=, /", index)
+        .or_task(|cx, args| Box::pin(index_task(cx, args))),
 ];
 
 /// A deque's items lie in two pieces.

@@ -5,13 +5,15 @@ use alloc::{boxed::Box, vec::Vec};
 use super::{contents::copy_items, order::arrange};
 use crate::{
     builtins::{Args, Native},
-    engine::{Task, Heap, Res, Value},
+    engine::{Heap, Res, Task, Value},
 };
 
 pub(super) const NATIVES: &[Native] = &[
-    Native::new("_containers.sort_by", "items, keys, reverse, /", sort_by).or_task(|cx, args| Box::pin(sort_by_task(cx, args))),
+    Native::new("_containers.sort_by", "items, keys, reverse, /", sort_by)
+        .or_task(|cx, args| Box::pin(sort_by_task(cx, args))),
     Native::new("list.sort", "self, /, *, key=, reverse=", sort),
-    Native::new("sorted", "iterable, /, *, key=, reverse=", sorted).or_task(|cx, args| Box::pin(sorted_task(cx, args))),
+    Native::new("sorted", "iterable, /, *, key=, reverse=", sorted)
+        .or_task(|cx, args| Box::pin(sorted_task(cx, args))),
 ];
 
 fn options(cx: &Heap, args: &Args) -> Res<(Option<Value>, bool)> {

@@ -50,7 +50,9 @@ pub fn split_sign(text: &str) -> (bool, &str) {
 fn unreadable(cx: &mut Heap, problem: &str, value: Value, longest: usize) -> Res<Value> {
     let mut shown = String::new();
     match cx.repr(value, &mut shown) {
-        Err(signal) if signal.needs_script() => return Err(cx.value_error_about(&format!("{problem}: "), value, "")),
+        Err(signal) if signal.needs_script() => {
+            return Err(cx.value_error_about(&format!("{problem}: "), value, ""));
+        }
         written => written?,
     }
     let end = shown.char_indices().nth(longest).map_or(shown.len(), |(end, _)| end);
@@ -84,7 +86,9 @@ fn converted<const FLOAT: bool>(cx: &mut Heap, value: Value) -> Res<Value> {
 fn checked<const FLOAT: bool>(cx: &mut Heap, value: Value, result: Value) -> Res<Value> {
     let name = conversion_of(cx, value, FLOAT)?.map_or(conversions(FLOAT)[0], |(name, _)| name);
     match (Number::of(cx, result), name == "__float__") {
-        (Some(Number::Float(_)), true) | (Some(Number::Small(_) | Number::Big(_)), false) => Ok(cx.plain(result)),
+        (Some(Number::Float(_)), true) | (Some(Number::Small(_) | Number::Big(_)), false) => {
+            Ok(cx.plain(result))
+        }
         (_, float) => {
             let (wanted, got) = (if float { "float" } else { "int" }, cx.type_name(result));
             Err(Signal::type_error(format!("{name} returned non-{wanted} (type {got})")))

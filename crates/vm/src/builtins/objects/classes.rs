@@ -4,14 +4,16 @@ use alloc::{boxed::Box, format};
 
 use crate::{
     builtins::{Args, Native},
-    engine::{Task, ClassId, Heap, Res, Signal, Sym, Ty, Value, View, Wrapper},
+    engine::{ClassId, Heap, Res, Signal, Sym, Task, Ty, Value, View, Wrapper},
 };
 
 pub const NATIVES: &[Native] = &[
     Native::new("object.__init__", "self, /", |_, _| Ok(Value::NONE)),
     Native::new("object.__init_subclass__", "cls, /", |_, _| Ok(Value::NONE)),
-    Native::new("object.__setattr__", "self, name, value, /", |cx, args| set(cx, args, Some(args[2]))).or_task(|cx, args| Box::pin(set_task(cx, args, Some(args[2])))),
-    Native::new("object.__delattr__", "self, name, /", |cx, args| set(cx, args, None)).or_task(|cx, args| Box::pin(set_task(cx, args, None))),
+    Native::new("object.__setattr__", "self, name, value, /", |cx, args| set(cx, args, Some(args[2])))
+        .or_task(|cx, args| Box::pin(set_task(cx, args, Some(args[2])))),
+    Native::new("object.__delattr__", "self, name, /", |cx, args| set(cx, args, None))
+        .or_task(|cx, args| Box::pin(set_task(cx, args, None))),
     Native::new("super", "type, object, /", |cx, args| {
         cx.new_wrapper(Wrapper::Super { after: args[0], receiver: args[1] })
     }),

@@ -7,36 +7,49 @@ use smallvec::SmallVec;
 use super::classes::class;
 use crate::{
     builtins::{Args, Native},
-    engine::{Pending, Task, ClassId, Heap, Res, Signal, Sym, Ty, Value, View},
+    engine::{ClassId, Heap, Pending, Res, Signal, Sym, Task, Ty, Value, View},
 };
 
 pub const NATIVES: &[Native] = &[
     Native::new("type", "object, /, *definition", type_of),
     Native::new("bool", "object=, /", |cx, args| cx.truth(args[0]).map(Value::bool)),
-    Native::new("len", "object, /", |cx, args| cx.length(args[0]).map(Value::count)).or_task(|cx, args| Box::pin(async { cx.length(args[0]).await.map(Value::count) })),
-    Native::new("hash", "object, /", |cx, args| cx.hash(args[0]).map(Value::int)).or_task(|cx, args| Box::pin(async { cx.hash(args[0]).await.map(Value::int) })),
+    Native::new("len", "object, /", |cx, args| cx.length(args[0]).map(Value::count))
+        .or_task(|cx, args| Box::pin(async { cx.length(args[0]).await.map(Value::count) })),
+    Native::new("hash", "object, /", |cx, args| cx.hash(args[0]).map(Value::int))
+        .or_task(|cx, args| Box::pin(async { cx.hash(args[0]).await.map(Value::int) })),
     Native::new("id", "object, /", |cx, args| Ok(Value::int(cx.identity(args[0]) as i64))),
     Native::new("callable", "object, /", callable),
     Native::new("isinstance", "object, classes, /", |cx, args| {
         belongs(cx, cx.class_of(args[0]), args[1], (Sym::CLASS_INSTANCECHECK, args[0])).map(Value::bool)
-    }).or_task(|cx, args| {
-let class = cx.class_of(args[0]);
-belongs_task(cx, class, args[1], (Sym::CLASS_INSTANCECHECK, args[0])) }),
+    })
+    .or_task(|cx, args| {
+        let class = cx.class_of(args[0]);
+        belongs_task(cx, class, args[1], (Sym::CLASS_INSTANCECHECK, args[0]))
+    }),
     Native::new("issubclass", "class, classes, /", |cx, args| {
         let class =
             class(cx, args[0]).map_err(|_| Signal::type_error("issubclass() arg 1 must be a class"))?;
         belongs(cx, class, args[1], (Sym::CLASS_SUBCLASSCHECK, args[0])).map(Value::bool)
-    }).or_task(|cx, args| Box::pin(async {
-let class = class(cx, args[0])?;
-belongs_task(cx, class, args[1], (Sym::CLASS_SUBCLASSCHECK, args[0])).await })),
-    Native::new("getattr", "object, name, default=, /", getattr).or_task(|cx, args| Box::pin(getattr_task(cx, args))),
-    Native::new("hasattr", "object, name, /", hasattr).or_task(|cx, args| Box::pin(async { Ok(Value::bool(attribute_if_any(cx, args).await?.is_some())) })),
-    Native::new("setattr", "object, name, value, /", |cx, args| set(cx, args, Some(args[2]))).or_task(|cx, args| Box::pin(cx.perform([], |cx, []| set(cx, args, Some(args[2]))))),
-    Native::new("delattr", "object, name, /", |cx, args| set(cx, args, None)).or_task(|cx, args| Box::pin(cx.perform([], |cx, []| set(cx, args, None)))),
+    })
+    .or_task(|cx, args| {
+        Box::pin(async {
+            let class = class(cx, args[0])?;
+            belongs_task(cx, class, args[1], (Sym::CLASS_SUBCLASSCHECK, args[0])).await
+        })
+    }),
+    Native::new("getattr", "object, name, default=, /", getattr)
+        .or_task(|cx, args| Box::pin(getattr_task(cx, args))),
+    Native::new("hasattr", "object, name, /", hasattr)
+        .or_task(|cx, args| Box::pin(async { Ok(Value::bool(attribute_if_any(cx, args).await?.is_some())) })),
+    Native::new("setattr", "object, name, value, /", |cx, args| set(cx, args, Some(args[2])))
+        .or_task(|cx, args| Box::pin(cx.perform([], |cx, []| set(cx, args, Some(args[2]))))),
+    Native::new("delattr", "object, name, /", |cx, args| set(cx, args, None))
+        .or_task(|cx, args| Box::pin(cx.perform([], |cx, []| set(cx, args, None)))),
     Native::new("vars", "object, /", |cx, args| {
         cx.declared_attribute(args[0], Sym::DICT)?
             .ok_or_else(|| Signal::type_error("vars() argument must have __dict__ attribute"))
-    }).or_task(|cx, args| Box::pin(cx.attribute(args[0], Sym::DICT))),
+    })
+    .or_task(|cx, args| Box::pin(cx.attribute(args[0], Sym::DICT))),
     Native::new("dir", "object, /", dir),
     Native::new("_objects.make_class", "name, bases, namespace, /", |cx, args| {
         let (name, bases) = (String::from(cx.str(args[0])?), cx.sequence(args[1])?.to_vec());
@@ -80,7 +93,9 @@ fn check_method(cx: &Heap, class: Value, hook: Sym) -> Res<Option<Value>> {
         return Ok(cx.class_hook(class, hook));
     }
     let check = cx.special(class, Sym::INSTANCECHECK).filter(|_| hook == Sym::CLASS_INSTANCECHECK);
-    check.map(Some).ok_or_else(|| Signal::type_error("isinstance() arg 2 must be a type, a tuple of types, or a union"))
+    check
+        .map(Some)
+        .ok_or_else(|| Signal::type_error("isinstance() arg 2 must be a type, a tuple of types, or a union"))
 }
 
 fn belongs_task(cx: &mut Task, class: ClassId, classes: Value, (hook, subject): (Sym, Value)) -> Pending<'_> {

@@ -11,9 +11,11 @@ pub const NATIVES: &[Native] = &[
     Native::new("iter", "object, sentinel=, /", |cx, args| match args.get(1) {
         Some(sentinel) => Err(cx.hand_over("_objects", "until", &[args[0], sentinel])),
         None => cx.iterator(args[0]),
-    }).or_task(|cx, args| Box::pin(cx.iterator(args[0]))),
+    })
+    .or_task(|cx, args| Box::pin(cx.iterator(args[0]))),
     // An iterator for the prelude to loop over, without calling a script's `__iter__` a second time.
-    Native::new("_containers.steps", "iterable, /", |cx, args| cx.steppable(args[0])).or_task(|cx, args| Box::pin(cx.steppable(args[0]))),
+    Native::new("_containers.steps", "iterable, /", |cx, args| cx.steppable(args[0]))
+        .or_task(|cx, args| Box::pin(cx.steppable(args[0]))),
     Native::new("next", "iterator, default=, /", next),
     Native::new("enumerate", "iterable, start=", enumerate),
     Native::new("zip", "*iterables, strict=", zip),

@@ -7,18 +7,23 @@ use tidegate_capability::Labels;
 use crate::{
     builtins::{Args, Native},
     bytecode::Conversion,
-    engine::{Task, Heap, Res, Stream, Value},
+    engine::{Heap, Res, Stream, Task, Value},
 };
 
 pub const NATIVES: &[Native] = &[
-    Native::new("print", "*values, sep=, end=, file=, flush=", print).or_task(|cx, args| Box::pin(print_task(cx, args))),
+    Native::new("print", "*values, sep=, end=, file=, flush=", print)
+        .or_task(|cx, args| Box::pin(print_task(cx, args))),
     Native::new("repr", "object, /", |cx, args| {
         let mut text = String::new();
         cx.repr(args[0], &mut text)?;
         cx.new_str(text)
-    }).or_task(|cx, args| Box::pin(async {
-let text = cx.converted(args[0], Conversion::Repr).await?;
-cx.finish_text(text).await })),
+    })
+    .or_task(|cx, args| {
+        Box::pin(async {
+            let text = cx.converted(args[0], Conversion::Repr).await?;
+            cx.finish_text(text).await
+        })
+    }),
 ];
 
 /// Each value is printed with its own labels, so that a secret hides only itself.
@@ -86,8 +91,8 @@ impl Line {
     }
 
     fn punctuate(&mut self, cx: &Heap, given: Value, default: &str) -> Res<()> {
-        let (written, labels) =
-            cx.labels_of(|| cx.write(if cx.is_none(given) { default } else { cx.str(given)? }, &mut self.text));
+        let (written, labels) = cx
+            .labels_of(|| cx.write(if cx.is_none(given) { default } else { cx.str(given)? }, &mut self.text));
         self.end_piece(cx, labels);
         written
     }

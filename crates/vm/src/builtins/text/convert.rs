@@ -1,8 +1,8 @@
 //! The constructors of `str`, `bytes` and `bytearray`, and the conversions between text, bytes and numbers.
 
-use alloc::{boxed::Box, format};
 use alloc::string::String;
 use alloc::vec::Vec;
+use alloc::{boxed::Box, format};
 
 use super::arguments::str_or;
 use super::buffer::afford;
@@ -11,16 +11,19 @@ use super::format::fields::converted;
 use super::methods::subject::{Kind, Subject};
 use crate::builtins::{Args, Native};
 use crate::bytecode::Conversion;
-use crate::engine::{Task, Heap, Res, Signal, Value, View};
+use crate::engine::{Heap, Res, Signal, Task, Value, View};
 
 pub const NATIVES: &[Native] = &[
-    Native::new("str", "object=, encoding=, errors=", new_str).or_task(|cx, args| Box::pin(converted_task(cx, args[0], Conversion::Str))),
+    Native::new("str", "object=, encoding=, errors=", new_str)
+        .or_task(|cx, args| Box::pin(converted_task(cx, args[0], Conversion::Str))),
     Native::new("bytes", "source=, encoding=, errors=", |cx, args| new_bytes(cx, args, Kind::Bytes)),
     Native::new("bytearray", "source=, encoding=, errors=", |cx, args| new_bytes(cx, args, Kind::ByteArray)),
     Native::new("chr", "i, /", |cx, args| cx.new_char(char_of(cx.int(args[0])?)?)),
     Native::new("ord", "c, /", ord),
-    Native::new("ascii", "obj, /", |cx, args| cx.new_str(converted(cx, args[0], 'a')?)).or_task(|cx, args| Box::pin(converted_task(cx, args[0], Conversion::Ascii))),
-    Native::new("format", "value, format_spec=, /", format).or_task(|cx, args| Box::pin(format_task(cx, args))),
+    Native::new("ascii", "obj, /", |cx, args| cx.new_str(converted(cx, args[0], 'a')?))
+        .or_task(|cx, args| Box::pin(converted_task(cx, args[0], Conversion::Ascii))),
+    Native::new("format", "value, format_spec=, /", format)
+        .or_task(|cx, args| Box::pin(format_task(cx, args))),
 ];
 
 pub fn char_of(code: i64) -> Res<char> {

@@ -1,8 +1,8 @@
 //! Splitting a line into fields and joining fields into a line, for the prelude's `csv`.
 
-use alloc::{boxed::Box, format};
 use alloc::string::String;
 use alloc::vec::Vec;
+use alloc::{boxed::Box, format};
 
 use compact_str::CompactString;
 
@@ -10,7 +10,7 @@ use super::arguments::given;
 use super::buffer::{afford, append};
 use crate::builtins::{Args, Native};
 use crate::bytecode::Conversion;
-use crate::engine::{Task, Heap, Res, Signal, Value, View};
+use crate::engine::{Heap, Res, Signal, Task, Value, View};
 
 pub const NATIVES: &[Native] = &[
     Native::new("_csv.split", "line, dialect, limit, in_quotes, /", split),
@@ -181,8 +181,8 @@ fn read_field(
 
 fn join(cx: &mut Heap, args: &Args) -> Res<Value> {
     let row = cx.sequence(args[0])?;
-    let line =
-        write_row(cx, &Dialect::read(cx, args[1])?, row, row)?.map_err(|message| error(cx, message.into()))?;
+    let line = write_row(cx, &Dialect::read(cx, args[1])?, row, row)?
+        .map_err(|message| error(cx, message.into()))?;
     cx.new_str(line)
 }
 
@@ -204,7 +204,12 @@ async fn join_task(cx: &mut Task, args: &Args<'_>) -> Res<Value> {
 }
 
 /// Each field of `row` is written as its counterpart in `shown` is.
-fn write_row(cx: &Heap, dialect: &Dialect, row: &[Value], shown: &[Value]) -> Res<Result<String, &'static str>> {
+fn write_row(
+    cx: &Heap,
+    dialect: &Dialect,
+    row: &[Value],
+    shown: &[Value],
+) -> Res<Result<String, &'static str>> {
     let (mut out, mut converted) = (String::with_capacity(64), String::new());
     for (index, (&field, &value)) in row.iter().zip(shown).enumerate() {
         out.extend(dialect.delimiter.filter(|_| index > 0));

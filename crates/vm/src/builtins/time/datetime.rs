@@ -12,7 +12,7 @@ use super::{
     delta::{Delta, new_delta},
     text::write_clock,
     time_of_day::{self, Time},
-    zone::{self, ZoneMethod, Reading},
+    zone::{self, Reading, ZoneMethod},
 };
 use crate::{
     builtins::{

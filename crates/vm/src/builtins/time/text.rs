@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     builtins::{Args, Native},
-    engine::{Ty, Heap, Res, Signal, Value},
+    engine::{Heap, Res, Signal, Ty, Value},
 };
 
 pub(super) const NATIVES: &[Native] = &[

@@ -10,7 +10,7 @@ use super::{
     date::read_fields,
     delta::new_delta,
     text::write_clock,
-    zone::{self, ZoneMethod, Reading},
+    zone::{self, Reading, ZoneMethod},
 };
 use crate::{
     builtins::{Args, Native},

@@ -28,7 +28,9 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("datetime.tzinfo.dst", "self, dt, /", |cx, args| call_method(cx, args, ZoneMethod::Saving)),
     Native::new("datetime.tzinfo.fromutc", "self, dt, /", fromutc),
     Native::new("datetime.tzinfo.tzname", "self, dt, /", |cx, args| call_method(cx, args, ZoneMethod::Name)),
-    Native::new("datetime.tzinfo.utcoffset", "self, dt, /", |cx, args| call_method(cx, args, ZoneMethod::Offset)),
+    Native::new("datetime.tzinfo.utcoffset", "self, dt, /", |cx, args| {
+        call_method(cx, args, ZoneMethod::Offset)
+    }),
     Native::new("zoneinfo.ZoneInfo", "key", zone_info),
     Native::getter("zoneinfo.ZoneInfo.key", |cx, args| match cx.object(args[0])? {
         Zone::Named { key, .. } => cx.new_str(key.clone()),
@@ -160,7 +162,11 @@ fn offset_micros(offset: Offset) -> i64 {
 impl Reading {
     /// The zone's builtin part.
     fn kind(self, cx: &Heap) -> Option<&Zone> {
-        if cx.downcast::<Consulted>(self.zone).is_some() { Some(&Zone::Abstract) } else { cx.downcast(self.zone) }
+        if cx.downcast::<Consulted>(self.zone).is_some() {
+            Some(&Zone::Abstract)
+        } else {
+            cx.downcast(self.zone)
+        }
     }
 
     /// What a script's zone gives for this reading. Unless that is known, the zone is converted to one that knows.
@@ -175,7 +181,9 @@ impl Reading {
         let moment = self.moment.map_or(Value::NONE, |moment| Value::int(calendar::to_micros(moment)));
         let arguments = [zone, Value::int(wanted as i64), moment, Value::int(self.fold.into())];
         Err(cx.convert_in_prelude(self.zone, (PROTOCOLS, "consult_zone"), &arguments, |cx, zone, reply| {
-            let &[method, fold, result] = cx.sequence(reply)? else { return Err(cx.expected("a triple", reply)) };
+            let &[method, fold, result] = cx.sequence(reply)? else {
+                return Err(cx.expected("a triple", reply));
+            };
             cx.new_object(Consulted { zone, method: cx.int(method)?, fold: cx.truth(fold)?, result })
         }))
     }

@@ -344,7 +344,9 @@ impl Heap {
         fn not_real(cx: &Heap, value: Value) -> Signal {
             Signal::type_error(format!("must be real number, not {}", cx.type_name(value)))
         }
-        let Some(method) = self.special(value, crate::engine::Sym::FLOAT) else { return not_real(self, value) };
+        let Some(method) = self.special(value, crate::engine::Sym::FLOAT) else {
+            return not_real(self, value);
+        };
         self.convert(value, method, |cx, operand, result| match cx.view(result) {
             View::Float(_) => Ok(cx.plain(result)),
             _ => Err(not_real(cx, operand)),

@@ -181,7 +181,9 @@ impl Heap {
                 exchange(&mut items);
                 self.new_tuple(items)
             }
-            View::Object(object) if let Some(copy) = object.with_part(new) => self.new_other(Kind::Object(copy)),
+            View::Object(object) if let Some(copy) = object.with_part(new) => {
+                self.new_other(Kind::Object(copy))
+            }
             _ => Err(self.expected("a container", whole)),
         };
         Ok(copy?.marked(marks))

@@ -30,13 +30,7 @@ impl Heap {
         self.changed.clear();
 
         let library = &self.library;
-        let own = [
-            &library.constants,
-            &library.globals,
-            &library.names,
-            &self.pinned,
-            &self.held,
-        ];
+        let own = [&library.constants, &library.globals, &library.names, &self.pinned, &self.held];
         let constants = library.native_constants.iter().map(|(_, value)| *value);
         let mut pending: Vec<Value> = roots
             .chain(own.into_iter().flatten().copied())

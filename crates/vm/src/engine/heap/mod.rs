@@ -24,10 +24,10 @@ use tidegate_capability::{Labels, Limits};
 
 pub use access::View;
 pub(super) use arena::{Arena, Slot};
-pub(super) use class::Class;
-pub use class::{ClassId, Record};
 pub use callback::Substitute;
 pub(super) use callback::{Conversion, Need, Place};
+pub(super) use class::Class;
+pub use class::{ClassId, Record};
 pub(super) use library::{Library, Routine, UNLINKED};
 pub(super) use members::native;
 pub use meter::Interrupt;

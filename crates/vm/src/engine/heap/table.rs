@@ -202,7 +202,12 @@ impl Table {
 
     /// As `locate`, for a key whose hash is known.
     #[inline]
-    pub(in crate::engine) fn locate_hashed(&self, cx: &Heap, key: Value, hash: u32) -> Res<(u32, Option<usize>)> {
+    pub(in crate::engine) fn locate_hashed(
+        &self,
+        cx: &Heap,
+        key: Value,
+        hash: u32,
+    ) -> Res<(u32, Option<usize>)> {
         cx.note_marks(self.shape);
         let mut outcome = Ok(());
         let position = self.search(hash, |entry| {

@@ -60,7 +60,9 @@ impl Heap {
                 return Err(Signal::type_error(format!("got multiple values for keyword argument '{name}'")));
             }
         }
-        entries.into_iter().try_for_each(|(key, value)| self.insert(keywords, self.plain(key), value.marked(marks)))?;
+        entries
+            .into_iter()
+            .try_for_each(|(key, value)| self.insert(keywords, self.plain(key), value.marked(marks)))?;
         // That there was nothing to add also decides the keywords.
         self.table_mut(keywords).map(drop)
     }

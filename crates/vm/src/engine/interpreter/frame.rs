@@ -1,6 +1,9 @@
 //! Entering and leaving frames.
 
-use super::{Exit, Interpreter, task::{Job, Tasks}};
+use super::{
+    Exit, Interpreter,
+    task::{Job, Tasks},
+};
 use crate::{
     bytecode::{Instr, Reg},
     engine::{

@@ -204,8 +204,12 @@ impl Interpreter {
                 Fault::NeedsScript(Need::Result(call)) if self.destination() != Reg::MAX => Err(call),
                 Fault::NeedsScript(_) => self.begin_task(Job::Instruction),
                 Fault::Task(call) => self.begin_task(Job::Builtin(call)),
-                Fault::TailCall(call) => self.enter(call.callee, &call.arguments, &call.keywords, Then::Value),
-                Fault::RaiseFrom(call) => self.enter(call.callee, &call.arguments, &call.keywords, Then::Raise),
+                Fault::TailCall(call) => {
+                    self.enter(call.callee, &call.arguments, &call.keywords, Then::Value)
+                }
+                Fault::RaiseFrom(call) => {
+                    self.enter(call.callee, &call.arguments, &call.keywords, Then::Raise)
+                }
                 Fault::Unwind(exception) => self.record(exception).and_then(|()| self.unwind(exception)),
                 Fault::Resume(generator, how) => {
                     self.resume_generator(generator.marked(read), how, self.destination(), Then::Next)

@@ -72,7 +72,8 @@ impl Interpreter {
             let replaced = (then.is_generator() && self.heap.is_instance(exception, Ty::StopIteration))
                 .then(|| Signal::error(Ty::RuntimeError, "generator raised StopIteration"));
             if then.is_for_task() {
-                self.tasks.outcome = Some(Err(replaced.unwrap_or_else(|| Signal::new(Fault::Unwind(exception)))));
+                self.tasks.outcome =
+                    Some(Err(replaced.unwrap_or_else(|| Signal::new(Fault::Unwind(exception)))));
                 return Ok(());
             }
             replaced.map_or(Ok(()), Err)?;

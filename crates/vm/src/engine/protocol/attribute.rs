@@ -138,7 +138,9 @@ impl Heap {
             },
             (_, Some(Wrapper::Static(function)), _) => (function, None),
             (_, Some(Wrapper::ClassMethod(function)), _) => (function, Some(Value::class(class))),
-            (_, Some(Wrapper::Property { get, .. }), Some(instance)) => return Err(self.result_of(get, &[instance])),
+            (_, Some(Wrapper::Property { get, .. }), Some(instance)) => {
+                return Err(self.result_of(get, &[instance]));
+            }
             _ => (member, None),
         })
     }

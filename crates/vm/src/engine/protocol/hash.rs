@@ -121,14 +121,18 @@ impl Heap {
             View::List(_) | View::Dict(_) | View::Set(_) | View::Slice(_) | View::DictView(..) => {
                 return Err(self.unhashable(value));
             }
-            View::Object(object) => object.hash(self).map_err(Signal::for_task)?.unwrap_or_else(|| self.identity(value) as i64),
+            View::Object(object) => {
+                object.hash(self).map_err(Signal::for_task)?.unwrap_or_else(|| self.identity(value) as i64)
+            }
             _ => self.identity(value) as i64,
         })
     }
 
     fn hash_all(&self, mut items: impl ExactSizeIterator<Item = Value>, seeded: bool) -> Res<i64> {
         self.charge(items.len())?;
-        self.descend(|| items.try_fold(EMPTY_HASH, |hash, item| Ok(combine(hash, self.hash_with(item, seeded)?))))
+        self.descend(|| {
+            items.try_fold(EMPTY_HASH, |hash, item| Ok(combine(hash, self.hash_with(item, seeded)?)))
+        })
     }
 
     fn hash_instance(&self, value: Value, seeded: bool) -> Res<Option<i64>> {

@@ -141,7 +141,10 @@ impl Heap {
         if self.is_steppable(iterator) || self.special(iterator, Sym::NEXT).is_some() {
             return Ok(iterator);
         }
-        Err(Signal::type_error(format!("iter() returned non-iterator of type '{}'", self.type_name(iterator))))
+        Err(Signal::type_error(format!(
+            "iter() returned non-iterator of type '{}'",
+            self.type_name(iterator)
+        )))
     }
 
     pub(in crate::engine) fn is_steppable(&self, iterator: Value) -> bool {
@@ -323,7 +326,9 @@ impl Heap {
             }));
         }
         if self.is_hooked(source, Sym::ITER.hook()) || self.builtin_length(source).is_none() {
-            return Err(self.convert_in_prelude(source, ("_objects", "drain"), &[source], |_, _, list| Ok(list)));
+            return Err(
+                self.convert_in_prelude(source, ("_objects", "drain"), &[source], |_, _, list| Ok(list))
+            );
         }
         let length = self.builtin_length(source).unwrap_or(0) as usize;
         self.reserve_items(length)?;

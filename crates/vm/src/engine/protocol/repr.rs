@@ -51,7 +51,9 @@ impl Heap {
             Ok(()) => Signal::value_error(message + after),
             Err(signal) if !signal.needs_script() => signal,
             Err(_) => match (self.new_str(before), self.new_str(after)) {
-                (Ok(before), Ok(after)) => self.prelude_error("_objects", "value_error", &[before, value, after]),
+                (Ok(before), Ok(after)) => {
+                    self.prelude_error("_objects", "value_error", &[before, value, after])
+                }
                 (Err(signal), _) | (_, Err(signal)) => signal,
             },
         }

@@ -140,9 +140,12 @@ impl<'a> Draft<'a> {
     pub fn path_text(&self, value: Value) -> Res<&'a str> {
         match self.cx.view(value) {
             View::Str(text) => Ok(text),
-            View::Other => {
- Err(self.cx.convert_in_prelude(value, ("_conversions", "path_text"), &[value], |cx, _, text| cx.str(text).map(|_| text)))
-}
+            View::Other => Err(self.cx.convert_in_prelude(
+                value,
+                ("_conversions", "path_text"),
+                &[value],
+                |cx, _, text| cx.str(text).map(|_| text),
+            )),
             _ => Err(self.cx.expected("a str or a Path", value)),
         }
     }

@@ -7,7 +7,7 @@ use tidegate_capability::{Data, HttpRequest, HttpUrl, Operation};
 use super::draft::{Draft, govern};
 use crate::{
     builtins::Native,
-    engine::{Heap, Object, Ty, View, Res, Signal, Value},
+    engine::{Heap, Object, Res, Signal, Ty, Value, View},
     gate::Reply,
 };
 
@@ -85,7 +85,9 @@ impl Wish {
             Some((_, View::Str(query))) => with_query(cx, cx.str(self.url)?, query)?,
             Some((params, _)) => {
                 let function = ("_conversions", "query_text");
-                return Err(cx.convert_in_prelude(params, function, &[params], |_, _, query| Ok(query)).in_keyword("params"));
+                return Err(cx
+                    .convert_in_prelude(params, function, &[params], |_, _, query| Ok(query))
+                    .in_keyword("params"));
             }
         };
         draft.cx.charge(url.len())?;
@@ -128,7 +130,10 @@ impl Wish {
                 Some(&JsonText(text)) => draft.content(text),
                 None => {
                     let wrap = |cx: &mut Heap, _, text| cx.new_object(JsonText(text));
-                    Err(draft.cx.convert_in_prelude(json, ("_conversions", "json_text"), &[json], wrap).in_keyword("json"))
+                    Err(draft
+                        .cx
+                        .convert_in_prelude(json, ("_conversions", "json_text"), &[json], wrap)
+                        .in_keyword("json"))
                 }
             },
             (None, None) => Ok(Data::Null),

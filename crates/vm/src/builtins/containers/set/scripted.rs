@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     builtins::Args,
-    engine::{Res, Signal, Table, Ty, Value, View, Task},
+    engine::{Res, Signal, Table, Task, Ty, Value, View},
 };
 
 /// A new set with the items of any iterable, which is kept.
@@ -29,7 +29,8 @@ async fn change(cx: &mut Task, operation: Operation, set: Value, others: &[Value
         let kept = cx.keep(&[]);
         let is_apart = is_set(cx, other) && !cx.identical(cx.plain(other), set);
         let other = if is_apart { other } else { members(cx, other).await? };
-        let (walked, mut position) = (if operation == Intersection { members(cx, set).await? } else { other }, 0);
+        let (walked, mut position) =
+            (if operation == Intersection { members(cx, set).await? } else { other }, 0);
         while let Some((key, _)) = cx.next_entry_of(walked, &mut position)? {
             let kept = cx.keep(&[key.value]);
             let (remove, insert) = match operation {
@@ -51,7 +52,13 @@ async fn change(cx: &mut Task, operation: Operation, set: Value, others: &[Value
     cx.table_mut(set).map(drop)
 }
 
-async fn combine(cx: &mut Task, operation: Operation, frozen: bool, first: Value, others: &[Value]) -> Res<Value> {
+async fn combine(
+    cx: &mut Task,
+    operation: Operation,
+    frozen: bool,
+    first: Value,
+    others: &[Value],
+) -> Res<Value> {
     let set = members(cx, first).await?;
     change(cx, operation, set, others).await?;
     if !frozen {
@@ -65,7 +72,12 @@ pub(super) async fn construct(cx: &mut Task, iterable: Option<Value>, frozen: bo
     combine(cx, Union, frozen, iterable.unwrap_or_default(), &[]).await
 }
 
-pub(super) async fn derive(cx: &mut Task, operation: Operation, first: Value, others: &[Value]) -> Res<Value> {
+pub(super) async fn derive(
+    cx: &mut Task,
+    operation: Operation,
+    first: Value,
+    others: &[Value],
+) -> Res<Value> {
     let frozen = matches!(cx.view(first), View::FrozenSet(_));
     combine(cx, operation, frozen, first, others).await
 }
@@ -75,7 +87,12 @@ pub(super) async fn operate(cx: &mut Task, operation: Operation, left: Value, ri
     combine(cx, operation, frozen, left, &[right]).await
 }
 
-pub(super) async fn leaves_none(cx: &mut Task, operation: Operation, left: Value, right: Value) -> Res<Value> {
+pub(super) async fn leaves_none(
+    cx: &mut Task,
+    operation: Operation,
+    left: Value,
+    right: Value,
+) -> Res<Value> {
     let rest = combine(cx, operation, false, left, &[right]).await?;
     Ok(Value::bool(cx.table(rest)?.is_empty()))
 }

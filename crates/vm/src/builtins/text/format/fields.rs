@@ -1,14 +1,14 @@
 //! `str.format` and `str.format_map`: templates with fields in braces.
 
-use alloc::{boxed::Box, format};
 use alloc::string::String;
+use alloc::{boxed::Box, format};
 
 use compact_str::CompactString;
 
 use crate::builtins::Args;
 use crate::builtins::text::buffer::{afford, append};
 use crate::bytecode::Conversion;
-use crate::engine::{Pending, Task, Heap, Res, Signal, Sym, Ty, Value};
+use crate::engine::{Heap, Pending, Res, Signal, Sym, Task, Ty, Value};
 
 pub fn format(cx: &mut Heap, args: &Args) -> Res<Value> {
     Fields::of_arguments(args).fill(cx, args[0]).map_err(Signal::for_task)

@@ -1,7 +1,7 @@
 //! The `%` operator of `str` and `bytes`.
 
-use alloc::{boxed::Box, format};
 use alloc::string::String;
+use alloc::{boxed::Box, format};
 
 use compact_str::CompactString;
 use num_bigint::BigInt;
@@ -14,7 +14,7 @@ use crate::builtins::Args;
 use crate::builtins::text::buffer::{afford, append};
 use crate::builtins::text::encoding::Encoding;
 use crate::builtins::text::methods::subject::{Kind, Subject};
-use crate::engine::{Pending, Task, Heap, Res, Signal, Value, View};
+use crate::engine::{Heap, Pending, Res, Signal, Task, Value, View};
 
 /// `template % arguments`.
 pub fn percent(cx: &mut Heap, args: &Args) -> Res<Value> {

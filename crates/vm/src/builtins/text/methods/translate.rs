@@ -21,7 +21,10 @@ pub fn translate_str(cx: &mut Heap, args: &Args) -> Res<Value> {
     for c in text.chars() {
         afford(cx, out.len(), 64)?;
         let found = table.get(cx, Value::count(c as usize));
-        match found.map_err(|signal| if signal.needs_script() { in_prelude() } else { signal })?.map(|found| cx.view(found)) {
+        match found
+            .map_err(|signal| if signal.needs_script() { in_prelude() } else { signal })?
+            .map(|found| cx.view(found))
+        {
             None => out.push(c),
             Some(View::None) => {}
             Some(View::Str(replacement)) => append(cx, &mut out, replacement)?,

@@ -30,7 +30,9 @@ impl Heap {
             (View::Dict(_), _) | (View::DictView(DictPart::Items, _), View::DictView(DictPart::Items, _)) => {
                 Structure::Entries(true)
             }
-            (View::DictView(DictPart::Items, _), _) | (_, View::DictView(DictPart::Items, _)) => Structure::Members,
+            (View::DictView(DictPart::Items, _), _) | (_, View::DictView(DictPart::Items, _)) => {
+                Structure::Members
+            }
             (View::Set(_) | View::FrozenSet(_) | View::DictView(..), _) => Structure::Entries(false),
             (View::Object(object), View::Object(_)) if object.length().is_some() => Structure::Items,
             (View::Object(_), _) | (_, View::Object(_)) => Structure::Objects,
@@ -165,7 +167,11 @@ impl Task {
             };
             let kept = self.keep(&[mine, theirs]);
             if !self.equal(mine, theirs).await? {
-                return if is_ordering(op) { self.relates(op, mine, theirs).await } else { Ok(op == CompareOp::Ne) };
+                return if is_ordering(op) {
+                    self.relates(op, mine, theirs).await
+                } else {
+                    Ok(op == CompareOp::Ne)
+                };
             }
             self.release(kept);
             position += 1;

@@ -121,7 +121,8 @@ impl Task {
                 Store(dst, value)
             }
             Instr::SetAttr { object, name, value } => {
-                let ([object, value], name) = (self.operands([R(object), R(value)], scope), self.vm().symbol(name, scope));
+                let ([object, value], name) =
+                    (self.operands([R(object), R(value)], scope), self.vm().symbol(name, scope));
                 self.set_attribute(object, name, Some(value)).await.map(|()| Proceed)?
             }
             Instr::DeleteAttr { object, name } => {
@@ -148,7 +149,9 @@ impl Task {
             Instr::Raise { exception: Some(exception), cause } => {
                 let exception = self.instantiate(exception).await?;
                 let cause = match cause {
-                    Some(cause) if { self.register(cause) }.tag() == Tag::CLASS => Some(self.instantiate(cause).await?),
+                    Some(cause) if { self.register(cause) }.tag() == Tag::CLASS => {
+                        Some(self.instantiate(cause).await?)
+                    }
                     cause => cause.map(|cause| self.register(cause)),
                 };
                 return self.vm().raise_statement(Some(exception), cause).map(|()| Effect::Repeat);
@@ -211,9 +214,14 @@ impl Task {
                     // One item too many is enough to tell.
                     source = self.take(source, targets.len() + 1).await?;
                 }
-                let unpack = |cx: &mut Heap, [source]: [Value; 1]| cx.unpack(source, targets.len(), star.map(usize::from));
+                let unpack = |cx: &mut Heap, [source]: [Value; 1]| {
+                    cx.unpack(source, targets.len(), star.map(usize::from))
+                };
                 let (items, marks) = (self.plainly([source], unpack).await?, self.read.get());
-                targets.iter().zip(items).for_each(|(&target, item)| self.vm().set(target, item.marked(marks)));
+                targets
+                    .iter()
+                    .zip(items)
+                    .for_each(|(&target, item)| self.vm().set(target, item.marked(marks)));
                 Effect::Proceed
             }
             _ => return Err(Signal::needs_task()),

@@ -24,7 +24,11 @@ impl Task {
     /// An iterator that a loop or [`next`](Self::next) can step: a native one, or a generator.
     pub async fn steppable(&mut self, value: Value) -> Res<Value> {
         let iterator = self.iterator(value).await?;
-        if self.is_steppable(iterator) { Ok(iterator) } else { self.call_prelude("_objects", "drive", &[iterator]).await }
+        if self.is_steppable(iterator) {
+            Ok(iterator)
+        } else {
+            self.call_prelude("_objects", "drive", &[iterator]).await
+        }
     }
 
     /// The next item of a kept iterator that [`steppable`](Self::steppable) gave.
@@ -55,7 +59,9 @@ impl Task {
 
     /// `item in container`, of two kept values.
     pub async fn contains(&mut self, container: Value, item: Value) -> Res<bool> {
-        let Some(method) = self.contains_hook(container) else { return self.builtin_contains(container, item).await };
+        let Some(method) = self.contains_hook(container) else {
+            return self.builtin_contains(container, item).await;
+        };
         let found = self.call(method, &[container, item]).await?;
         self.truth(found).await
     }
@@ -67,7 +73,9 @@ impl Task {
             done => return done,
         }
         let (entry, source) = match (self.view(container), self.view(item)) {
-            (View::DictView(DictPart::Items, _), View::Tuple(&[key, value])) => (Some((key, Some(value))), container),
+            (View::DictView(DictPart::Items, _), View::Tuple(&[key, value])) => {
+                (Some((key, Some(value))), container)
+            }
             (View::Dict(_) | View::Set(_) | View::FrozenSet(_) | View::DictView(DictPart::Keys, _), _) => {
                 (Some((item, None)), container)
             }

@@ -78,8 +78,9 @@ impl Task {
             loop {
                 signal = match *signal.0 {
                     Fault::TailCall(call) => {
-                        let entered =
-                            self.push_frames(|vm| vm.enter(call.callee, &call.arguments, &call.keywords, Then::Task));
+                        let entered = self.push_frames(|vm| {
+                            vm.enter(call.callee, &call.arguments, &call.keywords, Then::Task)
+                        });
                         return self.wait(entered).await;
                     }
                     Fault::Task(call) => {
@@ -148,18 +149,26 @@ impl Task {
         let new = self.conclude(made)?.marked(result.marks());
         self.changed.clear();
         let old = operands[position];
-        operands[position] = if old.same(operand) { new.marked(old.marks()) } else { self.with_part(old, operand, new)? };
+        operands[position] =
+            if old.same(operand) { new.marked(old.marks()) } else { self.with_part(old, operand, new)? };
         Ok(true)
     }
 
     /// The position of what is or holds the value to be converted.
-    fn find_operand(&self, wanted: Value, place: Place, operands: &[Value], layout: Layout<'_>) -> Option<usize> {
+    fn find_operand(
+        &self,
+        wanted: Value,
+        place: Place,
+        operands: &[Value],
+        layout: Layout<'_>,
+    ) -> Option<usize> {
         let first = usize::from(layout.has_receiver).min(operands.len());
-        let find = |fits: &dyn Fn(Value) -> bool| (first..operands.len()).chain(0..first).find(|&at| fits(operands[at]));
+        let find = |fits: &dyn Fn(Value) -> bool| {
+            (first..operands.len()).chain(0..first).find(|&at| fits(operands[at]))
+        };
         match place {
-            Place::Anywhere => {
-                find(&|operand| operand.same(wanted)).or_else(|| find(&|operand| self.has_part(operand, wanted)))
-            }
+            Place::Anywhere => find(&|operand| operand.same(wanted))
+                .or_else(|| find(&|operand| self.has_part(operand, wanted))),
             Place::Within(sequence) => find(&|operand| operand.same(sequence)),
             Place::Keyword(name) => {
                 let nth = layout.keywords.iter().position(|&keyword| self.name(keyword) == name)?;

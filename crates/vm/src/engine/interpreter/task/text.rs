@@ -74,7 +74,10 @@ impl Task {
             let start = out.len();
             let walk = |cx: &mut Heap, [value]: [Value; 1]| {
                 out.truncate(start);
-                cx.gaps.replace(Some(Gaps { buffer: core::ptr::from_ref::<String>(out).addr(), found: Vec::new() }));
+                cx.gaps.replace(Some(Gaps {
+                    buffer: core::ptr::from_ref::<String>(out).addr(),
+                    found: Vec::new(),
+                }));
                 let written = write(cx, value, out);
                 let gaps = cx.gaps.take();
                 written.map(|()| gaps.map(|gaps| gaps.found).unwrap_or_default())
