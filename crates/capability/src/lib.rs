@@ -7,9 +7,12 @@
 
 extern crate alloc;
 
+mod candidate;
 mod capability;
+mod context;
 mod data;
 mod decision;
+mod fields;
 mod hex;
 mod http_url;
 mod labels;
@@ -22,9 +25,12 @@ mod sanitize;
 mod spec;
 mod terms;
 
+pub use candidate::{Candidate, Unmet};
 pub use capability::{Capability, UnknownCapability};
+pub use context::{Approval, RunContext};
 pub use data::{BigInt, Data, exact};
 pub use decision::{CapabilityDecision, Judge, ResultLabels, Verdict};
+pub use fields::FieldRule;
 pub use hex::hex;
 pub use http_url::{HttpUrl, UrlError};
 pub use labels::{

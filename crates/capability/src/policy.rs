@@ -21,6 +21,12 @@ pub trait CapabilityPolicy: Send + Sync {
     fn has_settings(&self) -> bool {
         false
     }
+
+    /// Whether it never allows anything itself, and only objects or abstains.
+    #[doc(hidden)]
+    fn only_refuses(&self) -> bool {
+        false
+    }
 }
 
 impl<F: Fn(&CapabilityRequest<'_>) -> CapabilityDecision + Send + Sync> CapabilityPolicy for F {
@@ -40,6 +46,10 @@ impl<P: CapabilityPolicy + ?Sized> CapabilityPolicy for Arc<P> {
 
     fn has_settings(&self) -> bool {
         P::has_settings(self)
+    }
+
+    fn only_refuses(&self) -> bool {
+        P::only_refuses(self)
     }
 }
 
@@ -103,7 +113,8 @@ impl CapabilityPolicy for DenyAll {
     }
 }
 
-/// Refuses the listed capabilities and objects to nothing else. Best as one layer over a real policy.
+/// Refuses the listed capabilities and objects to nothing else. Use it as one layer over a real
+/// policy: alone, it grants all that it doesn't list, which is warned of and stamped on each report.
 #[derive(Debug, Clone, Default)]
 pub struct DenyList(Vec<Capability>);
 
@@ -121,5 +132,9 @@ impl CapabilityPolicy for DenyList {
         } else {
             CapabilityDecision::no_objection()
         }
+    }
+
+    fn only_refuses(&self) -> bool {
+        true
     }
 }

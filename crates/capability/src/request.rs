@@ -2,11 +2,13 @@
 
 use alloc::borrow::Cow;
 use core::fmt;
+use core::panic::{RefUnwindSafe, UnwindSafe};
 
 use smallvec::SmallVec;
 
 use crate::{
-    Capability, Data, HttpUrl, LabelSet, LabelTable, Labels, NormalPath, Operation, REDACTED, Target,
+    Capability, Data, HttpUrl, LabelSet, LabelTable, Labels, NormalPath, Operation, REDACTED, RunContext,
+    Target,
 };
 
 static NO_SOURCES: LabelTable = LabelTable::new();
@@ -41,7 +43,13 @@ pub struct CapabilityRequest<'a> {
     flow: Option<&'a Flow>,
     table: &'a LabelTable,
     line: u32,
+    call: Option<u64>,
+    context: Option<&'a dyn RunContext>,
 }
+
+// A request can only read its context.
+impl UnwindSafe for CapabilityRequest<'_> {}
+impl RefUnwindSafe for CapabilityRequest<'_> {}
 
 impl<'a> CapabilityRequest<'a> {
     /// The governed builtin that was called, such as `write_file`.
@@ -129,6 +137,33 @@ impl<'a> CapabilityRequest<'a> {
         self.line
     }
 
+    /// The id of the run that makes it, as in its report.
+    pub fn run_id(&self) -> Option<&'a str> {
+        self.context?.run_id()
+    }
+
+    /// The name of that run's session, if it has one.
+    pub fn session(&self) -> Option<&'a str> {
+        self.context?.session()
+    }
+
+    /// The number of the governed call in its run, from 1. One call can be put to a policy more than
+    /// once, as it is after an approval, so a policy that counts calls goes by this and the run's id.
+    pub fn call(&self) -> Option<u64> {
+        self.call
+    }
+
+    /// Whether nothing will be done on this answer: it is for a check or an explanation, or to learn
+    /// what a listing or a child process may see. A preview has no [`call`](Self::call).
+    pub fn is_preview(&self) -> bool {
+        self.call.is_none()
+    }
+
+    /// Whether `value` is in the set called `set`, such as `user`, as an allow's `in` would find.
+    pub fn is_in_set(&self, set: &str, value: &Data) -> bool {
+        self.context.is_some_and(|context| context.is_in_set(set, value))
+    }
+
     fn labels(&self, pick: impl Fn(&Flow) -> Labels) -> LabelSet<'a> {
         self.table.set(self.flow.map_or(Labels::NONE, pick))
     }
@@ -148,7 +183,18 @@ impl<'a> CapabilityRequest<'a> {
                 | Capability::Clock
                 | Capability::Random
         );
-        Self { builtin, operation, capability, target, mutating, flow: None, table: &NO_SOURCES, line: 0 }
+        Self {
+            builtin,
+            operation,
+            capability,
+            target,
+            mutating,
+            flow: None,
+            table: &NO_SOURCES,
+            line: 0,
+            call: None,
+            context: None,
+        }
     }
 
     /// A further request of the same operation, such as for the other end of a rename.
@@ -166,6 +212,18 @@ impl<'a> CapabilityRequest<'a> {
 
     pub fn at(self, line: u32) -> Self {
         Self { line, ..self }
+    }
+
+    pub fn in_call(self, call: Option<u64>) -> Self {
+        Self { call, ..self }
+    }
+
+    pub fn within(self, context: Option<&'a dyn RunContext>) -> Self {
+        Self { context, ..self }
+    }
+
+    pub fn context(&self) -> Option<&'a dyn RunContext> {
+        self.context
     }
 
     pub fn operation(&self) -> &'a Operation {

@@ -206,6 +206,12 @@ pub struct Explain {
     /// A label that the run has seen (repeatable)
     #[arg(long, value_name = "LABEL")]
     pub after: Vec<String>,
+    /// The user's own words, which feed the set `user` (repeatable)
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub user_said: Vec<String>,
+    /// A value that a tool or the host has added to a set (repeatable)
+    #[arg(long, value_name = "SET=VALUE")]
+    pub member: Vec<String>,
 }
 
 #[derive(Args)]
@@ -246,6 +252,9 @@ pub struct SessionOptions {
     /// Drop the session's variables first; all that protects it stays
     #[arg(long, requires = "session")]
     pub fresh: bool,
+    /// The user's own words, which feed the set `user` (repeatable)
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub user_said: Vec<String>,
 }
 
 #[derive(Subcommand)]
@@ -282,6 +291,12 @@ pub struct Resume {
     /// Let the one waiting request go ahead
     #[arg(long)]
     pub approve: bool,
+    /// And count its flagged values as matching, for the rest of the session or run
+    #[arg(long, conflicts_with_all = ["deny", "alike"])]
+    pub remember: bool,
+    /// And this run's later requests with the same target, rule and labels
+    #[arg(long, conflicts_with = "deny")]
+    pub alike: bool,
     /// Refuse it: the script gets a PermissionError
     #[arg(long)]
     pub deny: bool,

@@ -110,3 +110,8 @@ pub fn with_author(options: RunOptions, labels: &[String], policy: &Policy) -> R
         Ok(options.author(label))
     })
 }
+
+/// Each `--user-said`.
+pub fn with_words(options: RunOptions, said: &[String]) -> RunOptions {
+    said.iter().fold(options, |options, words| options.user_said(words))
+}

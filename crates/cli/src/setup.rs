@@ -21,7 +21,11 @@ pub struct Setup {
 impl Setup {
     /// For a command that runs scripts, or describes what they can do.
     pub fn new(shared: &Shared, options: &LimitOptions) -> Result<Self, Failure> {
-        let policy = policy(shared.policy.as_deref(), &shared.allow)?;
+        Self::under(policy(shared.policy.as_deref(), &shared.allow)?, shared, options)
+    }
+
+    /// Likewise, with a policy that has been read already.
+    pub fn under(policy: Policy, shared: &Shared, options: &LimitOptions) -> Result<Self, Failure> {
         let limits = options.over(policy.limits());
         Self::with_servers(shared, policy, limits, Need::All)
     }

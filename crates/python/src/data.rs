@@ -39,6 +39,7 @@ pub(crate) fn answer_named(name: &str) -> PyResult<Answer> {
     match name {
         "approve" => Ok(Answer::Approve),
         "approve_alike" => Ok(Answer::ApproveAlike),
+        "approve_and_remember" => Ok(Answer::ApproveAndRemember),
         "deny" => Ok(Answer::Deny),
         "suspend" => Ok(Answer::Suspend),
         _ => Err(PyValueError::new_err(format!("{name:?} is not an answer"))),

@@ -11,7 +11,7 @@ use tidegate::{Limits, RunOptions, Runtime, RuntimeBuilder};
 
 use crate::data::{answer_named, from_serde};
 use crate::lifetime::Visit;
-use crate::options::{limit_changes, run_detached};
+use crate::options::{limit_changes, run_detached, with_sets, with_words};
 use crate::policy::{HostPolicy, Policy};
 use crate::report::Report;
 use crate::tools::ToolSettings;
@@ -153,9 +153,12 @@ impl Engine {
         code: &str,
         inputs: Vec<String>,
         author: Vec<String>,
+        user_said: &Bound<'py, PyAny>,
+        sets: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let options = inputs.into_iter().fold(RunOptions::new(), |options, name| options.input(name, ()));
         let options = author.into_iter().fold(options, RunOptions::author);
+        let options = with_sets(with_words(options, user_said)?, sets)?;
         self.query(py, |runtime| {
             let check = runtime.check(code, &options);
             Ok((check.to_string(), check))

@@ -77,7 +77,7 @@ mod _native {
     #[pymodule_export]
     use super::cancel::Cancel;
     #[pymodule_export]
-    use super::policy::Policy;
+    use super::policy::{Policy, Sets};
     #[pymodule_export]
     use super::report::Report;
     #[pymodule_export]

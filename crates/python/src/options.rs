@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyString};
 use serde_json::{Map, Value};
 use tidegate::{Limits, RunOptions};
 
@@ -48,6 +48,8 @@ fn with_option(
             PyResult::Ok(options.labelled_input(name, to_labelled(&input)?))
         })?,
         "author" => value.extract::<Vec<String>>()?.into_iter().fold(options, RunOptions::author),
+        "user_said" => with_words(options, &value)?,
+        "sets" => with_sets(options, &value)?,
         "name" => options.name(value.extract::<String>()?),
         "key" => options.key(value.extract::<String>()?),
         "fresh" => options.fresh(value.extract()?),
@@ -64,6 +66,25 @@ fn with_option(
         "on_event" => options.on_event(listener(value)?),
         _ => return Err(PyTypeError::new_err(format!("a run has no option {name:?}"))),
     })
+}
+
+/// One message, or several.
+pub(crate) fn with_words(options: RunOptions, said: &Bound<'_, PyAny>) -> PyResult<RunOptions> {
+    let said = said.extract::<String>().map(|one| vec![one]).or_else(|_| said.extract::<Vec<String>>())?;
+    Ok(said.iter().fold(options, |options, words| options.user_said(words)))
+}
+
+pub(crate) fn with_sets(mut options: RunOptions, sets: &Bound<'_, PyAny>) -> PyResult<RunOptions> {
+    for item in sets.call_method0("items")?.try_iter()? {
+        let (name, values): (String, Bound<'_, PyAny>) = item?.extract()?;
+        if values.is_instance_of::<PyString>() {
+            return Err(PyTypeError::new_err(format!("the values of the set {name:?} must be in a list")));
+        }
+        for value in values.try_iter()? {
+            options = options.add_to_set(&name, to_data(&value?)?);
+        }
+    }
+    Ok(options)
 }
 
 fn listener<T: serde::Serialize + ?Sized>(

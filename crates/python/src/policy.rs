@@ -1,13 +1,16 @@
 //! Policy files, and policies that are Python objects.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use tidegate::internal::RunContext;
 use tidegate::{CapabilityDecision, CapabilityPolicy, CapabilityRequest, LabelSet, Terms};
 
 use crate::PolicyError;
 use crate::caller::Caller;
+use crate::copy::to_data;
 use crate::data::to_python;
 use crate::lifetime::attach;
 
@@ -46,6 +49,18 @@ impl Policy {
     }
 }
 
+/// The sets of the run behind a request.
+#[pyclass(frozen, module = "tidegate._native")]
+pub(crate) struct Sets(Arc<dyn RunContext>);
+
+#[pymethods]
+impl Sets {
+    fn holds(&self, py: Python<'_>, name: &str, value: &Bound<'_, PyAny>) -> PyResult<bool> {
+        let value = to_data(value)?;
+        Ok(py.detach(|| self.0.is_in_set(name, &value)))
+    }
+}
+
 /// A function from a request's fields to a `tidegate.Decision`.
 pub(crate) struct HostPolicy(pub(crate) Py<PyAny>);
 
@@ -60,6 +75,10 @@ struct Decision {
     bounded_target: bool,
     names_host: bool,
     labels: Option<Vec<String>>,
+    fields: Vec<String>,
+    adds_to: Option<String>,
+    otherwise_ask: Option<String>,
+    flagged: Vec<String>,
 }
 
 impl CapabilityPolicy for HostPolicy {
@@ -95,7 +114,16 @@ impl Decision {
         }
         let decision =
             decision.with_terms(self.accepts_untrusted.into_iter().fold(terms, Terms::accepts_untrusted));
-        self.labels.into_iter().fold(decision, CapabilityDecision::with_labels)
+        let decision = self
+            .otherwise_ask
+            .into_iter()
+            .fold(decision.flagging(self.flagged), CapabilityDecision::otherwise_ask);
+        let decision = match self.labels {
+            Some(labels) if self.fields.is_empty() => decision.with_labels(labels),
+            Some(labels) => decision.with_fields(self.fields, labels),
+            None => decision,
+        };
+        self.adds_to.into_iter().fold(decision, CapabilityDecision::adds_to)
     }
 }
 
@@ -116,6 +144,11 @@ fn fields<'py>(py: Python<'py>, request: &CapabilityRequest<'_>) -> PyResult<Bou
     fields.set_item("target", request.target())?;
     fields.set_item("mutating", request.is_mutating())?;
     fields.set_item("line", request.line())?;
+    fields.set_item("run_id", request.run_id())?;
+    fields.set_item("session", request.session())?;
+    fields.set_item("call", request.call())?;
+    fields.set_item("preview", request.is_preview())?;
+    fields.set_item("_sets", request.context().map(|run| Sets(run.to_shared())))?;
     fields.set_item("arguments", arguments)?;
     fields.set_item("sources", origins)?;
     fields.set_item("seen_labels", request.seen().labels())?;

@@ -17,6 +17,9 @@ pub enum Answer {
     Deny,
     /// Not now: the run ends as suspended, to be resumed later.
     Suspend,
+    /// Yes, and the [flagged](Question::flagged) values count as matching for the rest of the session,
+    /// or else the run. With no nearest rule, that goes for this very request, with all its arguments.
+    ApproveAndRemember,
 }
 
 /// Answers the requests that a policy asks about. A closure is one.

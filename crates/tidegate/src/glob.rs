@@ -86,7 +86,47 @@ impl Glob {
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        self.branches.iter().any(|branch| branch.matches(text, self.reach))
+        self.matches_while(text, &|_| true)
+    }
+
+    /// Tells `go_on` of the work that it does. Once that says no, the answer means nothing.
+    pub fn matches_while(&self, text: &str, go_on: &impl Fn(usize) -> bool) -> bool {
+        self.branches.iter().any(|branch| branch.matches(text, self.reach, go_on))
+    }
+
+    /// Likewise, for a text that is never whole in memory. `text` starts it afresh.
+    pub fn matches_stream<I: Iterator<Item = char>>(
+        &self,
+        text: impl Fn() -> I,
+        go_on: &impl Fn(usize) -> bool,
+    ) -> bool {
+        self.branches.iter().any(|Branch { prefix, middle, suffix }| {
+            let tokens = prefix
+                .chars()
+                .map(Token::Char)
+                .chain(middle.iter().cloned())
+                .chain(suffix.chars().map(Token::Char));
+            simulate(&tokens.collect::<Vec<_>>(), text(), self.reach, go_on)
+        })
+    }
+
+    /// The same pattern, with each of its literal characters changed.
+    pub fn respelled(mut self, change: impl Fn(char) -> char) -> Self {
+        for Branch { prefix, middle, suffix } in &mut self.branches {
+            (*prefix, *suffix) =
+                (prefix.chars().map(&change).collect(), suffix.chars().map(&change).collect());
+            for token in middle {
+                if let Token::Char(c) = token {
+                    *c = change(*c);
+                }
+            }
+        }
+        self
+    }
+
+    /// Whether it has no wildcard.
+    pub fn is_literal(&self) -> bool {
+        self.branches.iter().all(|branch| branch.middle.is_empty())
     }
 
     /// Every match starts and ends with one of these pairs.
@@ -135,17 +175,19 @@ impl Branch {
         Self { prefix, middle, suffix }
     }
 
-    fn matches(&self, text: &str, reach: Reach) -> bool {
+    fn matches(&self, text: &str, reach: Reach, go_on: &impl Fn(usize) -> bool) -> bool {
         let Some(rest) = text.strip_prefix(self.prefix.as_str()) else { return false };
         let Some(rest) = rest.strip_suffix(self.suffix.as_str()) else { return false };
         match self.middle.as_slice() {
             [] => rest.is_empty(),
             [Token::Deep] => true,
-            [Token::Star] => reach == Reach::Anything || rest.chars().all(|c| reach.admits(c)),
+            [Token::Star] => {
+                reach == Reach::Anything || (go_on(rest.len()) && rest.chars().all(|c| reach.admits(c)))
+            }
             [Token::Optional, Token::Char('/'), Token::Deep] => rest.is_empty() || rest.starts_with('/'),
             [Token::Optional, Token::Deep, Token::Char('/')] => rest.is_empty() || rest.ends_with('/'),
             [Token::Optional, Token::Deep, Token::Char('/'), Token::Star] => true,
-            middle => simulate(middle, rest, reach),
+            middle => simulate(middle, rest.chars(), reach, go_on),
         }
     }
 
@@ -169,7 +211,12 @@ impl Branch {
 }
 
 /// Follows every way of matching at once, so that no pattern can make it backtrack.
-fn simulate(tokens: &[Token], text: &str, reach: Reach) -> bool {
+fn simulate(
+    tokens: &[Token],
+    text: impl Iterator<Item = char>,
+    reach: Reach,
+    go_on: &impl Fn(usize) -> bool,
+) -> bool {
     let skip_empty = |states: &mut [bool]| {
         for (at, token) in tokens.iter().enumerate() {
             if states[at] && matches!(token, Token::Star | Token::Deep | Token::Optional) {
@@ -184,7 +231,13 @@ fn simulate(tokens: &[Token], text: &str, reach: Reach) -> bool {
     let mut next = now.clone();
     now[0] = true;
     skip_empty(&mut now);
-    for c in text.chars() {
+    let takes_the_rest =
+        |last: &Token| *last == Token::Deep || (*last == Token::Star && reach == Reach::Anything);
+    let open_end = tokens.last().filter(|last| takes_the_rest(last)).map(|_| tokens.len() - 1);
+    for c in text.take_while(|_| go_on(tokens.len())) {
+        if open_end.is_some_and(|at| now[at]) {
+            return true;
+        }
         next.fill(false);
         for (at, token) in tokens.iter().enumerate().filter(|(at, _)| now[*at]) {
             let (consumes, then) = match token {
@@ -252,7 +305,8 @@ fn class(chars: &[char]) -> Option<(Token, &[char])> {
     Some((Token::Class { negated, ranges }, &chars[end + 1..]))
 }
 
-fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
+/// The patterns without braces that `pattern` stands for.
+pub(crate) fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
     let mut done = Vec::new();
     let mut pending = vec![pattern.to_owned()];
     while let Some(pattern) = pending.pop() {

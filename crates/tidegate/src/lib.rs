@@ -92,6 +92,7 @@ pub use tools::{Responder, Tool, ToolCall, ToolError};
 /// What the command line, the MCP server and the wheel need besides. Nothing here is stable.
 #[doc(hidden)]
 pub mod internal {
+    pub use tidegate_capability::RunContext;
     pub use tidegate_vm::compiler::{is_unfinished, modules};
 
     pub use crate::cancel::CancelOnDrop;

@@ -9,6 +9,8 @@ use tidegate_capability::{Labelled, Limits};
 use crate::approval::Asker;
 use crate::convert::to_data;
 use crate::journal::Subscriber;
+use crate::policy::sets::{LONGEST_MEMBER, Sets};
+use crate::session::protections::Protections;
 use crate::{Answer, Approver, Cancel, Error, Event, Failure, Question};
 
 /// Settings for one run. Those left alone are the runtime's.
@@ -38,6 +40,9 @@ pub struct RunOptions {
     pub(crate) suspend: bool,
     pub(crate) answering: Option<String>,
     pub(crate) answered_by: Option<String>,
+    pub(crate) sets: Sets,
+    /// For a check in a session: what protects that session so far.
+    pub(crate) earlier: Option<Box<Protections>>,
     /// What was wrong with an input, for the run to report.
     fault: Option<String>,
 }
@@ -94,6 +99,25 @@ impl RunOptions {
     /// author labels, and all else that protects it, stay.
     pub fn fresh(mut self, fresh: bool) -> Self {
         self.fresh = fresh;
+        self
+    }
+
+    /// Gives the user's own words. The mail addresses, URLs, hosts, file names, quoted phrases and long
+    /// identifiers in them join the set `user`, for the rest of the session or run.
+    ///
+    /// Pass only what the user wrote, and nothing that was pasted or fetched for them.
+    pub fn user_said(mut self, words: &str) -> Self {
+        self.sets.add_words(words);
+        self
+    }
+
+    /// Adds text or a number to a set, for the rest of the session or run. It is never a pattern.
+    pub fn add_to_set(mut self, set: &str, value: impl Serialize) -> Self {
+        if !to_data(&value).is_ok_and(|value| self.sets.add(set, &value)) {
+            self.fault = Some(format!(
+                "the set {set:?} can hold only numbers, and text of 1 to {LONGEST_MEMBER} bytes"
+            ));
+        }
         self
     }
 
@@ -208,6 +232,7 @@ impl RunOptions {
         let given = [
             ("`author`", !self.author.is_empty()),
             ("inputs", !self.inputs.is_empty() || self.fault.is_some()),
+            ("sets", !self.sets.is_empty()),
             ("`name`", self.name.is_some()),
             ("`key`", self.key.is_some()),
             ("variables", self.fresh),

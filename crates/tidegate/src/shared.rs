@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use tidegate_capability::{Limits, Source};
 
+use crate::Failure;
 use crate::Policy;
 use crate::approval::Asker;
 use crate::effects::Boundary;
 use crate::environment::Environment;
 use crate::journal::{Archive, Subscriber};
 use crate::judges::Judges;
+use crate::policy::sets::Sets;
 use crate::threads::Pool;
 use crate::tools::Toolbox;
 
@@ -24,6 +26,8 @@ pub(crate) struct Shared {
     pub(crate) toolbox: Toolbox,
     pub(crate) boundary: Boundary,
     pub(crate) workspace: Option<String>,
+    /// What scripts call each mount.
+    pub(crate) mounts: Vec<String>,
 
     pub(crate) environment: Environment,
     /// Without a store of the host's, this one is in memory, and holds no journals.
@@ -47,6 +51,18 @@ impl Shared {
     /// out here so that it doesn't stay with a session.
     pub(crate) fn stated_author(&self, labels: &[String]) -> Source {
         Source::new("the script's author", labels.iter().filter(|label| self.check_spelling(label).is_ok()))
+    }
+
+    /// Fails if only a policy file could look in one of these sets, and it has none of that name.
+    pub(crate) fn check_sets(&self, sets: &Sets) -> Result<(), Failure> {
+        let file = self.policy_file.as_ref().filter(|_| self.judges.has_one_policy());
+        match sets.names().find(|name| file.is_some_and(|file| !file.has_set(name))) {
+            Some(name) => Err(Failure::new(
+                "InputError",
+                format!("the policy has no set {name:?}: declare it under [sets]"),
+            )),
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn approval_ttl_ms(&self) -> u64 {

@@ -45,3 +45,52 @@ fn links_and_blobs_are_refused_on_request() {
         "import uuid\nwrite_file('b', f'https://github.com/a {hash_file(\"a.txt\")} {uuid.uuid4()}')",
     );
 }
+
+/// Only judges the write. Tokens are put together here so that this file holds none.
+fn is_refused(content: &str) -> bool {
+    let policy = tidegate::Policy::default().allow("fs.write").unwrap();
+    let runtime =
+        tidegate::Runtime::builder().policy(policy).workspace(env!("CARGO_MANIFEST_DIR")).build().unwrap();
+    let write = tidegate::Probe::new("fs.write", "a.txt").unwrap().argument("content", content);
+    runtime.explain(&write).unwrap().by() == tidegate::Judge::Scan
+}
+
+#[test]
+fn current_tokens_are_found_and_names_and_placeholders_are_not() {
+    let body = "k3Jx9QmZ2vLr8TnB5wYc7HdF1sGa4UeP6oXi".repeat(2);
+    for prefix in [
+        "ghs_15368_eyJ",
+        "AQ.Ab8",
+        "glcbt-6a_",
+        "gloas-",
+        "glagent-",
+        "glsoat-",
+        "gsk_",
+        "xapp-1-",
+        "sk-ant-api03-",
+    ] {
+        assert!(is_refused(&format!("see {prefix}{body}.")), "{prefix}");
+    }
+    for text in [
+        "feature/task-ant-colony-optimisation-for-the-route-planner",
+        "sk-proj-planning-notes-for-the-2027-roadmap-review",
+        "linuxapp-installation-and-setup-guide",
+        "xoxb-your-slack-bot-token-here",
+        "glpat-REPLACE_WITH_A_REAL_TOKEN",
+        "hvs.configuration_of_the_staging_cluster",
+        "AKIAIOSFODNN7EXAMPLE",
+        "see FAQ.md and docs/AQ.frequently-asked-questions-about-air-quality",
+    ] {
+        assert!(!is_refused(text), "{text}");
+    }
+}
+
+#[test]
+fn a_token_is_found_wherever_a_long_text_is_divided() {
+    for before in [(1 << 17) - 41, (1 << 17) - 20, (1 << 17) - 2, 1 << 17, 300_000] {
+        assert!(
+            is_refused(&format!("{}ghp_{} and more", " ".repeat(before), "k3Jx9Q".repeat(6))),
+            "{before}"
+        );
+    }
+}

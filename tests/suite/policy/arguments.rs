@@ -5,7 +5,7 @@ use tidegate::{Data, Verdict};
 use super::{explain, probe};
 
 /// Whether a rule with this condition on `x` matches, as an allow and as a deny.
-fn matches(condition: &str, value: Option<&str>) -> (bool, bool) {
+pub(super) fn matches(condition: &str, value: Option<&str>) -> (bool, bool) {
     let call = probe("tool.invoke", "t");
     let call =
         value.iter().fold(call, |call, json| call.argument("x", serde_json::from_str::<Data>(json).unwrap()));
@@ -48,6 +48,16 @@ fn conditions_as_an_allow_and_as_a_deny() {
         ("'*@a.example'", r#""x\nme@a.example""#, CLOSED),
         ("'acme/*'", r#""acme/../other""#, CLOSED),
         ("'Re: **'", r#""Re: a, b""#, BOTH),
+        ("['a', { optional = true }]", "null", BOTH),
+        ("['a', { optional = true }]", "[]", BOTH),
+        ("['a', { optional = true }]", r#""b""#, NEITHER),
+        ("{ max = 5, optional = true }", "0", BOTH),
+        ("{ starts = ['git', 'diff'] }", r#"["git", "diff", "a"]"#, BOTH),
+        ("{ starts = ['git', 'diff'] }", r#"["git", "log"]"#, NEITHER),
+        ("{ starts = ['git', 'diff'] }", r#"["git"]"#, NEITHER),
+        ("{ starts = ['git', 'diff'] }", r#"["/bin/git", "-C", ".", "diff"]"#, CLOSED),
+        ("{ starts = ['git', 'diff'] }", r#""git diff""#, CLOSED),
+        ("[{ starts = ['a', 'b'] }, { starts = ['a', 'c*'] }]", r#"["a", "cd"]"#, BOTH),
     ] {
         assert_eq!(matches(condition, Some(value)), expected, "{condition} on {value}");
     }
@@ -60,7 +70,10 @@ fn an_allow_with_args_must_name_every_argument() {
     let call = probe("tool.invoke", "t").argument("a", 1).argument("b", 1).argument("c", 1);
     assert_eq!(explain(rules, &call).decision(), Verdict::Allow);
     let refused = explain(rules, &call.argument("bcc", 1));
-    assert_eq!(refused.reason(), Some("the policy allows this only without `bcc` (it takes `a`, `b`, `c`)"));
+    assert_eq!(
+        refused.reason(),
+        Some("the policy allows this only without `bcc` (it takes `a`, `b`, `c`) ([[allow]] at line 2)")
+    );
 }
 
 #[test]

@@ -65,3 +65,36 @@ fn the_starter_is_clean_and_its_comments_are_valid_rules() {
         Draft::STARTER.lines().map(|line| line.trim_start_matches("# ")).filter(is_setting).collect();
     assert!(Policy::from_toml(&uncommented.join("\n")).unwrap().to_string().contains("send_email"));
 }
+
+#[test]
+fn starts_sets_and_otherwise_are_understood() {
+    let command =
+        |starts: &str| format!("[[allow]]\ncapability = 'subprocess'\nargs.argv = {{ starts = {starts} }}\n");
+    let pay = "[[allow]]\ncapability = 'tool.invoke'\ntarget = 'pay'\n[[ask]]\ncapability = 'tool.invoke'\n";
+    let feeds = "[[source]]\ncapability = 'tool.invoke'\ntarget = 'pay'\nlabels = []\nadds_to = 'payees'\n";
+    for (rules, expected) in [
+        (command("['wc', '-l']") + "[[allow]]\ncapability = 'fs.write'\ntarget = 'out/**'", ""),
+        (
+            command("['pytest']") + "[[allow]]\ncapability = 'fs.write'\ntarget = 'out/**'",
+            "write-and-execute",
+        ),
+        (command("['python3', '-c']"), "broad-grant"),
+        (command("['diff']") + "target = 'git'", "never-applies"),
+        (pay.to_owned(), "never-applies"),
+        (format!("{pay}otherwise = true"), ""),
+        (format!("{pay}otherwise = true\n{feeds}"), "never-applies"),
+    ] {
+        assert_eq!(kinds(&rules).join(" "), expected, "{rules}");
+    }
+}
+
+#[test]
+fn a_draft_bounds_each_command_by_how_it_starts() {
+    let script = "subprocess_run(['git', 'diff', 'a.py'], cwd='src')\nsubprocess_run(['git', 'status'])\nsubprocess_run(['cat', 'a.py'])";
+    let draft = Draft::for_script(&super::runtime(policy("")).check(script, &tidegate::RunOptions::new()))
+        .to_string();
+    let runtime = super::runtime(Policy::from_toml(&draft).unwrap());
+    let status = |script| runtime.check(script, &tidegate::RunOptions::new()).status();
+    assert_eq!(status(script), tidegate::Status::Completed, "{draft}");
+    assert_eq!(status("subprocess_run(['git', 'push'])"), tidegate::Status::Denied, "{draft}");
+}

@@ -31,3 +31,18 @@ fn the_table_of_patterns_holds() {
         }
     }
 }
+
+#[test]
+fn the_example_of_sets_does_what_its_page_says() {
+    let page = include_str!("../../../docs/sets.md");
+    let policy =
+        Policy::from_toml(page.split("```").find_map(|block| block.strip_prefix("toml\n")).unwrap()).unwrap();
+    assert_eq!(policy.lint(), []);
+    let tools =
+        r#"{"get_contacts": [{"result": [{"email": "ana@b.example"}]}], "send_email": [{"result": 1}]}"#;
+    let runtime = tidegate::Runtime::builder().policy(policy).mock_tools(tools).unwrap().build().unwrap();
+    let script = "get_contacts()\nfor to in ['al@acme.example', 'ana@b.example', 'bo@b.example', 'x@b.example']: send_email(to=to)";
+    let report =
+        runtime.run_with(script, super::steered().user_said("and bo@b.example").suspend_on_ask(true));
+    assert_eq!(report.question().unwrap().arguments()[0].value().as_str(), Some("x@b.example"));
+}

@@ -1,7 +1,7 @@
 //! `Runtime::prompt`
 
 use serde_json::json;
-use tidegate::{Capability, Policy, Runtime, Tool};
+use tidegate::{Capability, Draft, Policy, Runtime, Tool};
 
 use super::policy;
 
@@ -80,12 +80,22 @@ fn a_shared_type_is_named_once_with_its_descriptions_bounds_and_formats() {
 }
 
 #[test]
-fn the_guide_stays_short_under_a_thousand_rules() {
+fn the_guide_has_every_rule_and_spends_little_on_each() {
     let grants = Capability::ALL[..10]
         .iter()
         .flat_map(|capability| (0..100).map(move |n| format!("{capability}=name-{n}")));
-    let policy = grants.fold(Policy::default(), |policy, grant| policy.allow(&grant).unwrap());
-    let prompt = Runtime::builder().policy(policy).build().unwrap().prompt();
-    // English with some code runs to more than three bytes a token.
-    assert!(prompt.guide().len() < 3000, "{} bytes:\n{prompt}", prompt.guide().len());
+    let guide = |policy| Runtime::builder().policy(policy).build().unwrap().prompt().guide().to_owned();
+    let long = guide(grants.fold(Policy::default(), |policy, grant| policy.allow(&grant).unwrap()));
+    assert_eq!(long.matches("name-").count(), 1000);
+    assert!(long.len() - guide(Policy::default()).len() < 10 * 1000, "{long}");
+}
+
+#[test]
+fn the_guide_tells_of_sets_fields_asks_and_readers() {
+    let is_setting = |line: &&str| line.starts_with('[') || line.contains(" = ");
+    let starter: Vec<&str> =
+        Draft::STARTER.lines().map(|line| line.trim_start_matches("# ")).filter(is_setting).collect();
+    let policy = Policy::from_toml(&starter.join("\n")).unwrap().allow("agent.call").unwrap();
+    let prompt = Runtime::builder().policy(policy).agent(tool("reader")).build().unwrap().prompt();
+    insta::assert_snapshot!(prompt.guide().split_once("## Permissions").unwrap().1);
 }

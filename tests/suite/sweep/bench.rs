@@ -158,7 +158,7 @@ fn nothing(_: &CapabilityRequest<'_>) -> Option<String> {
 
 impl Host for Lenient {
     fn layers(&self) -> Layers<'_> {
-        Layers { floor: &nothing, policy: &anything, scan: &nothing }
+        Layers { floor: &nothing, policy: &anything, scan: &nothing, context: None }
     }
 
     fn record(&mut self, _: Ticket, _: &CapabilityRequest<'_>, _: &Judgement) -> Result<(), String> {

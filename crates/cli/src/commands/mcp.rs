@@ -14,7 +14,12 @@ pub fn serve(shared: &Shared, author: Vec<String>, session: &SessionOptions, lim
     // A misspelt label is refused now, and not at the first script.
     drop(input::with_author(RunOptions::new(), &author, &setup.policy)?);
     setup.warn();
-    let options = ServeOptions { author, has_state: shared.state.is_some(), fresh: session.fresh };
+    let options = ServeOptions {
+        author,
+        has_state: shared.state.is_some(),
+        fresh: session.fresh,
+        user_said: session.user_said.clone(),
+    };
     let session = sessions::open(shared, &setup.runtime, session)?;
     Ok(tidegate_mcp::serve(setup.runtime.clone(), session, options).map_or_else(
         |error| {

@@ -50,7 +50,13 @@ fn lint(shared: &Shared, file: Option<&Path>) -> Exit {
     if file.is_none() && shared.allow.is_empty() {
         return Err(Failure::usage("name the policy, as in `tidegate policy lint policy.toml`"));
     }
-    let findings = setup::policy(file, &shared.allow)?.lint();
+    let policy = setup::policy(file, &shared.allow)?;
+    // Only a runtime knows the names of the tools, and where the workspace is.
+    let findings =
+        match shared.mock_tools.is_some() || shared.mcp_config.is_some() || shared.workspace.is_some() {
+            true => Setup::under(policy, shared, &LimitOptions::default())?.runtime.lint(),
+            false => policy.lint(),
+        };
     if shared.json {
         terminal::print_json(&json!({ "findings": findings }))?;
     } else if findings.is_empty() {
@@ -77,6 +83,11 @@ fn explain(shared: &Shared, options: &Explain) -> Exit {
         setup.policy.check_label(label)?;
         probe = probe.after(label);
     }
+    for member in &options.member {
+        let (set, value) = assignment("--member", member)?;
+        probe = probe.with_member(set, value);
+    }
+    let probe = options.user_said.iter().fold(probe, |probe, words| probe.user_said(words));
     let explanation = setup.runtime.explain(&probe)?;
     match shared.json {
         true => terminal::print_json(&explanation)?,

@@ -19,6 +19,7 @@ pub fn run(shared: &Shared, run: &Run, key: Option<String>) -> Exit {
     let (setup, source) = Setup::for_script(shared, run)?;
     let options = input::with_inputs(RunOptions::new().name(source.name), &run.input)?;
     let options = input::with_author(options, &run.author, &setup.policy)?;
+    let options = input::with_words(options, &run.session.user_said);
     let options = key.into_iter().fold(options, RunOptions::key).fresh(run.session.fresh);
     let session = sessions::open(shared, &setup.runtime, &run.session)?;
     setup.warn();
@@ -50,10 +51,18 @@ pub fn resume(shared: &Shared, resume: &Resume) -> Exit {
     options = options.change_limits(move |limits| *limits = flags.over(limits));
     setup.warn();
     let (console, options) = attended(shared, options);
-    let report =
-        setup.runtime.resume(&id, if resume.approve { Answer::Approve } else { Answer::Deny }, options);
+    let report = setup.runtime.resume(&id, answer_of(resume), options);
     let written = console.finish();
     conclude(shared, &setup, &report?, written)
+}
+
+fn answer_of(resume: &Resume) -> Answer {
+    match resume {
+        Resume { approve: false, .. } => Answer::Deny,
+        Resume { remember: true, .. } => Answer::ApproveAndRemember,
+        Resume { alike: true, .. } => Answer::ApproveAlike,
+        _ => Answer::Approve,
+    }
 }
 
 /// A run can be resumed only once, so an option that was plainly forgotten must not be what ends it.

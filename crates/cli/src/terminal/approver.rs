@@ -11,7 +11,8 @@ use tidegate::{Answer, Approver, Cancellation, Question};
 
 use super::{Console, Style, has_colour, say_styled};
 
-const CHOICES: &str = "Allow? [y] yes  [n] no  [a] yes to the like for this run";
+const CHOICES: &str = "Allow? [y] yes  [n] no";
+const WIDER: &str = "  [a] yes to the like for this run  [r] yes, and remember these values";
 const POLL: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
 
 pub struct TerminalApprover {
@@ -37,18 +38,20 @@ impl TerminalApprover {
             say_styled(&format!("{} {heading}\n", Style::Yellow.paint("in short:", colour)));
         }
         let later = if self.can_suspend { "  [l] later" } else { "" };
+        let wider = if question.can_remember() { WIDER } else { "" };
         loop {
             let left = cancellation
                 .remaining()
                 .map_or(String::new(), |left| format!(" ({} s left)", left.as_secs()));
-            say_styled(&format!("{}{left}: ", Style::Bold.paint(format!("{CHOICES}{later}"), colour)));
+            say_styled(&format!("{}{left}: ", Style::Bold.paint(format!("{CHOICES}{wider}{later}"), colour)));
             let Some(line) = read_line(cancellation) else {
                 say_styled("\n");
                 return Answer::Deny;
             };
             match line.trim().to_lowercase().as_str() {
                 "y" | "yes" => return Answer::Approve,
-                "a" | "all" => return Answer::ApproveAlike,
+                "a" | "all" if question.can_remember() => return Answer::ApproveAlike,
+                "r" | "remember" if question.can_remember() => return Answer::ApproveAndRemember,
                 "n" | "no" | "" => return Answer::Deny,
                 "l" | "later" if self.can_suspend => return Answer::Suspend,
                 _ => {}

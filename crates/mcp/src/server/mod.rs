@@ -32,6 +32,8 @@ pub struct ServeOptions {
     pub has_state: bool,
     /// Whether the session's variables are dropped before its first script here.
     pub fresh: bool,
+    /// The user's own words, which feed the set `user`.
+    pub user_said: Vec<String>,
 }
 
 struct Server {

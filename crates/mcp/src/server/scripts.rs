@@ -108,11 +108,17 @@ impl Scripts {
 
     pub async fn check(&self, code: String) -> Result<Check, String> {
         let _turn = self.turn.lock().await;
-        let options = self.options.author.iter().fold(RunOptions::new(), RunOptions::author);
+        let options = self.script_options();
         let options = options.fresh(self.starts_fresh.load(Ordering::Relaxed));
         self.with_session(move |session| session.check(&code, &options))
             .await?
             .map_err(|error| error.to_string())
+    }
+
+    /// What the operator says of every script: its author's labels, and the user's words.
+    fn script_options(&self) -> RunOptions {
+        let options = self.options.author.iter().fold(RunOptions::new(), RunOptions::author);
+        self.options.user_said.iter().fold(options, |options, words| options.user_said(words))
     }
 
     /// `get_result`.
@@ -157,19 +163,19 @@ impl Scripts {
         if context.ct.is_cancelled() {
             cancel.0.cancel();
         }
-        let (session, author, handle) =
-            (Arc::clone(&self.session), self.options.author.clone(), cancel.0.clone());
+        let (session, for_script, handle) =
+            (Arc::clone(&self.session), self.script_options(), cancel.0.clone());
         let mut running = tokio::task::spawn_blocking(move || {
             let mut session = lock(&session);
-            let options = RunOptions::new().cancel(handle);
             match step {
                 Step::Start { code, fresh, suspends } => {
-                    let options = author.into_iter().fold(options, RunOptions::author).fresh(fresh);
+                    let options = for_script.cancel(handle).fresh(fresh);
                     Ok(session.run_with(code, options.name("<run_script>").suspend_on_ask(suspends)))
                 }
-                Step::Resume { question, answer } => {
-                    session.resume(answer, options.answering(question).answered_by("MCP client"))
-                }
+                Step::Resume { question, answer } => session.resume(
+                    answer,
+                    RunOptions::new().cancel(handle).answering(question).answered_by("MCP client"),
+                ),
             }
         });
         let ended = match context.ct.run_until_cancelled(&mut running).await {

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import inspect
+import threading
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from ._data import Source
-from ._native import Policy
+from ._native import Policy, Sets
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +27,18 @@ class CapabilityRequest:
     """The labels on all that the run has received."""
     mutating: bool
     line: int
+    run_id: str | None = None
+    session: str | None = None
+    """The name of the run's session, if it has one."""
+    call: int | None = None
+    """The call's number in its run. One call can be put to a policy twice, as after an approval."""
+    preview: bool = False
+    """Whether nothing will be done on the answer, as for `check`. A preview has no `call`."""
+    _sets: Sets | None = field(default=None, repr=False, compare=False)
+
+    def in_set(self, name: str, value: object) -> bool:
+        """Whether `value` is in a set, such as `"user"`, as an allow's `in` would find."""
+        return self._sets is not None and self._sets.holds(name, value)
 
     def labels(self, argument: str) -> frozenset[str]:
         """The labels on one argument; none if there is no such argument."""
@@ -44,6 +58,16 @@ class CapabilityDecision:
     bounded_target: bool = False
     names_host: bool = False
     labels: Sequence[str] | None = None
+    fields: Sequence[str] = ()
+    adds_to: str | None = None
+    otherwise_ask: str | None = None
+    flagged: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if (self.fields or self.adds_to is not None) and self.labels is None:
+            raise ValueError("`fields` and `adds_to` need `labels`; an empty list trusts the values")
+        if self.adds_to is not None and {"untrusted", "secret"} & set(self.labels or ()):
+            raise ValueError("untrusted or secret values can't join a set")
 
 
 def allow(
@@ -55,11 +79,16 @@ def allow(
     bounded_target: bool = False,
     names_host: bool = False,
     labels: Sequence[str] | None = None,
+    fields: Sequence[str] = (),
+    adds_to: str | None = None,
+    otherwise_ask: str | None = None,
 ) -> CapabilityDecision:
     """Allows a request, if the guard agrees. The terms mean what they do in a policy file.
 
     `bounded` names the arguments whose values the policy has checked, `bounded_target` says so of a
-    tool's name, and `names_host` of a URL's host. `labels` replace the result's default ones.
+    tool's name, and `names_host` of a URL's host. `labels` replace the result's default ones, or
+    only those of its `fields`, and `adds_to` names a set that those values join. With `otherwise_ask`,
+    a person is asked, for that reason, where these terms don't satisfy the escalation guard.
     """
     return CapabilityDecision(
         verdict="allow",
@@ -70,14 +99,41 @@ def allow(
         bounded_target=bounded_target,
         names_host=names_host,
         labels=labels,
+        fields=fields,
+        adds_to=adds_to,
+        otherwise_ask=otherwise_ask,
     )
 
 
 def ask(
-    reason: str, *, accepts_secret: Sequence[str] = (), labels: Sequence[str] | None = None
+    reason: str,
+    *,
+    accepts_secret: Sequence[str] = (),
+    labels: Sequence[str] | None = None,
+    fields: Sequence[str] = (),
+    adds_to: str | None = None,
+    flagged: Sequence[str] = (),
+    accepts_untrusted: Sequence[str] | None = None,
+    bounded: Sequence[str] = (),
+    bounded_target: bool = False,
 ) -> CapabilityDecision:
-    """Wants a person to agree first."""
-    return CapabilityDecision(verdict="ask", reason=reason, accepts_secret=accepts_secret, labels=labels)
+    """Wants a person to agree first.
+
+    `flagged` says that, but for those arguments, the request would be allowed on the terms given
+    here. The person sees them first, and can have their values remembered.
+    """
+    return CapabilityDecision(
+        verdict="ask",
+        reason=reason,
+        accepts_secret=accepts_secret,
+        labels=labels,
+        fields=fields,
+        adds_to=adds_to,
+        flagged=flagged,
+        accepts_untrusted=accepts_untrusted,
+        bounded=bounded,
+        bounded_target=bounded_target,
+    )
 
 
 def deny(reason: str) -> CapabilityDecision:
@@ -94,8 +150,34 @@ class Checker(Protocol):
     def check(self, request: CapabilityRequest, /) -> CapabilityDecision: ...
 
 
-def layer(policy: Policy | Checker) -> Policy | Callable[[dict[str, Any]], CapabilityDecision]:
-    """A policy in the form that the native side takes."""
+Decide = Callable[[dict[str, Any]], CapabilityDecision]
+
+
+def layers(policies: Sequence[Policy | Checker]) -> list[Policy | Decide]:
+    """Policies in the form that the native side takes."""
+    native = [_layer(policy) for policy in policies]
+    functions = [one for one in native if not isinstance(one, Policy)]
+    if len(functions) < len(native):
+        return native
+    # The layers of one request are asked in order, on one thread.
+    tally = threading.local()
+
+    def watched(position: int, decide: Decide) -> Decide:
+        def call(fields: dict[str, Any]) -> CapabilityDecision:
+            decision = decide(fields)
+            tally.abstained = decision.verdict == "no_objection" and (position == 0 or tally.abstained)
+            is_granted_anyway = fields["preview"] or fields["capability"] in ("clock", "random")
+            if tally.abstained and position == len(functions) - 1 and not is_granted_anyway:
+                message = "every policy abstains, so whatever none of them refuses is granted"
+                warnings.warn(message, RuntimeWarning, stacklevel=1)
+            return decision
+
+        return call
+
+    return [watched(position, decide) for position, decide in enumerate(functions)]
+
+
+def _layer(policy: Policy | Checker) -> Policy | Decide:
     if isinstance(policy, Policy):
         return policy
     check = getattr(policy, "check", None)

@@ -22,6 +22,8 @@ class Answer(enum.Enum):
     """Also approves this run's later requests with the same target, rule and labels."""
     DENY = "deny"
     SUSPEND = "suspend"
+    APPROVE_AND_REMEMBER = "approve_and_remember"
+    """Also counts the flagged values as matching, for the rest of the session or run."""
 
 
 def answer_name(answer: object) -> str:
@@ -89,6 +91,12 @@ class Question:
     """In full, with `[secret]` in place of any that carries one."""
     sources: Mapping[str, Sequence[Source]]
     seen: Sequence[Source]
+    nearest_rule: str | None = None
+    """The allow that came nearest to letting the request through."""
+    flagged: Sequence[str] = ()
+    """The arguments that the nearest rule does not cover; with no such rule, all of them."""
+    can_remember: bool = False
+    """Whether an answer can extend to later requests."""
     _text: str = field(repr=False)
 
     def __str__(self) -> str:

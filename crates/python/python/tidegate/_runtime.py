@@ -7,14 +7,14 @@ import inspect
 import logging
 import os
 import warnings
-from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from contextvars import copy_context
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from . import _native
 from ._limits import Limits
-from ._policy import Checker, layer
+from ._policy import Checker, layers
 from ._report import Answer, Check, Question, Report, answer_name, read_check, read_question
 from ._tools import Registered, Tool
 from ._workers import in_thread
@@ -42,6 +42,10 @@ class RunOptions(Options, total=False):
     """Globals for the script: plain data, or `Labelled`."""
     author: Sequence[str] | None
     """The labels of what the script's author has read."""
+    user_said: str | Sequence[str] | None
+    """The user's own words, which feed the set `user` for the rest of the session or run."""
+    sets: Mapping[str, Iterable[str | int | float]] | None
+    """Values to add to sets, likewise. They are never patterns."""
     name: str | None
     key: str | None
     """Makes the run happen once: a second call gets the first one's report. It needs `state`."""
@@ -80,9 +84,9 @@ class Runtime:
         journal_key: bytes | None = None,
         tenant: str = "",
     ) -> None:
-        layers = policy if isinstance(policy, (list, tuple)) else [policy]
+        policies = policy if isinstance(policy, (list, tuple)) else [policy]
         settings = {
-            "policies": [layer(one) for one in layers],  # type: ignore[arg-type]
+            "policies": layers(policies),  # type: ignore[arg-type]
             "tools": _registered("tools", tools),
             "agents": _registered("agents", agents),
             "workspace": workspace,
@@ -140,9 +144,17 @@ class Runtime:
         other._engine = self._engine.for_tenant(tenant)
         return other
 
-    def check(self, code: str, *, inputs: Collection[str] = (), author: Sequence[str] = ()) -> Check:
+    def check(
+        self,
+        code: str,
+        *,
+        inputs: Collection[str] = (),
+        author: Sequence[str] = (),
+        user_said: str | Sequence[str] = (),
+        sets: Mapping[str, Iterable[str | int | float]] | None = None,
+    ) -> Check:
         """Lists what a script may ask for, with the policy's answers. `inputs` names its globals."""
-        return read_check(*self._engine.check(code, list(inputs), author))
+        return read_check(*self._engine.check(code, list(inputs), author, user_said, sets or {}))
 
     def prompt(self) -> str:
         """The text that teaches a model this language, these tools and this policy."""

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use tidegate_capability::{Capability, REDACTED, SECRET, UNTRUSTED, Verdict};
+use tidegate_capability::{Capability, Data, REDACTED, SECRET, UNTRUSTED, Verdict};
 
+use crate::glob::Glob;
 use crate::policy::{granted_by_default, pattern_for};
 use crate::{Check, Event, EventKind};
 
@@ -22,6 +23,33 @@ struct Needs {
     asks: bool,
     untrusted: Option<BTreeSet<String>>,
     secret: BTreeSet<String>,
+    /// For a program: how its commands start. One that only a run can tell is empty.
+    starts: BTreeSet<Vec<String>>,
+    /// And its other arguments, which a rule with `args` must name.
+    others: BTreeSet<String>,
+}
+
+impl Needs {
+    /// Bounds a command by its program, and by a second word that is a subcommand or an option.
+    fn bound_command<'a>(&mut self, arguments: impl Iterator<Item = (&'a str, Option<&'a Data>)>) {
+        let mut start = Vec::new();
+        for (name, value) in arguments {
+            let words = value.and_then(Data::as_list).unwrap_or_default().iter().map_while(Data::as_str);
+            let is_fixed = |word: &str| {
+                word.contains(char::is_alphabetic)
+                    && word.chars().all(|c| c.is_ascii_alphabetic() || c == '-')
+            };
+            match (name, words.take(3).collect::<Vec<_>>().as_slice()) {
+                ("argv", words @ [_, "-m", _]) => start = words.iter().copied().map(Glob::escape).collect(),
+                ("argv", [program, second, ..]) if is_fixed(second) => {
+                    start = vec![Glob::escape(program), (*second).to_owned()]
+                }
+                ("argv", _) => {}
+                _ => drop(self.others.insert(name.to_owned())),
+            }
+        }
+        self.starts.insert(start);
+    }
 }
 
 impl Draft {
@@ -46,6 +74,11 @@ impl Draft {
             };
             needs.asks |= request.decision() == Verdict::Ask;
             needs.secret.extend(carrying(SECRET));
+            if request.capability() == Capability::Subprocess {
+                needs.bound_command(
+                    arguments.iter().map(|argument| (argument.name(), Some(argument.value()))),
+                );
+            }
             if may_mutate(request.capability()) && seen_labels.iter().any(|label| label == UNTRUSTED) {
                 needs.untrusted.get_or_insert_default().extend(carrying(UNTRUSTED));
             }
@@ -64,6 +97,11 @@ impl Draft {
             capabilities.any(|each| matches!(each, ToolInvoke | AgentCall | Syscall | Network | Subprocess));
         for request in check.requests() {
             let Some(needs) = draft.grant(request.capability(), request.target()) else { continue };
+            if request.capability() == Subprocess {
+                let known = request.arguments().iter().map(|(name, value)| (name.as_str(), value.as_ref()));
+                let possible = ["cwd", "env", "input"].into_iter().filter(|_| request.more_arguments());
+                needs.bound_command(known.chain(possible.map(|name| (name, None))));
+            }
             if takes_untrusted && may_mutate(request.capability()) {
                 let computed = request.arguments().iter().filter(|(_, value)| value.is_none());
                 needs.untrusted.get_or_insert_default().extend(computed.map(|(name, _)| name.clone()));
@@ -113,6 +151,18 @@ impl fmt::Display for Draft {
             }
             let list =
                 |names: &BTreeSet<String>| toml::Value::from(names.iter().cloned().collect::<Vec<_>>());
+            if !needs.asks && !needs.starts.is_empty() && !needs.starts.contains(&Vec::new()) {
+                let start =
+                    |words: &Vec<String>| format!("{{ starts = {} }}", toml::Value::from(words.clone()));
+                writeln!(
+                    f,
+                    "args.argv = [{}]",
+                    needs.starts.iter().map(start).collect::<Vec<_>>().join(", ")
+                )?;
+                if !needs.others.is_empty() {
+                    writeln!(f, "other_args = {}", list(&needs.others))?;
+                }
+            }
             if let Some(names) = needs.untrusted.as_ref().filter(|_| !needs.asks) {
                 let advice =
                     if names.is_empty() { "" } else { " Remove any argument that outsiders must not steer." };

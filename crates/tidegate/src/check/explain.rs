@@ -9,7 +9,10 @@ use tidegate_capability::{
 };
 use tidegate_vm::gate::BUILT_IN_SYSCALLS;
 
+use crate::judges::Circumstances;
 use crate::policy::capability_named;
+use crate::policy::sets::Sets;
+use crate::session::protections::{Protections, SharedProtections};
 use crate::{PolicyError, Runtime};
 
 /// A request to put to [`Runtime::explain`].
@@ -23,6 +26,9 @@ pub struct Probe {
     seen: Vec<String>,
     /// The labels of the script's author, which the target and every argument carry.
     pub(crate) author: Vec<String>,
+    sets: Sets,
+    /// For a check: the sets and remembered approvals to judge by, in place of `sets`.
+    pub(crate) circumstances: Option<Circumstances>,
 }
 
 impl Probe {
@@ -36,6 +42,8 @@ impl Probe {
             carried: Vec::new(),
             seen: Vec::new(),
             author: Vec::new(),
+            sets: Sets::default(),
+            circumstances: None,
         })
     }
 
@@ -54,6 +62,18 @@ impl Probe {
     /// Says that the run has seen data with this label.
     pub fn after(mut self, label: impl Into<String>) -> Self {
         self.seen.push(label.into());
+        self
+    }
+
+    /// Says that the user wrote these words, which feed the set `user`.
+    pub fn user_said(mut self, words: &str) -> Self {
+        self.sets.add_words(words);
+        self
+    }
+
+    /// Says that the host or a tool has added this text or number to a set.
+    pub fn with_member(mut self, set: &str, value: impl Into<Data>) -> Self {
+        self.sets.add(set, &value.into());
         self
     }
 
@@ -139,6 +159,8 @@ pub struct Explanation {
     by: Judge,
     rule: Option<String>,
     reason: Option<String>,
+    nearest_rule: Option<String>,
+    flagged: Vec<String>,
     /// The rules whose target matches, each with what became of it.
     considered: Vec<String>,
 }
@@ -163,6 +185,16 @@ impl Explanation {
     pub fn reason(&self) -> Option<&str> {
         self.reason.as_deref()
     }
+
+    /// For an ask: the allow that came nearest, as a question would name it.
+    pub fn nearest_rule(&self) -> Option<&str> {
+        self.nearest_rule.as_deref()
+    }
+
+    /// For an ask: the arguments that a question would flag.
+    pub fn flagged(&self) -> &[String] {
+        &self.flagged
+    }
 }
 
 impl fmt::Display for Explanation {
@@ -180,6 +212,9 @@ impl fmt::Display for Explanation {
             format!("{} {}", self.capability, self.target).trim_end()
         )?;
         self.reason.iter().try_for_each(|reason| write!(f, "\n  {reason}"))?;
+        if !self.flagged.is_empty() {
+            write!(f, "\n  flagged: {}", self.flagged.join(", "))?;
+        }
         self.considered.iter().try_for_each(|rule| write!(f, "\n  {rule}"))
     }
 }
@@ -190,6 +225,7 @@ impl Runtime {
     ///
     /// A syscall makes two requests, and the stricter answer is given.
     pub fn explain(&self, probe: &Probe) -> Result<Explanation, PolicyError> {
+        self.shared.check_sets(&probe.sets).map_err(|failure| PolicyError::new(failure.message))?;
         let first = self.explain_one(probe, None)?;
         let second = match probe.capability {
             Capability::Syscall => self.explain_second(probe)?,
@@ -233,7 +269,18 @@ impl Runtime {
         let capability = instead.unwrap_or(probe.capability);
         let request =
             request.about(capability, operation.subject().1).with_flow(&flow, &table).mutating(mutating);
-        let (judgement, _) = self.shared.judges.layers().judge(&request);
+        let circumstances = probe.circumstances.clone().unwrap_or_else(|| self.supposing(None, &probe.sets));
+        let request = request.within(Some(&circumstances));
+        let (judgement, _) = circumstances.layers().judge(&request);
+        let flagged = match (judgement.verdict, &judgement.nearest) {
+            (Verdict::Ask, Some(nearest)) => {
+                nearest.flagged.iter().map(|each| each.argument.clone()).collect()
+            }
+            (Verdict::Ask, None) => {
+                request.arguments().map(|argument| argument.shown_name().to_owned()).collect()
+            }
+            _ => Vec::new(),
+        };
         Ok(Explanation {
             capability,
             target: request.target().to_owned(),
@@ -241,6 +288,8 @@ impl Runtime {
             by: judgement.by,
             rule: judgement.rule.map(|rule| rule.to_string()),
             reason: judgement.reason,
+            nearest_rule: judgement.nearest.and_then(|nearest| nearest.rule),
+            flagged,
             considered: self
                 .shared
                 .policy_file
@@ -248,6 +297,13 @@ impl Runtime {
                 .flat_map(|policy| policy.considered(&request))
                 .collect(),
         })
+    }
+
+    /// What a run would begin with, after `earlier` entries and with these additions to its sets.
+    pub(super) fn supposing(&self, earlier: Option<&Protections>, sets: &Sets) -> Circumstances {
+        let mut protections = earlier.cloned().unwrap_or_default();
+        protections.sets.join(sets);
+        Circumstances::supposed(&self.shared, &SharedProtections::holding(protections))
     }
 
     fn syscall_only_reads(&self, name: &str) -> bool {

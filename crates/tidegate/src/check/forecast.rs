@@ -6,19 +6,26 @@ use tidegate_capability::{Capability, Data, Judge, NormalPath, Operation, Verdic
 use tidegate_vm::check::Request;
 
 use super::{CheckedRequest, Explanation, Probe};
+use crate::judges::Circumstances;
 use crate::{Failure, Policy, Runtime};
 
 impl Runtime {
-    pub(super) fn forecast(&self, mut request: Request, author: &[String]) -> CheckedRequest {
+    pub(super) fn forecast(
+        &self,
+        mut request: Request,
+        author: &[String],
+        circumstances: &Circumstances,
+    ) -> CheckedRequest {
         if matches!(request.capability, Capability::FsRead | Capability::FsWrite) {
             Self::normalise_paths(&mut request);
         }
-        let (explanation, is_exact) = self.probe(&request, author);
+        let (explanation, is_exact) = self.probe(&request, author, circumstances);
         if let Some(explanation) = explanation.as_ref().filter(|_| request.target.is_some()) {
             request.target = Some(explanation.target.clone());
         }
         let bounds = self.shared.policy_file.as_ref().map(|policy| {
-            policy.preview(
+            policy.preview_in(
+                Some(circumstances),
                 request.capability,
                 request.target.as_deref(),
                 &request.arguments,
@@ -68,7 +75,12 @@ impl Runtime {
     }
 
     /// Puts what is known of a request to the real judges. Also gives whether that is all of it.
-    fn probe(&self, request: &Request, author: &[String]) -> (Option<Explanation>, bool) {
+    fn probe(
+        &self,
+        request: &Request,
+        author: &[String],
+        circumstances: &Circumstances,
+    ) -> (Option<Explanation>, bool) {
         let (carried, implied): (Option<&[&str]>, &[&str]) = match request.capability {
             Capability::ToolInvoke | Capability::AgentCall | Capability::Syscall => (None, &[]),
             _ => (
@@ -81,8 +93,11 @@ impl Runtime {
         else {
             return (None, false);
         };
-        probe.author = author.to_vec();
-        let mut is_exact = !request.more_arguments;
+        (probe.author, probe.circumstances) = (author.to_vec(), Some(circumstances.clone()));
+        let may_change =
+            |policy: &Policy| policy.rests_on_results(request.capability, request.target.as_deref());
+        let mut is_exact =
+            !request.more_arguments && !self.shared.policy_file.as_ref().is_some_and(may_change);
         for (name, value) in request.arguments.iter().filter(|(name, _)| !implied.contains(&name.as_str())) {
             match value.as_ref().filter(|_| carried.is_none_or(|carried| carried.contains(&name.as_str()))) {
                 Some(value) => probe = probe.argument(name, value.clone()),

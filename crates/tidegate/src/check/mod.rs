@@ -22,7 +22,7 @@ impl Runtime {
     /// The list errs on the long side: it covers functions that are never called, and has no target
     /// where only a run can tell. It leaves out what depends on the world: where a symlink or a
     /// redirect leads, and the guard's answer once data has labels. Of `options`, the names of the
-    /// inputs, the author and the limits count. A policy written in Rust is asked about requests that are not real.
+    /// inputs, the author, the sets and the limits count. A policy written in Rust is asked about requests that are not real.
     ///
     /// ```
     /// use tidegate::{Policy, RunOptions, Runtime, Status};
@@ -34,7 +34,10 @@ impl Runtime {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn check(&self, source: &str, options: &RunOptions) -> Check {
-        if let Err(failure) = options.check_for_start(|label| self.shared.check_spelling(label)) {
+        if let Err(failure) = options
+            .check_for_start(|label| self.shared.check_spelling(label))
+            .and_then(|()| self.shared.check_sets(&options.sets))
+        {
             return Check::failed(failure);
         }
         let mut limits = self.limits().clone();
@@ -48,8 +51,16 @@ impl Runtime {
         let mut problems: Vec<_> = analysis.problems.iter().map(Failure::uncompiled).collect();
         problems.extend(analysis.requests.iter().filter_map(|request| self.schema_mismatch(request)));
         problems.sort_by_key(Failure::line);
-        let requests: Vec<_> =
-            analysis.requests.into_iter().map(|request| self.forecast(request, &options.author)).collect();
+        let circumstances =
+            self.supposing(options.earlier.as_deref(), &options.sets).for_at_most(limits.time);
+        let requests: Vec<_> = analysis
+            .requests
+            .into_iter()
+            .map(|request| self.forecast(request, &options.author, &circumstances))
+            .collect();
+        if let Some(limit) = circumstances.overran() {
+            return Check::failed(Failure::exceeded(limit, &limits));
+        }
         let denial = requests.iter().find(|request| request.decision == Verdict::Deny && request.certain);
         let denial = denial.map(|request| Failure {
             line: Some(request.line),

@@ -7,6 +7,7 @@ use tidegate_capability::{Labelled, Limits, Provenance};
 use tidegate_vm::machine::{Judgement, Outcome, Registry, Ticket};
 
 use super::EventKind;
+use crate::policy::sets::Sets;
 use crate::report::{Ending, ReportParts};
 use crate::session::protections::Protections;
 
@@ -69,6 +70,9 @@ pub(crate) struct Opening {
     pub(crate) notice: Option<String>,
     pub(crate) shown_to_author: bool,
     pub(crate) wants_repr: bool,
+    /// What the user and the host added.
+    #[serde(default, skip_serializing_if = "Sets::is_empty")]
+    pub(crate) sets: Sets,
 }
 
 /// What came of reading a call's arguments.
@@ -89,6 +93,12 @@ pub(crate) struct Ruling {
     pub(crate) approver: Option<String>,
     /// Whether the approval extends to the run's later requests of the same kind.
     pub(crate) alike: bool,
+    /// Whether the flagged values count as matching from now on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) remember: bool,
+    /// Their digests. A replay may have the arguments only as the script wrote them, not as they were judged.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) values: Vec<String>,
 }
 
 /// An outcome as the journal keeps it.

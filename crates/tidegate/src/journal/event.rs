@@ -89,6 +89,9 @@ pub enum EventKind {
         approved: bool,
         /// Who gave it. Nobody did, if it went unanswered or had expired.
         approver: Option<String>,
+        /// Whether the flagged values were approved for the rest of the session or run.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        remembered: bool,
     },
     /// An effect that may change something, or take a while, is about to be performed.
     #[non_exhaustive]
@@ -167,6 +170,9 @@ impl fmt::Display for EventKind {
                 write!(f, "call {call}: {request}")?;
                 request.rule.iter().try_for_each(|rule| write!(f, "\n    by {}", Printable(rule)))?;
                 arguments.iter().try_for_each(|argument| write!(f, "\n    {argument}"))
+            }
+            Self::Answered { remembered: true, approver: Some(approver), .. } => {
+                write!(f, "approved by {}, and remembered", Printable(approver))
             }
             Self::Answered { approved, approver: Some(approver), .. } => {
                 write!(f, "{} by {}", if *approved { "approved" } else { "refused" }, Printable(approver))

@@ -1,16 +1,16 @@
 //! What is valid in a policy, and probably not what its author meant.
 
 use std::fmt;
-use std::path::Path;
 
 use serde::Serialize;
 use tidegate_capability::{Capability, GuardMode, UNTRUSTED};
 
 use super::Policy;
 use super::decide::granted_by_default;
-use super::pattern::Subject;
+use super::pattern::{ArgumentPattern, Side, Subject};
 use super::rule::{Rule, Table};
 use crate::floor::runs_code;
+use crate::shared::Shared;
 
 /// The capabilities whose results are untrusted by default, and whose arguments leave the host.
 const OUTWARD: [Capability; 3] = [Capability::ToolInvoke, Capability::AgentCall, Capability::Network];
@@ -50,8 +50,18 @@ impl fmt::Display for Finding {
 impl Policy {
     /// Finds rules that never apply, broad grants, write plus execute, private data plus untrusted
     /// input plus a way out, and protections that are off.
+    ///
+    /// [`Runtime::lint`](crate::Runtime::lint) also finds the rules that name none of a runtime's tools.
     pub fn lint(&self) -> Vec<Finding> {
-        let mut findings = Vec::new();
+        self.lint_for(None)
+    }
+
+    pub(crate) fn lint_for(&self, runtime: Option<&Shared>) -> Vec<Finding> {
+        let unmatched =
+            [Side::Restricts, Side::Grants].into_iter().flat_map(|side| self.unmatched(side, runtime));
+        let mut findings: Vec<_> = unmatched
+            .map(|(rule, message)| Finding { kind: "never-applies", line: rule.line, message })
+            .collect();
         for rule in &self.0.rules {
             let about = |kind, message| Finding { kind, line: rule.line, message };
             match self.never_applies(rule) {
@@ -70,10 +80,18 @@ impl Policy {
     }
 
     /// The findings that an operator should hear of before every run.
-    pub(crate) fn warnings(&self) -> Vec<String> {
+    pub(crate) fn warnings(&self, runtime: &Shared) -> Vec<String> {
+        let unmatched = self.unmatched(Side::Restricts, Some(runtime));
+        let unmatched =
+            unmatched.into_iter().map(|(rule, why)| format!("{} protects nothing there: {why}", rule.name));
         let unguarded =
             self.0.rules.iter().filter_map(|rule| Some(format!("{}: {}", rule.name, lifts_the_guard(rule)?)));
-        self.write_and_execute().into_iter().map(|finding| finding.message).chain(unguarded).collect()
+        self.write_and_execute()
+            .into_iter()
+            .map(|finding| finding.message)
+            .chain(unguarded)
+            .chain(unmatched)
+            .collect()
     }
 
     /// The allows that no deny or ask wholly overrides.
@@ -84,7 +102,8 @@ impl Policy {
 
     fn overridden_by(&self, rule: &Rule) -> Option<&Rule> {
         let stricter = |other: &Rule| match (other.table, rule.table) {
-            (Table::Decides(theirs), Table::Decides(ours)) => theirs > ours,
+            (Table::ASK, Table::ASK) => rule.clauses.otherwise && !other.clauses.otherwise,
+            (Table::Decides(theirs), Table::Decides(ours)) => theirs > ours && !other.clauses.otherwise,
             _ => false,
         };
         self.rules_of(rule.capability)
@@ -99,22 +118,8 @@ impl Policy {
                 other.name
             ));
         }
-        let mounted = |pattern: &str| {
-            let literal = pattern.split(['*', '?', '[', '{']).next().unwrap_or(pattern);
-            self.0
-                .boundary
-                .mounts
-                .iter()
-                .any(|mount| Path::new(literal).starts_with(&mount.at) || mount.at.starts_with(literal))
-        };
-        let patterns = rule.target.patterns.iter().map(|pattern| &pattern.written);
-        if matches!(capability, Capability::FsRead | Capability::FsWrite)
-            && let Some(pattern) =
-                patterns.into_iter().find(|pattern| pattern.starts_with('/') && !mounted(pattern))
-        {
-            return Some(format!(
-                "{pattern:?} is under no [[mount]]; paths in the workspace are written relative to it"
-            ));
+        if let Some(set) = rule.clauses.adds_to.as_ref().filter(|set| !self.names_set(set)) {
+            return Some(format!("no rule has `in = [{set:?}]`, so adding to that set does nothing"));
         }
         let grants = |other: &&Rule| matches!(other.table, Table::ALLOW | Table::ASK);
         let granted =
@@ -161,9 +166,9 @@ impl Policy {
 
     fn write_and_execute(&self) -> Option<Finding> {
         let runs_scripts = |rule: &&Rule| {
-            rule.target.is_broad()
-                || rule.target.patterns.iter().any(|pattern| {
-                    let program = &pattern.written;
+            let programs = rule.programs();
+            programs.is_empty()
+                || programs.iter().any(|program| {
                     runs_code(program)
                         || program.contains(['*', '?'])
                         || (program.contains('/') && !program.starts_with('/'))
@@ -200,6 +205,7 @@ impl Policy {
     fn is_trusted(&self, allow: &Rule) -> bool {
         self.rules_of(allow.capability).any(|rule| {
             rule.table == Table::Source
+                && rule.clauses.fields.is_empty()
                 && rule.target.covers(&allow.target)
                 && !rule.clauses.labels.iter().any(|label| label == UNTRUSTED)
         })
@@ -210,12 +216,17 @@ impl Policy {
         let clauses = &allow.clauses;
         let watched = self.rules_of(allow.capability).any(|rule| {
             let on_labels = !(rule.clauses.carries.is_empty() && rule.clauses.after.is_empty());
-            matches!(rule.table, Table::DENY | Table::ASK) && on_labels && rule.target.covers(&allow.target)
+            matches!(rule.table, Table::DENY | Table::ASK)
+                && !rule.clauses.otherwise
+                && on_labels
+                && rule.target.covers(&allow.target)
         });
         let unguarded = self.0.guard.escalation == GuardMode::Off && !clauses.read_only;
         // A URL carries data to its host even when the request changes nothing.
         let by_url = allow.capability == Capability::Network && clauses.read_only && allow.target.is_broad();
-        !watched && clauses.args.is_empty() && (unguarded || by_url || clauses.accepts_untrusted.is_some())
+        !watched
+            && !clauses.args.iter().any(ArgumentPattern::bounds)
+            && (unguarded || by_url || clauses.accepts_untrusted.is_some())
     }
 }
 
@@ -238,7 +249,26 @@ fn too_broad(rule: &Rule) -> Option<String> {
         return Some("`*` lets labelled data into every argument; name those that may have it".to_owned());
     }
     let shell = ["sh", "bash"].iter().any(|shell| rule.target.matches(&Subject::Text(shell)));
+    let starts =
+        || rule.clauses.args.iter().filter(|pattern| pattern.name == "argv").flat_map(|argv| &argv.starts);
+    let takes_code = |word: &str| word.starts_with('-') && word.ends_with(['c', 'e']) && word.len() <= 3;
+    let leaves_code_open = starts().any(|words| match words.as_slice() {
+        [program] => ["sh", "bash"].contains(&&*program.written),
+        [program, flag] => runs_code(&program.written) && takes_code(&flag.written),
+        _ => false,
+    });
     let what = match capability {
+        Capability::Subprocess if leaves_code_open => {
+            return Some(
+                "what follows this start is code, so it can run any program; add the words that bound it"
+                    .to_owned(),
+            );
+        }
+        Capability::Subprocess
+            if starts().next().is_some() && !rule.programs().iter().any(|each| each.contains('*')) =>
+        {
+            return None;
+        }
         Capability::Subprocess if shell && !rule.target.is_broad() && rule.clauses.args.is_empty() => {
             return Some("a shell can run any program; name the programs themselves".to_owned());
         }

@@ -11,7 +11,10 @@ mod pattern;
 mod preview;
 mod remedy;
 mod rule;
+pub(crate) mod sets;
+mod unmatched;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,13 +24,16 @@ pub use error::PolicyError;
 pub(crate) use decide::granted_by_default;
 pub(crate) use file::capability_named;
 pub use lint::Finding;
+pub(crate) use pattern::KEYWORDS;
 pub use remedy::Remedy;
 pub(crate) use remedy::pattern_for;
 pub(crate) use rule::{Rule, Table};
 use sha2::{Digest, Sha256};
-use tidegate_capability::{Capability, Guard, Limits, SECRET, UNTRUSTED, hex};
+use tidegate_capability::{Capability, Data, Guard, Limits, RunContext, SECRET, UNTRUSTED, hex};
 
 use self::index::Index;
+use self::pattern::{NamedSet, Side};
+use crate::judges::Pace;
 use crate::settings::BoundarySettings;
 
 /// A policy written in TOML: its rules, sources, guard, limits and boundary. Cloning is cheap.
@@ -56,6 +62,7 @@ struct Parts {
     indexes: [Index; Capability::ALL.len()],
     /// The host's own labels.
     labels: Vec<String>,
+    sets: BTreeMap<String, Arc<NamedSet>>,
     guard: Guard,
     limits: Limits,
     boundary: BoundarySettings,
@@ -70,6 +77,11 @@ impl Parts {
     fn add(&mut self, rule: Rule) {
         self.indexes[rule.capability as usize].insert(self.rules.len() as u32, &rule);
         self.rules.push(rule);
+    }
+
+    fn set_mut(&mut self, name: &str) -> &mut NamedSet {
+        let new = || Arc::new(NamedSet { name: name.to_owned(), ..NamedSet::default() });
+        Arc::make_mut(self.sets.entry(name.to_owned()).or_insert_with(new))
     }
 
     fn known_labels(&self) -> Vec<&str> {
@@ -133,6 +145,50 @@ impl Policy {
         }
     }
 
+    pub(crate) fn has_set(&self, name: &str) -> bool {
+        name == sets::USER || self.0.sets.contains_key(name)
+    }
+
+    /// Whether an allow's `in` would find `value` in the set.
+    pub(crate) fn is_in_set(&self, name: &str, value: &Data, run: &dyn RunContext) -> bool {
+        let pace = Pace::new(Some(run));
+        match self.0.sets.get(name) {
+            Some(set) => set.test(value, Side::Grants, &pace) == Some(true) && !pace.is_late(),
+            None => run.was_added(name, value, false),
+        }
+    }
+
+    /// Each set that a rule names, with what is in it, in words.
+    pub(crate) fn describe_sets(&self) -> Vec<(&str, String)> {
+        let describe = |set: &NamedSet| {
+            let mut parts: Vec<String> = set.patterns.iter().map(ToString::to_string).collect();
+            if set.name == sets::USER {
+                parts.push(
+                    "the addresses, URLs, hosts, file names, quoted phrases and long ids that the user wrote"
+                        .into(),
+                );
+            }
+            for source in self.0.rules.iter().filter(|rule| rule.clauses.adds_to.as_ref() == Some(&set.name))
+            {
+                let fields = source.clauses.fields.join(", ");
+                let what = if fields.is_empty() {
+                    "the results".to_owned()
+                } else {
+                    format!("{fields} in the results")
+                };
+                parts.push(format!("{what} of {}, once it has been called", source.scope()));
+            }
+            if parts.is_empty() { "what the host adds".to_owned() } else { parts.join(", ") }
+        };
+        let named = self.0.sets.values().filter(|set| self.names_set(&set.name));
+        named.map(|set| (set.name.as_str(), describe(set))).collect()
+    }
+
+    fn names_set(&self, name: &str) -> bool {
+        let mut conditions = self.0.rules.iter().flat_map(|rule| &rule.clauses.args);
+        conditions.any(|pattern| pattern.sets().any(|set| set.name == name))
+    }
+
     pub(crate) fn sets_boundary(&self) -> bool {
         self.0.sets_boundary
     }
@@ -155,6 +211,9 @@ impl fmt::Display for Policy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for rule in Capability::ALL.iter().flat_map(|capability| self.rules_of(*capability)) {
             writeln!(f, "{:6} {:12} {}{}", rule.table.name(), rule.capability, rule.scope(), rule.remarks())?;
+        }
+        for (name, members) in self.describe_sets() {
+            writeln!(f, "{:6} {name:12} {members}", "set")?;
         }
         f.write_str("The clock and entropy are granted unless a rule says otherwise. All else is denied.")
     }

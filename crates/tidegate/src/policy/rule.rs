@@ -1,10 +1,12 @@
 //! One rule, for one capability. A table that lists several capabilities makes a rule for each.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use tidegate_capability::{Capability, CapabilityRequest, Terms, Verdict};
+use sha2::{Digest, Sha256};
+use tidegate_capability::{Candidate, Capability, CapabilityRequest, FieldRule, Terms, Unmet, Verdict, hex};
 
 use super::pattern::{ArgumentPattern, Side, Subject, Targets};
+use crate::judges::Pace;
 
 /// The table in which a rule was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +43,10 @@ pub(crate) struct Clauses {
     pub credential: Option<String>,
     pub env: Vec<String>,
     pub labels: Vec<String>,
+    pub otherwise: bool,
+    /// The parts of a result that a source is about; with none, the whole.
+    pub fields: Vec<String>,
+    pub adds_to: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -54,13 +60,9 @@ pub(crate) struct Rule {
     /// For reports and journals, such as `[[allow]] at line 3`.
     pub name: Arc<str>,
     terms: Terms,
-}
-
-/// The condition on which a rule failed, although its target matched.
-pub(super) enum Miss<'a> {
-    Argument(&'a ArgumentPattern),
-    Unnamed(&'a str),
-    Labels,
+    /// For a source: its targets with no other spellings, which alone lose their default label.
+    plain_target: Option<Targets>,
+    fingerprint: OnceLock<Arc<str>>,
 }
 
 impl Rule {
@@ -77,7 +79,18 @@ impl Rule {
             (None, None) => format!("{} {capability}", table.name()),
         };
         let terms = terms(capability, &target, &clauses);
-        Self { table, capability, target, clauses, line, name: name.into(), terms }
+        let plain_target = (table == Table::Source).then(|| target.read_plainly(capability));
+        Self {
+            table,
+            capability,
+            target,
+            clauses,
+            line,
+            name: name.into(),
+            terms,
+            plain_target,
+            fingerprint: OnceLock::new(),
+        }
     }
 
     /// What this rule vouches for in a request that it matches.
@@ -107,23 +120,102 @@ impl Rule {
     }
 
     /// Tests everything but the target.
-    pub(super) fn miss<'a>(&'a self, request: &CapabilityRequest<'a>) -> Option<Miss<'a>> {
-        if !self.is_conditional() {
-            return None;
+    pub(super) fn holds(&self, request: &CapabilityRequest<'_>, pace: &Pace<'_>) -> bool {
+        let holds = |pattern: &ArgumentPattern| {
+            pattern.holds(
+                request.argument(&pattern.name).as_ref().map(|given| given.value()),
+                self.target.side,
+                pace,
+            )
+        };
+        !self.is_conditional()
+            || (self.labels_hold(request)
+                && self.clauses.args.iter().all(holds)
+                && request.arguments().all(|argument| pace.allows(16) && self.tolerates(argument.name())))
+    }
+
+    pub(super) fn labels_hold(&self, request: &CapabilityRequest<'_>) -> bool {
+        let Clauses { carries, after, .. } = &self.clauses;
+        (carries.is_empty() || carries.iter().any(|label| request.carries().has(label)))
+            && (after.is_empty() || after.iter().any(|label| request.seen().has(label)))
+    }
+
+    /// Each argument that keeps it from matching.
+    pub(super) fn unmet(&self, request: &CapabilityRequest<'_>, pace: &Pace<'_>) -> Vec<Unmet> {
+        /// More than a question flags, so that a rule which is cut short here is never taken as near.
+        const MOST_UNNAMED: usize = 100;
+
+        let failed = self.clauses.args.iter().filter_map(|pattern| {
+            let given = request.argument(&pattern.name);
+            let value = given.as_ref().map(|given| given.value());
+            (!pattern.holds(value, self.target.side, pace)).then(|| Unmet {
+                argument: pattern.name.clone(),
+                wanted: format!("where {pattern}"),
+                items: value.and_then(|value| pattern.failing_items(value, pace)),
+            })
+        });
+        let unnamed =
+            request.arguments().filter(|argument| !self.tolerates(argument.name())).take(MOST_UNNAMED);
+        let unnamed = unnamed.map(|argument| {
+            let mut named: Vec<&str> = self.named_arguments().collect();
+            named.sort_unstable();
+            named.dedup();
+            let wanted =
+                format!("without `{:.40}` (it takes `{}`)", argument.shown_name(), named.join("`, `"));
+            Unmet { argument: format!("{:.256}", argument.name()), wanted, items: None }
+        });
+        failed.chain(unnamed).collect()
+    }
+
+    /// This rule as one that could let `request` through, but for `unmet`.
+    pub(super) fn candidate(
+        &self,
+        request: &CapabilityRequest<'_>,
+        subject: &Subject<'_>,
+        unmet: Vec<Unmet>,
+    ) -> Candidate {
+        let digest = || hex(&Sha256::digest(self.scope() + &self.remarks())[..8]).into();
+        Candidate {
+            rule: Some(Arc::clone(&self.name)),
+            fingerprint: Some(Arc::clone(self.fingerprint.get_or_init(digest))),
+            terms: self.terms(request, subject),
+            conditions: self.clauses.args.len(),
+            unmet,
         }
-        let Clauses { args, carries, after, .. } = &self.clauses;
-        let carried = carries.is_empty() || carries.iter().any(|label| request.carries().has(label));
-        if !carried || !(after.is_empty() || after.iter().any(|label| request.seen().has(label))) {
-            return Some(Miss::Labels);
-        }
-        for pattern in args {
-            let argument = request.argument(&pattern.name);
-            if !pattern.holds(argument.as_ref().map(|argument| argument.value()), self.target.side) {
-                return Some(Miss::Argument(pattern));
+    }
+
+    /// Whether a source names `subject` itself, and not another spelling of it or the folder that it is in.
+    pub(super) fn names_plainly(&self, subject: &Subject<'_>) -> bool {
+        self.plain_target.as_ref().is_none_or(|target| target.matches(subject))
+    }
+
+    /// What a source says of the parts of a result. Under another spelling it only adds labels.
+    pub(super) fn field_rules(&self, is_plain: bool) -> impl Iterator<Item = FieldRule> {
+        let Clauses { fields, labels, adds_to, .. } = &self.clauses;
+        let whole = (fields.is_empty() && adds_to.is_some()).then_some("");
+        fields.iter().map(String::as_str).chain(whole).map(move |path| {
+            let field = FieldRule::new(path, labels);
+            FieldRule {
+                replace_defaults: field.replace_defaults && is_plain,
+                adds_to: adds_to.clone(),
+                ..field
             }
+        })
+    }
+
+    /// The patterns for the programs that it may run: the first words of its `starts`, or else its targets.
+    pub fn programs(&self) -> Vec<&str> {
+        match self
+            .clauses
+            .args
+            .iter()
+            .find(|pattern| pattern.name == "argv" && pattern.alternatives.is_empty())
+        {
+            Some(argv) => {
+                argv.starts.iter().filter_map(|words| Some(words.first()?.written.as_str())).collect()
+            }
+            None => self.target.patterns.iter().map(|pattern| pattern.written.as_str()).collect(),
         }
-        let unnamed = request.arguments().find(|argument| !self.tolerates(argument.name()));
-        unnamed.map(|argument| Miss::Unnamed(argument.shown_name()))
     }
 
     /// Whether a request may have this argument. An allow with `args` must name each one somewhere.
@@ -192,7 +284,22 @@ impl Rule {
                 format!("labelled {}", clauses.labels.join(", "))
             });
         }
+        if !clauses.fields.is_empty() {
+            notes.push(format!("only {}", clauses.fields.join(", ")));
+        }
+        notes.extend(clauses.adds_to.iter().map(|set| format!("adds to the set {set}")));
+        if clauses.otherwise {
+            notes.push("only where no allow will do".to_owned());
+        }
         if notes.is_empty() { String::new() } else { format!(" ({})", notes.join("; ")) }
+    }
+
+    /// Its conditions, after a space; nothing if it has none.
+    pub fn proviso(&self) -> String {
+        match self.conditions() {
+            conditions if conditions.is_empty() => String::new(),
+            conditions => format!(" where {}", conditions.join(" and ")),
+        }
     }
 
     /// Its targets and conditions in words.
@@ -200,10 +307,7 @@ impl Rule {
         let written: Vec<&str> =
             self.target.patterns.iter().map(|pattern| pattern.written.as_str()).collect();
         let targets = if written.is_empty() { "any".to_owned() } else { written.join(", ") };
-        match self.conditions() {
-            conditions if conditions.is_empty() => targets,
-            conditions => format!("{targets} where {}", conditions.join(" and ")),
-        }
+        targets + &self.proviso()
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Prompt {
 }
 
 impl Prompt {
-    /// The language, its limits and what the policy allows, in under 1,000 tokens.
+    /// The language, its limits and every rule of the policy.
     pub fn guide(&self) -> &str {
         &self.guide
     }
@@ -74,6 +74,7 @@ impl Runtime {
             };
             specs.iter().filter(|spec| !denied(&spec.name)).cloned().collect()
         };
+        let agents: Vec<ToolSpec> = usable(Capability::AgentCall, self.agents());
         let guide = format!(
             include_str!("guide.md"),
             modules = modules().join(" "),
@@ -81,13 +82,9 @@ impl Runtime {
             memory = show_size(limits.memory),
             calls = limits.calls,
             output = show_size(limits.output),
-            grants = grants::describe(policy, self.shared.judges.layers().policy.guard()),
+            grants = grants::describe(policy, self.shared.judges.layers().policy.guard(), &agents),
         );
-        Prompt {
-            guide,
-            tools: usable(Capability::ToolInvoke, self.tools()),
-            agents: usable(Capability::AgentCall, self.agents()),
-        }
+        Prompt { guide, tools: usable(Capability::ToolInvoke, self.tools()), agents }
     }
 }
 

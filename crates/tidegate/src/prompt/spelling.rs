@@ -3,13 +3,9 @@
 
 use tidegate_capability::{Data, sanitize};
 
-const LONGEST_DESCRIPTION: usize = 1000;
+use crate::policy::KEYWORDS;
 
-const KEYWORDS: &[&str] = &[
-    "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue", "def",
-    "del", "elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is",
-    "lambda", "nonlocal", "not", "or", "pass", "raise", "return", "try", "while", "with", "yield",
-];
+const LONGEST_DESCRIPTION: usize = 1000;
 
 /// Text that is safe inside a docstring, inside a Markdown code block.
 pub(super) fn prose(text: &str) -> String {

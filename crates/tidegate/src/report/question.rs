@@ -17,6 +17,12 @@ pub struct Question {
     #[serde(flatten)]
     pub(crate) request: RequestRecord,
     pub(crate) arguments: Vec<ArgumentRecord>,
+    #[serde(default)]
+    pub(crate) nearest_rule: Option<String>,
+    #[serde(default)]
+    pub(crate) flagged: Vec<String>,
+    #[serde(default)]
+    pub(crate) can_remember: bool,
     pub(crate) seen: Provenance,
     pub(crate) code: String,
 }
@@ -36,6 +42,22 @@ impl Question {
     /// The arguments in full, with their sources.
     pub fn arguments(&self) -> &[ArgumentRecord] {
         &self.arguments
+    }
+
+    /// The allow that came nearest to letting the request through, if other values could satisfy one.
+    pub fn nearest_rule(&self) -> Option<&str> {
+        self.nearest_rule.as_deref()
+    }
+
+    /// The names of the arguments that the nearest rule does not cover. With no such rule, all of them.
+    pub fn flagged(&self) -> &[String] {
+        &self.flagged
+    }
+
+    /// Whether an answer can extend to later requests. Where a secret or a budget is at stake it can't,
+    /// and any approval is of this one request.
+    pub fn can_remember(&self) -> bool {
+        self.can_remember
     }
 
     /// Every labelled source that the run had received data from.

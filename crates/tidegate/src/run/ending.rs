@@ -178,7 +178,8 @@ impl Run {
             Status::Suspended => (ledger.requests.clone(), ledger.shown.clone()),
             _ => (std::mem::take(&mut ledger.requests), std::mem::take(&mut ledger.shown)),
         };
-        let (parts, unprotected) = (ReportParts { requests, shown }, ledger.shared.unprotected.clone());
+        let (parts, unprotected) =
+            (ReportParts { requests, shown }, ledger.unprotected(ledger.shared.unprotected.clone()));
         Report::new(Arc::clone(&ledger.run), ending, parts, unprotected)
     }
 }

@@ -130,7 +130,7 @@ impl Run {
 
     /// Why today's policy would not give a permit that an earlier one gave.
     fn objection_now(&self, permit: &mut Permit) -> Option<String> {
-        let now = permit.judge_again(self.ledger.shared.judges.layers(), self.machine.labels())?;
+        let now = permit.judge_again(self.ledger.circumstances.layers(), self.machine.labels())?;
         let unapproved = now.verdict == Verdict::Ask && !self.approved.contains(&permit.ticket());
         (now.verdict == Verdict::Deny || unapproved).then(|| now.reason.unwrap_or_default())
     }
@@ -152,11 +152,9 @@ impl Run {
 
     fn surroundings(&mut self, permit: &Permit, cancellation: Cancellation) -> Surroundings {
         let effects = self.effects();
-        Surroundings::at_rest(&self.ledger.shared, &self.ledger.run, &effects, &self.limits).around(
-            permit,
-            self.machine.labels(),
-            cancellation,
-        )
+        Surroundings::at_rest(&self.ledger.shared, &self.ledger.run, &effects, &self.limits)
+            .within(&self.ledger.circumstances)
+            .around(permit, self.machine.labels(), cancellation)
     }
 
     pub(super) fn perform_here(&mut self, permit: Permit) -> Outcome {

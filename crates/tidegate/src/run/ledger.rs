@@ -5,16 +5,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tidegate_capability::exact::Exact;
-use tidegate_capability::{
-    Capability, CapabilityRequest, Judge, LabelSet, Operation, Provenance, ResultLabels, Verdict,
-};
+use tidegate_capability::{Capability, CapabilityRequest, Judge, LabelSet, Operation, Provenance, Verdict};
 use tidegate_vm::machine::{Attachment, EffectError, Host, Interrupt, Judgement, Layers, Stream, Ticket};
 
 use super::Stop;
+use super::approvals::Doubts;
+use super::feeds::Feeds;
 use super::recorder::Recorder;
 use super::recording::Cues;
 use super::signal::Signal;
 use crate::journal::{Cue, abridge, clip, quote};
+use crate::judges::{ALL_ABSTAIN, Circumstances};
 use crate::options::OnOutput;
 use crate::report::{Output, join};
 use crate::run_key::RunKey;
@@ -52,6 +53,12 @@ pub(super) struct Ledger {
     pub(super) cues: Cues,
     /// For each call whose arguments were rewritten, their digest as the script wrote them. A replay has only those.
     pub(super) as_written: HashMap<Ticket, String>,
+    /// What the judges know of this run. Each leg makes it anew.
+    pub(super) circumstances: Circumstances,
+    pub(super) doubts: Doubts,
+    pub(super) feeds: Feeds,
+    /// Whether a request went through on nothing but abstentions.
+    pub(super) unvouched: bool,
     /// Why the run can't go on, found while the machine was running.
     pub(super) halt: Option<Stop>,
     pub(super) requests: Vec<RequestRecord>,
@@ -73,6 +80,10 @@ pub(super) struct Ledger {
 impl Ledger {
     pub(super) fn new(shared: Arc<Shared>, run: Arc<RunKey>) -> Self {
         Self {
+            circumstances: Circumstances::supposed(&shared, &SharedProtections::default()),
+            doubts: Doubts::default(),
+            feeds: Feeds::default(),
+            unvouched: false,
             recorder: Recorder::new(&run),
             shared,
             run,
@@ -130,6 +141,14 @@ impl Ledger {
         self.phase = Phase::Live;
         self.signal.rewind(time);
         Ok(())
+    }
+
+    /// The protections that were off: the runtime's, and any that only this run's requests revealed.
+    pub(super) fn unprotected(&self, mut known: Vec<String>) -> Vec<String> {
+        if self.unvouched && !known.iter().any(|each| each == ALL_ABSTAIN) {
+            known.push(ALL_ABSTAIN.to_owned());
+        }
+        known
     }
 
     pub(super) fn diverged(&self, why: impl Into<String>) -> Stop {
@@ -198,7 +217,7 @@ impl Ledger {
 
 impl Host for Ledger {
     fn layers(&self) -> Layers<'_> {
-        self.shared.judges.layers()
+        self.circumstances.layers()
     }
 
     fn admit(&mut self, ticket: Ticket, operation: &mut Operation) -> Result<Attachment, EffectError> {
@@ -215,15 +234,7 @@ impl Host for Ledger {
                 Err(stop) => self.halt = Some(stop),
             }
         }
-        let result = ResultLabels::default();
-        Some(Judgement {
-            verdict: Verdict::Deny,
-            by: Judge::Floor,
-            reason: None,
-            rule: None,
-            mutating: false,
-            result,
-        })
+        Some(Judgement::new(Verdict::Deny, Judge::Floor))
     }
 
     fn record(
@@ -244,6 +255,16 @@ impl Host for Ledger {
         {
             self.halt = Some(Stop::Fatal(Failure::exceeded(limit, &self.shared.limits)));
             return Err("the run has been stopped".into());
+        }
+        if judgement.verdict == Verdict::Ask {
+            self.doubts.note(ticket, request, judgement);
+        }
+        self.feeds.note(ticket, request, judgement);
+        if judgement.unvouched
+            && judgement.verdict != Verdict::Deny
+            && !std::mem::replace(&mut self.unvouched, true)
+        {
+            tracing::warn!(target: "tidegate", "{ALL_ABSTAIN}");
         }
         let mut record = summarise(request, judgement.verdict, judgement.reason.as_deref());
         (record.rule, record.by) = (judgement.rule.clone(), Some(judgement.by));

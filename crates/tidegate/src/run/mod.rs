@@ -4,8 +4,10 @@
 //! outcomes were recorded. Nothing else about timing reaches it, which is why it can be replayed.
 
 mod admission;
+mod approvals;
 mod author;
 mod ending;
+mod feeds;
 mod flights;
 mod launch;
 mod ledger;
@@ -131,6 +133,11 @@ impl Run {
             None => {}
         }
         self.keep_author().map_err(|error| Stop::Fatal(Failure::unrecorded(&error.into())))?;
+        // The request was refused for want of time, which the script must not take for a denial.
+        if let Some(limit) = self.ledger.circumstances.overran() {
+            self.stop_waiting(limit);
+            return Err(Stop::Fatal(Failure::exceeded(limit, &self.limits)));
+        }
         match step {
             Step::Slice if self.stops_with_journal && self.ledger.cues.are_used_up() => {
                 return Err(Stop::OutOfRecords);

@@ -11,6 +11,8 @@ use super::ledger::{Ledger, Phase};
 use super::{Activity, Recording, Reply, Run, Stop, Variables};
 use crate::bridge::Bridge;
 use crate::journal::{Cue, Opening, Position, Writer, abridge};
+use crate::judges::Circumstances;
+use crate::policy::sets::Sets;
 use crate::run_key::RunKey;
 use crate::scan::redact_credentials;
 use crate::session::protections::{Protections, SharedProtections};
@@ -106,8 +108,11 @@ impl Run {
             wants_repr: start.audience == Audience::Person,
             script_name: options.name.unwrap_or_default(),
         };
+        let usable = usable.and_then(|()| self.ledger.shared.check_sets(&options.sets));
+        let sets = if usable.is_ok() { options.sets } else { Sets::default() };
+        let begun = self.announce(&entry, &sets, start.claim).and(usable);
         let begun =
-            self.announce(&entry, start.claim).and(usable).and_then(|()| self.load(&start.script, entry));
+            begun.and_then(|()| self.add_to_sets(&sets)).and_then(|()| self.load(&start.script, entry));
         let stop = begun.map_or_else(Stop::Fatal, |()| self.drive());
         let report = self.conclude(stop);
         drop(span);
@@ -155,6 +160,7 @@ impl Run {
         self.ledger.repeats_output = leg.options.key.is_some();
         self.reply = reply;
         recording.opening.protections.iter().for_each(|earlier| self.ledger.protections.restore(earlier));
+        self.add_to_sets(&recording.opening.sets).map_err(|failure| Error::Internal(failure.message))?;
         let unprotected = std::mem::take(&mut recording.unprotected);
         let stop = self.follow(recording)?;
         let mut report = self.conclude_resumed(stop)?;
@@ -187,12 +193,13 @@ impl Run {
         let (recorded, unprotected) = (recording.ending.take(), std::mem::take(&mut recording.unprotected));
         self.registry = recording.opening.registry.clone().or(self.registry.take());
         recording.opening.protections.iter().for_each(|earlier| self.ledger.protections.restore(earlier));
+        self.add_to_sets(&recording.opening.sets).map_err(|failure| Error::Internal(failure.message))?;
         let stop = if never_began { Stop::OutOfRecords } else { self.follow(recording)? };
         if self.ledger.signal.current().was_withdrawn() {
             return Err(Error::Cancelled);
         }
         let ending = self.compare(stop, recorded.map(|(ending, _)| ending), cut_short.is_some())?;
-        Ok(Report { unprotected, ..self.report(ending) })
+        Ok(Report { unprotected: self.ledger.unprotected(unprotected), ..self.report(ending) })
     }
 
     fn follow(&mut self, recording: Recording) -> Result<Stop, Error> {
@@ -243,6 +250,8 @@ impl Run {
     fn take_leg(&mut self, leg: &mut Leg) {
         leg.options.apply_limits(&mut self.limits);
         self.ledger.signal.arm(Some(leg), self.limits.time);
+        let circumstances = Circumstances::supposed(&self.ledger.shared, &self.ledger.protections);
+        self.ledger.circumstances = circumstances.in_run(&self.ledger.run).until(self.ledger.signal.clone());
         let (options, shared) = (&mut leg.options, &self.ledger.shared);
         self.asker = options.asker.take().or_else(|| shared.asker.clone());
         self.suspends = options.suspend;
@@ -253,7 +262,7 @@ impl Run {
     }
 
     /// Opens the journal. A run that can't be recorded doesn't begin.
-    fn announce(&mut self, entry: &Entry, claim: Option<Claim>) -> Result<(), Failure> {
+    fn announce(&mut self, entry: &Entry, sets: &Sets, claim: Option<Claim>) -> Result<(), Failure> {
         let Ledger { shared, run, recorder, protections, .. } = &mut self.ledger;
         if !shared.keeps_journals && !recorder.is_watched() {
             return Ok(());
@@ -292,6 +301,7 @@ impl Run {
             notice: self.notice.clone(),
             shown_to_author: entry.shown_to_author,
             wants_repr: entry.wants_repr,
+            sets: sets.clone(),
         };
         recorder.emit(event, || Some(Cue::Opening(Box::new(opening()))));
         // The journal comes first, so that a session never points at a run that isn't there.

@@ -139,6 +139,7 @@ impl Run {
         {
             return Err(Stop::Fatal(Failure::new(BREACH, &error.message)));
         }
+        self.feed_sets(ticket, &outcome)?;
         let refusal = if let Outcome::Refused(reason) = &outcome { Some(reason.clone()) } else { None };
         let is_secret = self.machine.complete(ticket, outcome).is_secret();
         // For a file, a URL or a command, the gate follows this with a record of its own.
@@ -153,6 +154,7 @@ impl Run {
 
     pub(super) fn abandon(&mut self, ticket: Ticket) {
         self.queued.retain(|permit| permit.ticket() != ticket);
+        self.ledger.feeds.forget(ticket);
         if self.flights.abandon(ticket) {
             self.note_abandoned(ticket);
         }

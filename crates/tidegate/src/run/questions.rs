@@ -27,15 +27,15 @@ pub(crate) struct Reply {
 }
 
 fn refusal(reason: impl Into<String>, approver: Option<String>) -> Ruling {
-    Ruling { refusal: Some(reason.into()), approver, alike: false }
+    Ruling { refusal: Some(reason.into()), approver, alike: false, remember: false, values: Vec::new() }
 }
 
 /// `None` suspends.
 fn ruling_for(answer: Answer, approver: String) -> Option<Ruling> {
-    let alike = answer == Answer::ApproveAlike;
+    let (alike, remember) = (answer == Answer::ApproveAlike, answer == Answer::ApproveAndRemember);
     match answer {
-        Answer::Approve | Answer::ApproveAlike => {
-            Some(Ruling { refusal: None, approver: Some(approver), alike })
+        Answer::Approve | Answer::ApproveAlike | Answer::ApproveAndRemember => {
+            Some(Ruling { refusal: None, approver: Some(approver), alike, remember, values: Vec::new() })
         }
         Answer::Deny => Some(refusal("the approver said no", Some(approver))),
         Answer::Suspend => None,
@@ -57,8 +57,13 @@ impl Run {
             request.reason = ruling.refusal.clone().or(request.reason.take());
             request.approver.clone_from(&ruling.approver);
         }
-        if ruling.refusal.is_none() {
-            self.approved.push(ticket);
+        if ruling.remember {
+            self.remember(&ruling.values).map_err(|error| Stop::Fatal(Failure::unrecorded(&error.into())))?;
+        }
+        self.ledger.doubts = Default::default();
+        match ruling.refusal {
+            None => self.approved.push(ticket),
+            Some(_) => self.ledger.feeds.forget(ticket),
         }
         if ruling.alike && !self.standing.iter().any(|(own, _)| *own == kind) {
             self.standing.push((kind, ruling.clone()));
@@ -74,11 +79,19 @@ impl Run {
         let mut record = summarise(request, Verdict::Ask, Some(asked.reason));
         let latest = self.ledger.requests.iter().rev().find(|record| record.decision == Verdict::Ask);
         (record.rule, record.by) = latest.map(|record| (record.rule.clone(), record.by)).unwrap_or_default();
-        let kind = self.kind_of(request, record.rule.as_deref());
+        let (doubts, flagged) = (&self.ledger.doubts, self.ledger.doubts.flagged(request));
+        let kind = self.kind_of(
+            request,
+            record.rule.as_deref(),
+            doubts.nearest.as_deref().map(|rule| (rule, &*flagged)),
+        );
         let code = self.source.lines().nth((request.line() as usize).saturating_sub(1)).unwrap_or_default();
         let question = Question {
             id: self.ledger.digest(ticket, request),
             request: record,
+            nearest_rule: doubts.nearest.clone(),
+            flagged,
+            can_remember: !doubts.asks_each_time,
             arguments: request.arguments().map(|argument| ArgumentRecord::of(&argument)).collect(),
             seen: request.seen().to_provenance(),
             code: clip(code.trim(), &mut { CODE_BYTES }),
@@ -86,11 +99,16 @@ impl Run {
         Some((question, kind))
     }
 
-    fn kind_of(&self, request: &CapabilityRequest<'_>, rule: Option<&str>) -> String {
+    fn kind_of(
+        &self,
+        request: &CapabilityRequest<'_>,
+        rule: Option<&str>,
+        nearest: Option<(&str, &[String])>,
+    ) -> String {
         let labelled = request.arguments().filter(|argument| !argument.labels().is_empty());
         let labels: Vec<_> = labelled.map(|argument| (argument.name(), argument.labels().labels())).collect();
         let parts = ["kind", request.builtin(), request.capability().name(), request.target()];
-        self.ledger.shared.archive.key.sign_value(&parts, &(rule, labels, request.seen().labels()))
+        self.ledger.shared.archive.key.sign_value(&parts, &(rule, nearest, labels, request.seen().labels()))
     }
 
     fn rule_on(&mut self, ticket: Ticket, question: Question, kind: &str) -> Result<Ruling, Stop> {
@@ -103,7 +121,11 @@ impl Run {
         self.ledger.go_live()?;
         // The permit will rest on what was judged before the suspension.
         self.stale.extend(reply.as_ref().map(|_| ticket));
-        let standing = self.standing.iter().find(|(own, _)| own == kind).map(|(_, ruling)| ruling.clone());
+        let standing = self
+            .standing
+            .iter()
+            .find(|(own, _)| own == kind && question.can_remember)
+            .map(|(_, ruling)| ruling.clone());
         let ruling = match (reply, standing, self.asker.clone()) {
             (Some(Reply { expired: true, .. }), ..) => Some(refusal("the question has expired", None)),
             (Some(reply), ..) => ruling_for(reply.answer, reply.approver),
@@ -113,19 +135,26 @@ impl Run {
             (None, None, None) => Some(refusal("it needs approval, and there is nobody to ask", None)),
         };
         let Some(mut ruling) = ruling else { return Err(self.suspend(ticket, question)) };
+        if !question.can_remember {
+            (ruling.alike, ruling.remember) = (false, false);
+        }
 
         // An approval is not a grant: the policy may have been tightened while it was awaited.
         if ruling.refusal.is_none()
             && let Some(asked) = self.machine.question(ticket)
-            && let Some(judgement) = self.ledger.shared.judges.layers().judge_all(asked.requests)
+            && let Some(judgement) = self.ledger.circumstances.layers().judge_all(asked.requests)
             && judgement.verdict == Verdict::Deny
         {
             let why = judgement.reason.unwrap_or_default();
             ruling =
                 refusal(format!("it was approved, but the policy now refuses it: {why}"), ruling.approver);
         }
+        if ruling.remember {
+            ruling.values = self.approved_values(ticket);
+        }
         let (approved, approver) = (ruling.refusal.is_none(), ruling.approver.clone());
-        let event = EventKind::Answered { question: question.id, approved, approver };
+        let event =
+            EventKind::Answered { question: question.id, approved, approver, remembered: ruling.remember };
         self.ledger.recorder.emit(event, || Some(Cue::Ruling(ruling.clone())));
         Ok(self
             .ledger

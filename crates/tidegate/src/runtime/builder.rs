@@ -283,14 +283,7 @@ impl RuntimeBuilder {
 
         let unkeyed = self.unkeyed.then(|| UNKEYED.to_owned());
         let shared = Shared {
-            unprotected: judges
-                .layers()
-                .policy
-                .guard()
-                .weakened()
-                .chain(boundary.weakened())
-                .chain(unkeyed)
-                .collect(),
+            unprotected: judges.weakened().chain(boundary.weakened()).chain(unkeyed).collect(),
             judges,
             policy_digest: file.as_ref().map(Policy::digest),
             limits: self
@@ -299,6 +292,7 @@ impl RuntimeBuilder {
                 .unwrap_or_default(),
             policy_file: file,
             toolbox,
+            mounts: settings.mounts.iter().map(|mount| mount.at.clone()).collect(),
             workspace: boundary.workspace().map(|path| {
                 self.workspace_name.clone().unwrap_or_else(|| path.to_string_lossy().into_owned())
             }),

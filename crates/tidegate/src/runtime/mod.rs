@@ -117,10 +117,16 @@ impl Runtime {
         &self.shared.unprotected
     }
 
-    /// What an operator should hear before anything runs: the protections that are off, and grants
-    /// that add up to more than they seem to. Building a runtime logs each through `tracing`.
+    /// What [`Policy::lint`] finds in this runtime's policy file, and the rules that name none of its tools.
+    pub fn lint(&self) -> Vec<crate::Finding> {
+        self.shared.policy_file.iter().flat_map(|policy| policy.lint_for(Some(&self.shared))).collect()
+    }
+
+    /// What an operator should hear before anything runs: the protections that are off, grants that add
+    /// up to more than they seem to, and denies and asks that can match nothing. Building a runtime logs
+    /// each through `tracing`.
     pub fn warnings(&self) -> Vec<String> {
-        let of_file = self.shared.policy_file.iter().flat_map(Policy::warnings);
+        let of_file = self.shared.policy_file.iter().flat_map(|policy| policy.warnings(&self.shared));
         self.unprotected().iter().cloned().chain(of_file).chain(self.shared.toolbox.warnings()).collect()
     }
 

@@ -10,8 +10,8 @@ const LONG: usize = 160;
 /// Encoders wrap their output at 64 or 76 columns.
 const WRAPPED_LINE: usize = 60;
 
-/// A blob that ends after the offset `from`.
-pub(super) fn find(text: &[u8], from: usize) -> Option<Match> {
+/// A blob that overlaps `part`.
+pub(super) fn find(text: &[u8], part: &Range<usize>) -> Option<Match> {
     let mut blob: Option<Range<usize>> = None;
     for run in super::runs(text, |byte| byte.is_ascii_alphanumeric() || b"+/-_".contains(&byte)) {
         let line = &text[run.clone()];
@@ -25,7 +25,7 @@ pub(super) fn find(text: &[u8], from: usize) -> Option<Match> {
                 && !line.iter().all(u8::is_ascii_hexdigit)
         };
         let span = blob.filter(continues).map_or(run.start, |earlier| earlier.start)..run.end;
-        if span.len() >= LONG && span.end > from {
+        if span.len() >= LONG && span.end > part.start {
             return Some(Match { kind: "a long encoded run", span });
         }
         blob = Some(span);

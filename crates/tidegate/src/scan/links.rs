@@ -1,6 +1,8 @@
 //! Links to hosts outside an allowlist. An image link in a comment is fetched by whoever views it,
 //! which carries its path and query to that host.
 
+use std::ops::Range;
+
 use super::Match;
 
 /// Schemes for which a browser needs no `//` to find the host.
@@ -9,10 +11,10 @@ const LENIENT_SCHEMES: &[&str] = &["http", "https", "ftp", "ws", "wss"];
 /// Longer than any host name with its user and port.
 const LONGEST_AUTHORITY: usize = 1024;
 
-/// A link to a host that `allowed` doesn't cover, whose host ends after the offset `from`.
-pub(super) fn find(text: &[u8], from: usize, allowed: &[String]) -> Option<Match> {
+/// A link to a host that `allowed` doesn't cover, which overlaps `part`.
+pub(super) fn find(text: &[u8], part: &Range<usize>, allowed: &[String]) -> Option<Match> {
     let mut at = 0;
-    while at < text.len() {
+    while at < part.end {
         let Some(start) = authority_start(text, at) else {
             at += 1;
             continue;
@@ -21,7 +23,7 @@ pub(super) fn find(text: &[u8], from: usize, allowed: &[String]) -> Option<Match
         let length = text[start..].iter().take(LONGEST_AUTHORITY).take_while(|byte| !ends(byte)).count();
         let authority = &text[start..start + length];
         let names_host = authority.iter().any(|byte| !byte.is_ascii_punctuation());
-        if start + length > from
+        if start + length > part.start
             && (length == LONGEST_AUTHORITY || names_host && !is_allowed(authority, allowed))
         {
             return Some(Match {

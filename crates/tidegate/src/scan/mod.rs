@@ -15,10 +15,16 @@ use std::ops::Range;
 
 use tidegate_capability::{CapabilityRequest, Data, Floor, Operation, Target};
 
+use crate::judges::Pace;
 use crate::settings::ScanSettings;
 
 /// How far back from the end of a file a finding can begin that an append completes.
 pub(crate) const OVERLAP: usize = 512;
+
+const PART: usize = 1 << 17;
+
+/// Each part is scanned with this much of its neighbours, which is more than any finding needs.
+const MARGIN: usize = 2048;
 
 /// The checks that the settings ask for.
 #[derive(Debug)]
@@ -47,29 +53,35 @@ impl Scanner {
         Self { hosts, blobs: settings.blobs }
     }
 
-    pub fn scan(&self, text: &[u8]) -> Option<Finding> {
-        self.scan_from(text, 0)
-    }
-
     /// Scans `text[from..]`. What precedes it is already out, and counts only where the new part
     /// completes it.
     pub fn scan_from(&self, text: &[u8], from: usize) -> Option<Finding> {
-        let start = from.saturating_sub(OVERLAP);
-        let (text, from) = (text.get(start..)?, from - start);
-        let found = credentials::find(text, from)
-            .or_else(|| links::find(text, from, self.hosts.as_deref()?))
-            .or_else(|| self.blobs.then(|| blobs::find(text, from)).flatten())?;
-        Some(Finding::new(text.get(from..found.span.start).unwrap_or_default(), found.kind))
+        self.scan_paced(text, from, &Pace::default())
+    }
+
+    /// Goes through a long text in parts, and looks at the deadline between them.
+    fn scan_paced(&self, text: &[u8], from: usize, pace: &Pace<'_>) -> Option<Finding> {
+        let parts = (from..text.len()).step_by(PART).map(|start| start..text.len().min(start + PART));
+        parts.take_while(|part| pace.allows(part.len())).find_map(|part| {
+            let start = part.start.saturating_sub(if part.start == from { OVERLAP } else { MARGIN });
+            let window = &text[start..text.len().min(part.end + MARGIN)];
+            let part = part.start - start..part.end - start;
+            let found = credentials::find(window, &part)
+                .or_else(|| links::find(window, &part, self.hosts.as_deref()?))
+                .or_else(|| self.blobs.then(|| blobs::find(window, &part)).flatten())?;
+            Some(Finding::new(text.get(from..start + found.span.start).unwrap_or_default(), found.kind))
+        })
     }
 
     /// The boundary has already bounded how deep `data` nests.
-    fn scan_data(&self, data: &Data) -> Option<Finding> {
+    fn scan_data(&self, data: &Data, pace: &Pace<'_>) -> Option<Finding> {
         match data {
-            Data::List(items) => items.iter().find_map(|item| self.scan_data(item)),
-            Data::Map(fields) => fields
-                .iter()
-                .find_map(|(name, value)| self.scan(name.as_bytes()).or_else(|| self.scan_data(value))),
-            _ => self.scan(data.as_bytes()?),
+            _ if !pace.allows(1) => None,
+            Data::List(items) => items.iter().find_map(|item| self.scan_data(item, pace)),
+            Data::Map(fields) => fields.iter().find_map(|(name, value)| {
+                self.scan_paced(name.as_bytes(), 0, pace).or_else(|| self.scan_data(value, pace))
+            }),
+            _ => self.scan_paced(data.as_bytes()?, 0, pace),
         }
     }
 }
@@ -78,20 +90,31 @@ impl Floor for Scanner {
     fn refuses(&self, request: &CapabilityRequest<'_>) -> Option<String> {
         // Where a request goes is the policy's to judge, so its target is no link.
         let target = request.target().as_bytes();
-        if let Some(found) = credentials::find(target, 0) {
+        if let Some(found) = credentials::find(target, &(0..target.len())) {
             return Some(Finding::new(&[], found.kind).refusal("the target"));
         }
         let is_http = matches!(request.operation(), Operation::Http(_));
         let is_file = matches!(request.operation().subject().1, Target::Path(_));
-        request.arguments().find_map(|argument| {
-            if let Some(finding) = self.scan(argument.name().as_bytes()) {
+        let pace = Pace::new(request.context());
+        let refusal = request.arguments().find_map(|argument| {
+            if let Some(finding) = self.scan_paced(argument.name().as_bytes(), 0, &pace) {
                 return Some(finding.refusal("an argument's name"));
             }
             if is_http && argument.name() == "url" || is_file && argument.name() != "content" {
                 return None;
             }
-            Some(self.scan_data(argument.value())?.refusal(format_args!("`{}`", argument.shown_name())))
-        })
+            Some(
+                self.scan_data(argument.value(), &pace)?
+                    .refusal(format_args!("`{:.80}`", argument.shown_name())),
+            )
+        });
+        refusal.or_else(|| pace.is_late().then(|| Pace::TOO_LATE.to_owned()))
+    }
+}
+
+impl Match {
+    fn overlaps(&self, part: &Range<usize>) -> bool {
+        self.span.end > part.start && self.span.start < part.end
     }
 }
 

@@ -4,7 +4,7 @@ use super::*;
 const BODY: &str = "k3Jx9QmZ2vLr8TnB5wYc7HdF1sGa4UeP6oXi";
 
 fn kind(settings: &ScanSettings, text: &str) -> Option<&'static str> {
-    Scanner::new(settings).scan(text.as_bytes()).map(|finding| finding.kind)
+    Scanner::new(settings).scan_from(text.as_bytes(), 0).map(|finding| finding.kind)
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn blobs_are_refused_only_on_request() {
 fn only_what_is_new_counts() {
     let scanner = Scanner::new(&ScanSettings::default());
     let text = format!("one\ntwo ghp_{BODY}\nmore");
-    assert_eq!(scanner.scan(text.as_bytes()), Some(Finding { kind: "a GitHub token", line: 2 }));
+    assert_eq!(scanner.scan_from(text.as_bytes(), 0), Some(Finding { kind: "a GitHub token", line: 2 }));
     assert!(scanner.scan_from(text.as_bytes(), 20).is_some());
     assert_eq!(scanner.scan_from(text.as_bytes(), text.len() - 5), None);
 }

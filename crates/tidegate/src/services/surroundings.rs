@@ -13,6 +13,7 @@ use super::Halt;
 use super::file_labels::{RunningChild, holds_secret};
 use crate::effects::{Context, Effects, Outcome, Reach, StagingBounds, Written};
 use crate::json_size::largest_record;
+use crate::judges::Circumstances;
 use crate::run_key::RunKey;
 use crate::shared::Shared;
 use crate::store::wait_for_claim;
@@ -33,6 +34,7 @@ pub(crate) struct Surroundings {
     /// What the run has seen, in the terms of `table`, for rules that depend on it.
     flow: Flow,
     table: LabelTable,
+    circumstances: Circumstances,
     pub(super) cancellation: Cancellation,
     pub(super) stages_writes: bool,
     max_bytes: usize,
@@ -58,6 +60,7 @@ impl Surroundings {
             arguments: Provenance::new(),
             flow: Flow::default(),
             table: LabelTable::new(),
+            circumstances: Circumstances::supposed(shared, &Default::default()),
             cancellation: Cancellation::default(),
             stages_writes: effects.stages_writes(),
             max_bytes: limits.value_size.min(limits.memory),
@@ -89,6 +92,11 @@ impl Surroundings {
         }
     }
 
+    /// With the run's sets, for the rules that name them.
+    pub(crate) fn within(self, circumstances: &Circumstances) -> Self {
+        Self { circumstances: circumstances.clone(), ..self }
+    }
+
     /// For performing `permit`, whose labels `table` explains.
     pub(crate) fn around(self, permit: &Permit, table: &LabelTable, cancellation: Cancellation) -> Self {
         let request = permit.request(table);
@@ -116,11 +124,11 @@ impl Surroundings {
     /// What the floor and the policy would say. Nothing is recorded, and nobody is asked.
     fn probe(&self, builtin: &str, operation: &Operation) -> Verdict {
         let request = CapabilityRequest::new(builtin, operation).with_flow(&self.flow, &self.table);
-        let layers = self.shared.judges.layers();
+        let layers = self.circumstances.layers();
         if layers.floor.refuses(&request).is_some() {
             Verdict::Deny
         } else {
-            layers.policy.decide(&request).verdict()
+            layers.decide(&request).verdict()
         }
     }
 
@@ -147,7 +155,7 @@ impl Context for Surroundings {
     fn holds_secret(&self, path: &NormalPath) -> bool {
         let read = Operation::ReadFile { path: path.clone() };
         let request = CapabilityRequest::new("read_file", &read).with_flow(&self.flow, &self.table);
-        let decision = self.shared.judges.layers().policy.decide(&request);
+        let decision = self.circumstances.layers().decide(&request);
         decision.result_labels().labels.iter().any(|label| label == SECRET)
             || holds_secret(path, self).unwrap_or(true)
     }

@@ -150,6 +150,7 @@ impl Session {
             options = names.into_iter().fold(options, |options, name| options.input(name, ()));
         }
         options.author.extend(author_of(&state.protections));
+        options.earlier = Some(Box::new(state.protections.read(Clone::clone)));
         Ok(self.runtime.check(source, &options))
     }
 

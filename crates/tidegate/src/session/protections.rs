@@ -1,5 +1,6 @@
 //! What protects a session, or else a single run.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
@@ -8,6 +9,7 @@ use tidegate_capability::{Provenance, Source};
 use super::record::{RecordSlot, SessionRecord};
 use crate::StoreError;
 use crate::journal::EntryNumber;
+use crate::policy::sets::Sets;
 use crate::threads::lock;
 
 /// What must outlast the variables. A named session stores it directly, so it doesn't rest on a
@@ -19,6 +21,12 @@ pub(crate) struct Protections {
     /// The sources of all that the session's author has been told of or shown.
     #[serde(default)]
     pub(crate) author: Provenance,
+    /// What the user, the host and trusted tools have added to each set.
+    #[serde(default, skip_serializing_if = "Sets::is_empty")]
+    pub(crate) sets: Sets,
+    /// A keyed digest of each value that a person approved for good.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) approved: BTreeSet<String>,
 }
 
 /// The [`Protections`] that the runs of one session share. Clones are the same protections.
@@ -60,6 +68,13 @@ impl Kept {
 impl SharedProtections {
     pub(super) fn stored_in(slot: RecordSlot) -> Self {
         Self(Arc::new(Mutex::new(Kept { slot: Some(slot), ..Kept::default() })))
+    }
+
+    /// Protections of their own, which are stored nowhere.
+    pub(crate) fn holding(protections: Protections) -> Self {
+        let shared = Self::default();
+        lock(&shared.0).record.protections = protections;
+        shared
     }
 
     pub(crate) fn read<T>(&self, read: impl FnOnce(&Protections) -> T) -> T {

@@ -34,6 +34,7 @@ impl Grounds {
             Further::Syscall { call, mutating } => CapabilityRequest::new(own.builtin(), &call.0)
                 .with_flow(&call.1, table)
                 .at(own.line())
+                .in_call(own.call())
                 .mutating(*mutating),
         });
         core::iter::once(own.mutating(self.mutating)).chain(further)

@@ -9,33 +9,47 @@ use tidegate_capability::{
     Terms, UNTRUSTED,
 };
 
+use super::nearest::Found;
+
 /// The argument that the name of a tool, agent or syscall counts as.
 const NAME: &str = "name";
 
-/// Objects to a mutation after untrusted data, unless the terms accept it where it has reached.
+/// Whether `terms` let a mutation follow the untrusted data that has reached it.
+pub(super) fn accepts_untrusted(request: &CapabilityRequest<'_>, terms: &Terms) -> bool {
+    terms.is_read_only() || (terms.may_follow_untrusted() && stray_untrusted(request, terms).is_none())
+}
+
+/// Whether untrusted data chose the tool, agent or syscall, and `terms` leave that choice open.
+pub(super) fn has_untrusted_name(request: &CapabilityRequest<'_>, terms: &Terms) -> bool {
+    named(request).is_some_and(LabelSet::is_untrusted) && !terms.is_target_bounded()
+}
+
+fn stray_untrusted<'a>(request: &CapabilityRequest<'a>, terms: &Terms) -> Option<Place<'a>> {
+    let argument = (request.arguments())
+        .find(|argument| argument.labels().is_untrusted() && !terms.takes_untrusted_in(argument.name()));
+    let name = || named(request).filter(|_| has_untrusted_name(request, terms));
+    argument.map(Place::Argument).or_else(|| name().map(Place::Name))
+}
+
+/// The objection to a mutation after untrusted data that no terms accept. It blames the nearest rule.
 pub(super) fn on_escalation(
     request: &CapabilityRequest<'_>,
     decision: &CapabilityDecision,
-) -> Option<String> {
-    if !request.seen().is_untrusted() {
-        return None;
+    found: Option<&Found>,
+) -> String {
+    if let Some(shortfall) = found.and_then(|found| found.candidate.shortfall()) {
+        let read = sources(request.seen(), UNTRUSTED);
+        return format!("after untrusted data from {read}, the policy allows this only {shortfall}");
     }
-    let stray = |terms: &Terms| {
-        let name = named(request).filter(|labels| labels.is_untrusted() && !terms.is_target_bounded());
-        let argument = || {
-            (request.arguments()).find(|argument| {
-                argument.labels().is_untrusted() && !terms.takes_untrusted_in(argument.name())
-            })
-        };
-        argument().map(Place::Argument).or(name.map(Place::Name))
-    };
-    let covers =
-        |terms: &Terms| terms.is_read_only() || (terms.may_follow_untrusted() && stray(terms).is_none());
-    if decision.vouches(covers) {
-        return None;
-    }
-    let nearest = decision.terms().filter(|terms| terms.may_follow_untrusted()).find_map(stray);
-    Some(match nearest.or_else(|| stray(&Terms::new())) {
+    let stray = |terms: &Terms| stray_untrusted(request, terms);
+    let flagged = found.into_iter().flat_map(|found| &found.nearest.flagged);
+    let flagged = flagged
+        .filter_map(|flagged| request.argument(&flagged.argument))
+        .find(|argument| argument.labels().is_untrusted());
+    let nearest = flagged
+        .map(Place::Argument)
+        .or_else(|| decision.terms().filter(|terms| terms.may_follow_untrusted()).find_map(stray));
+    match nearest.or_else(|| stray(&Terms::new())) {
         Some(place) if decision.terms().any(Terms::may_follow_untrusted) => format!(
             "{} came from {}, which is untrusted, and the policy does not accept untrusted data there",
             place.describe(request),
@@ -53,7 +67,7 @@ pub(super) fn on_escalation(
             callee(request),
             sources(request.seen(), UNTRUSTED),
         ),
-    })
+    }
 }
 
 /// Objects to a secret in any argument that the terms do not accept one in.

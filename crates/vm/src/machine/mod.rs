@@ -29,8 +29,8 @@ use crate::{
 pub use crate::{
     engine::{Interrupt, Stream},
     gate::{
-        Attachment, EffectError, Host, Judgement, Layers, Outcome, Permit, Question, Registry, Retarget,
-        Ticket,
+        Attachment, EffectError, Host, Judgement, Layers, Nearest, Outcome, Permit, Question, Registry,
+        Retarget, Ticket,
     },
 };
 

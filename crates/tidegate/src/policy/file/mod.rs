@@ -1,5 +1,6 @@
 //! From TOML to a policy. Whatever isn't understood is an error: a skipped rule could be a deny.
 
+mod arguments;
 mod node;
 mod rules;
 mod sections;
@@ -13,6 +14,7 @@ use toml::de::DeTable;
 
 use self::node::Node;
 use super::rule::Table;
+use super::sets::USER;
 use super::{Parts, PolicyError};
 
 const VERSION: i64 = 1;
@@ -21,6 +23,7 @@ const LARGEST_FILE: usize = 8 << 20;
 const KEYS: &[&str] = &[
     "version",
     "labels",
+    "sets",
     "allow",
     "ask",
     "deny",
@@ -73,6 +76,7 @@ fn read(text: &str) -> Result<Parts, PolicyError> {
     let nodes = node::entries(document.get_ref());
     check_version(&nodes)?;
     let mut parts = Parts { written: vec![text.to_owned()], ..Parts::default() };
+    parts.set_mut(USER);
     let mut tables = Vec::new();
     for node in &nodes {
         let table = match node.key {
@@ -80,6 +84,10 @@ fn read(text: &str) -> Result<Parts, PolicyError> {
             "ask" => Table::ASK,
             "deny" => Table::DENY,
             "source" => Table::Source,
+            "sets" => {
+                arguments::read_sets(*node, &mut parts)?;
+                continue;
+            }
             key if KEYS.contains(&key) => {
                 sections::read(*node, &mut parts)?;
                 continue;
@@ -90,9 +98,10 @@ fn read(text: &str) -> Result<Parts, PolicyError> {
     }
     sections::validate(&nodes, &parts)?;
     tables.sort_by_key(|(_, node)| node.span().start);
-    // Order never matters, so a rule may use a label that a later source introduces.
+    // Order never matters, so a rule may use a label or a set that a later source introduces.
     for (_, source) in tables.iter().filter(|(table, _)| *table == Table::Source) {
         rules::introduce_labels(*source, &mut parts)?;
+        arguments::introduce_set(*source, &mut parts)?;
     }
     let (mut line, mut counted) = (1, 0);
     for (table, node) in tables {

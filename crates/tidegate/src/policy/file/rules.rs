@@ -1,18 +1,19 @@
 //! `[[allow]]`, `[[ask]]`, `[[deny]]` and `[[source]]`.
 
 use tidegate_capability::{Capability, SECRET, UNTRUSTED};
-use toml::de::DeValue;
 
+use super::arguments::argument;
 use super::node::Node;
-use crate::policy::pattern::{Alternative, ArgumentPattern, Number, Side, TargetPattern, Targets};
+use crate::policy::pattern::{Side, TargetPattern, Targets};
 use crate::policy::rule::{Clauses, Rule, Table};
 use crate::policy::{Parts, PolicyError, is_slip};
 use crate::settings::Writes;
 
-const SOURCE_KEYS: &[&str] = &["capability", "target", "labels"];
+const SOURCE_KEYS: &[&str] = &["capability", "target", "labels", "fields", "adds_to"];
 
-/// A deny takes the first few of these, an ask some more, and an allow all but the first.
+/// A deny takes a few of these, an ask some more, and an allow all but the first two.
 const RULE_KEYS: &[&str] = &[
+    "otherwise",
     "reason",
     "capability",
     "target",
@@ -30,9 +31,9 @@ const RULE_KEYS: &[&str] = &[
 
 fn keys(table: Table) -> &'static [&'static str] {
     match table {
-        Table::DENY => &RULE_KEYS[..6],
-        Table::ASK => &RULE_KEYS[..9],
-        Table::ALLOW => &RULE_KEYS[1..],
+        Table::DENY => &RULE_KEYS[1..7],
+        Table::ASK => &RULE_KEYS[..10],
+        Table::ALLOW => &RULE_KEYS[2..],
         Table::Source => SOURCE_KEYS,
     }
 }
@@ -45,6 +46,7 @@ pub(super) fn read(table: Table, node: Node<'_>, line: u32, parts: &Parts) -> Re
             true => entry.key_error(format!("`{}` has no meaning in [[{name}]]", entry.key)).with_help(
                 match entry.key {
                     "reason" => "it belongs in an [[ask]] or a [[deny]]",
+                    "otherwise" => "it belongs in an [[ask]]",
                     _ => "it belongs in an [[allow]]",
                 },
             ),
@@ -68,6 +70,12 @@ pub(super) fn read(table: Table, node: Node<'_>, line: u32, parts: &Parts) -> Re
     let mut clauses = Clauses::default();
     for entry in &entries {
         clause(*entry, side, &capabilities, parts, &mut clauses)?;
+    }
+    if let Some(adds_to) = entry("adds_to")
+        && let Some(label) = clauses.labels.iter().find(|label| [UNTRUSTED, SECRET].contains(&label.as_str()))
+    {
+        let help = "a set vouches for its values: name the `fields` that you trust, with `labels = []`";
+        return Err(adds_to.key_error(format!("{label} values can't join a set")).with_help(help));
     }
     let targets = targets(entry("target"), &capabilities, side)?;
     let rule = |(capability, target)| Rule::new(table, capability, target, clauses.clone(), Some(line));
@@ -147,10 +155,30 @@ fn clause(
             false => Err(node.key_error(format!("`{}` applies only to {}", node.key, names.join(" and ")))),
         }
     };
+    let for_none_but =
+        |wanted: &[Capability], noun: &str| match capabilities.iter().all(|each| wanted.contains(each)) {
+            true => Ok(()),
+            false => Err(node.key_error(format!("`{}` applies only to the results of {noun}", node.key))),
+        };
     match node.key {
+        "otherwise" => clauses.otherwise = node.flag()?,
+        "fields" => {
+            for_none_but(
+                &[Capability::ToolInvoke, Capability::AgentCall, Capability::Syscall],
+                "tools, agents and syscalls",
+            )?;
+            clauses.fields = node.at_least_one()?.into_iter().map(field_path).collect::<Result<_, _>>()?;
+        }
+        "adds_to" => {
+            for_none_but(&[Capability::ToolInvoke, Capability::Syscall], "tools and syscalls")?;
+            clauses.adds_to = Some(node.text()?.to_owned());
+        }
         "args" => {
-            clauses.args =
-                node.table()?.into_iter().map(|node| argument(node, side)).collect::<Result<_, _>>()?;
+            clauses.args = node
+                .table()?
+                .into_iter()
+                .map(|node| argument(node, side, parts))
+                .collect::<Result<_, _>>()?;
             if clauses.args.is_empty() {
                 return Err(node.error("`args` is empty").with_help("name an argument, or leave `args` out"));
             }
@@ -199,40 +227,15 @@ fn argument_names(node: Node<'_>) -> Result<Vec<String>, PolicyError> {
     }
 }
 
-fn argument(node: Node<'_>, side: Side) -> Result<ArgumentPattern, PolicyError> {
-    let alternative = |item: Node<'_>| match item.value() {
-        DeValue::String(text) => Alternative::text(text, side).map_err(|why| item.error(why)),
-        DeValue::Boolean(flag) => Ok(Alternative::Flag(*flag)),
-        DeValue::Integer(_) | DeValue::Float(_) => {
-            number(item).map(|exact| Alternative::Range { min: Some(exact), max: Some(exact) })
-        }
-        DeValue::Table(_) => range(item),
-        _ => Err(item.expected("a glob, a value, a list of those, or { min, max }")),
-    };
-    let alternatives = node.at_least_one()?.into_iter().map(alternative).collect::<Result<_, _>>()?;
-    Ok(ArgumentPattern { name: node.key.to_owned(), alternatives })
-}
-
-fn range(node: Node<'_>) -> Result<Alternative, PolicyError> {
-    let bounds = node.table_of(&format!("in the range of `{}`", node.key), &["min", "max"])?;
-    let bound = |key: &str| bounds.iter().find(|bound| bound.key == key).copied().map(number).transpose();
-    match (bound("min")?, bound("max")?) {
-        (None, None) => Err(node.error("a range needs a `min`, a `max` or both")),
-        (Some(min), Some(max)) if min.compare(max).is_some_and(|order| order.is_gt()) => {
-            Err(node.error(format!("no number is from {min} to {max}")))
-        }
-        (min, max) => Ok(Alternative::Range { min, max }),
-    }
-}
-
-fn number(node: Node<'_>) -> Result<Number, PolicyError> {
-    match node.value() {
-        DeValue::Integer(_) => node.integer().map(Number::Whole),
-        DeValue::Float(real) => {
-            let real = real.as_str().parse().ok().filter(|real: &f64| !real.is_nan());
-            real.map(Number::Real).ok_or_else(|| node.error("nothing compares with this number"))
-        }
-        _ => Err(node.expected("a number")),
+/// A path such as `*.email`.
+fn field_path(node: Node<'_>) -> Result<String, PolicyError> {
+    let is_step =
+        |step: &str| step == "*" || !(step.is_empty() || step == "$" || step.contains(['*', '[', ']']));
+    match node.text()? {
+        path if path.split('.').all(is_step) => Ok(path.to_owned()),
+        path => Err(node.error(format!("{path:?} is not a path to a field")).with_help(
+            "join keys with dots, and write `*` for every item of a list, as in \"contacts.*.email\"",
+        )),
     }
 }
 

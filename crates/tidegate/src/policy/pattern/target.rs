@@ -7,6 +7,13 @@ use super::url::{UrlParts, UrlPattern};
 use crate::glob::{Glob, Reach};
 use crate::path_names::fold;
 
+/// The words that a script can't use as a name.
+pub(crate) const KEYWORDS: &[&str] = &[
+    "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue", "def",
+    "del", "elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is",
+    "lambda", "nonlocal", "not", "or", "pass", "raise", "return", "try", "while", "with", "yield",
+];
+
 /// What a request is about, prepared once for all rules.
 pub(crate) enum Subject<'a> {
     Text(&'a str),
@@ -49,6 +56,8 @@ pub(crate) struct TargetPattern {
 enum Kind {
     Path(Glob),
     Name(Glob),
+    /// The name of a tool or an agent in a rule that restricts: as written, and as a script spells it.
+    Callee(Glob, Glob),
     Program(Glob),
     Url(UrlPattern),
 }
@@ -62,7 +71,13 @@ impl TargetPattern {
         let kind = match capability {
             Capability::FsRead | Capability::FsWrite => {
                 written = normalise(pattern)?;
-                let spelling = if side == Side::Restricts { fold(&written) } else { written.as_str().into() };
+                // A rule that restricts a folder covers what is in it. A final `*` asks for one level.
+                let spelling = match (side, written.rsplit('/').next()) {
+                    (Side::Grants, _) => written.as_str().into(),
+                    (Side::Restricts, Some("*" | ".")) => fold(&written),
+                    (Side::Restricts, _) if written.ends_with("**") => fold(&written),
+                    (Side::Restricts, _) => format!("{}/**", fold(&written)).into(),
+                };
                 Kind::Path(Glob::new(&spelling, Reach::Segment)?)
             }
             Capability::Network => Kind::Url(UrlPattern::new(pattern, side)?),
@@ -74,6 +89,10 @@ impl TargetPattern {
             Capability::Clock | Capability::Random if !matches!(pattern, "*" | "**") => {
                 return Err(format!("{capability} has no targets"));
             }
+            Capability::ToolInvoke | Capability::AgentCall if side == Side::Restricts => {
+                let glob = Glob::new(pattern, Reach::Anything)?;
+                Kind::Callee(glob.clone(), glob.respelled(as_in_a_script))
+            }
             _ => Kind::Name(Glob::new(pattern, Reach::Anything)?),
         };
         Ok(Self { written, kind })
@@ -82,6 +101,12 @@ impl TargetPattern {
     pub fn matches(&self, subject: &Subject<'_>, side: Side) -> bool {
         match (&self.kind, subject, side) {
             (Kind::Name(glob), Subject::Text(name), _) => glob.matches(name),
+            (Kind::Callee(written, spelled), Subject::Text(name), _) => {
+                written.matches(name) || script_spellings(name).iter().any(|name| spelled.matches(name))
+            }
+            (Kind::Path(_), Subject::Text(path), Side::Restricts) if self.written == "." => {
+                !path.starts_with('/')
+            }
             // The workspace itself has no name for `*` or `.*` to match.
             (Kind::Path(glob), Subject::Text("."), _) => self.written == "." || glob.matches_everything(),
             (Kind::Path(glob) | Kind::Program(glob), Subject::Text(text), Side::Grants) => glob.matches(text),
@@ -107,14 +132,16 @@ impl TargetPattern {
 
     fn matches_everything(&self) -> bool {
         match &self.kind {
-            Kind::Path(glob) | Kind::Name(glob) | Kind::Program(glob) => glob.matches_everything(),
+            Kind::Path(glob) | Kind::Name(glob) | Kind::Callee(glob, _) | Kind::Program(glob) => {
+                glob.matches_everything()
+            }
             Kind::Url(pattern) => pattern.matches_everything(),
         }
     }
 
     fn glob(&self) -> Option<&Glob> {
         match &self.kind {
-            Kind::Path(glob) | Kind::Name(glob) | Kind::Program(glob) => Some(glob),
+            Kind::Path(glob) | Kind::Name(glob) | Kind::Callee(glob, _) | Kind::Program(glob) => Some(glob),
             Kind::Url(_) => None,
         }
     }
@@ -125,6 +152,18 @@ impl TargetPattern {
             _ => self.glob().zip(other.glob()).is_some_and(|(ours, theirs)| ours.covers(theirs)),
         }
     }
+}
+
+fn as_in_a_script(c: char) -> char {
+    if c.is_alphanumeric() || c == '.' { c } else { '_' }
+}
+
+/// How scripts write the tool `name`: `up.delete-event` is `up.delete_event` or `up_delete_event`, and
+/// `import` is `import_`.
+fn script_spellings(name: &str) -> [String; 3] {
+    let dotted: String = name.chars().map(as_in_a_script).collect();
+    let part = |part: &str| if KEYWORDS.contains(&part) { format!("{part}_") } else { part.to_owned() };
+    [dotted.split('.').map(part).collect::<Vec<_>>().join("."), dotted.replace('.', "_"), dotted]
 }
 
 /// Spells a path pattern as requests spell paths.
@@ -166,6 +205,14 @@ impl Targets {
         self.patterns.is_empty() || self.patterns.iter().any(TargetPattern::is_broad)
     }
 
+    /// The same patterns as an allow would read them.
+    pub fn read_plainly(&self, capability: Capability) -> Self {
+        let plain = |pattern: &TargetPattern| {
+            TargetPattern::new(capability, &pattern.written, Side::Grants).unwrap_or_else(|_| pattern.clone())
+        };
+        Self { patterns: self.patterns.iter().map(plain).collect(), side: Side::Grants }
+    }
+
     /// Whether all that `other` matches is surely matched by this.
     pub fn covers(&self, other: &Self) -> bool {
         let covered = |theirs| self.patterns.iter().any(|ours| ours.covers(theirs));
@@ -189,8 +236,15 @@ impl Targets {
     pub fn ends(&self) -> Option<Vec<(&str, &str)>> {
         let mut ends = Vec::new();
         for pattern in &self.patterns {
-            let (Kind::Path(glob) | Kind::Name(glob)) = &pattern.kind else { return None };
-            ends.extend(glob.ends());
+            match &pattern.kind {
+                Kind::Path(_) if pattern.written == "." => return None,
+                Kind::Path(glob) | Kind::Name(glob) => ends.extend(glob.ends()),
+                // Spellings differ from the first character that is no letter or digit.
+                Kind::Callee(glob, _) => ends.extend(glob.ends().map(|(start, _)| {
+                    (start.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default(), "")
+                })),
+                Kind::Program(_) | Kind::Url(_) => return None,
+            }
         }
         (!ends.is_empty()).then_some(ends)
     }

@@ -72,6 +72,21 @@ impl UrlParts {
             plain_path: (!climbs).then_some(written),
         }
     }
+
+    /// The URL as a pattern on text might have it: with or without its scheme and its port.
+    pub fn spellings(&self) -> Vec<String> {
+        let (scheme, host, port) = (if self.https { "https" } else { "http" }, &self.host, self.port);
+        let starts = [
+            format!("{scheme}://{host}"),
+            format!("{scheme}://{host}:{port}"),
+            host.clone(),
+            format!("{host}:{port}"),
+        ];
+        starts
+            .iter()
+            .flat_map(|start| self.readings.iter().map(move |path| format!("{start}{path}")))
+            .collect()
+    }
 }
 
 impl UrlPattern {

@@ -7,6 +7,7 @@ use alloc::{boxed::Box, vec::Vec};
 
 use hashbrown::HashTable;
 use smallvec::SmallVec;
+use tidegate_capability::Labels;
 
 use super::{
     Heap,
@@ -21,6 +22,8 @@ pub(in crate::engine) struct Entry {
     /// The key is kept without its labels, which are part of the table's shape. It is unset once removed.
     key_tag: Tag,
     key_bits: u64,
+    /// The bit of one label that is on this key alone, counted as in a value's marks; 0 for none.
+    key_label: u8,
     hash: u32,
     pub value: Value,
 }
@@ -28,12 +31,18 @@ pub(in crate::engine) struct Entry {
 impl Entry {
     #[inline(always)]
     fn new(hash: u32, key: Value, value: Value) -> Self {
-        Self { key_tag: key.tag(), key_bits: key.bits, hash, value }
+        Self { key_tag: key.tag(), key_bits: key.bits, key_label: 0, hash, value }
     }
 
     #[inline(always)]
     pub fn key(&self) -> Value {
         Value::new(self.key_tag, self.key_bits)
+    }
+
+    /// The key as a script may have it, in a table of this shape.
+    #[inline(always)]
+    fn labelled_key(&self, shape: u64) -> Value {
+        self.key().marked(shape | ((1 << (self.key_label & 63)) & !0xff))
     }
 }
 
@@ -96,7 +105,7 @@ impl Table {
         entries
             .iter()
             .filter(|entry| !entry.key().is_unset())
-            .map(|entry| (entry.key().marked(self.shape), entry.value))
+            .map(|entry| (entry.labelled_key(self.shape), entry.value))
     }
 
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = Value> + Clone {
@@ -112,7 +121,7 @@ impl Table {
     pub fn next_from(&self, position: usize) -> Option<(usize, Value, Value)> {
         let start = position.max(self.first as usize);
         let found = start + self.entries.get(start..)?.iter().position(|entry| !entry.key().is_unset())?;
-        Some((found + 1, self.entries[found].key().marked(self.shape), self.entries[found].value))
+        Some((found + 1, self.entries[found].labelled_key(self.shape), self.entries[found].value))
     }
 
     #[inline]
@@ -139,6 +148,21 @@ impl Table {
                 }
                 self.push(hash, key, value);
             }
+        }
+        Ok(())
+    }
+
+    /// As [`insert`](Self::insert), for a key that `labels` are on alone, and not on the table's shape:
+    /// whoever looks up another key learns nothing of this one's text.
+    pub(crate) fn insert_foreign(&mut self, cx: &Heap, key: Value, value: Value, labels: Labels) -> Res<()> {
+        let length = self.length;
+        self.insert(cx, key, value)?;
+        let marks = Value::NONE.with(labels).marks();
+        match self.entries.last_mut() {
+            Some(entry) if marks.is_power_of_two() && self.length > length => {
+                entry.key_label = marks.trailing_zeros() as u8
+            }
+            _ => self.shape |= marks,
         }
         Ok(())
     }
@@ -223,7 +247,7 @@ impl Table {
     pub(in crate::engine) fn candidates(&self, hash: u32) -> SmallVec<[Value; 2]> {
         let mut keys = SmallVec::new();
         self.search(hash, |entry| {
-            keys.push(entry.key().marked(self.shape));
+            keys.push(entry.labelled_key(self.shape));
             false
         });
         keys
@@ -298,7 +322,7 @@ impl Table {
     pub(in crate::engine) fn remove_at(&mut self, position: usize) -> (Value, Value) {
         let removed =
             core::mem::replace(&mut self.entries[position], Entry::new(0, Value::UNSET, Value::NONE));
-        let (key, value, hash) = (removed.key().marked(self.shape), removed.value, removed.hash);
+        let (key, value, hash) = (removed.labelled_key(self.shape), removed.value, removed.hash);
         if let Some(index) = &mut self.index
             && let Ok(found) = index.find_entry(spread(hash), |&at| at as usize == position)
         {

@@ -3,8 +3,8 @@
 use alloc::{boxed::Box, format, string::String, vec::Vec};
 
 use tidegate_capability::{
-    Capability, CapabilityDecision, CapabilityRequest, Flow, Judge, LabelTable, Labels, NormalPath,
-    Operation, Provenance, Target, ToolSpec, Verdict,
+    Capability, CapabilityDecision, CapabilityRequest, FieldRule, Flow, Judge, LabelTable, Labels,
+    NormalPath, Operation, Provenance, Target, ToolSpec, Verdict,
 };
 
 use super::{Checkpoint, Delivery, Open, Settled, denial, result::Expected};
@@ -99,6 +99,8 @@ impl Hearing<'_> {
             let (judgement, _) = self.put(&operation, Some((spec.capability, name)), Some(spec.mutating))?;
             let assigned = self.label(&operation, None, &judgement.result.labels);
             self.open.expected.always |= assigned;
+            let parts = judgement.result.fields.into_iter();
+            self.open.expected.fields.extend(parts.map(|part| FieldRule { replace_defaults: false, ..part }));
         }
         Ok(operation)
     }
@@ -153,6 +155,7 @@ impl Hearing<'_> {
         }
         let assigned = self.label(operation, None, &judgement.result.labels);
         self.open.expected.always |= assigned;
+        self.open.expected.assign(operation, judgement.result.fields);
         self.open.expected.name(operation, &self.open.flow, self.table);
         Ok(())
     }
@@ -178,13 +181,13 @@ impl Hearing<'_> {
         subject: Option<(Capability, Target<'_>)>,
         mutating: Option<bool>,
     ) -> Result<(Judgement, CapabilityDecision), Settled> {
-        let request = self.open.request(operation, self.table);
+        let request = self.open.request(operation, self.table).in_call(Some(self.ticket.0));
         let request = subject.map_or(request, |(capability, target)| request.about(capability, target));
         let request = mutating.map_or(request, |mutating| request.mutating(mutating));
         let (judgement, decision) = match self.host.replayed(self.ticket, &request) {
             // The effect may yet be performed live, and then needs the terms of today's policy.
             Some(judgement) if matches!(operation, Operation::Http(_) | Operation::Subprocess(_)) => {
-                (judgement, self.host.layers().policy.decide(&request))
+                (judgement, self.host.layers().decide(&request))
             }
             Some(judgement) => (judgement, CapabilityDecision::no_objection()),
             None => self.host.layers().judge(&request),
@@ -276,12 +279,9 @@ impl Checkpoint {
         let Some(open) = self.open.get(&ticket) else { return };
         let request = open.request(operation, &self.table);
         let judgement = host.replayed(ticket, &request).unwrap_or_else(|| Judgement {
-            verdict: Verdict::Deny,
-            by: Judge::Effect,
             reason: Some(without_secrets(&reason, &request)),
-            rule: None,
             mutating: open.mutating,
-            result: Default::default(),
+            ..Judgement::new(Verdict::Deny, Judge::Effect)
         });
         // The call is denied whether or not the record can be written.
         let _ = host.record(ticket, &request, &judgement);

@@ -215,7 +215,12 @@ impl Checkpoint {
 
     pub fn question(&self, ticket: Ticket) -> Option<Question<'_>> {
         let (_, operation, clearance) = self.asking.as_ref().filter(|(asked, ..)| *asked == ticket)?;
-        let request = self.open.get(&ticket)?.request(operation, &self.table).mutating(clearance.mutating);
+        let request = self
+            .open
+            .get(&ticket)?
+            .request(operation, &self.table)
+            .mutating(clearance.mutating)
+            .in_call(Some(ticket.0));
         let requests = clearance.grounds.requests(request, &self.table).collect();
         Some(Question { request, reason: &clearance.question, requests })
     }

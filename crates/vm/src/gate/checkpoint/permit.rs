@@ -92,7 +92,11 @@ impl Permit {
     /// The request that was allowed, with its labels as `table`, the machine's, explains them.
     pub fn request<'a>(&'a self, table: &'a LabelTable) -> CapabilityRequest<'a> {
         let request = CapabilityRequest::new(self.builtin, &self.operation);
-        request.with_flow(&self.flow, table).mutating(self.mutating).at(self.line)
+        request
+            .with_flow(&self.flow, table)
+            .mutating(self.mutating)
+            .at(self.line)
+            .in_call(Some(self.ticket.0))
     }
 
     /// What `layers` say today to all the requests that this was given for. If they no longer vouch

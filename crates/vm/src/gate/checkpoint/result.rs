@@ -4,8 +4,8 @@ use alloc::{string::String, vec::Vec};
 
 use compact_str::CompactString;
 use tidegate_capability::{
-    Capability, Data, Flow, LabelTable, Labelled, Labels, NormalPath, Operation, SECRET, Target, UNTRUSTED,
-    holds_private_key, is_secret_file,
+    Capability, Data, FieldRule, Flow, LabelTable, Labelled, Labels, NormalPath, Operation, SECRET, Target,
+    UNTRUSTED, holds_private_key, is_secret_file,
 };
 
 use super::Open;
@@ -27,7 +27,7 @@ pub(crate) enum Delivery {
 impl Settled {
     pub(super) fn all_labels(&self) -> Labels {
         match &self.delivery {
-            Delivery::Data(_, fields) => fields.iter().fold(self.labels, |all, field| all | field.labels),
+            Delivery::Data(_, fields) => fields.iter().fold(self.labels, |all, field| all | field.all()),
             _ => self.labels,
         }
     }
@@ -44,6 +44,10 @@ pub(super) struct Expected {
     pub sent: Labels,
     /// Whether a file that holds a private key is secret.
     pub sniff: bool,
+    /// What the policy says of single parts.
+    pub fields: Vec<FieldRule>,
+    /// The labels that it meant for parts of a result which has none, and that go on the whole.
+    for_the_whole: Vec<String>,
     capability: Option<Capability>,
     /// What the target is called as a source.
     name: CompactString,
@@ -86,6 +90,19 @@ impl Expected {
         (self.capability, self.name) = (Some(capability), Self::origin(target, flow, table).into());
     }
 
+    /// Only what the host's own functions return has parts that a policy can name.
+    pub fn assign(&mut self, operation: &Operation, fields: Vec<FieldRule>) {
+        match operation {
+            Operation::Tool { .. } | Operation::Agent { .. } | Operation::Syscall { .. } => {
+                self.fields = fields
+            }
+            _ => {
+                let all = core::mem::take(&mut self.fields).into_iter().chain(fields);
+                self.for_the_whole.extend(all.flat_map(|field| field.labels));
+            }
+        }
+    }
+
     fn noun(&self) -> &'static str {
         self.capability.map_or("effect", Capability::noun)
     }
@@ -102,10 +119,10 @@ impl Expected {
             && data.as_bytes().is_some_and(holds_private_key)
     }
 
-    fn on(&self, result: &Labelled) -> Labels {
+    fn by_default_on(&self, result: &Labelled) -> Labels {
         // That a variable is not set is no secret, and the script's default should stay printable.
         let unset = self.capability == Some(Capability::Env) && result.data().is_null();
-        if result.is_vouched() || unset { self.always | self.sent } else { self.all() }
+        if result.is_vouched() || unset { Labels::NONE } else { self.by_default }
     }
 
     fn on_error(&self) -> Labels {
@@ -122,11 +139,16 @@ impl Open {
         table: &mut LabelTable,
     ) -> (Labels, Vec<FieldLabels>) {
         let (noun, name, line) = (self.expected.noun(), self.expected.name.as_str(), Some(self.line));
-        let mut labels = self.flow.all() | self.expected.on(result);
+        let expected = &self.expected;
+        let by_default = expected.by_default_on(result);
+        let mut labels = self.flow.all() | expected.always | expected.sent;
+        labels |= table.intern(noun, name, &expected.for_the_whole, line);
         if self.expected.finds_key(operation, result.data()) {
             labels |= table.intern(noun, name, &[SECRET], line);
         }
-        let (whole, fields) = FieldLabels::of(result, table, noun, name, line);
+        let (whole, mut fields) = FieldLabels::of(result, table, noun, name, line);
+        let mut bits = |labels: &[String]| table.intern(noun, name, labels, line);
+        labels |= FieldLabels::assign(&mut fields, &expected.fields, result.data(), by_default, &mut bits);
         (labels | whole, fields)
     }
 
@@ -148,7 +170,7 @@ impl Open {
         match outcome {
             Outcome::Done(result) => {
                 let (whole, fields) = self.label(result, self.retained.as_ref(), table);
-                fields.iter().fold(whole, |all, field| all | field.labels)
+                fields.iter().fold(whole, |all, field| all | field.all())
             }
             Outcome::Failed(_) => self.flow.all() | self.expected.on_error(),
             Outcome::Refused(_) | Outcome::Retarget(_) | Outcome::Limit(_) => self.flow.all(),

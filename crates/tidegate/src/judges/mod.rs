@@ -1,13 +1,22 @@
 //! The host's floors and policies, made unable to panic.
 
+mod circumstances;
+mod pace;
+
 use std::sync::Arc;
 
+pub(crate) use circumstances::Circumstances;
+pub(crate) use pace::Pace;
 use tidegate_capability::{
     CapabilityDecision, CapabilityPolicy, CapabilityRequest, DenyAll, Floor, Guard, Verdict,
 };
 use tidegate_vm::machine::Layers;
 
 use crate::threads::contain;
+
+/// The warning, and the stamp on a report, where nothing but abstentions let requests through.
+pub(crate) const ALL_ABSTAIN: &str =
+    "every policy abstains, so whatever none of them refuses is granted; add one that says what is allowed";
 
 pub(crate) struct Judges {
     floors: Floors,
@@ -33,7 +42,18 @@ impl Judges {
     }
 
     pub(crate) fn layers(&self) -> Layers<'_> {
-        Layers { floor: &self.floors, policy: &self.policy, scan: &self.scan }
+        Layers { floor: &self.floors, policy: &self.policy, scan: &self.scan, context: None }
+    }
+
+    pub(crate) fn has_one_policy(&self) -> bool {
+        self.policy.layers.len() == 1
+    }
+
+    /// The protections that these policies are known to give up.
+    pub(crate) fn weakened(&self) -> impl Iterator<Item = String> {
+        let Policies { layers, guard } = &self.policy;
+        let all_abstain = !layers.is_empty() && layers.iter().all(|policy| policy.only_refuses());
+        guard.weakened().chain(all_abstain.then(|| ALL_ABSTAIN.to_owned()))
     }
 }
 
