@@ -74,6 +74,25 @@ fn each_limit_names_itself_cannot_be_caught_and_leaves_the_runtime_usable() {
 }
 
 #[test]
+fn what_grows_as_it_is_written_out_is_paid_for_as_it_grows() {
+    let workspace = tempfile::tempdir().unwrap();
+    let runtime = runtime(workspace.path(), |limits| (limits.memory, limits.value_size) = (8 * MIB, MIB));
+    for (script, limit) in [
+        ("x = repr(chr(0) * 2_000_000)", Some(Limit::Memory)),
+        ("x = repr(bytes(2_000_000))", Some(Limit::Memory)),
+        ("x = ascii(chr(200) * 1_500_000)", Some(Limit::Memory)),
+        ("float(chr(0) * 3_000_000)", None),
+        ("int(chr(0) * 3_000_000)", None),
+        ("echo(value=1 << 50_000)", None),
+        ("echo(value=[1 << 50_000] * 10)", Some(Limit::ValueSize)),
+    ] {
+        assert_eq!(limit_of(&runtime.run(script)), limit, "{script}");
+    }
+    let long = "s = 'é\\0\\'' * 9000\nprint(repr(s) == '\"' + 'é\\\\x00\\'' * 9000 + '\"', len(ascii(s)))";
+    assert_eq!(runtime.run(long).output(), "True 81002\n");
+}
+
+#[test]
 fn too_many_calls_deep_is_an_error_that_can_be_caught() {
     let workspace = tempfile::tempdir().unwrap();
     let script = "def down(n):\n  try:\n    return down(n + 1)\n  except RecursionError:\n    return n\nprint(down(1))";

@@ -5,6 +5,7 @@
 
 mod boundary;
 mod check;
+mod check_labels;
 mod cli;
 mod containers;
 mod data;

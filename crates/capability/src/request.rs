@@ -20,7 +20,7 @@ pub struct Flow {
     pub target: Labels,
     /// On each argument, in the order of [`Operation::argument`].
     pub arguments: SmallVec<[Labels; 4]>,
-    /// On the arguments' names. Each argument's own labels include these.
+    /// On the arguments' names. Each argument's labels include those on its own name.
     pub names: Labels,
     /// What the target and every argument carry besides, because of who wrote the script.
     pub ambient: Labels,

@@ -50,7 +50,7 @@ fn what_is_spread_does_not_label_the_arguments_beside_it() {
     assert_eq!(wrong(false, &cases), [""; 0]);
     let (_folder, builder) = scene();
     let sent = labels_sent(builder, |runtime| runtime.run(format!("{PREAMBLE}tools.send(to=ME, **row)")));
-    assert!(sent.ends_with("p:untrusted"));
+    assert_eq!(sent, "to: p:untrusted");
 }
 
 #[test]

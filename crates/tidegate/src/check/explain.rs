@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use tidegate_capability::{
     Capability, CapabilityRequest, ClockKind, Command, Data, Flow, HttpRequest, HttpUrl, Judge, LabelTable,
-    Labels, NormalPath, Operation, Verdict, WriteMode,
+    Labels, NormalPath, Operation, Provenance, ResultLabels, Verdict, WriteMode,
 };
 use tidegate_vm::gate::BUILT_IN_SYSCALLS;
 
@@ -22,6 +22,8 @@ pub struct Probe {
     capability: Capability,
     target: String,
     arguments: Vec<(String, Data)>,
+    /// Labels whose sources are known, as `check` finds them.
+    pub(super) followed: Vec<(Reach, Provenance)>,
     carried: Vec<(String, String)>,
     seen: Vec<String>,
     /// The labels of the script's author, which the target and every argument carry.
@@ -29,6 +31,16 @@ pub struct Probe {
     sets: Sets,
     /// For a check: the sets and remembered approvals to judge by, in place of `sets`.
     pub(crate) circumstances: Option<Circumstances>,
+}
+
+/// Where in a request labels have got to.
+#[derive(Clone, Debug)]
+pub(super) enum Reach {
+    /// The argument of this name. If the probe has none, it is an option, whose labels go to the first.
+    Argument(String),
+    Target,
+    /// Only to the run, which has seen them.
+    Run,
 }
 
 impl Probe {
@@ -39,6 +51,7 @@ impl Probe {
             capability,
             target,
             arguments: Vec::new(),
+            followed: Vec::new(),
             carried: Vec::new(),
             seen: Vec::new(),
             author: Vec::new(),
@@ -80,6 +93,12 @@ impl Probe {
     fn operation(&self) -> Result<(&'static str, Operation), String> {
         let given =
             |name: &str| self.arguments.iter().find(|(own, _)| own == name).map(|(_, value)| value.clone());
+        let pairs = |name: &str| -> Vec<(String, String)> {
+            let pair = |(name, value): &(String, Data)| {
+                (name.clone(), value.as_str().unwrap_or_default().to_owned())
+            };
+            given(name).as_ref().and_then(Data::as_map).unwrap_or_default().iter().map(pair).collect()
+        };
         let path = || NormalPath::from_script(&self.target).map_err(|error| error.to_string());
         let (name, fields) = (self.target.clone(), Data::Map(self.arguments.clone()));
         Ok(match self.capability {
@@ -104,7 +123,7 @@ impl Probe {
                 let (url, body) = (HttpUrl::parse(&name).map_err(|error| error.to_string())?, given("body"));
                 let usual = if body.is_some() { "POST" } else { "GET" };
                 let method = given("method").as_ref().and_then(Data::as_str).unwrap_or(usual).to_uppercase();
-                let (headers, body) = (Vec::new(), body.unwrap_or_default());
+                let (headers, body) = (pairs("headers"), body.unwrap_or_default());
                 let request =
                     HttpRequest { method, url, headers, body, timeout: None, follow_redirects: true };
                 ("http_request", Operation::Http(Box::new(request)))
@@ -120,7 +139,7 @@ impl Probe {
                     argv: argv.ok_or(format!("`argv` must be a list of text that starts with {name:?}"))?,
                     input: given("input").unwrap_or_default(),
                     cwd: NormalPath::workspace(),
-                    env: Vec::new(),
+                    env: pairs("env"),
                     timeout: None,
                     merge_stderr: false,
                 };
@@ -146,6 +165,19 @@ impl Probe {
         }
         flow.ambient = self.author.iter().fold(Labels::NONE, |all, label| all | bit(label));
         flow.seen = self.seen.iter().fold(flow.all(), |all, label| all | bit(label));
+        for (reach, sources) in &self.followed {
+            let labels = sources.sources().iter().fold(Labels::NONE, |all, source| all | table.admit(source));
+            flow.seen |= labels;
+            match reach {
+                Reach::Argument(name) => {
+                    let position = names.iter().position(|own| own == name).unwrap_or(0);
+                    *flow.arguments.get_mut(position).unwrap_or(&mut flow.target) |= labels;
+                }
+                Reach::Target => flow.target |= labels,
+                Reach::Run if table.set(flow.ambient).is_untrusted() => flow.ambient |= labels,
+                Reach::Run => {}
+            }
+        }
         Ok(flow)
     }
 }
@@ -163,6 +195,8 @@ pub struct Explanation {
     flagged: Vec<String>,
     /// The rules whose target matches, each with what became of it.
     considered: Vec<String>,
+    #[serde(skip)]
+    pub(super) result: ResultLabels,
 }
 
 impl Explanation {
@@ -296,6 +330,7 @@ impl Runtime {
                 .iter()
                 .flat_map(|policy| policy.considered(&request))
                 .collect(),
+            result: judgement.result,
         })
     }
 

@@ -59,6 +59,7 @@ impl Runtime {
             line: request.line,
             // A guess can't fail a check: the call may be to something else altogether.
             certain: certain && (request.is_named || decision == Verdict::Allow),
+            guard: None,
             arguments: request.arguments,
             more_arguments: request.more_arguments,
         }
@@ -81,6 +82,16 @@ impl Runtime {
         author: &[String],
         circumstances: &Circumstances,
     ) -> (Option<Explanation>, bool) {
+        let (probe, is_exact) = self.known_part(request, author, circumstances);
+        (probe.and_then(|probe| self.explain_one(&probe, None).ok()), is_exact)
+    }
+
+    pub(super) fn known_part(
+        &self,
+        request: &Request,
+        author: &[String],
+        circumstances: &Circumstances,
+    ) -> (Option<Probe>, bool) {
         let (carried, implied): (Option<&[&str]>, &[&str]) = match request.capability {
             Capability::ToolInvoke | Capability::AgentCall | Capability::Syscall => (None, &[]),
             _ => (
@@ -104,7 +115,7 @@ impl Runtime {
                 None => is_exact = false,
             }
         }
-        (self.explain_one(&probe, None).ok(), is_exact)
+        (Some(probe), is_exact)
     }
 
     /// Whether the floor and the policy file leave a script some way to write the host's `path`.

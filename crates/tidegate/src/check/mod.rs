@@ -3,26 +3,30 @@
 mod draft;
 mod explain;
 mod forecast;
+mod labels;
 
 use std::fmt;
 
 pub use draft::Draft;
 pub use explain::{Explanation, Probe};
 use serde::{Serialize, Serializer, ser::SerializeStruct};
-use tidegate_capability::{Capability, Data, Verdict};
-use tidegate_vm::check::analyse;
+use tidegate_capability::{Capability, Data, LabelTable, Limit, Verdict};
+use tidegate_vm::check::{Analysis, Request, analyse};
+use tidegate_vm::machine::Interrupt;
 
+use self::labels::{Foresight, Objection};
 use crate::report::Printable;
 use crate::threads::contain;
-use crate::{Failure, RunOptions, Runtime, Status};
+use crate::{Cancellation, Failure, RunOptions, Runtime, Status};
 
 impl Runtime {
     /// Lists every request that `source` may make, with the policy's answer, and runs nothing.
     ///
     /// The list errs on the long side: it covers functions that are never called, and has no target
-    /// where only a run can tell. It leaves out what depends on the world: where a symlink or a
-    /// redirect leads, and the guard's answer once data has labels. Of `options`, the names of the
-    /// inputs, the author, the sets and the limits count. A policy written in Rust is asked about requests that are not real.
+    /// where only a run can tell. It follows labels, and says where the guard will or may object. It
+    /// leaves out what depends on the world, such as where a symlink or a redirect leads. Of `options`, the
+    /// inputs' names and labels, the author, the sets and the limits count. A policy written in Rust is
+    /// asked about requests that are not real.
     ///
     /// ```
     /// use tidegate::{Policy, RunOptions, Runtime, Status};
@@ -43,21 +47,35 @@ impl Runtime {
         let mut limits = self.limits().clone();
         options.apply_limits(&mut limits);
         let inputs: Vec<&str> = options.inputs.iter().map(|(name, _)| name.as_str()).collect();
-        let analysis = match contain(|| analyse(source, &limits, &self.shared.toolbox.registry, &inputs)) {
-            Ok(Ok(analysis)) => analysis,
-            Ok(Err(error)) => return Check::failed(Failure::uncompiled(&error)),
-            Err(_) => return Check::failed(Failure::internal("the analysis panicked")),
-        };
-        let mut problems: Vec<_> = analysis.problems.iter().map(Failure::uncompiled).collect();
-        problems.extend(analysis.requests.iter().filter_map(|request| self.schema_mismatch(request)));
-        problems.sort_by_key(Failure::line);
+        let deadline = options.cancel.iter().cloned().fold(Cancellation::default(), Cancellation::or);
+        let deadline = Deadline(deadline.within(Some(limits.time)));
+        let analysis =
+            match contain(|| analyse(source, &limits, &self.shared.toolbox.registry, &inputs, &deadline)) {
+                Ok(Ok(analysis)) => analysis,
+                Ok(Err(error)) => return Check::failed(Failure::uncompiled(&error)),
+                Err(_) => return Check::failed(Failure::internal("the analysis panicked")),
+            };
+        let Analysis { requests: found, problems, flows } = analysis;
+        let mut problems: Vec<_> = problems.iter().map(Failure::uncompiled).collect();
         let circumstances =
             self.supposing(options.earlier.as_deref(), &options.sets).for_at_most(limits.time);
-        let requests: Vec<_> = analysis
-            .requests
-            .into_iter()
-            .map(|request| self.forecast(request, &options.author, &circumstances))
-            .collect();
+        let probe = |request: &Request| self.known_part(request, &options.author, &circumstances).0;
+        let mut foresight =
+            Foresight { runtime: self, inputs: &options.inputs, probe: &probe, table: LabelTable::new() };
+        let reached = flows.label(&found, |origin| match deadline.poll() {
+            Some(_) => Default::default(),
+            None => foresight.arising(origin),
+        });
+        let mut requests = Vec::new();
+        for (request, reached) in found.into_iter().zip(reached) {
+            if let Some(limit) = deadline.poll() {
+                return Check::failed(Failure::exceeded(limit, &limits));
+            }
+            problems.extend(self.schema_mismatch(&request));
+            let objection = foresight.objection(&request, &reached);
+            requests.push(self.forecast(request, &options.author, &circumstances).with(objection));
+        }
+        problems.sort_by_key(Failure::line);
         if let Some(limit) = circumstances.overran() {
             return Check::failed(Failure::exceeded(limit, &limits));
         }
@@ -70,6 +88,14 @@ impl Runtime {
             )
         });
         Check { requests, problems, denial }
+    }
+}
+
+struct Deadline(Cancellation);
+
+impl Interrupt for Deadline {
+    fn poll(&self) -> Option<Limit> {
+        self.0.is_cancelled().then(|| if self.0.was_withdrawn() { Limit::Cancelled } else { Limit::Time })
     }
 }
 
@@ -86,7 +112,7 @@ impl Check {
         Self { requests: Vec::new(), problems: vec![error], denial: None }
     }
 
-    /// `Failed` if there are problems, `Limit` if the source is past a limit, `Denied` if a call is
+    /// `Failed` if there are problems, `Limit` if the source or its analysis is past a limit, `Denied` if a call is
     /// sure to be denied, and otherwise `Completed`.
     pub fn status(&self) -> Status {
         match (self.problems.first(), &self.denial) {
@@ -152,6 +178,7 @@ pub struct CheckedRequest {
     certain: bool,
     #[serde(serialize_with = "constant_arguments")]
     arguments: Vec<(String, Option<Data>)>,
+    guard: Option<Objection>,
     #[serde(skip)]
     more_arguments: bool,
 }
@@ -184,7 +211,7 @@ impl CheckedRequest {
         self.decision
     }
 
-    /// Whether that is the answer whatever the unknown parts turn out to be, the guard aside.
+    /// Whether that is the answer whatever the unknown parts turn out to be, and whatever labels they have.
     pub fn is_certain(&self) -> bool {
         self.certain
     }
@@ -207,6 +234,24 @@ impl CheckedRequest {
     /// Whether there may be other arguments.
     pub fn more_arguments(&self) -> bool {
         self.more_arguments
+    }
+
+    /// The stricter answer that it will or may get because of labels, and why. If it is sure to get that
+    /// answer, [`decision`](Self::decision) and [`reason`](Self::reason) give it too.
+    pub fn objection(&self) -> Option<(Verdict, &str)> {
+        self.guard.as_ref().map(|objection| (objection.decision, objection.reason.as_str()))
+    }
+
+    fn with(mut self, objection: Option<Objection>) -> Self {
+        self.guard = objection.filter(|objection| objection.decision > self.decision);
+        if let Some(objection) = &self.guard {
+            // A question can still turn out to be a refusal, if that is what the rules leave open.
+            self.certain = objection.certain && (self.certain || objection.decision == Verdict::Deny);
+            if objection.certain {
+                (self.decision, self.reason) = (objection.decision, Some(objection.reason.clone()));
+            }
+        }
+        self
     }
 
     fn subject(&self) -> String {
@@ -235,6 +280,10 @@ impl fmt::Display for CheckedRequest {
             let shown: Vec<_> = shown.chain(self.more_arguments.then(|| "...".to_owned())).collect();
             write!(f, "({})", Printable(shown.join(", ")))?;
         }
-        self.reason.iter().try_for_each(|reason| write!(f, ": {}", Printable(reason)))
+        self.reason.iter().try_for_each(|reason| write!(f, ": {}", Printable(reason)))?;
+        let mut doubt = self.guard.iter().filter(|objection| !objection.certain);
+        doubt.try_for_each(|objection| {
+            write!(f, "{} {objection}", if self.reason.is_some() { ";" } else { ":" })
+        })
     }
 }

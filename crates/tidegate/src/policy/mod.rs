@@ -5,6 +5,7 @@ mod decide;
 mod error;
 
 mod file;
+mod foresight;
 mod index;
 mod lint;
 mod pattern;

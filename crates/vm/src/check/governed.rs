@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The parameters that policies see as arguments. The others are options.
-const SHOWN: [&str; 13] = [
+pub(super) const SHOWN: [&str; 13] = [
     "path",
     "content",
     "destination",
@@ -32,10 +32,13 @@ pub(super) fn find(name: &str) -> Option<(&'static str, Capability)> {
     BUILTIN_CAPABILITIES.iter().copied().find(|(builtin, _)| *builtin == name)
 }
 
+pub(super) fn signature(builtin: &str) -> &'static str {
+    builtins::natives().find(|native| native.name == builtin).map_or("", |native| native.signature)
+}
+
 /// The arguments that are or may be given, by their parameters' names.
 fn bind<'a>(builtin: &str, arguments: &Arguments<'a>) -> Vec<(&'static str, Value<'a>)> {
-    let signature =
-        builtins::natives().find(|native| native.name == builtin).map_or("", |native| native.signature);
+    let signature = signature(builtin);
     let by_position = signature.split(", ").take_while(|parameter| *parameter != "*").count();
     let parameters =
         signature.split(", ").filter(|parameter| !matches!(*parameter, "" | "*" | "/")).enumerate();

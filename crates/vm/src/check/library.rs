@@ -9,6 +9,7 @@ use tidegate_grammar::{
 };
 
 use super::{
+    allowance::Allowance,
     governed,
     value::{Arguments, ClassId, Effect, FunctionId, Model, Value},
     walk::Walker,
@@ -45,6 +46,7 @@ struct Class<'a> {
 pub(super) struct Library<'a> {
     pub arena: &'a Arena,
     pub registry: &'a Registry,
+    pub allowance: &'a Allowance<'a>,
     /// Whether `open` is taken from its [`Model`], which knows about modes, or from its source.
     models_open: bool,
     trees: BTreeMap<&'a str, Option<Rc<Tree<'a>>>>,
@@ -57,11 +59,17 @@ pub(super) struct Library<'a> {
 }
 
 impl<'a> Library<'a> {
-    pub fn new(arena: &'a Arena, registry: &'a Registry, models_open: bool) -> Self {
+    pub fn new(
+        arena: &'a Arena,
+        registry: &'a Registry,
+        allowance: &'a Allowance<'a>,
+        models_open: bool,
+    ) -> Self {
         let (trees, members, calls) = Default::default();
         Self {
             arena,
             registry,
+            allowance,
             models_open,
             trees,
             functions: Vec::new(),

@@ -33,7 +33,8 @@ impl<'l, 'a> Reach<'l, 'a> {
         'a: 'e,
     {
         let mut reach = Self { library, escaped: BTreeSet::new(), has_dates: false, found: BTreeMap::new() };
-        let effects: Vec<Effect> = effects.cloned().collect();
+        let effects: Vec<Effect> =
+            effects.filter(|effect| !matches!(effect, Effect::Request(_))).cloned().collect();
         loop {
             let before = (reach.escaped.len(), reach.has_dates);
             reach.follow(effects.clone());
@@ -59,7 +60,7 @@ impl<'l, 'a> Reach<'l, 'a> {
 
     fn follow(&mut self, mut pending: Vec<Effect<'a>>) -> Vec<Wish<'a>> {
         let (mut seen, mut wishes) = (BTreeSet::new(), Vec::new());
-        while let Some(effect) = pending.pop() {
+        while let Some(effect) = pending.pop().filter(|_| self.library.allowance.step(0)) {
             match effect {
                 Effect::Request(wish) => wishes.push(wish),
                 _ if !seen.insert(effect.clone()) => {}

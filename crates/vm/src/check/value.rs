@@ -111,6 +111,15 @@ impl<'a> Value<'a> {
         })
     }
 
+    /// About the bytes of a copy that shares nothing.
+    pub fn size(&self) -> usize {
+        64 + match self {
+            Self::List(items) => items.iter().map(Self::size).sum(),
+            Self::Dict(fields) => fields.iter().map(|(name, value)| name.len() + value.size()).sum(),
+            _ => self.as_text().map_or(0, |text| text.len()),
+        }
+    }
+
     /// Visits the parts of the value that can lead to a request.
     pub fn each_authority(&self, visit: &mut dyn FnMut(Self)) {
         match self {
@@ -159,6 +168,13 @@ impl<'a> Arguments<'a> {
     }
 }
 
+/// What a call in the script goes straight to, where that is known to make a request.
+#[derive(Clone)]
+pub(super) enum Direct {
+    Builtin(&'static str),
+    Handle { is_agent: bool, name: Rc<str> },
+}
+
 /// Something that code does.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Effect<'a> {
@@ -198,6 +214,12 @@ impl Wish<'_> {
         other.arguments.retain(|argument| self.arguments.contains(argument));
     }
 
+    /// About the bytes of its request, with the answer.
+    pub fn size(&self) -> usize {
+        let arguments = self.arguments.iter().map(|(name, value)| name.len() + value.size());
+        1024 + 2 * self.target.as_ref().map_or(0, |target| target.len()) + arguments.sum::<usize>()
+    }
+
     pub fn request(&self, line: u32) -> Request {
         Request {
             builtin: self.builtin,
@@ -211,6 +233,7 @@ impl Wish<'_> {
             more_arguments: self.more,
             is_named: self.is_named,
             line,
+            flow: Default::default(),
         }
     }
 }

@@ -37,6 +37,7 @@ pub use host::{Attachment, Host, Question};
 pub use judgement::{Judgement, Layers};
 pub use nearest::{Flagged, Nearest};
 pub use outcome::{EffectError, Outcome, Retarget};
+use prepared::Keywords;
 pub use prepared::{Call, Prepared, Reply};
 pub use registry::Registry;
 pub(crate) use run_state::RunState;

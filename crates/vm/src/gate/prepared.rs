@@ -5,7 +5,7 @@ use alloc::{boxed::Box, string::String};
 use tidegate_capability::{Flow, Labels, Operation};
 
 use super::{Admitted, Registry, Ticket};
-use crate::engine::Value;
+use crate::engine::{Object, Ty, Value};
 
 /// Why the interpreter paused.
 pub enum Call {
@@ -56,6 +56,26 @@ impl Prepared {
     /// Whether async code gets an awaitable for it.
     pub(crate) fn is_awaitable(&self) -> bool {
         matches!(self.operation, Operation::Tool { .. } | Operation::Agent { .. })
+    }
+}
+
+/// The payload of `tools.name(...)`, on its way to `tool_call`.
+///
+/// The labels on a dict's keys are on all its fields. Here each field has the labels of its own name only.
+pub(super) struct Keywords {
+    /// A dict whose keys have no labels. Each value has its key's.
+    pub fields: Value,
+    /// The labels on all the keys.
+    pub names: Labels,
+}
+
+impl Object for Keywords {
+    fn ty(&self) -> Ty {
+        Ty::Object
+    }
+
+    fn trace(&self, visit: &mut dyn FnMut(Value)) {
+        visit(self.fields);
     }
 }
 

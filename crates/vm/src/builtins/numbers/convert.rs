@@ -12,7 +12,10 @@ use super::{
     number::{Number, truncate},
 };
 use crate::{
-    builtins::{Args, Native, text::characters::decimal_value},
+    builtins::{
+        Args, Native,
+        text::{characters::decimal_value, quote_str},
+    },
     bytecode::UnaryOp,
     engine::{Heap, Res, Signal, Value, View},
 };
@@ -49,7 +52,12 @@ pub fn split_sign(text: &str) -> (bool, &str) {
 
 fn unreadable(cx: &mut Heap, problem: &str, value: Value, longest: usize) -> Res<Value> {
     let mut shown = String::new();
-    match cx.repr(value, &mut shown) {
+    let written =
+        match cx.exact_str(value).and_then(|text| Some(&text[..text.char_indices().nth(longest)?.0])) {
+            Some(start) => quote_str(cx, &mut shown, start),
+            None => cx.repr(value, &mut shown),
+        };
+    match written {
         Err(signal) if signal.needs_script() => {
             return Err(cx.value_error_about(&format!("{problem}: "), value, ""));
         }
@@ -158,7 +166,7 @@ fn float(cx: &mut Heap, args: &Args) -> Res<Value> {
     if let Some(text) = numeral(cx, value)? {
         return match parse_float(&text) {
             Some(number) => Ok(Value::float(number)),
-            None => unreadable(cx, "could not convert string to float", value, usize::MAX),
+            None => unreadable(cx, "could not convert string to float", value, 100_000),
         };
     }
     let value = converted::<true>(cx, value)?;

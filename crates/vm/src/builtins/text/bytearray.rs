@@ -9,7 +9,7 @@ use super::arguments::{byte, int_or};
 use super::buffer::afford;
 use super::convert::bytes_in;
 use super::methods::search::{contains, locate};
-use super::{percent, percent_task, write_bytes_repr};
+use super::{percent, percent_task, quote_bytes};
 use crate::builtins::{Args, Native};
 use crate::engine::{Comparison, Heap, Object, Res, Signal, Ty, Value, View};
 
@@ -49,9 +49,8 @@ impl Object for ByteArray {
     }
 
     fn repr(&self, cx: &Heap, out: &mut String) -> Res<()> {
-        afford(cx, out.len(), self.0.len() * 4)?;
         out.push_str("bytearray(");
-        write_bytes_repr(out, &self.0);
+        quote_bytes(cx, out, &self.0)?;
         out.push(')');
         Ok(())
     }

@@ -19,7 +19,7 @@ mod unicodedata;
 
 pub use format::float::write_float;
 pub use format::percent::{percent, percent_task};
-pub use format::quote::{str_repr, write_ascii, write_bytes_repr, write_str_repr};
+pub use format::quote::{quote_bytes, quote_str, str_repr, write_ascii, write_bytes_repr, write_str_repr};
 pub use format::spec::{Align, Spec};
 pub use format::value::{format_value, parse_spec};
 pub use unicodedata::character_named;

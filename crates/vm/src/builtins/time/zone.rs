@@ -69,7 +69,7 @@ impl Object for Zone {
         }
     }
 
-    fn repr(&self, _: &Heap, out: &mut String) -> Res<()> {
+    fn repr(&self, cx: &Heap, out: &mut String) -> Res<()> {
         match self {
             Self::Abstract => out.push_str("<datetime.tzinfo object>"),
             Self::Fixed { offset: 0, name: None } => out.push_str("datetime.timezone.utc"),
@@ -78,7 +78,7 @@ impl Object for Zone {
                 Delta((*offset).into()).write_repr(out);
                 if let Some(name) = name {
                     out.push_str(", ");
-                    crate::builtins::text::write_str_repr(out, name);
+                    crate::builtins::text::quote_str(cx, out, name)?;
                 }
                 out.push(')');
             }

@@ -11,7 +11,7 @@ use tidegate_grammar::{
 use super::{Node, Walker};
 use crate::check::{
     governed,
-    value::{Arguments, ClassId, Effect, FunctionId, Model, Value, Wish},
+    value::{Arguments, ClassId, Direct, Effect, FunctionId, Model, Value, Wish},
 };
 
 impl<'a> Walker<'_, 'a> {
@@ -139,6 +139,14 @@ impl<'a> Walker<'_, 'a> {
             }
             (Some(name), _) => return self.unknown_method(object, name, arguments, span),
         };
+        match &callee {
+            _ if self.module.is_some() => None,
+            Value::Governed(builtin) => self.direct.insert(span, Direct::Builtin(builtin)),
+            Value::Handle { is_agent, name } => {
+                self.direct.insert(span, Direct::Handle { is_agent: *is_agent, name: name.clone() })
+            }
+            _ => None,
+        };
         self.call(callee, arguments, span)
     }
 
@@ -207,6 +215,8 @@ impl<'a> Walker<'_, 'a> {
             {
                 self.check_tool(wish.capability == Capability::AgentCall, name, is_exact, span);
             }
+            // Every pass makes it again, and so pays a part.
+            self.library.allowance.take(wish.size() / 4);
             self.effects.push((span, Effect::Request(wish)));
         }
         Value::Unknown

@@ -18,6 +18,9 @@ const MAX_ITEMS: usize = 64;
 
 impl<'a> Walker<'_, 'a> {
     pub(super) fn evaluate(&mut self, expr: Node<'a>) -> Value<'a> {
+        if !self.may_go_on() {
+            return Value::Unknown;
+        }
         match expr.kind {
             ExprKind::None => Value::None,
             ExprKind::Bool(value) => Value::Bool(value),

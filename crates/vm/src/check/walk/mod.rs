@@ -8,7 +8,11 @@ mod expressions;
 mod names;
 mod statements;
 
-use alloc::{collections::BTreeMap, rc::Rc, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+    vec::Vec,
+};
 
 use tidegate_grammar::{
     Span,
@@ -18,7 +22,7 @@ use tidegate_grammar::{
 use self::names::Slot;
 use super::{
     library::{Library, Summary, definitions},
-    value::{Arguments, Effect, Value},
+    value::{Arguments, Direct, Effect, Value},
 };
 use crate::compiler::{
     CompileError, Tree,
@@ -52,6 +56,18 @@ pub(super) struct Walker<'l, 'a> {
     returned: Option<Value<'a>>,
     effects: Vec<(Span, Effect<'a>)>,
     problems: BTreeMap<(&'static str, Rc<str>), CompileError>,
+    direct: BTreeMap<Span, Direct>,
+    /// The modules whose names this pass has imported with `*`. A second time changes nothing.
+    starred: BTreeSet<&'a str>,
+}
+
+/// What the walk of a script found.
+pub(super) struct Findings<'a> {
+    /// Each with its place.
+    pub effects: Vec<(Span, Effect<'a>)>,
+    /// The names that don't exist.
+    pub problems: Vec<CompileError>,
+    pub direct: BTreeMap<Span, Direct>,
 }
 
 impl<'l, 'a> Walker<'l, 'a> {
@@ -72,15 +88,12 @@ impl<'l, 'a> Walker<'l, 'a> {
             returned: None,
             effects: Vec::new(),
             problems: BTreeMap::new(),
+            direct: BTreeMap::new(),
+            starred: BTreeSet::new(),
         }
     }
 
-    /// The effects of a script, each with its place, and the names in it that don't exist.
-    pub fn script(
-        library: &'l mut Library<'a>,
-        tree: Rc<Tree<'a>>,
-        inputs: &'l [&'l str],
-    ) -> (Vec<(Span, Effect<'a>)>, Vec<CompileError>) {
+    pub fn script(library: &'l mut Library<'a>, tree: Rc<Tree<'a>>, inputs: &'l [&'l str]) -> Findings<'a> {
         let body = tree.body;
         let mut walker = Self { inputs, ..Self::new(library, None, Some(tree)) };
         for statement in body.iter().rev() {
@@ -91,7 +104,11 @@ impl<'l, 'a> Walker<'l, 'a> {
         walker.settle(&|walker| {
             walker.block(body);
         });
-        (walker.effects, walker.problems.into_values().collect())
+        Findings {
+            effects: walker.effects,
+            problems: walker.problems.into_values().collect(),
+            direct: walker.direct,
+        }
     }
 
     /// What a prelude function does with these arguments.
@@ -192,6 +209,8 @@ impl<'l, 'a> Walker<'l, 'a> {
                 (false, number == MAX_PASSES, MODULE, None);
             self.effects.clear();
             self.problems.clear();
+            self.direct.clear();
+            self.starred.clear();
             pass(self);
             while let Some(function) = self.nested.pop() {
                 self.scope = self.scope_of(function);
@@ -204,6 +223,11 @@ impl<'l, 'a> Walker<'l, 'a> {
                 return;
             }
         }
+    }
+
+    /// Whether the limits let the walk go on.
+    fn may_go_on(&self) -> bool {
+        self.library.allowance.step(self.effects.len() * 2 * size_of::<(Span, Effect)>())
     }
 
     fn scope_of<T>(&self, node: &T) -> ScopeId {
@@ -286,7 +310,7 @@ impl<'l, 'a> Walker<'l, 'a> {
     }
 
     fn distinct_effects(self) -> Vec<Effect<'a>> {
-        let mut seen = alloc::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         self.effects
             .into_iter()
             .map(|(_, effect)| effect)

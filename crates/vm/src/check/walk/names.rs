@@ -53,7 +53,12 @@ impl<'a> Walker<'_, 'a> {
             Some(earlier) => self.either(earlier, value, span),
             None => value,
         };
-        self.changed |= earlier.as_ref() != Some(&value);
+        if earlier.as_ref() != Some(&value) {
+            self.changed = true;
+            if self.module.is_none() {
+                self.library.allowance.take(value.size());
+            }
+        }
         self.slots.insert(slot, value);
     }
 

@@ -16,7 +16,7 @@ use crate::check::{
 impl<'a> Walker<'_, 'a> {
     /// Gives whether the end of the block can be reached.
     pub(super) fn block(&mut self, block: &[&'a Stmt<'a>]) -> bool {
-        block.iter().all(|statement| self.statement(statement) || self.module.is_none())
+        block.iter().all(|statement| self.may_go_on() && (self.statement(statement) || self.module.is_none()))
     }
 
     fn statement(&mut self, statement: &'a Stmt<'a>) -> bool {
@@ -173,7 +173,11 @@ impl<'a> Walker<'_, 'a> {
 
     fn import_from(&mut self, module: &'a str, names: &[Alias<'a>], span: Span) {
         self.effects.push((span, Effect::Import(module)));
-        let all = if names.is_empty() { Library::exports(module) } else { Vec::new() };
+        let all = if names.is_empty() && self.starred.insert(module) {
+            Library::exports(module)
+        } else {
+            Vec::new()
+        };
         let all = all.into_iter().map(|name| (name, name, span));
         // The compiler has looked at these names already.
         let expects_failure = core::mem::replace(&mut self.expects_failure, true);

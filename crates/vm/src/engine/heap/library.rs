@@ -127,7 +127,10 @@ impl Heap {
         self.charge(text.len() / 16)?;
         match self.symbols.find(text) {
             Some(known) => Ok(known),
-            None => self.intern(&compact_str::CompactString::new(text)),
+            None => {
+                self.reserve(2 * text.len())?;
+                self.intern(&compact_str::CompactString::new(text))
+            }
         }
     }
 

@@ -111,10 +111,8 @@ impl Heap {
 
     /// Appends text with an escape for each character that is not ASCII.
     pub fn write_ascii(&self, text: &str, out: &mut String) -> Res<()> {
-        self.charge(text.len() / 2)?;
-        self.reserve(out.len() + text.len() * 5)?;
-        text::write_ascii(out, text);
-        Ok(())
+        self.reserve(out.len() + 2 * text.len())?;
+        text::write_ascii(self, out, text)
     }
 
     /// One value for each of `count` targets. The target at `star` gets a list.

@@ -283,6 +283,7 @@ impl Heap {
     #[cold]
     pub fn no_attribute(&self, object: Value, name: Sym) -> Signal {
         let name = self.name(name);
+        let name = &name[..name.floor_char_boundary(1000)];
         let message = match self.view(object) {
             View::Class(class) => {
                 format!("type object '{}' has no attribute '{name}'", self.class_name(class))

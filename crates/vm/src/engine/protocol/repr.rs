@@ -161,16 +161,14 @@ impl Heap {
     /// A value with no others inside. It is apart, to keep the frames of the recursion small.
     #[inline(never)]
     fn write_leaf(&self, value: Value, out: &mut String) -> Res<()> {
-        let room_to_quote =
-            |length: usize| self.charge(length / 2).and_then(|()| self.reserve(out.len() + length * 2));
         match self.view(value) {
             View::None => out.push_str("None"),
             View::Bool(truth) => out.push_str(if truth { "True" } else { "False" }),
             View::Int(number) => out.push_str(itoa::Buffer::new().format(number)),
             View::Big(number) => crate::builtins::numbers::write_big(self, number, out)?,
             View::Float(number) => text::write_float(out, number),
-            View::Str(string) => room_to_quote(string.len()).map(|()| text::write_str_repr(out, string))?,
-            View::Bytes(bytes) => room_to_quote(bytes.len()).map(|()| text::write_bytes_repr(out, bytes))?,
+            View::Str(string) => text::quote_str(self, out, string)?,
+            View::Bytes(bytes) => text::quote_bytes(self, out, bytes)?,
             view => self.write_description(value, view, out)?,
         }
         Ok(())

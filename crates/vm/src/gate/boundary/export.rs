@@ -81,6 +81,9 @@ impl<'a> Exporter<'a> {
             View::Float(number) => return Ok(Some(Data::Float(number))),
             View::Str(text) => return self.text(text).map(|text| Some(Data::Text(text))),
             View::Big(number) => {
+                // Writing it in decimal takes the square of its length, and can't be interrupted.
+                let words = (number.bits() / 64) as usize;
+                self.size = self.size.saturating_add(words.saturating_mul(words) / 4);
                 self.admit(1, (number.bits() / 8) as usize)?;
                 return Ok(Some(Data::BigInt(number.clone())));
             }

@@ -8,7 +8,7 @@ use tidegate_capability::{Data, Flow, Labels, NormalPath, Operation, PathError};
 use crate::{
     engine::{Heap, Res, Signal, Ty, Value, View},
     gate::{
-        Call, Prepared, Reply, RunState,
+        Call, Keywords, Prepared, Reply, RunState,
         boundary::{Exporter, Keys},
         syscalls::LONGEST_NAME,
     },
@@ -107,9 +107,11 @@ impl<'a> Draft<'a> {
     /// Parses a payload. The fields of a dict are arguments of their own, each with its own labels.
     pub fn payload(&mut self, payload: Option<Value>) -> Res<Data> {
         let Some(payload) = payload else { return Ok(Data::Map(Vec::new())) };
+        let keywords = self.cx.downcast::<Keywords>(payload);
+        let (payload, names) = keywords.map_or((payload, Labels::NONE), |own| (own.fields, own.names));
         let (view, shape) = self.read(|draft| Ok(draft.cx.view(payload)))?;
         let View::Dict(table) = view else { return self.argument(|draft| draft.export.data(payload)) };
-        self.flow.names = shape;
+        self.flow.names = shape | names;
         if table.is_empty() {
             self.options |= shape;
         }

@@ -10,7 +10,7 @@ use tidegate_capability::{Labels, ToolSpec};
 use crate::{
     builtins::{Args, Native},
     engine::{Comparison, Heap, Object, Res, Signal, Table, Ty, Value, View},
-    gate::{Registry, RunState, call_builtin, catalogue::position, syscalls::LONGEST_NAME},
+    gate::{Keywords, Registry, RunState, call_builtin, catalogue::position, syscalls::LONGEST_NAME},
 };
 
 pub(super) const NATIVES: &[Native] = &[
@@ -168,7 +168,7 @@ fn payload(
         };
         named.push((meant.unwrap_or(name).into(), *value));
     }
-    let mut table = Table::with_capacity(named.len());
+    let (mut table, mut names) = (Table::with_capacity(named.len()), Labels::NONE);
     for (name, value) in named {
         if table.get_text(cx, &name).is_some() {
             return Err(Signal::type_error(format!(
@@ -177,8 +177,10 @@ fn payload(
             )));
         }
         // A keyword that came by `**` has left its labels both on its value and in the call's cause.
-        let key = cx.new_str(name)?.with(cause & value.labels());
+        names |= cause & value.labels();
+        let key = cx.new_str(name)?;
         table.insert(cx, key, value)?;
     }
-    cx.new_dict(table)
+    let fields = cx.new_dict(table)?;
+    cx.new_object(Keywords { fields, names })
 }
