@@ -110,12 +110,15 @@ Give the same policy and tools as the run had: every request is judged by the po
 Example:
   tidegate resume 4f2a --approve --state .tidegate --policy policy.toml")]
     Resume(Resume),
-    /// Show the staged writes that a run left unapplied
+    /// Show the staged writes that a run or a session left unapplied
     #[command(after_help = "Example:\n  tidegate diff 4f2a --state .tidegate")]
-    Diff(StoredRun),
-    /// Apply a run's staged writes to the workspace
+    Diff(StagedWrites),
+    /// Apply a run's or a session's staged writes to the workspace
     #[command(after_help = "Example:\n  tidegate apply 4f2a --state .tidegate --policy policy.toml")]
-    Apply(StoredRun),
+    Apply(StagedWrites),
+    /// Drop a run's or a session's staged writes
+    #[command(after_help = "Example:\n  tidegate discard --session chat --state .tidegate")]
+    Discard(StagedWrites),
     /// Delete old runs from the state folder
     #[command(after_help = "Example:\n  tidegate prune --older-than 30d --state .tidegate")]
     Prune {
@@ -274,6 +277,17 @@ pub struct Repl {
     pub input: Vec<String>,
     #[command(flatten)]
     pub limits: LimitOptions,
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub struct StagedWrites {
+    /// The run's id, or the start of it
+    #[arg(value_name = "RUN")]
+    pub id: Option<String>,
+    /// All that this session has staged for review
+    #[arg(long, value_name = "NAME")]
+    pub session: Option<String>,
 }
 
 #[derive(Args)]

@@ -38,7 +38,7 @@ fn unused(command: &[&str], is_given: impl Fn(&str) -> bool) -> Vec<(Vec<&'stati
             (RULES.into(), "every decision comes from the journal, and no rule is applied again"),
             (TOOLS.into(), "it calls no tool"),
         ],
-        ["diff" | "apply"] => vec![(TOOLS.into(), "it calls no tool")],
+        ["diff" | "apply" | "discard"] => vec![(TOOLS.into(), "it calls no tool")],
         ["runs" | "show" | "prune" | "sessions", ..] => vec![(only_state, "it works on the state alone")],
         ["check"] => vec![(vec!["max_fuel", "max_calls", "max_output"], "it doesn't run the script")],
         ["prompt"] => vec![([WORKSPACE, STATE, &["max_fuel"]].concat(), "the prompt is the same without")],

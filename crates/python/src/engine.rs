@@ -181,6 +181,10 @@ impl Engine {
         self.query(py, |runtime| runtime.apply(run_id))
     }
 
+    fn discard<'py>(&self, py: Python<'py>, run_id: &str) -> PyResult<Bound<'py, PyAny>> {
+        self.query(py, |runtime| runtime.discard(run_id))
+    }
+
     fn prune<'py>(&self, py: Python<'py>, age: f64) -> PyResult<Bound<'py, PyAny>> {
         let age = seconds(age)?;
         self.query(py, |runtime| runtime.prune(age))
@@ -230,6 +234,21 @@ impl Session {
         let work = |options| self.enter(|session| session.check(code, &options));
         let check = run_detached(options, context, work)??.map_err(raise)?;
         from_serde(options.py(), &(check.to_string(), check))
+    }
+
+    fn diff<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let _visit = Visit::begin()?;
+        from_serde(py, &py.detach(|| self.enter(|session| session.diff()))?.map_err(raise)?)
+    }
+
+    fn apply(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        let _visit = Visit::begin()?;
+        py.detach(|| self.enter(tidegate::Session::apply))?.map_err(raise)
+    }
+
+    fn discard(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        let _visit = Visit::begin()?;
+        py.detach(|| self.enter(tidegate::Session::discard))?.map_err(raise)
     }
 
     fn author_labels(&self, py: Python<'_>) -> PyResult<Vec<String>> {

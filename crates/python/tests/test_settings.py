@@ -62,3 +62,17 @@ def test_tools_that_hang_take_only_so_many_threads():
     finally:
         release.set()
     assert "all 2048 of the host's threads are busy" in report.error.message
+
+
+def test_reviewed_writes_wait_to_be_applied_or_discarded(tmp_path):
+    (workspace := tmp_path / "ws").mkdir()
+    reviewed = policy("fs.writes = 'reviewed'").allow("fs.write")
+    runtime = tidegate.Runtime(policy=reviewed, workspace=workspace, state=tmp_path / "state")
+    assert runtime.discard(runtime.run("write_file('a', '')").run_id) == ["a"]
+    session = runtime.session()
+    session.run("write_file('b', '')")
+    assert session.discard() == ["b"]
+    session.run("append_file('c', '1')")
+    session.run("append_file('c', '2')")
+    assert ([change["path"] for change in session.diff()], list(workspace.iterdir())) == (["c"], [])
+    assert (session.apply(), (workspace / "c").read_text()) == (["c"], "12")

@@ -48,6 +48,7 @@ mod path_names;
 mod policy;
 mod prompt;
 mod report;
+mod review;
 mod roots;
 mod run;
 mod run_key;

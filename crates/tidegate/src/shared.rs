@@ -20,6 +20,8 @@ use crate::tools::Toolbox;
 pub(crate) struct Shared {
     pub(crate) judges: Judges,
     pub(crate) policy_file: Option<Policy>,
+    /// Whether the host has added a policy or a floor in code, which may answer differently each time.
+    pub(crate) judges_in_code: bool,
     pub(crate) policy_digest: Option<String>,
     pub(crate) unprotected: Vec<String>,
     pub(crate) limits: Limits,

@@ -7,10 +7,14 @@ mod floor;
 mod host_work;
 mod http_clients;
 mod network;
+mod projects;
+mod reviews;
 mod sandbox;
+mod sandbox_upkeep;
 mod scan;
 pub mod server;
 mod settings;
+mod staged_children;
 mod staging;
 
 use crate::support::Workspace;
@@ -56,7 +60,7 @@ fn assert_says(text: &str, words: &str) {
 
 #[test]
 fn the_manuals_policies_are_valid() {
-    for page in ["docs/boundary.md", "docs/mcp.md"] {
+    for page in ["docs/boundary.md", "docs/children.md", "docs/mcp.md"] {
         let text = std::fs::read_to_string(crate::support::repository().join(page)).unwrap();
         let examples: Vec<_> =
             text.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();

@@ -26,7 +26,7 @@ pub(super) fn sandboxed(rules: &str) -> Option<Workspace> {
 }
 
 /// A script that runs `commands` from standard input, where the floor's reading of `argv` can't see them.
-fn shell(commands: &str) -> String {
+pub(super) fn shell(commands: &str) -> String {
     format!("print(subprocess_run(['sh'], input={commands:?})['stdout'], end='')")
 }
 

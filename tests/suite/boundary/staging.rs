@@ -111,12 +111,15 @@ fn apply_asks_the_floor_the_scan_and_deny_rules_again() {
 }
 
 #[test]
-fn staging_rules_out_child_processes() {
-    assert_says(&staging("[[allow]]\ncapability = 'subprocess'").run("1").exits(2).stderr, "staged");
+fn staging_rules_out_children_that_no_sandbox_holds() {
+    assert_says(
+        &staging("[sandbox]\nmode = 'off'\n[[allow]]\ncapability = 'subprocess'").run("1").exits(2).stderr,
+        "staged",
+    );
     let ws = Workspace::new();
     let runtime = tidegate::Runtime::builder()
         .policy(|_: &tidegate::CapabilityRequest<'_>| tidegate::CapabilityDecision::allow())
-        .boundary(tidegate::BoundarySettings::default().stage_writes())
+        .boundary(tidegate::BoundarySettings::default().stage_writes().sandbox_off())
         .workspace(ws.path(""));
     assert_says(
         runtime.build().unwrap().run("subprocess_run(['true'])").error().unwrap().message(),

@@ -36,7 +36,7 @@ const MISTAKES: &[&str] = &[
     "[floor]\nunprotect = ['src']",
     "[scan]\nurl = ['github.com']",
     "[fs]\nwrites = 'stage'",
-    "[fs]\nwrites = 'staged'\n[[allow]]\ncapability = 'subprocess'",
+    "[fs]\nwrites = 'staged'\n[sandbox]\nmode = 'off'\n[[allow]]\ncapability = 'subprocess'",
     "[[mount]]\npath = 'data'\nat = 'data'",
 ];
 

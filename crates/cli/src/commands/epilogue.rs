@@ -65,7 +65,7 @@ pub fn say(report: &Report, policy: &Policy, shared: &Shared, place: Place) {
         terminal::note(format!("staged writes to {} paths were not applied: {why}", staged.paths().len()));
         match shared.state {
             Some(_) => terminal::help(format!(
-                "see them, then `apply` them: tidegate diff {id}{}",
+                "see them, then `apply` or `discard` them: tidegate diff {id}{}",
                 same_options(shared, false)
             )),
             None => terminal::help("with --state, they would have been kept for `tidegate apply`"),

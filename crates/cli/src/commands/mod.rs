@@ -10,4 +10,5 @@ pub mod policy;
 pub mod prompt;
 pub mod run;
 pub mod sessions;
+pub mod staged;
 pub mod stored;

@@ -1,9 +1,9 @@
-//! `tidegate runs`, `show`, `diff`, `apply` and `prune`.
+//! `tidegate runs`, `show` and `prune`.
 
 use std::time::{Duration, SystemTime};
 
 use serde_json::json;
-use tidegate::{Judge, Probe, RunSummary, Runtime, Verdict};
+use tidegate::{RunSummary, Runtime};
 
 use crate::arguments::{Shared, StoredRun};
 use crate::failure::{Exit, Failure};
@@ -63,59 +63,6 @@ pub fn show(shared: &Shared, run: &StoredRun, lines: bool) -> Exit {
         terminal::print(&format!("run {id}{session}{day}\n{}", each.collect::<String>()))?;
     }
     Ok(0)
-}
-
-pub fn diff(shared: &Shared, run: &StoredRun) -> Exit {
-    let (setup, id) = open(shared, run)?;
-    let changes = setup.runtime.diff(&id)?;
-    if shared.json {
-        terminal::print_json(&json!({ "run_id": id, "changes": changes }))?;
-    } else if changes.is_empty() {
-        terminal::note(format!("run {id} has no staged writes"));
-    } else {
-        changes.iter().try_for_each(|change| terminal::print(change.diff()))?;
-    }
-    Ok(0)
-}
-
-pub fn apply(shared: &Shared, run: &StoredRun) -> Exit {
-    let (setup, id) = open(shared, run)?;
-    match (unless_denied(&setup.runtime, &id).and_then(|()| setup.runtime.apply(&id)), shared.json) {
-        (Ok(paths), true) => {
-            terminal::print_json(&json!({ "status": "completed", "run_id": id, "paths": paths }))?
-        }
-        (Ok(paths), false) if paths.is_empty() => terminal::note(format!("run {id} has no staged writes")),
-        (Ok(paths), false) => {
-            terminal::print(
-                &paths.iter().map(|path| format!("applied {}\n", one_line(path))).collect::<String>(),
-            )?;
-        }
-        (Err(tidegate::Error::Staging(message)), true) => {
-            let error = json!({ "type": "StagingError", "message": message, "line": null });
-            terminal::print_json(&json!({ "status": "failed", "run_id": id, "error": error }))?;
-            return Ok(1);
-        }
-        (Err(error), _) => return Err(error.into()),
-    }
-    Ok(0)
-}
-
-/// The run had its grants, and needs none again. But a deny rule in the policy that is given now holds.
-fn unless_denied(runtime: &Runtime, id: &str) -> Result<(), tidegate::Error> {
-    // If the changes can't be listed, applying them says why.
-    for change in runtime.diff(id).unwrap_or_default() {
-        let explanation = Probe::new("fs.write", change.path()).and_then(|probe| runtime.explain(&probe));
-        if let Ok(explanation) = explanation
-            && (explanation.decision(), explanation.by()) == (Verdict::Deny, Judge::Policy)
-            && let Some(rule) = explanation.rule()
-        {
-            let path = change.path();
-            return Err(tidegate::Error::Staging(format!(
-                "{path:?} is denied by {rule}, so nothing was applied"
-            )));
-        }
-    }
-    Ok(())
 }
 
 pub fn prune(shared: &Shared, older_than: Duration) -> Exit {

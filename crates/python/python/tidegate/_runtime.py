@@ -180,6 +180,10 @@ class Runtime:
         """Applies the staged writes that a run left behind, and gives the paths that changed."""
         return self._engine.apply(run_id)
 
+    def discard(self, run_id: str) -> list[str]:
+        """Drops the staged writes that a run left behind, and gives the paths that they would have changed."""
+        return self._engine.discard(run_id)
+
     def prune(self, older_than: float) -> int:
         """Deletes stored runs that have been quiet for that many seconds, and says how many."""
         return self._engine.prune(older_than)
@@ -229,6 +233,18 @@ class Session:
     def check(self, code: str, **options: Unpack[RunOptions]) -> Check:
         """Lists what the next script may ask for, given the session's variables and its author."""
         return read_check(*self._session.check(code, self._native_options(options), (copy_context(), None)))
+
+    def diff(self) -> list[dict[str, Any]]:
+        """What its scripts' writes add up to, under `writes = "reviewed"`."""
+        return self._session.diff()
+
+    def apply(self) -> list[str]:
+        """Applies what `diff` would now show, and gives the paths that changed."""
+        return self._session.apply()
+
+    def discard(self) -> list[str]:
+        """Drops what `diff` would now show, and gives the paths that it would have changed."""
+        return self._session.discard()
 
     @property
     def author_labels(self) -> frozenset[str]:

@@ -7,16 +7,18 @@ mod files;
 #[cfg(feature = "network")]
 pub(crate) mod network;
 mod outcome;
+mod pending;
 mod process;
 
 mod staging;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, MutexGuard};
 
-use files::{Disk, Files};
-pub(crate) use outcome::{Context, Outcome, Written};
+use files::{Disk, Files, Tree};
+pub(crate) use outcome::{Context, Outcome, PathTest, Written};
+pub(crate) use pending::Staging;
 pub(crate) use process::Reach;
 
 use staging::Overlay;
@@ -45,6 +47,8 @@ struct Shared {
     hidden: Vec<PathBuf>,
     floor: Arc<BuiltInFloor>,
     scanner: Arc<Scanner>,
+    #[cfg(target_os = "linux")]
+    surveyor: std::sync::Mutex<process::Surveyor>,
 }
 
 /// Why a boundary could not be set up as asked.
@@ -58,7 +62,9 @@ pub(crate) struct Effects {
     boundary: Arc<Shared>,
     written: AtomicUsize,
     /// Present if writes are staged.
-    overlay: Option<Mutex<Overlay>>,
+    staging: Option<Arc<Staging>>,
+    /// The id of the review that they join, if any.
+    review: Option<String>,
 }
 
 impl Boundary {
@@ -73,9 +79,9 @@ impl Boundary {
     ) -> Result<Self, BoundaryError> {
         settings.validate().map_err(|error| BoundaryError(error.to_string()))?;
         let roots = Arc::new(Roots::open(workspace, &settings.mounts).map_err(BoundaryError)?);
-        let disk = Disk(roots.clone());
-        let staging = settings.fs.writes == Writes::Staged;
-        let mut floor = BuiltInFloor::new(roots.clone(), &settings.floor, staging).map_err(BoundaryError)?;
+        let disk = Disk::new(roots.clone(), settings.fs.hard_links);
+
+        let mut floor = BuiltInFloor::new(roots.clone(), &settings.floor).map_err(BoundaryError)?;
         let host_files = private.iter().map(|path| (path.as_path(), Role::Private));
         let host_files = host_files.chain(policy_file.map(|path| (path, Role::PolicyFile)));
         for (path, role) in state.map(|path| (path, Role::State)).into_iter().chain(host_files) {
@@ -95,7 +101,16 @@ impl Boundary {
         }
         let (floor, scanner) = (Arc::new(floor), Arc::new(Scanner::new(&settings.scan)));
         let hidden = private.iter().map(PathBuf::as_path).chain(state).map(real_path).collect();
-        Ok(Self(Arc::new(Shared { hidden, settings: settings.clone(), roots, disk, floor, scanner })))
+        Ok(Self(Arc::new(Shared {
+            hidden,
+            settings: settings.clone(),
+            roots,
+            disk,
+            floor,
+            scanner,
+            #[cfg(target_os = "linux")]
+            surveyor: Default::default(),
+        })))
     }
 
     /// To be asked before the policy, about every request.
@@ -128,12 +143,12 @@ impl Boundary {
         self.0.roots.locate(&NormalPath::workspace()).ok().map(|(root, _)| root.host.as_path())
     }
 
-    fn stages_writes(&self) -> bool {
-        self.0.settings.fs.writes == Writes::Staged
+    pub fn reviews_writes(&self) -> bool {
+        self.0.settings.fs.writes == Writes::Reviewed
     }
 
     pub fn begin(&self) -> Effects {
-        self.effects(self.stages_writes().then(|| self.overlay()))
+        self.effects((self.0.settings.fs.writes != Writes::Direct).then(|| self.staging()))
     }
 
     /// Continues from the records that [`Effects::take_staged`] gave, in order.
@@ -141,17 +156,24 @@ impl Boundary {
         if records.is_empty() {
             return Ok(self.begin());
         }
-        let mut overlay = self.overlay();
-        overlay.restore(records)?;
-        Ok(self.effects(Some(overlay)))
+        let staging = self.staging();
+        staging.restore(records)?;
+        Ok(self.effects(Some(staging)))
     }
 
-    fn overlay(&self) -> Overlay {
-        Overlay::new(self.0.disk.clone())
+    /// For a run that adds to what earlier ones have staged for the review with this id.
+    pub fn under_review(&self, staging: Arc<Staging>, review: &str) -> Effects {
+        staging.hand_over(&self.0.disk);
+        Effects { review: Some(review.to_owned()), ..self.effects(Some(staging)) }
     }
 
-    fn effects(&self, overlay: Option<Overlay>) -> Effects {
-        Effects { boundary: self.0.clone(), written: AtomicUsize::new(0), overlay: overlay.map(Mutex::new) }
+    /// Nothing staged yet.
+    pub fn staging(&self) -> Arc<Staging> {
+        Arc::new(Staging::new(self.0.disk.clone()))
+    }
+
+    fn effects(&self, staging: Option<Arc<Staging>>) -> Effects {
+        Effects { boundary: self.0.clone(), written: AtomicUsize::new(0), staging, review: None }
     }
 }
 
@@ -192,10 +214,10 @@ impl Effects {
             (Operation::Http(_), _) => {
                 Outcome::Refused("this host was built without the `network` feature".to_owned())
             }
-            (Operation::Subprocess(command), None) => process::perform(command, permit, self, context),
-            (Operation::Subprocess(_), Some(_)) => Outcome::Refused(
-                "this run began with staged writes, which a child process would not see".to_owned(),
-            ),
+            (Operation::Subprocess(command), overlay) => {
+                drop(overlay);
+                process::perform(command, permit, self, context)
+            }
             (operation, Some(mut overlay)) => {
                 overlay.bound(context.staging_bounds());
                 Files { tree: &mut *overlay, boundary, written, context }.perform(operation)
@@ -208,7 +230,15 @@ impl Effects {
 
     /// A run that began by staging its writes goes on doing so, whatever the settings now say.
     pub fn stages_writes(&self) -> bool {
-        self.overlay.is_some()
+        self.staging.is_some()
+    }
+
+    pub fn review(&self) -> Option<&str> {
+        self.review.as_deref()
+    }
+
+    pub fn written(&self) -> usize {
+        self.written.load(Ordering::Relaxed)
     }
 
     /// Counts bytes that the run wrote before it was resumed.
@@ -217,7 +247,28 @@ impl Effects {
     }
 
     fn staged(&self) -> Option<MutexGuard<'_, Overlay>> {
-        self.overlay.as_ref().map(lock)
+        self.staging.as_ref().map(|staging| lock(&staging.overlay))
+    }
+
+    /// Looks at the files as the run sees them.
+    fn with_tree<T>(&self, look: impl FnOnce(&dyn Tree) -> T) -> T {
+        match self.staged() {
+            Some(overlay) => look(&*overlay),
+            None => look(&self.boundary.disk),
+        }
+    }
+
+    #[cfg(target_os = "linux")]
+    fn left_to_write(&self, context: &dyn Context) -> usize {
+        context.max_written().saturating_sub(self.written())
+    }
+
+    /// Counts what a child process has written.
+    #[cfg(target_os = "linux")]
+    fn spend_written(&self, bytes: u64, context: &dyn Context) -> Result<(), tidegate_capability::Limit> {
+        let (bytes, left) = (usize::try_from(bytes).unwrap_or(usize::MAX), self.left_to_write(context));
+        self.count_written(bytes.min(left));
+        if bytes > left { Err(tidegate_capability::Limit::Written) } else { Ok(()) }
     }
 
     /// The records of what was staged since the last call, to be stored with the run.
@@ -228,6 +279,13 @@ impl Effects {
     /// The paths that applying would change.
     pub fn staged_paths(&self) -> Vec<String> {
         self.staged().map(|overlay| overlay.paths()).unwrap_or_default()
+    }
+
+    /// Whether the policy refuses a write to one of the files that applying would change.
+    pub fn stages_denied_file(&self, context: &dyn Context) -> bool {
+        self.staged().is_some_and(|overlay| {
+            overlay.changed_files().any(|path| context.denies(Capability::FsWrite, path))
+        })
     }
 
     pub fn diff(&self, context: &dyn Context) -> Result<Vec<StagedChange>, StageError> {

@@ -18,6 +18,16 @@ pub(crate) trait Context {
     /// Whether reading the file would give data labelled `secret`, by a rule or by what was written to it.
     fn holds_secret(&self, path: &NormalPath) -> bool;
 
+    /// [`holds_secret`](Self::holds_secret) for many files below `root`, as the disk has them.
+    fn secrets_on_disk(&self, root: &NormalPath) -> PathTest<'_>;
+
+    /// While this stays the same, so does all that is said above of a file that doesn't change. There is
+    /// none if that can't be known, as of a policy in code.
+    fn rules_version(&self) -> Option<String>;
+
+    /// Whether the request holds a secret.
+    fn carries_secret(&self) -> bool;
+
     /// The host's environment variable.
     fn variable(&self, name: &str) -> Option<String>;
     /// The time left to the run.
@@ -39,7 +49,12 @@ pub(crate) trait Context {
 
     /// The child has ended, and this is what it wrote, if that is known.
     fn child_ended(&self, written: Option<Written>);
+
+    /// What a child wrote is about to be staged. It must not be, if this fails.
+    fn child_staged(&self, written: &Written) -> Result<(), Outcome>;
 }
+
+pub(crate) type PathTest<'a> = Box<dyn Fn(&NormalPath) -> bool + 'a>;
 
 /// What a child process has written, and so holds what the child was given.
 #[derive(Default)]

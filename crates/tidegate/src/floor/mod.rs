@@ -21,7 +21,6 @@ pub(crate) struct BuiltInFloor {
     defaults: Vec<&'static str>,
     added: PathSet,
     reserved: Vec<Reserved>,
-    staging: bool,
 }
 
 /// A particular file or folder, by the folded path that a script would use for it.
@@ -42,10 +41,10 @@ pub(crate) enum Role {
 }
 
 impl BuiltInFloor {
-    pub fn new(roots: Arc<Roots>, settings: &FloorSettings, staging: bool) -> Result<Self, String> {
+    pub fn new(roots: Arc<Roots>, settings: &FloorSettings) -> Result<Self, String> {
         let kept = |name: &&str| !settings.unprotect.iter().any(|lifted| lifted == name);
         let defaults = DEFAULT_PROTECTED.iter().copied().filter(kept).collect();
-        Ok(Self { roots, defaults, added: PathSet::new(&settings.protect)?, reserved: Vec::new(), staging })
+        Ok(Self { roots, defaults, added: PathSet::new(&settings.protect)?, reserved: Vec::new() })
     }
 
     pub fn defaults(&self) -> &[&'static str] {
@@ -56,10 +55,10 @@ impl BuiltInFloor {
         self.reserved.push(Reserved { path: fold(path.as_str()).into_owned(), role });
     }
 
-    /// Whether a symlink at `path` would give some other folder's contents a protected name.
-    pub fn guards_below(&self, path: &NormalPath) -> bool {
+    /// The reason why `path` can't be a symlink: it would give some other folder's contents a protected name.
+    pub fn refuses_link(&self, path: &NormalPath) -> Option<String> {
         let last_names = self.defaults.iter().filter_map(|name| Some(name.split_once('/')?.1));
-        last_names.filter_map(|name| path.join(name).ok()).any(|below| self.refuses_write(&below).is_some())
+        last_names.filter_map(|name| path.join(name).ok()).find_map(|below| self.refuses_write(&below))
     }
 
     /// The reason why `path` can't be read under any policy.
@@ -121,9 +120,6 @@ impl Floor for BuiltInFloor {
         match (request.capability(), request.path(), request.operation()) {
             (Capability::FsRead, Some(path), _) => self.refuses_read(path),
             (_, Some(path), _) => self.refuses_write(path),
-            (_, None, Operation::Subprocess(_)) if self.staging => Some(
-                "staged writes can't be combined with child processes, which would not see them".to_owned(),
-            ),
             (_, None, Operation::Subprocess(command)) => self
                 .refuses_read(&command.cwd)
                 .map(|reason| format!("the working folder is refused: {reason}"))

@@ -68,6 +68,9 @@ pub(crate) struct Opening {
     pub(crate) protections: Option<Protections>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) notice: Option<String>,
+    /// The id of the review that its writes join.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) review: Option<String>,
     pub(crate) shown_to_author: bool,
     pub(crate) wants_repr: bool,
     /// What the user and the host added.

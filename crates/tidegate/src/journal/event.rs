@@ -144,6 +144,12 @@ pub enum EventKind {
         /// The paths that changed.
         paths: Vec<String>,
     },
+    /// The run's staged writes were dropped.
+    #[non_exhaustive]
+    Discarded {
+        /// The paths that they would have changed.
+        paths: Vec<String>,
+    },
 }
 
 impl fmt::Display for Event {
@@ -192,6 +198,7 @@ impl fmt::Display for EventKind {
             Self::Ended { status, error: Some(error) } => {
                 write!(f, "ended: {status}: {}: {}", Printable(&error.kind), Printable(&error.message))
             }
+            Self::Discarded { paths } => write!(f, "discarded: {}", Printable(paths.join(", "))),
             Self::Applied { paths } => write!(f, "applied: {}", Printable(paths.join(", "))),
         }
     }

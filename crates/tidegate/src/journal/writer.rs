@@ -85,6 +85,11 @@ impl Writer {
         self.head.entry.as_ref().filter(|_| ended && self.failure.is_none())
     }
 
+    /// Stops the journal, since something that had to be stored before its next record was not.
+    pub(crate) fn fail(&mut self, error: StoreError) {
+        self.failure.get_or_insert(error);
+    }
+
     pub(crate) fn push(&mut self, record: &Record) {
         if self.failure.is_some() {
             return;
@@ -135,7 +140,7 @@ fn summarise(head: &mut Head, record: &Record) {
         }
         Some(EventKind::Resumed { .. }) => (summary.status, summary.waiting_on) = (None, None),
         Some(EventKind::Ended { status, .. }) => summary.status = Some(*status),
-        Some(EventKind::Applied { .. }) => summary.staged = false,
+        Some(EventKind::Applied { .. } | EventKind::Discarded { .. }) => summary.staged = false,
         _ => {}
     }
 }

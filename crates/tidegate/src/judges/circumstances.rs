@@ -58,6 +58,11 @@ impl Circumstances {
         self.overran.get().copied()
     }
 
+    /// Stands for all the approvals that are remembered.
+    pub(crate) fn approvals(&self) -> String {
+        self.protections.read(|kept| format!("{:?}", kept.approved))
+    }
+
     /// What is kept of an approval. It is keyed, since the values may be secret.
     pub(crate) fn digest(&self, request: &CapabilityRequest<'_>, approval: Approval<'_>) -> String {
         let key = &self.shared.archive.key;

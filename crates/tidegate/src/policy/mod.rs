@@ -91,6 +91,15 @@ impl Parts {
 }
 
 impl Policy {
+    /// Which of the labels that its file rules wait for have been `seen`. Nothing else changes their verdict on a
+    /// path, unless one looks at arguments, and then there is no answer.
+    pub(crate) fn state_of_file_rules(&self, seen: impl Fn(&str) -> bool) -> Option<Vec<&str>> {
+        let on_files = |rule: &&Rule| matches!(rule.capability, Capability::FsRead | Capability::FsWrite);
+        let mut clauses = self.0.rules.iter().filter(on_files).map(|rule| &rule.clauses);
+        let awaited = clauses.clone().flat_map(|clauses| &clauses.after).map(String::as_str);
+        clauses.all(|clauses| clauses.args.is_empty()).then(|| awaited.filter(|label| seen(label)).collect())
+    }
+
     /// Reads a policy from its text.
     pub fn from_toml(text: &str) -> Result<Self, PolicyError> {
         file::parse(text).map(|parts| Self(Arc::new(parts)))

@@ -30,6 +30,8 @@ impl Run {
             }
             self.flights.ground().into_iter().for_each(|ticket| self.note_abandoned(ticket));
         }
+        // A child that was abandoned at the last moment may have staged its writes.
+        self.keep_staged();
         ending.staged = self.settle_staged(&mut ending);
         (ending.output, ending.stderr) = match suspended {
             true => (self.ledger.output.clone(), self.ledger.stderr.clone()),
@@ -38,6 +40,7 @@ impl Run {
         if self.ledger.recorder.is_watched() {
             self.close_journal(&mut ending);
         }
+        self.leave_review();
         self.report(ending)
     }
 
@@ -106,7 +109,11 @@ impl Run {
         let effects = self.effects.clone()?;
         let paths = Some(effects.staged_paths()).filter(|paths| !paths.is_empty())?;
         let mut reason = format!("the run ended as {}", ending.status);
-        if ending.status == Status::Completed {
+        let is_reviewed = self.review.is_some() || self.ledger.shared.boundary.reviews_writes();
+        if ending.status == Status::Completed && is_reviewed {
+            "they await review".clone_into(&mut reason);
+            reason.extend(self.stale_staging.take().map(|why| format!(", and {why}")));
+        } else if ending.status == Status::Completed {
             match self.apply(&effects) {
                 Ok(changed) => {
                     self.ledger.recorder.emit(EventKind::Applied { paths: changed }, || None);
@@ -125,7 +132,8 @@ impl Run {
                 }
             }
         }
-        if !self.ledger.shared.keeps_journals && ending.status != Status::Suspended {
+        let is_held_by_session = self.review.is_some() && self.is_entry;
+        if !self.ledger.shared.keeps_journals && ending.status != Status::Suspended && !is_held_by_session {
             reason += "; with no state folder or store to keep them in, they are lost";
         }
         Some(Staged { paths, applied: false, reason: Some(reason) })
@@ -138,6 +146,9 @@ impl Run {
             allowed.and_then(|()| self.ledger.recorder.flush(true).map_err(|error| error.to_string()));
         let around = Surroundings::at_rest(&self.ledger.shared, &self.ledger.run, effects, &self.limits)
             .until(self.ledger.signal.current());
+        if self.has_replayed_child && effects.stages_denied_file(&around) {
+            return Err(("the policy no longer allows a write that a child process made".to_owned(), None));
+        }
         let applied = synced.and_then(|()| contain(|| apply_staged(effects, &around)));
         applied.map_err(|problem| (problem, None))?.map_err(|error| match error {
             StageError::Stopped { limit, .. } => (error.to_string(), Some(limit)),

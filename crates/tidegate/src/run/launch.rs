@@ -37,12 +37,13 @@ impl Run {
         let ticket = permit.ticket();
         if !self.ledger.cues.outcomes.is_empty() && self.ledger.cues.claim_outcome(ticket) {
             if matches!(self.ledger.phase, Phase::CatchingUp(_))
-                && self.is_staged(&permit)
+                && self.adds_to_staged(&permit)
                 && let Some(why) = self.objection_now(&mut permit)
             {
                 let what = describe(&permit.request(self.machine.labels()));
                 self.stale_staging.get_or_insert(format!("the policy no longer allows {what}: {why}"));
             }
+            self.has_replayed_child |= matches!(permit.operation(), Operation::Subprocess(_));
             self.spent.insert(ticket, *permit);
         } else if let Operation::Sleep(duration) = permit.operation() {
             self.flights.sleep(ticket, *duration);
@@ -139,6 +140,11 @@ impl Run {
         permit.operation().subject().0 == Capability::FsWrite && self.effects().stages_writes()
     }
 
+    fn adds_to_staged(&mut self, permit: &Permit) -> bool {
+        let is_child = matches!(permit.operation(), Operation::Subprocess(_));
+        self.is_staged(permit) || is_child && self.effects().stages_writes()
+    }
+
     /// A staged write exists only once its outcome is recorded, so it can safely be tried again.
     fn changes_the_world(&mut self, permit: &Permit) -> bool {
         permit.is_mutating()
@@ -173,6 +179,8 @@ impl Run {
         let (surroundings, effects) = (self.surroundings(&permit, signal.clone()), self.effects());
         let spawned = self.ledger.shared.pool.spawn(move || {
             let outcome = contain(|| services::perform(permit, &effects, &surroundings));
+            // The run's own thread must be the last to hold them, or the process could end before their clean-up.
+            drop(effects);
             if !signal.is_cancelled() {
                 landing.report(outcome.unwrap_or_else(|_| failure("OSError", "the effect panicked".into())));
             }

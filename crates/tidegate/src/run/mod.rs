@@ -16,6 +16,7 @@ mod outcomes;
 mod questions;
 mod recorder;
 mod recording;
+mod reviewing;
 mod signal;
 mod variables;
 mod waiting;
@@ -38,6 +39,7 @@ use crate::approval::Asker;
 use crate::bridge::Bridge;
 use crate::effects::Effects;
 use crate::journal::{Position, Ruling};
+use crate::review::{Review, Turn};
 use crate::threads::contain;
 use crate::{Cancellation, Error, Failure, Question};
 
@@ -68,6 +70,15 @@ pub(crate) struct Run {
     stale: Vec<Ticket>,
     /// Why writes that were staged before a resume must not be applied.
     stale_staging: Option<String>,
+    /// Whether some staged writes may be a child's, which an earlier policy judged.
+    has_replayed_child: bool,
+    /// How many records of staged writes its journal holds.
+    staged_records: usize,
+    review: Option<Review>,
+    /// Whether a session in this process started it.
+    is_entry: bool,
+    /// Held while the run is going on.
+    review_turn: Option<Turn>,
     asker: Option<Asker>,
     suspends: bool,
     reply: Option<Reply>,

@@ -65,6 +65,11 @@ impl Run {
             spent: HashMap::new(),
             stale: Vec::new(),
             stale_staging: None,
+            has_replayed_child: false,
+            staged_records: 0,
+            review: None,
+            is_entry: false,
+            review_turn: None,
             asker: None,
             suspends: false,
             reply: None,
@@ -109,6 +114,8 @@ impl Run {
             script_name: options.name.unwrap_or_default(),
         };
         let usable = usable.and_then(|()| self.ledger.shared.check_sets(&options.sets));
+        self.is_entry = start.audience != Audience::Host;
+        let usable = usable.and(self.enter_review());
         let sets = if usable.is_ok() { options.sets } else { Sets::default() };
         let begun = self.announce(&entry, &sets, start.claim).and(usable);
         let begun =
@@ -136,11 +143,13 @@ impl Run {
         let _span = self.span().entered();
 
         self.take_leg(&mut leg);
+        self.join_review()
+            .inspect_err(|_| self.ledger.recorder.writer.iter_mut().for_each(Writer::release))?;
         self.ledger.phase = Phase::CatchingUp(self.limits.time);
         self.stale.extend(self.queued.iter().map(|permit| permit.ticket()));
         self.reply = Some(reply);
         let stop = self.drive();
-        self.conclude_resumed(stop)
+        self.conclude_resumed(stop).inspect_err(|_| self.leave_review())
     }
 
     /// Runs a stored script against its journal, and goes on where that ends.
@@ -204,10 +213,7 @@ impl Run {
 
     fn follow(&mut self, recording: Recording) -> Result<Stop, Error> {
         let Recording { name, author, opening, cues, staged, legs, .. } = recording;
-        if !staged.is_empty() {
-            let effects = self.ledger.shared.boundary.resume(&staged);
-            self.effects = Some(Arc::new(effects.map_err(|error| Error::Staging(error.to_string()))?));
-        }
+        self.restore_staged(opening.review, &staged, &cues)?;
         self.ledger.cues = cues;
         self.registry = opening.registry.or(self.registry.take());
         self.notice = self.notice.take().or(opening.notice);
@@ -299,6 +305,7 @@ impl Run {
             registry: Some(Arc::clone(&entry.registry)).filter(|own| Some(own) != earlier.as_ref()),
             protections: begins_anew.then(|| protections.read(Protections::clone)),
             notice: self.notice.clone(),
+            review: self.review.as_ref().map(|review| review.id.clone()),
             shown_to_author: entry.shown_to_author,
             wants_repr: entry.wants_repr,
             sets: sets.clone(),

@@ -66,10 +66,7 @@ impl Run {
         let event = EventKind::Finished { call: ticket.0, outcome: name_of(&outcome).to_owned(), labels };
 
         // Staged work and the outcome that reports it go into the store together, or not at all.
-        let staged = self.effects.as_ref().map(|effects| effects.take_staged()).unwrap_or_default();
-        if !staged.is_empty() {
-            self.ledger.recorder.keep(Cue::Staged(staged));
-        }
+        self.keep_staged();
         let outcome = if withheld {
             let stored_labels =
                 if let Outcome::Done(result) = &outcome { result.provenance() } else { Provenance::new() };

@@ -19,6 +19,7 @@ pub(crate) struct Recording {
     pub(crate) opening: Opening,
     pub(crate) cues: Cues,
     pub(crate) staged: Vec<String>,
+    pub(crate) was_discarded: bool,
     /// How it last stopped, and with how much fuel, unless it has gone on since.
     pub(crate) ending: Option<(Ending, Option<u64>)>,
     pub(crate) report_parts: ReportParts,
@@ -73,6 +74,7 @@ impl Recording {
             opening: *opening,
             cues: Cues::default(),
             staged: Vec::new(),
+            was_discarded: false,
             ending: None,
             report_parts: ReportParts::default(),
             waiting: None,
@@ -96,6 +98,7 @@ impl Recording {
                 });
             }
             EventKind::Answered { .. } | EventKind::Ended { .. } => self.waiting = None,
+            EventKind::Discarded { .. } => self.was_discarded = true,
             EventKind::Resumed { mut unprotected, .. } => {
                 unprotected.retain(|protection| !self.unprotected.contains(protection));
                 self.unprotected.append(&mut unprotected);

@@ -257,6 +257,7 @@ impl RuntimeBuilder {
         }
         let (archive, keeps_journals) = self.open_archive()?;
         self.storage = Storage::Open(Box::new(archive.clone()), keeps_journals);
+        let judges_in_code = !(self.policies.is_empty() && self.floors.is_empty());
         let (recipe, file) = (Arc::new(self.clone()), self.policy_file);
         if let Some(file) = &file {
             self.policies.insert(0, Arc::new(file.clone()));
@@ -291,6 +292,7 @@ impl RuntimeBuilder {
                 .or_else(|| file.as_ref().map(|file| file.limits().clone()))
                 .unwrap_or_default(),
             policy_file: file,
+            judges_in_code,
             toolbox,
             mounts: settings.mounts.iter().map(|mount| mount.at.clone()).collect(),
             workspace: boundary.workspace().map(|path| {

@@ -4,6 +4,7 @@ mod builder;
 mod keyed;
 mod replay;
 mod resume;
+mod staged;
 mod stored;
 
 use std::collections::VecDeque;
@@ -14,6 +15,7 @@ use std::sync::{Arc, Mutex};
 pub use builder::RuntimeBuilder;
 pub(crate) use keyed::Keyed;
 pub(crate) use resume::{Parked, Resumable};
+pub(crate) use staged::Disposal;
 use tidegate_capability::{Limits, SyscallSpec, ToolSpec, hex};
 use tidegate_vm::machine::Machine;
 

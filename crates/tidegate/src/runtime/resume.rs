@@ -103,6 +103,13 @@ impl Runtime {
         mut leg: Leg,
     ) -> Result<(Run, Report), Error> {
         self.check_workspace(&head.summary.run_id, &recording)?;
+        // Its clean end would apply the second half of its work alone.
+        if recording.was_discarded && recording.opening.review.is_none() {
+            return Err(Error::NotWaiting {
+                run: head.summary.run_id,
+                why: "its staged writes were discarded".into(),
+            });
+        }
         // A question that was left for a person is not denied just because nobody is here now.
         leg.options.suspend |= recording.waiting.is_some();
         let (follows, entry) = (head.follows.clone(), head.entry.clone());

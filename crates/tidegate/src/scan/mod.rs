@@ -53,6 +53,11 @@ impl Scanner {
         Self { hosts, blobs: settings.blobs }
     }
 
+    /// A name is no link, so it is searched for credentials alone.
+    pub fn scan_name(&self, name: &str) -> Option<Finding> {
+        credentials::find(name.as_bytes(), &(0..name.len())).map(|found| Finding::new(&[], found.kind))
+    }
+
     /// Scans `text[from..]`. What precedes it is already out, and counts only where the new part
     /// completes it.
     pub fn scan_from(&self, text: &[u8], from: usize) -> Option<Finding> {
@@ -89,9 +94,8 @@ impl Scanner {
 impl Floor for Scanner {
     fn refuses(&self, request: &CapabilityRequest<'_>) -> Option<String> {
         // Where a request goes is the policy's to judge, so its target is no link.
-        let target = request.target().as_bytes();
-        if let Some(found) = credentials::find(target, &(0..target.len())) {
-            return Some(Finding::new(&[], found.kind).refusal("the target"));
+        if let Some(finding) = self.scan_name(request.target()) {
+            return Some(finding.refusal("the target"));
         }
         let is_http = matches!(request.operation(), Operation::Http(_));
         let is_file = matches!(request.operation().subject().1, Target::Path(_));

@@ -10,8 +10,8 @@ use tidegate_capability::{
 use tidegate_vm::machine::Permit;
 
 use super::Halt;
-use super::file_labels::{RunningChild, holds_secret};
-use crate::effects::{Context, Effects, Outcome, Reach, StagingBounds, Written};
+use super::file_labels::{RunningChild, holds_secret, label_staged, secrets_on_disk, secrets_version};
+use crate::effects::{Context, Effects, Outcome, PathTest, Reach, StagingBounds, Written};
 use crate::json_size::largest_record;
 use crate::judges::Circumstances;
 use crate::run_key::RunKey;
@@ -37,6 +37,8 @@ pub(crate) struct Surroundings {
     circumstances: Circumstances,
     pub(super) cancellation: Cancellation,
     pub(super) stages_writes: bool,
+    /// The id under which the labels of its staged writes are kept: their review's, or else the run's.
+    pub(super) staged_id: String,
     max_bytes: usize,
     max_written: usize,
     max_staged: usize,
@@ -63,6 +65,7 @@ impl Surroundings {
             circumstances: Circumstances::supposed(shared, &Default::default()),
             cancellation: Cancellation::default(),
             stages_writes: effects.stages_writes(),
+            staged_id: effects.review().unwrap_or(&run.id).to_owned(),
             max_bytes: limits.value_size.min(limits.memory),
             max_written: limits.written,
             max_staged: limits.memory / 2,
@@ -132,6 +135,13 @@ impl Surroundings {
         }
     }
 
+    fn is_secret_by_rule(&self, path: &NormalPath) -> bool {
+        let read = Operation::ReadFile { path: path.clone() };
+        let request = CapabilityRequest::new("read_file", &read).with_flow(&self.flow, &self.table);
+        let decision = self.circumstances.layers().decide(&request);
+        decision.result_labels().labels.iter().any(|label| label == SECRET)
+    }
+
     fn probe_path(&self, capability: Capability, path: &NormalPath) -> Verdict {
         let path = path.clone();
         if capability == Capability::FsWrite {
@@ -153,11 +163,22 @@ impl Context for Surroundings {
     }
 
     fn holds_secret(&self, path: &NormalPath) -> bool {
-        let read = Operation::ReadFile { path: path.clone() };
-        let request = CapabilityRequest::new("read_file", &read).with_flow(&self.flow, &self.table);
-        let decision = self.circumstances.layers().decide(&request);
-        decision.result_labels().labels.iter().any(|label| label == SECRET)
-            || holds_secret(path, self).unwrap_or(true)
+        self.is_secret_by_rule(path) || holds_secret(path, self).unwrap_or(true)
+    }
+
+    fn secrets_on_disk(&self, root: &NormalPath) -> PathTest<'_> {
+        let was_written = secrets_on_disk(root, self);
+        Box::new(move |path| self.is_secret_by_rule(path) || was_written(path))
+    }
+
+    fn rules_version(&self) -> Option<String> {
+        let policy = self.shared.policy_file.as_ref().filter(|_| !self.shared.judges_in_code)?;
+        let seen = policy.state_of_file_rules(|label| self.table.set(self.flow.seen).has(label))?;
+        Some(format!("{} {seen:?} {}", secrets_version(self)?, self.circumstances.approvals()))
+    }
+
+    fn carries_secret(&self) -> bool {
+        self.arguments.has(SECRET)
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -192,6 +213,10 @@ impl Context for Surroundings {
     fn child_starts(&self, reach: Reach) -> Result<(), Outcome> {
         *lock(&self.child) = Some(RunningChild::announce(reach, self)?);
         Ok(())
+    }
+
+    fn child_staged(&self, written: &Written) -> Result<(), Outcome> {
+        Ok(label_staged(written, self)?)
     }
 
     fn child_ended(&self, written: Option<Written>) {

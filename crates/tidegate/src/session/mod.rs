@@ -4,6 +4,7 @@ mod entries;
 mod listing;
 pub(crate) mod protections;
 mod record;
+mod reviewing;
 
 use std::fmt;
 use std::sync::{Arc, Mutex};

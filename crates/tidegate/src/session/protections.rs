@@ -10,6 +10,7 @@ use super::record::{RecordSlot, SessionRecord};
 use crate::StoreError;
 use crate::journal::EntryNumber;
 use crate::policy::sets::Sets;
+use crate::review::Review;
 use crate::threads::lock;
 
 /// What must outlast the variables. A named session stores it directly, so it doesn't rest on a
@@ -40,6 +41,7 @@ struct Kept {
     slot: Option<RecordSlot>,
     /// Whether the record holds something that the store lacks.
     unsaved: bool,
+    review: Option<Review>,
 }
 
 impl Kept {
@@ -123,6 +125,21 @@ impl SharedProtections {
         let old = std::mem::replace(&mut kept.record, stored.map_or_else(SessionRecord::new, Ok)?);
         kept.add_author(old.protections.author.sources());
         Ok(())
+    }
+
+    /// The review that the runs share. A named session's has the session's own id. Any other is begun
+    /// under `new_id`, if that gives one.
+    pub(crate) fn review(
+        &self,
+        tenant: &Arc<str>,
+        new_id: impl FnOnce() -> Option<String>,
+    ) -> Option<Review> {
+        let Kept { record, slot, review, .. } = &mut *lock(&self.0);
+        if review.as_ref().is_none_or(|review| slot.is_some() && review.id != record.id) {
+            let id = if slot.is_some() { Some(record.id.clone()) } else { new_id() };
+            *review = id.map(|id| Review::new(tenant, id));
+        }
+        review.clone()
     }
 
     /// The place of a named session's next entry.

@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub(crate) use sections::{
-    Credential, FloorSettings, FsSettings, Mount, NetworkSettings, Roots, SandboxMode, SandboxSettings,
-    ScanSettings, Writes,
+    Credential, FloorSettings, FsSettings, HardLinks, Mount, NetworkSettings, Roots, SandboxMode,
+    SandboxSettings, ScanSettings, Writes,
 };
 
 /// Settings of the layers that hold under every policy: the floor, the threat scan, mounts, staged
@@ -57,9 +57,21 @@ impl BoundarySettings {
         self
     }
 
-    /// Holds a run's writes until it ends cleanly. Child processes are then refused.
+    /// Holds the writes of a run and its child processes until it ends cleanly.
     pub fn stage_writes(mut self) -> Self {
         self.fs.writes = Writes::Staged;
+        self
+    }
+
+    /// Stages writes, and keeps them for a person to apply or discard even after a clean end.
+    pub fn review_writes(mut self) -> Self {
+        self.fs.writes = Writes::Reviewed;
+        self
+    }
+
+    /// Lets every hard link be read, though its other names may be outside the workspace. Every report says so.
+    pub fn read_hard_links(mut self) -> Self {
+        self.fs.hard_links = HardLinks::Read;
         self
     }
 
@@ -126,10 +138,12 @@ impl BoundarySettings {
     pub(crate) fn weakened(&self) -> Vec<String> {
         let lifted = self.floor.unprotect.iter().map(|name| format!("the floor does not protect {name}"));
         let unconfined = self.sandbox.mode == SandboxMode::Off;
+        let reads_links = self.fs.hard_links == HardLinks::Read;
         let proxied =
             "requests go through a proxy, which looks names up itself and must refuse private addresses";
         lifted
             .chain(self.network.proxy.as_ref().map(|_| proxied.to_owned()))
+            .chain(reads_links.then(|| "hard links to files outside the workspace can be read".to_owned()))
             .chain(unconfined.then(|| "the sandbox is off: child processes are unconfined".to_owned()))
             .collect()
     }

@@ -29,6 +29,16 @@ pub(crate) struct ScanSettings {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct FsSettings {
     pub writes: Writes,
+    pub hard_links: HardLinks,
+}
+
+/// Which hard links to files outside the roots can be read. None can be written through.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum HardLinks {
+    /// Those of git, uv and pnpm.
+    Packages,
+    Read,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
@@ -36,6 +46,7 @@ pub(crate) struct FsSettings {
 pub(crate) enum Writes {
     Direct,
     Staged,
+    Reviewed,
 }
 
 /// `[[mount]]`
@@ -110,7 +121,7 @@ pub(crate) struct Credential {
 
 impl Default for FsSettings {
     fn default() -> Self {
-        Self { writes: Writes::Direct }
+        Self { writes: Writes::Direct, hard_links: HardLinks::Packages }
     }
 }
 

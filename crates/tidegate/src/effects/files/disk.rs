@@ -15,17 +15,27 @@ use rustix::fs::{self, Access, AtFlags, Dir, FileType, Mode, OFlags, Stat};
 use rustix::io::Errno;
 use tidegate_capability::{NormalPath, WriteMode};
 
+use super::packages::Packages;
 use super::tree::{Content, Fault, Kind, Status, Tree};
 use crate::path_names::is_temporary;
 use crate::roots::Roots;
+use crate::settings::HardLinks;
 
 /// Non-blocking, so that a FIFO swapped in can't hang the open.
 const GUARDED: OFlags = OFlags::NOFOLLOW.union(OFlags::CLOEXEC).union(OFlags::NONBLOCK).union(OFlags::NOCTTY);
 
+/// What every refusal to read a hard link ends with.
+pub(in crate::effects) const HARD_LINKS_SETTING: &str =
+    "the policy's `[fs] hard_links = \"read\"` lets such files be read, wherever their other names are";
+
 const APPLYING: &str = ".tidegate-apply.tmp";
 
 #[derive(Clone, Debug)]
-pub(in crate::effects) struct Disk(pub Arc<Roots>);
+pub(in crate::effects) struct Disk {
+    pub roots: Arc<Roots>,
+    hard_links: HardLinks,
+    packages: Arc<Packages>,
+}
 
 /// A name in an open folder.
 struct Place<'a> {
@@ -36,7 +46,7 @@ struct Place<'a> {
 
 impl Disk {
     fn place<'a>(&'a self, path: &'a NormalPath) -> Result<Place<'a>, Fault> {
-        let (root, rest) = self.0.locate(path).map_err(Fault::Refused)?;
+        let (root, rest) = self.roots.locate(path).map_err(Fault::Refused)?;
         let mut place = Place { root: root.handle.as_fd(), below_root: None, name: "." };
         for (depth, name) in rest.split_terminator('/').enumerate() {
             if depth > 0 {
@@ -47,9 +57,22 @@ impl Disk {
         Ok(place)
     }
 
-    pub fn read_link(&self, path: &NormalPath) -> Result<String, Fault> {
+    pub fn new(roots: Arc<Roots>, hard_links: HardLinks) -> Self {
+        Self { roots, hard_links, packages: Arc::default() }
+    }
+
+    /// Opens a file however many names it has. What is read from it is not for a script to see.
+    pub fn open_any(&self, path: &NormalPath) -> Result<(File, Status), Fault> {
+        self.place(path)?.open_checked(OFlags::RDONLY, Status::expect_content)
+    }
+
+    pub fn open_folder(&self, path: &NormalPath) -> Result<OwnedFd, Fault> {
+        self.place(path)?.open(OFlags::RDONLY | OFlags::DIRECTORY)
+    }
+
+    pub fn make_link(&self, path: &NormalPath, target: &str) -> Result<(), Fault> {
         let place = self.place(path)?;
-        fs::readlinkat(place.folder(), place.name, Vec::new())?.into_string().map_err(|_| Errno::ILSEQ.into())
+        Ok(fs::symlinkat(target, place.folder(), place.name)?)
     }
 
     /// A handle on `path`, provided that it is still the file or folder that `expected` describes.
@@ -109,12 +132,20 @@ impl Place<'_> {
         })
     }
 
-    /// The first check spares a device from being opened at all. The one on the handle is what counts.
     fn open_file(&self, flags: OFlags) -> Result<File, Fault> {
-        self.status()?.expect_file()?;
+        Ok(self.open_checked(flags, Status::expect_file)?.0)
+    }
+
+    /// The first check spares a device from being opened at all. The one on the handle is what counts.
+    fn open_checked(
+        &self,
+        flags: OFlags,
+        check: fn(&Status) -> Result<(), Fault>,
+    ) -> Result<(File, Status), Fault> {
+        check(&self.status()?)?;
         let handle = self.open(flags)?;
-        status_of(&fs::fstat(&handle)?).expect_file()?;
-        Ok(handle.into())
+        let status = status_of(&fs::fstat(&handle)?);
+        check(&status).map(|()| (handle.into(), status))
     }
 
     /// Removes this file if it is what a killed write left, and says whether it was. A writer locks its
@@ -168,12 +199,26 @@ impl Tree for Disk {
     }
 
     fn open(&self, path: &NormalPath) -> Result<Box<dyn Content + '_>, Fault> {
-        Ok(Box::new(self.place(path)?.open_file(OFlags::RDONLY)?))
+        let (mut file, status) = self.open_any(path)?;
+        if status.is_hard_link()
+            && self.hard_links != HardLinks::Read
+            && !self.packages.include(self, path, &mut file, &status)
+        {
+            return Err(Fault::Refused(format!(
+                "the file is a hard link, and its other names may be out of bounds; {HARD_LINKS_SETTING}"
+            )));
+        }
+        Ok(Box::new(file))
+    }
+
+    fn read_link(&self, path: &NormalPath) -> Result<String, Fault> {
+        let place = self.place(path)?;
+        fs::readlinkat(place.folder(), place.name, Vec::new())?.into_string().map_err(|_| Errno::ILSEQ.into())
     }
 
     fn list(&self, folder: &NormalPath) -> Result<Vec<(String, Kind)>, Fault> {
-        let handle = self.place(folder)?.open(OFlags::RDONLY | OFlags::DIRECTORY)?;
-        let is_writable = self.0.locate(folder).is_ok_and(|(root, _)| root.writable);
+        let handle = self.open_folder(folder)?;
+        let is_writable = self.roots.locate(folder).is_ok_and(|(root, _)| root.writable);
         let mut entries = Vec::new();
         for entry in Dir::read_from(&handle)? {
             let entry = entry?;
@@ -251,6 +296,26 @@ impl Tree for Disk {
         let (from, to) = (self.place(from)?, self.place(to)?);
         Ok(fs::renameat(from.folder(), from.name, to.folder(), to.name)?)
     }
+}
+
+/// All that the open folder at `path` holds, with one system call for each.
+#[cfg(target_os = "linux")]
+pub(in crate::effects) fn statuses(
+    folder: &OwnedFd,
+    path: &NormalPath,
+) -> Result<Vec<(String, Status)>, Fault> {
+    let mut found = Vec::new();
+    for entry in Dir::read_from(folder)? {
+        let entry = entry?;
+        let name = entry.file_name().to_str().map_err(|_| {
+            Fault::Refused(format!("no rule can judge a name in {:?} that is not UTF-8", path.as_str()))
+        })?;
+        if name != "." && name != ".." {
+            let status = Place { root: folder.as_fd(), below_root: None, name }.existing()?;
+            found.extend(status.map(|status| (name.to_owned(), status)));
+        }
+    }
+    Ok(found)
 }
 
 fn permissions(bits: u32) -> Mode {

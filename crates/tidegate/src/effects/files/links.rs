@@ -34,7 +34,7 @@ fn follow_first(
     path: &NormalPath,
     follow_last: bool,
 ) -> Result<Option<NormalPath>, Fault> {
-    let (root, mut rest) = disk.0.locate(path).map_err(Fault::Refused)?;
+    let (root, mut rest) = disk.roots.locate(path).map_err(Fault::Refused)?;
     let mut folder = root.at.clone();
     while !rest.is_empty() {
         let name;
@@ -43,17 +43,18 @@ fn follow_first(
         match tree.find(&here) {
             Ok(Some(status)) if status.kind == Kind::Folder => folder = here,
             Ok(Some(status)) if status.kind == Kind::Link && (follow_last || !rest.is_empty()) => {
-                let target = match disk.read_link(&here) {
+                let target = match tree.read_link(&here) {
                     // It is a link no longer: look again.
                     Err(Fault::Os(Errno::INVAL | Errno::NOENT) | Fault::Link) => {
                         return Ok(Some(path.clone()));
                     }
                     target => target?,
                 };
-                let host = disk.0.host_path(&folder).unwrap_or_default().join(target).join(Path::new(rest));
+                let host =
+                    disk.roots.host_path(&folder).unwrap_or_default().join(target).join(Path::new(rest));
                 let outside =
                     || Fault::Refused("the path leads through a symlink to outside the workspace".to_owned());
-                return disk.0.script_path(&host).map(Some).ok_or_else(outside);
+                return disk.roots.script_path(&host).map(Some).ok_or_else(outside);
             }
             Ok(_) => break,
             Err(Fault::Link) => return Ok(Some(path.clone())),

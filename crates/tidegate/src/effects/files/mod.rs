@@ -2,6 +2,7 @@
 
 mod disk;
 mod links;
+mod packages;
 mod reading;
 mod tree;
 mod writing;
@@ -15,6 +16,11 @@ use rustix::io::Errno;
 use tidegate_capability::{NormalPath, Operation, Target};
 use tidegate_vm::machine::Retarget;
 pub(super) use tree::{Content, Fault, Kind, Status, Tree, child, os_error, parent};
+#[cfg(target_os = "linux")]
+pub(super) use {
+    disk::{HARD_LINKS_SETTING, statuses},
+    packages::Manager,
+};
 
 use super::{Context, Outcome, Shared};
 

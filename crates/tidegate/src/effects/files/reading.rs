@@ -98,10 +98,17 @@ pub(in crate::effects) fn digest(
     content: &mut dyn Read,
     interrupted: impl Fn() -> Option<Limit>,
 ) -> Result<String, Fault> {
-    let (mut hasher, mut block) = (Sha256::new(), vec![0; 1 << 16]);
+    Ok(hex(&hash::<Sha256>(content, interrupted)?))
+}
+
+pub(super) fn hash<D: Digest>(
+    content: &mut dyn Read,
+    interrupted: impl Fn() -> Option<Limit>,
+) -> Result<Vec<u8>, Fault> {
+    let (mut hasher, mut block) = (D::new(), vec![0; 1 << 16]);
     loop {
         match content.read(&mut block)? {
-            0 => return Ok(hex(&hasher.finalize())),
+            0 => return Ok(hasher.finalize().to_vec()),
             length => hasher.update(&block[..length]),
         }
         if let Some(limit) = interrupted() {

@@ -11,6 +11,7 @@ use tidegate_vm::machine::EffectError;
 pub(in crate::effects) trait Tree {
     fn status(&self, path: &NormalPath) -> Result<Status, Fault>;
     fn open(&self, path: &NormalPath) -> Result<Box<dyn Content + '_>, Fault>;
+    fn read_link(&self, path: &NormalPath) -> Result<String, Fault>;
     /// In no particular order.
     fn list(&self, folder: &NormalPath) -> Result<Vec<(String, Kind)>, Fault>;
     fn write(&mut self, path: &NormalPath, content: &[u8], mode: WriteMode) -> Result<(), Fault>;
@@ -78,12 +79,29 @@ impl Kind {
 }
 
 impl Status {
+    pub fn is_hard_link(&self) -> bool {
+        self.kind == Kind::File && self.names > 1
+    }
+
+    #[cfg(target_os = "linux")]
+    pub fn differs_from(&self, other: &Self) -> bool {
+        let facts = |status: &Self| (status.kind, status.identity, status.size, status.names, status.changed);
+        facts(self) != facts(other)
+    }
+
     /// Passes only a file whose content belongs to this one path.
     pub fn expect_file(&self) -> Result<(), Fault> {
+        if self.is_hard_link() {
+            let problem =
+                "the file is a hard link, and its other names may be out of bounds; remove it first";
+            return Err(Fault::Refused(problem.to_owned()));
+        }
+        self.expect_content()
+    }
+
+    /// Passes any file.
+    pub fn expect_content(&self) -> Result<(), Fault> {
         match self.kind {
-            Kind::File if self.names > 1 => Err(Fault::Refused(
-                "the file is a hard link, and its other names may be out of bounds".to_owned(),
-            )),
             Kind::File => Ok(()),
             Kind::Folder => Err(Errno::ISDIR.into()),
             Kind::Link => Err(Fault::Link),

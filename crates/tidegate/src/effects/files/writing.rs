@@ -8,6 +8,7 @@ use tidegate_capability::{Limit, NormalPath, WriteMode};
 use tidegate_vm::machine::Retarget;
 
 use super::Files;
+use super::packages::Manager;
 use super::tree::{Fault, Kind, child, parent};
 use crate::effects::outcome::{Outcome, interruption};
 use crate::scan::OVERLAP;
@@ -153,9 +154,25 @@ impl Files<'_> {
             return Ok(Outcome::Retarget(Retarget::Rename { path, destination, below }));
         }
         if from != to {
+            self.refuse_disguise(from, to, &below)?;
             self.tree.rename(from, to, &below)?;
         }
         Ok(Outcome::value(()))
+    }
+
+    /// Among packages, a script could test guesses at what a hard link holds by listing their digests.
+    fn refuse_disguise(&self, from: &NormalPath, to: &NormalPath, below: &[String]) -> Result<(), Fault> {
+        let manager = |path: &NormalPath| Manager::of(path).map(|(manager, _)| manager);
+        for name in std::iter::once(".").chain(below.iter().map(String::as_str)) {
+            let (source, arriving) = (child(from, name)?, manager(&child(to, name)?));
+            if arriving.is_some() && arriving != manager(&source) && self.tree.status(&source)?.is_hard_link()
+            {
+                return Err(Fault::Refused(
+                    "a hard link can't be moved into a package manager's folder".to_owned(),
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// Sorted, so that each folder precedes its contents.

@@ -13,10 +13,12 @@ use child::{Child, End, Launch};
 use environment::Environment;
 pub(crate) use reach::Reach;
 use rustix::io::Errno;
+#[cfg(target_os = "linux")]
+pub(super) use sandbox::{Layer, Surveyor};
 use tidegate_capability::{Command, Data};
 use tidegate_vm::machine::{EffectError, Permit, Retarget};
 
-use super::files::{Fault, Kind, Tree, os_error, resolve};
+use super::files::{Fault, Kind, os_error, resolve};
 use super::outcome::text_or_bytes;
 use super::{Context, Effects, Outcome, credential};
 use crate::settings::SandboxMode;
@@ -51,11 +53,11 @@ fn run(
 ) -> Result<Outcome, Outcome> {
     let (disk, settings) = (&effects.boundary.disk, &effects.boundary.settings);
     let in_folder = |fault: Fault| fault.into_outcome(command.cwd.as_str());
-    let folder = resolve(disk, disk, &command.cwd, true).map_err(in_folder)?;
+    let folder = effects.with_tree(|tree| resolve(tree, disk, &command.cwd, true)).map_err(in_folder)?;
     if folder != command.cwd {
         return Ok(Outcome::Retarget(Retarget::Path(folder)));
     }
-    if disk.status(&folder).map_err(in_folder)?.kind != Kind::Folder {
+    if effects.with_tree(|tree| tree.status(&folder)).map_err(in_folder)?.kind != Kind::Folder {
         return Err(in_folder(Errno::NOTDIR.into()));
     }
     let environment =
@@ -72,6 +74,10 @@ fn run(
     }
     let end = match settings.sandbox.mode {
         SandboxMode::On => confined(job)?,
+        SandboxMode::Off if effects.stages_writes() => {
+            let problem = "only the sandbox can show staged writes to a child process, and it is off";
+            return Err(Outcome::Refused(problem.to_owned()));
+        }
         SandboxMode::Off => unconfined(job)?,
     };
     let shown = |bytes| text_or_bytes(credential::redact(bytes, &secrets));

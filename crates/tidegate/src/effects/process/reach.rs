@@ -53,6 +53,12 @@ impl Reach {
         self.areas.extend(boundary.roots.host_path(path));
     }
 
+    /// Whether [`note`](Self::note) would take down anything of a path with this status.
+    #[cfg(target_os = "linux")]
+    pub(super) fn notes(&self, status: &Status) -> bool {
+        status.kind == Kind::Folder || status.changed >= self.since
+    }
+
     /// Takes down the state of a path in one of the areas.
     pub(super) fn note(&mut self, boundary: &Shared, path: &NormalPath, status: &Status) {
         self.known.extend((status.kind == Kind::Folder).then(|| place_of(boundary, path, status)));

@@ -24,8 +24,10 @@ impl After {
     fn is(&self, state: &Before) -> bool {
         match (self, state) {
             (Self::Absent, Before::Absent) | (Self::Folder, Before::Folder) => true,
-            (Self::File { content, .. }, Before::File { sha256 }) => {
-                digest(&mut content.as_slice(), || None).is_ok_and(|own| own == *sha256)
+            (Self::Link { target }, Before::Link { target: old }) => target == old,
+            (Self::File { content, mode, .. }, Before::File { sha256, mode: old }) => {
+                mode.zip(*old).is_none_or(|(mode, old)| mode == old)
+                    && digest(&mut content.as_slice(), || None).is_ok_and(|own| own == *sha256)
             }
             _ => false,
         }
@@ -37,6 +39,7 @@ impl After {
             Self::Absent => false,
             Self::Folder => matches!(state, Before::File { .. } | Before::Link { .. }),
             Self::File { .. } => *state == Before::Folder,
+            Self::Link { .. } => *state != Before::Absent,
         }
     }
 }
@@ -54,6 +57,14 @@ impl Overlay {
     /// The entries that differ from what the run found, each folder before its contents.
     pub(super) fn changes(&self) -> impl Iterator<Item = (&NormalPath, &Entry)> {
         self.entries.iter().filter(|(_, entry)| !entry.after.is(&entry.before))
+    }
+
+    /// Folders are left out: leave to write a file implies those that lead to it.
+    pub fn changed_files(&self) -> impl Iterator<Item = &NormalPath> {
+        let is_folder = |entry: &Entry| {
+            matches!((&entry.before, &entry.after), (_, After::Folder) | (Before::Folder, After::Absent))
+        };
+        self.changes().filter(move |(_, entry)| !is_folder(entry)).map(|(path, _)| path)
     }
 
     pub fn paths(&self) -> Vec<String> {
@@ -88,6 +99,7 @@ impl Overlay {
             match after {
                 After::Absent => Ok(()),
                 After::Folder => disk.make_folder(path),
+                After::Link { target } => disk.make_link(path, target),
                 // What came from the disk is about to be removed from it, so its copy must outlast a power cut.
                 After::File { content, mode, inherited } => {
                     disk.install(path, content, *mode, *inherited > 0)
@@ -118,8 +130,13 @@ impl Overlay {
             After::File { content, inherited, .. } => boundary.scanner.scan_from(content, *inherited),
             _ => None,
         };
-        if let Some(reason) =
-            boundary.floor.refuses_write(path).or_else(|| Some(finding()?.refusal("what the run wrote")))
+        let as_link =
+            || boundary.floor.refuses_link(path).filter(|_| matches!(entry.after, After::Link { .. }));
+        if let Some(reason) = boundary
+            .floor
+            .refuses_write(path)
+            .or_else(as_link)
+            .or_else(|| Some(finding()?.refusal("what the run wrote")))
         {
             return Err(StageError::Refused { path: path.to_string(), reason });
         }
@@ -131,7 +148,7 @@ impl Overlay {
             return Ok(None);
         }
         let half_done = now == Before::Absent && entry.after.displaces(&entry.before);
-        if now != entry.before && !half_done
+        if !entry.before.holds(&now) && !half_done
             || !self.surroundings_hold(path, &now).map_err(disk_error(path))?
         {
             return Err(StageError::Conflict(path.to_string()));

@@ -76,7 +76,8 @@ impl Overlay {
             Ok(StagedChange {
                 path: path.to_string(),
                 kind,
-                diff: self.describe(path, entry, kind, context).map_err(disk_error(path))?,
+                diff: describe_mode(path, entry)
+                    + &self.describe(path, entry, kind, context).map_err(disk_error(path))?,
             })
         };
         self.changes().map(change).collect()
@@ -92,13 +93,20 @@ impl Overlay {
         let summary = |what: &str| Ok(format!("{what} {:?} {kind}\n", path.as_str()));
         let new = match (&entry.before, &entry.after) {
             (_, After::File { content, .. }) => content.as_slice(),
+            (_, After::Link { .. }) if context.holds_secret(path) => return summary("Secret symlink"),
+            (_, After::Link { target }) => {
+                return Ok(format!("Symlink {:?} {kind}, to {target:?}\n", path.as_str()));
+            }
             (Before::File { .. }, After::Absent) => &[],
             (Before::Link { .. }, After::Absent) => return summary("Symlink"),
             _ => return summary("Folder"),
         };
         let old = match self.disk.find(path) {
             Ok(Some(status)) if status.size > LARGEST as u64 => return summary("Large file"),
-            Ok(Some(status)) if status.kind == Kind::File => read_all(&mut *self.disk.open(path)?, LARGEST)?,
+            Ok(Some(status)) if status.kind == Kind::File => match self.disk.open(path) {
+                Err(Fault::Refused(_)) => return summary("Hard link"),
+                file => read_all(&mut *file?, LARGEST)?,
+            },
             Ok(_) | Err(Fault::Link) => Vec::new(),
             Err(fault) => return Err(fault),
         };
@@ -127,5 +135,17 @@ impl Overlay {
             .unified_diff()
             .header(&name("a", kind != StagedKind::Added), &name("b", kind != StagedKind::Removed))
             .to_string())
+    }
+}
+
+/// A line for a file whose permissions change, or that arrives ready to be run.
+fn describe_mode(path: &NormalPath, entry: &Entry) -> String {
+    let After::File { mode: Some(new), .. } = entry.after else { return String::new() };
+    match entry.before {
+        Before::File { mode: Some(old), .. } if old != new => {
+            format!("Mode of {:?} from {old:o} to {new:o}\n", path.as_str())
+        }
+        Before::Absent if new & 0o111 != 0 => format!("Mode of {:?} is {new:o}\n", path.as_str()),
+        _ => String::new(),
     }
 }

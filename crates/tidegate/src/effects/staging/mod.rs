@@ -2,6 +2,8 @@
 
 mod apply;
 mod bounds;
+#[cfg(target_os = "linux")]
+mod children;
 mod diff;
 mod overlay;
 mod record;
@@ -12,6 +14,11 @@ pub(crate) use bounds::StagingBounds;
 pub use diff::{StagedChange, StagedKind};
 pub(super) use overlay::Overlay;
 use tidegate_capability::Limit;
+#[cfg(target_os = "linux")]
+pub(super) use {
+    overlay::{After, Entry},
+    record::Step,
+};
 
 /// Why staged work could not be read or applied.
 #[derive(Debug, thiserror::Error)]

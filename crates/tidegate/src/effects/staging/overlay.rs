@@ -14,7 +14,7 @@ use crate::Cancellation;
 use crate::effects::files::{Content, Disk, Fault, Kind, Status, Tree, child, digest, parent, read_all};
 
 /// About what an entry and its record take, besides content and the copies of its path.
-const ENTRY_BYTES: usize = 200;
+pub(super) const ENTRY_BYTES: usize = 200;
 
 /// Only an empty folder can be removed, so all that the disk has below a removed folder has an entry too.
 #[derive(Debug)]
@@ -30,21 +30,23 @@ pub(in crate::effects) struct Overlay {
     /// The bytes that the entries take.
     held: usize,
     /// The bytes that the current effect may still add.
-    room: usize,
+    pub(super) room: usize,
     bounds: StagingBounds,
 }
 
 #[derive(Debug)]
-pub(super) struct Entry {
-    pub before: Before,
+pub(in crate::effects) struct Entry {
+    pub(super) before: Before,
     pub after: After,
-    time: f64,
+    /// When it last changed in this process.
+    pub time: f64,
 }
 
 #[derive(Debug)]
-pub(super) enum After {
+pub(in crate::effects) enum After {
     Absent,
     Folder,
+    Link { target: String },
     File { content: Vec<u8>, mode: Option<u32>, inherited: usize },
 }
 
@@ -62,13 +64,23 @@ impl Overlay {
         }
     }
 
+    /// Starts the count of copied bytes again, and gives the disk that it was over until now.
+    pub fn begin_run(&mut self, disk: Disk) -> Disk {
+        self.copied = 0;
+        std::mem::replace(&mut self.disk, disk)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     /// Sets the bounds for the next effect.
     pub fn bound(&mut self, bounds: StagingBounds) {
         (self.room, self.bounds) = (bounds.room(self.held), bounds);
     }
 
     /// Accounts for bytes before they are copied.
-    fn reserve(&mut self, bytes: usize) -> Result<(), Fault> {
+    pub(super) fn reserve(&mut self, bytes: usize) -> Result<(), Fault> {
         self.room = self.room.checked_sub(bytes).ok_or(Fault::Limit(Limit::Memory))?;
         check_time(&self.bounds.signal)
     }
@@ -107,6 +119,7 @@ impl Overlay {
             (Step::Write { content, mode, inherited }, after) => {
                 *after = After::File { content, mode, inherited };
             }
+            (Step::Link { target }, after) => *after = After::Link { target },
             (Step::MakeFolder, after) => *after = After::Folder,
             (Step::Remove, after) => *after = After::Absent,
         }
@@ -116,12 +129,19 @@ impl Overlay {
 
     fn stage(&mut self, path: &NormalPath, step: Step) -> Result<(), Fault> {
         self.reserve(overhead(path))?;
-        let before = match self.entries.get(path) {
-            Some(entry) => entry.before.clone(),
-            None if self.reaches_disk(path).is_err() => Before::Absent,
-            None => on_disk(&self.disk, path, &self.bounds.signal)?,
-        };
-        let record = Record::new(path.clone(), before, step);
+        self.keep(Record::new(path.clone(), self.before(path)?, step))
+    }
+
+    /// What the disk held at `path` before the first staged change to it.
+    pub(super) fn before(&self, path: &NormalPath) -> Result<Before, Fault> {
+        match self.entries.get(path) {
+            Some(entry) => Ok(entry.before.clone()),
+            None if self.reaches_disk(path).is_err() => Ok(Before::Absent),
+            None => on_disk(&self.disk, path, &self.bounds.signal),
+        }
+    }
+
+    pub(super) fn keep(&mut self, record: Record) -> Result<(), Fault> {
         // Serialising can fail only for a map with odd keys, and a record has none.
         let text = self.bounds.recorded.and_then(|_| serde_json::to_string(&record).ok());
         self.enter(record)?;
@@ -134,6 +154,7 @@ impl Overlay {
         match std::iter::successors(parent(path), parent).find_map(|folder| self.entries.get(&folder)) {
             None | Some(Entry { before: Before::Folder, after: After::Folder, .. }) => Ok(()),
             Some(Entry { after: After::File { .. }, .. }) => Err(Errno::NOTDIR.into()),
+            Some(Entry { after: After::Link { .. }, .. }) => Err(Fault::Link),
             Some(_) => Err(Errno::NOENT.into()),
         }
     }
@@ -185,7 +206,7 @@ impl After {
     }
 }
 
-fn overhead(path: &NormalPath) -> usize {
+pub(super) fn overhead(path: &NormalPath) -> usize {
     ENTRY_BYTES + 2 * path.as_str().len()
 }
 
@@ -196,7 +217,8 @@ pub(super) fn on_disk(disk: &Disk, path: &NormalPath, signal: &Cancellation) -> 
         Some(Kind::Folder) => Before::Folder,
         Some(Kind::Link) => Before::Link { target: disk.read_link(path)? },
         Some(Kind::File | Kind::Other) => {
-            Before::File { sha256: digest(&mut *disk.open(path)?, || signal.limit())? }
+            let (mut file, status) = disk.open_any(path)?;
+            Before::File { sha256: digest(&mut file, || signal.limit())?, mode: Some(status.mode) }
         }
     })
 }
@@ -209,6 +231,7 @@ impl Tree for Overlay {
         let (kind, size, mode) = match after {
             After::Absent => return self.reaches_disk(path).and(Err(Errno::NOENT.into())),
             After::Folder => (Kind::Folder, 0, 0o755),
+            After::Link { target } => (Kind::Link, target.len() as u64, 0o777),
             After::File { content, mode, .. } => (Kind::File, content.len() as u64, mode.unwrap_or(0o644)),
         };
         Ok(Status {
@@ -224,10 +247,18 @@ impl Tree for Overlay {
     }
 
     fn open(&self, path: &NormalPath) -> Result<Box<dyn Content + '_>, Fault> {
-        self.status(path)?.expect_file()?;
+        self.status(path)?.expect_content()?;
         match self.entries.get(path) {
             Some(Entry { after: After::File { content, .. }, .. }) => Ok(Box::new(Cursor::new(content))),
             _ => self.disk.open(path),
+        }
+    }
+
+    fn read_link(&self, path: &NormalPath) -> Result<String, Fault> {
+        match self.entries.get(path).map(|entry| &entry.after) {
+            Some(After::Link { target }) => Ok(target.clone()),
+            Some(_) => Err(Errno::INVAL.into()),
+            None => self.reaches_disk(path).and_then(|()| self.disk.read_link(path)),
         }
     }
 

@@ -7,7 +7,8 @@ use tidegate_capability::NormalPath;
 
 use super::StageError;
 
-const VERSION: u32 = 1;
+/// Version 2 added symlinks. Every other step is still written as version 1.
+const VERSION: u32 = 2;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,13 +25,20 @@ pub(super) struct Record {
 pub(super) enum Before {
     Absent,
     Folder,
-    File { sha256: String },
-    Link { target: String },
+    File {
+        sha256: String,
+        /// The permission bits, which early records lack.
+        #[serde(default)]
+        mode: Option<u32>,
+    },
+    Link {
+        target: String,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub(super) enum Step {
+pub(in crate::effects) enum Step {
     Write {
         #[serde(serialize_with = "encode", deserialize_with = "decode")]
         content: Vec<u8>,
@@ -45,11 +53,25 @@ pub(super) enum Step {
     },
     MakeFolder,
     Remove,
+    /// Only a child process can make one.
+    Link {
+        target: String,
+    },
+}
+
+impl Before {
+    /// Whether the disk, as it is `now`, is still like this.
+    pub fn holds(&self, now: &Self) -> bool {
+        match (self, now) {
+            (Self::File { sha256: old, mode: None }, Self::File { sha256, .. }) => old == sha256,
+            _ => self == now,
+        }
+    }
 }
 
 impl Record {
     pub fn new(path: NormalPath, before: Before, step: Step) -> Self {
-        Self { version: VERSION, path, before, step }
+        Self { version: if matches!(step, Step::Link { .. }) { VERSION } else { 1 }, path, before, step }
     }
 
     pub fn parse(text: &str) -> Result<Self, StageError> {
@@ -59,7 +81,7 @@ impl Record {
         }
         let damaged = |error: serde_json::Error| StageError::Damaged(error.to_string());
         match serde_json::from_str::<Versioned>(text).map_err(damaged)?.version {
-            VERSION => serde_json::from_str(text).map_err(damaged),
+            1..=VERSION => serde_json::from_str(text).map_err(damaged),
             version => Err(StageError::Newer(version)),
         }
     }

@@ -45,8 +45,20 @@ fn version_1_is_still_read_and_a_later_one_is_refused() {
         contents(&boundary.0.disk, &path(".")),
         [(path("a.txt"), Some(b"alpha beta".into())), (path("new"), None)]
     );
-    assert!(matches!(boundary.resume(&[r#"{"version":2}"#.to_owned()]), Err(StageError::Newer(2))));
+    assert!(matches!(boundary.resume(&[r#"{"version":3}"#.to_owned()]), Err(StageError::Newer(3))));
     assert!(matches!(boundary.resume(&["{".to_owned()]), Err(StageError::Damaged(_))));
+}
+
+#[test]
+fn version_2_is_read() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = tempfile::tempdir().unwrap();
+    let (boundary, file) = (boundary(folder.path()), folder.path().join("a.txt"));
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o644)).unwrap();
+    let records: Vec<_> = include_str!("version-2.jsonl").lines().map(String::from).collect();
+    boundary.resume(&records).unwrap().apply(&Default::default(), true).unwrap();
+    assert_eq!(fs::metadata(file).unwrap().permissions().mode() & 0o777, 0o755);
+    assert_eq!(fs::read_link(folder.path().join("old")).unwrap(), Path::new("a.txt"));
 }
 
 fn change(tree: &mut dyn Tree, choice: usize, path: &NormalPath, other: &NormalPath) -> Result<(), Fault> {
@@ -81,7 +93,7 @@ fn the_overlay_behaves_as_the_disk_does_and_applying_twice_is_harmless() {
     for round in 0..40 {
         let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
         let [staged, direct] = folders.each_ref().map(|folder| boundary(folder.path()));
-        let (mut overlay, mut disk) = (staged.overlay(), direct.0.disk.clone());
+        let (mut overlay, mut disk) = (super::Overlay::new(staged.0.disk.clone()), direct.0.disk.clone());
         for _ in 0..25 {
             let (choice, path, other) = (below(9), &paths[below(paths.len())], &paths[below(paths.len())]);
             let results = (change(&mut overlay, choice, path, other), change(&mut disk, choice, path, other));

@@ -7,7 +7,7 @@ use super::node::Node;
 use crate::policy::pattern::{Side, TargetPattern, Targets};
 use crate::policy::rule::{Clauses, Rule, Table};
 use crate::policy::{Parts, PolicyError, is_slip};
-use crate::settings::Writes;
+use crate::settings::{SandboxMode, Writes};
 
 const SOURCE_KEYS: &[&str] = &["capability", "target", "labels", "fields", "adds_to"];
 
@@ -101,12 +101,15 @@ pub(crate) fn capability_named(name: &str) -> Result<Capability, PolicyError> {
 
 fn check_compatible(table: Table, capability: Capability, parts: &Parts) -> Result<(), PolicyError> {
     let grants = matches!(table, Table::ALLOW | Table::ASK);
-    if grants && capability == Capability::Subprocess && parts.boundary.fs.writes == Writes::Staged {
-        let message =
-            "staged writes can't be combined with child processes, whose writes would not be staged";
-        return Err(
-            PolicyError::new(message).with_help("drop the subprocess grant, or `[fs] writes = \"staged\"`")
-        );
+    let (fs, sandbox) = (&parts.boundary.fs, &parts.boundary.sandbox);
+    if grants
+        && capability == Capability::Subprocess
+        && fs.writes != Writes::Direct
+        && sandbox.mode == SandboxMode::Off
+    {
+        let message = "with the sandbox off, a child process's writes would not be staged";
+        return Err(PolicyError::new(message)
+            .with_help("drop the subprocess grant, `[fs] writes` or `[sandbox] mode`"));
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tidegate_capability::{NormalPath, Provenance, hex};
 
-use super::table::{ACTIVITY, Activity, Child, EVERYONE, LABELS, Table, one_name};
+use super::table::{ACTIVITY, Activity, Child, EVERYONE, LABELS, STAGED, Table, one_name};
 use crate::effects::{Reach, Written};
 use crate::services::memory::{decode, encode};
 use crate::services::{Halt, Surroundings, child_source};
@@ -46,15 +46,27 @@ impl RunningChild {
         let Some(written) = written.or_else(|| self.reach.changes(&around.shared.boundary, around)) else {
             return Ok(());
         };
-        let names = written.names.iter().map(|path| table.key(path));
-        let names = names.filter_map(|key| key.rsplit_once('/').map(|(folder, name)| one_name(folder, name)));
-        for key in written.files.iter().map(|path| table.key(path)).chain(names) {
+        for key in keys_of(&written, table) {
             table.raise(&table.lock()?, LABELS, &key, &self.labels)?;
         }
         let held = table.lock()?;
         table.alert_readers(&held, |children| children.retain(|child| child.id != self.id))?;
         Ok(table.store().set(EVERYONE, ACTIVITY, &self.id, None)?)
     }
+}
+
+/// Labels what a child wrote, before it joins the staged writes.
+pub(in crate::services) fn label_staged(written: &Written, around: &Surroundings) -> Result<(), Halt> {
+    let (table, mut labels) = (Table(around), around.arguments.clone());
+    labels.add(child_source());
+    keys_of(written, table)
+        .try_for_each(|key| table.raise(&table.lock()?, STAGED, &table.staged_key(&key), &labels))
+}
+
+fn keys_of(written: &Written, table: Table<'_>) -> impl Iterator<Item = String> {
+    let names = written.names.iter().map(move |path| table.key(path));
+    let names = names.filter_map(|key| key.rsplit_once('/').map(|(folder, name)| one_name(folder, name)));
+    written.files.iter().map(move |path| table.key(path)).chain(names)
 }
 
 /// Labels the files of children whose host has gone, and gives the activity as it then stands.

@@ -9,9 +9,12 @@ mod staged;
 mod table;
 mod writes;
 
-pub(super) use children::RunningChild;
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
+pub(super) use children::{RunningChild, label_staged};
 pub(crate) use staged::{apply_staged, forget_staged};
-use table::Table;
+use table::{EVERYONE, LABELS, Table};
 use tidegate_capability::{Data, NormalPath, Operation, Provenance, SECRET};
 use tidegate_vm::machine::{Outcome, Permit};
 
@@ -39,6 +42,31 @@ pub(super) fn holds_secret(path: &NormalPath, around: &Surroundings) -> Result<b
     let mut activity = table.activity()?;
     activity.children.retain(|child| child.labels.has(SECRET));
     Ok(children::labels_on(table, &activity, path)?.has(SECRET) || table.get(&table.key(path))?.has(SECRET))
+}
+
+/// [`holds_secret`] without staged writes, for many files: the store is asked only about those that have labels.
+pub(super) fn secrets_on_disk<'a>(
+    root: &NormalPath,
+    around: &'a Surroundings,
+) -> impl Fn(&NormalPath) -> bool + use<'a> {
+    let table = Table(around);
+    let prefix = table.key(root);
+    let labelled = LazyCell::new(move || {
+        secrets_version(around)?;
+        table.store().keys(EVERYONE, LABELS, &prefix).ok().map(BTreeSet::from_iter)
+    });
+    move |path| match (&*labelled, table.key(path)) {
+        (Some(keys), key) => {
+            keys.contains(&key) && table.stored(LABELS, &key).map_or(true, |labels| labels.has(SECRET))
+        }
+        (None, _) => holds_secret(path, around).unwrap_or(true),
+    }
+}
+
+/// It changes with each child that is given a secret, and there is none while such a child's files await labels.
+pub(super) fn secrets_version(around: &Surroundings) -> Option<u64> {
+    let activity = Table(around).activity().ok()?;
+    activity.children.iter().all(|child| !child.labels.has(SECRET)).then_some(activity.secret_children)
 }
 
 fn read(table: Table<'_>, path: &NormalPath, permit: Permit, effects: &Effects) -> Result<Outcome, Halt> {

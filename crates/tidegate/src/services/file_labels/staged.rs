@@ -1,4 +1,4 @@
-//! The labels of staged writes. They are kept with their run, where no other run's write can lower them.
+//! The labels of staged writes. They are kept with their run or review, where no other run's write can lower them.
 
 use super::table::{EVERYONE, LABELS, STAGED, Table};
 use crate::effects::{Effects, StageError};
@@ -16,7 +16,7 @@ pub(crate) fn apply_staged(effects: &Effects, around: &Surroundings) -> Result<V
     if held.is_some() {
         drop(held);
         // What is left behind labels nothing, and goes when the run is pruned.
-        let _ = forget_staged(table.store(), &around.run.id);
+        let _ = forget_staged(table.store(), &around.staged_id);
     }
     Ok(paths)
 }

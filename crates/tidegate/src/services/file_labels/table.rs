@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use tidegate_capability::{NormalPath, Provenance};
+use tidegate_capability::{NormalPath, Provenance, SECRET};
 
 use crate::services::memory::{decode, encode};
 use crate::services::{Halt, Surroundings};
@@ -11,7 +11,7 @@ use crate::{Claim, Store, StoreError};
 
 /// Keyed by a file's path on the host, or by [`all_names`] or [`one_name`].
 pub(super) const LABELS: &str = "file_labels";
-/// The labels of staged writes, under the run's id followed by a key of [`LABELS`].
+/// The labels of staged writes, under the id of their run or review, followed by a key of [`LABELS`].
 pub(super) const STAGED: &str = "staged_file_labels";
 /// The [`Activity`] under the empty key, and under each child's id, where it can write.
 pub(super) const ACTIVITY: &str = "file_activity";
@@ -25,6 +25,9 @@ pub(super) struct Activity {
     pub changes: u64,
     /// The children that may have written files which are not labelled yet.
     pub children: Vec<Child>,
+    /// Goes up whenever `children` changes while one of them has a secret.
+    #[serde(default)]
+    pub secret_children: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,7 +69,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn staged_key(self, key: &str) -> String {
-        format!("{}{key}", self.0.run.id)
+        format!("{}{key}", self.0.staged_id)
     }
 
     pub fn get(self, key: &str) -> Result<Provenance, StoreError> {
@@ -87,7 +90,7 @@ impl<'a> Table<'a> {
 
     pub fn staged_keys(self, prefix: &str) -> Result<Vec<String>, StoreError> {
         let keys = self.store().keys(EVERYONE, STAGED, &self.staged_key(prefix))?;
-        Ok(keys.iter().filter_map(|key| key.strip_prefix(&self.0.run.id)).map(str::to_owned).collect())
+        Ok(keys.iter().filter_map(|key| key.strip_prefix(&self.0.staged_id)).map(str::to_owned).collect())
     }
 
     pub fn stored(self, table: &str, key: &str) -> Result<Provenance, StoreError> {
@@ -117,6 +120,7 @@ impl<'a> Table<'a> {
         let mut activity = self.activity()?;
         activity.changes = activity.changes.wrapping_add(1);
         change(&mut activity.children);
+        activity.secret_children += u64::from(activity.children.iter().any(|child| child.labels.has(SECRET)));
         self.store().set(EVERYONE, ACTIVITY, "", Some(&encode(&activity)?))
     }
 }

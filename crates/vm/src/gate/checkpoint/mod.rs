@@ -259,6 +259,11 @@ impl Checkpoint {
             }
             (Outcome::Failed(error), _) => open.settle_with_error(error),
             (Outcome::Refused(reason), Some(operation)) => {
+                // A command can be refused for what it wrote, and the reason then quotes a name that it chose.
+                if matches!(operation, Operation::Subprocess(_)) {
+                    open.flow.ambient |= open.expected.on_error();
+                    self.seen |= open.flow.ambient;
+                }
                 self.agenda.push_back((ticket, Task::Refuse(operation, reason)));
                 return Ok(open.flow.all());
             }

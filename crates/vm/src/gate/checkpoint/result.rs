@@ -125,7 +125,7 @@ impl Expected {
         if result.is_vouched() || unset { Labels::NONE } else { self.by_default }
     }
 
-    fn on_error(&self) -> Labels {
+    pub(super) fn on_error(&self) -> Labels {
         if self.fails_in_foreign_words() { self.all() } else { Labels::NONE }
     }
 }

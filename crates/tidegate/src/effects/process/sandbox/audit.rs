@@ -1,11 +1,9 @@
 //! Looking at what a child left behind. Mounts can't guard a path that doesn't exist yet, nor a symlink.
 
-use std::collections::BTreeSet;
-
 use tidegate_capability::NormalPath;
 
-use super::survey::{Access, Survey, contents, may_write};
-use crate::effects::files::{Kind, Status, Tree, parent};
+use super::survey::{Access, Node, Survey, may_write};
+use crate::effects::files::{Fault, Kind, Status, Tree, child, statuses};
 use crate::effects::{Context, Shared, Written};
 
 #[derive(Default)]
@@ -20,72 +18,79 @@ pub(super) struct Audit {
 /// Never cut short by the deadline: a child could otherwise breach and then wait.
 pub(super) fn audit(before: &Survey, boundary: &Shared, context: &dyn Context) -> Audit {
     let mut audit = Audit::default();
-    let open = reachable_for_writing(before);
-    let mut pending: Vec<_> =
-        boundary.roots.iter().map(|root| root.at.clone()).filter(|root| open.contains(root)).collect();
-    while let Some(folder) = pending.pop() {
-        let in_writable = before
-            .get(&folder)
-            .is_none_or(|old| old.access == Access::Write || old.status.kind != Kind::Folder);
-        let found = contents(&boundary.disk, &folder).unwrap_or_else(|fault| {
+    let open = before.roots.iter().filter(|(_, root)| is_open(root));
+    let mut pending: Vec<_> = open.map(|(path, root)| (path.clone(), Some(root))).collect();
+    while let Some((folder, old)) = pending.pop() {
+        if let Err(fault) = audit.folder(&folder, old, &mut pending, boundary, context) {
             audit
                 .breaches
                 .push(format!("left {:?} in a state that can't be checked ({fault})", folder.as_str()));
-            Vec::new()
-        });
-        for (path, status) in found {
-            let old = before.get(&path).filter(|old| old.status.kind == status.kind);
-            let replaced_link =
-                status.kind == Kind::Link && old.is_some_and(|old| differs(&old.status, &status));
-            let is_new = in_writable && (old.is_none() || replaced_link);
-            audit.written.names.extend(is_new.then(|| path.clone()));
-            if is_new && !is_acceptable(&path, status.kind, boundary, context) {
-                audit.breaches.push(set_aside(&path, boundary));
-            } else if status.kind == Kind::Folder && (is_new || open.contains(&path)) {
-                pending.push(path);
-            } else if is_new
-                || old.is_some_and(|old| old.access == Access::Write && differs(&old.status, &status))
-            {
-                audit.bytes += status.size.saturating_sub(old.map_or(0, |old| old.status.size));
-                audit.written.files.push(path);
-            }
         }
     }
-    for (path, _) in
-        before.iter().filter(|(_, old)| old.status.kind == Kind::Link && old.access != Access::Write)
-    {
-        let was_exposed = parent(path)
-            .and_then(|folder| before.get(&folder))
-            .is_some_and(|folder| folder.access == Access::Write);
-        if was_exposed
-            && !may_write(path, boundary, context)
-            && !matches!(boundary.disk.find(path), Ok(Some(_)))
-        {
-            audit.breaches.push(format!("removed or replaced the symlink {:?}", path.as_str()));
-        }
-    }
+    before.roots.iter().for_each(|(path, root)| audit.miss_links(path, root, boundary, context));
     audit
 }
 
-/// The writable paths, and the folders above them.
-fn reachable_for_writing(survey: &Survey) -> BTreeSet<NormalPath> {
-    let mut open = BTreeSet::new();
-    for (path, _) in survey.iter().filter(|(_, entry)| entry.access == Access::Write) {
-        for path in std::iter::successors(Some(path.clone()), parent) {
-            if !open.insert(path) {
-                break;
+impl Audit {
+    /// Finds the symlinks that the run may not write, and that have gone from a writable folder.
+    fn miss_links(&mut self, folder: &NormalPath, before: &Node, boundary: &Shared, context: &dyn Context) {
+        for (name, old) in before.entries() {
+            let was_exposed = old.status.kind == Kind::Link
+                && old.access != Access::Write
+                && before.access == Access::Write;
+            let Some(Ok(path)) = (was_exposed || old.below.is_some()).then(|| child(folder, name)) else {
+                continue;
+            };
+            if !was_exposed {
+                self.miss_links(&path, old, boundary, context);
+            } else if !may_write(&path, boundary, context)
+                && !matches!(boundary.disk.find(&path), Ok(Some(_)))
+            {
+                self.breaches.push(format!("removed or replaced the symlink {:?}", path.as_str()));
             }
         }
     }
-    open
+
+    fn folder<'a>(
+        &mut self,
+        folder: &NormalPath,
+        before: Option<&'a Node>,
+        pending: &mut Vec<(NormalPath, Option<&'a Node>)>,
+        boundary: &Shared,
+        context: &dyn Context,
+    ) -> Result<(), Fault> {
+        let is_writable = before.is_none_or(|before| before.access == Access::Write);
+        for (name, status) in statuses(&boundary.disk.open_folder(folder)?, folder)? {
+            let old =
+                before.and_then(|before| before.get(&name)).filter(|old| old.status.kind == status.kind);
+            let differs = old.is_none_or(|old| old.status.differs_from(&status));
+            if status.kind != Kind::Folder && !differs {
+                continue;
+            }
+            let path = child(folder, &name)?;
+            let is_new = is_writable && (old.is_none() || status.kind == Kind::Link);
+            self.written.names.extend(is_new.then(|| path.clone()));
+            if is_new && !is_acceptable(&path, &status, boundary, context) {
+                self.breaches.push(set_aside(&path, boundary));
+            } else if status.kind == Kind::Folder {
+                pending.extend((is_new || old.is_some_and(is_open)).then_some((path, old)));
+            } else if is_new || old.is_some_and(|old| old.access == Access::Write) {
+                self.bytes += status.size.saturating_sub(old.map_or(0, |old| old.status.size));
+                self.written.files.push(path);
+            }
+        }
+        Ok(())
+    }
 }
 
-fn differs(old: &Status, new: &Status) -> bool {
-    (old.identity, old.size, old.changed) != (new.identity, new.size, new.changed)
+/// Whether it, or anything below it, is writable.
+fn is_open(node: &Node) -> bool {
+    node.access == Access::Write || node.entries().any(|(_, entry)| is_open(entry))
 }
 
-fn is_acceptable(path: &NormalPath, kind: Kind, boundary: &Shared, context: &dyn Context) -> bool {
-    may_write(path, boundary, context) && !(kind == Kind::Link && boundary.floor.guards_below(path))
+fn is_acceptable(path: &NormalPath, status: &Status, boundary: &Shared, context: &dyn Context) -> bool {
+    may_write(path, boundary, context)
+        && (status.kind != Kind::Link || boundary.floor.refuses_link(path).is_none())
 }
 
 /// Renamed and not removed, since the child may have moved the user's own files there.

@@ -3,31 +3,40 @@
 #![expect(clippy::disallowed_methods, reason = "bubblewrap is looked up among the host's programs")]
 
 mod audit;
+mod causes;
+mod direct;
+mod git_index;
 mod layout;
+mod mounts;
 mod seccomp;
+mod staged;
 mod survey;
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, PipeReader, Read, Seek, Write};
+use std::io::{self, BufRead, BufReader, PipeReader, Read, Write};
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use layout::{Options, inside};
+use causes::{Host, Sight};
+use layout::{Options, in_memory};
+use mounts::{Mount, inside};
 use rustix::event::{PollFd, PollFlags};
-use rustix::fs::{MemfdFlags, memfd_create};
+
 use rustix::io::Errno;
 use rustix::process::{
     Pid, PidfdFlags, Resource, Rlimit, Signal, getrlimit, pidfd_open, pidfd_send_signal, prlimit,
 };
-use tidegate_capability::Limit;
+pub(in crate::effects) use staged::Layer;
+pub(in crate::effects) use survey::Surveyor;
+use survey::{HiddenLinks, Survey};
+use tidegate_capability::Command;
+use tidegate_vm::machine::EffectError;
 
+use super::Job;
 use super::child::{Child, End, Launch, wait};
 use super::environment::Environment;
-use super::{Job, Reach};
-use crate::effects::files::Fault;
-use crate::effects::{Outcome, Shared};
+use crate::effects::files::{Fault, os_error};
+use crate::effects::{Effects, Outcome, Shared};
 
 const ISOLATION: &[&str] = &[
     "--unshare-all",
@@ -37,6 +46,7 @@ const ISOLATION: &[&str] = &[
     "--die-with-parent",
     "--cap-drop",
     "ALL",
+    "--clearenv",
     "--hostname",
     "sandbox",
 ];
@@ -47,45 +57,78 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// The sandbox's first process. When it dies, the kernel kills all the others.
 struct Init(OwnedFd);
 
+/// A sandbox that is ready to start.
+struct Sandbox<'a> {
+    bubblewrap: &'a Path,
+    survey: &'a Survey,
+    hidden: &'a HiddenLinks,
+    mounts: &'a [Mount<'a>],
+    /// Present if writes are staged.
+    layer: Option<&'a Layer>,
+}
+
 pub(super) fn run(job: Job<'_>) -> Result<End, Outcome> {
-    let (effects, context, boundary) = (job.effects, job.context, &*job.effects.boundary);
-    let bubblewrap =
-        find_bubblewrap(boundary).ok_or_else(|| unavailable("`bwrap` is not on the host's PATH"))?;
-    let unplanned = |fault| match fault {
+    let bubblewrap = find_bubblewrap(&job.effects.boundary).ok_or_else(|| {
+        unavailable("`bwrap` is not on the host's PATH. Install bubblewrap, as with `apt install bubblewrap`")
+    })?;
+    match &job.effects.staging {
+        Some(staging) => staged::run(&bubblewrap, staging, job),
+        None => direct::run(&bubblewrap, job),
+    }
+}
+
+impl Sandbox<'_> {
+    fn run(&self, job: Job<'_>) -> Result<End, Outcome> {
+        let (command, effects, boundary) = (job.command, job.effects, &*job.effects.boundary);
+        let mut options = Options::default();
+        options.add(ISOLATION);
+        let mut first_arguments = Vec::new();
+        if let Some(layer) = self.layer.filter(|_| self.mounts.iter().any(Layer::serves)) {
+            first_arguments =
+                staged::mounting(layer, self.mounts, &mut options, boundary).map_err(unplanned)?;
+            first_arguments.push(self.bubblewrap.to_string_lossy().into_owned());
+        }
+        options.add_system(self.survey, boundary).map_err(|error| unplanned(error.into()))?;
+        options.add_roots(self.mounts, self.survey, self.layer, boundary).map_err(unplanned)?;
+        let (mut end, status) =
+            supervise(self.bubblewrap, first_arguments, options, job).map_err(unavailable)?;
+        if let End::Exited { code, stdout, stderr } = &mut end {
+            let said = if command.merge_stderr { stdout } else { stderr };
+            // Bubblewrap reports an exit code only for a command that it started.
+            if !status.contains("exit-code") {
+                return Err(self.not_started(command, String::from_utf8_lossy(said).trim(), effects));
+            }
+            if *code != 0
+                && let Some(cause) = self.hidden.explain_failure(&String::from_utf8_lossy(said))
+            {
+                said.extend(format!("tidegate: {cause}\n").bytes());
+            }
+        }
+        Ok(end)
+    }
+
+    fn not_started(&self, command: &Command, complaint: &str, effects: &Effects) -> Outcome {
+        if !complaint.starts_with("bwrap: execvp") {
+            return match Host::detect().cause(complaint) {
+                Some(cause) => unavailable(format!("{cause}. The complaint was: {complaint}")),
+                None => unavailable(complaint),
+            };
+        }
+        let errno = if complaint.contains("Permission denied") { Errno::ACCESS } else { Errno::NOENT };
+        let error = os_error(errno, command.argv.first().map_or("", String::as_str));
+        let sight = Sight { survey: self.survey, hidden: self.hidden, boundary: &effects.boundary };
+        Outcome::Failed(match effects.with_tree(|tree| sight.why_not_started(command, tree)) {
+            Some(cause) => EffectError { message: format!("{} ({cause})", error.message), ..error },
+            None => error,
+        })
+    }
+}
+
+fn unplanned(fault: Fault) -> Outcome {
+    match fault {
         Fault::Limit(limit) => Outcome::Limit(limit),
         other => Outcome::Refused(format!("the sandbox can't be laid out: {other}")),
-    };
-    let mut reach = Reach::new();
-    let before = survey::survey(boundary, context).map_err(unplanned)?;
-    let mut options = Options::default();
-    options.add(ISOLATION);
-    options.add_system(boundary);
-    options.add_roots(&before, boundary).map_err(unplanned)?;
-    survey::describe_reach(&before, boundary, &mut reach);
-    if !reach.is_empty() {
-        context.child_starts(reach)?;
     }
-
-    let end = supervise(&bubblewrap, options, job);
-
-    let audit = audit::audit(&before, boundary, context);
-    // What was set aside, or could not be checked, is not on the audit's list.
-    context.child_ended(audit.breaches.is_empty().then_some(audit.written));
-    if let Some(first) = audit.breaches.first() {
-        let more = if audit.breaches.len() > 1 {
-            format!(", and {} more", audit.breaches.len() - 1)
-        } else {
-            String::new()
-        };
-        return Err(Outcome::Breach(format!(
-            "a child process wrote where the run may not: it {first}{more}"
-        )));
-    }
-    let bytes = usize::try_from(audit.bytes).unwrap_or(usize::MAX).min(usize::MAX / 2);
-    if effects.written.fetch_add(bytes, Ordering::Relaxed).saturating_add(bytes) > context.max_written() {
-        return Err(Outcome::Limit(Limit::Written));
-    }
-    end
 }
 
 /// A `bwrap` that a script could have written is passed over.
@@ -98,79 +141,51 @@ fn find_bubblewrap(boundary: &Shared) -> Option<PathBuf> {
 }
 
 fn unavailable(why: impl std::fmt::Display) -> Outcome {
-    Outcome::Refused(format!(
-        "no sandbox, so no child process: {why}. Install bubblewrap 0.10 or later (`apt install bubblewrap`) and \
-         allow unprivileged user namespaces"
-    ))
+    Outcome::Refused(format!("no bubblewrap sandbox, so no child process: {why}"))
 }
 
-/// Runs the command to its end. When this returns, none of its processes is left.
-fn supervise(bubblewrap: &Path, mut options: Options, job: Job<'_>) -> Result<End, Outcome> {
+/// Runs the command to its end, and gives what bubblewrap reported. None of its processes is then left.
+fn supervise(
+    bubblewrap: &Path,
+    mut arguments: Vec<String>,
+    mut options: Options,
+    job: Job<'_>,
+) -> io::Result<(End, String)> {
     let Job { command, environment, descriptors, effects, context } = job;
-    let attempt = || -> io::Result<(End, String)> {
-        let ((status, report), (hold, mut release)) = (io::pipe()?, io::pipe()?);
-        let filter = in_memory(&seccomp::program().map_err(io::Error::other)?)?;
-        let [report, hold, filter] =
-            [OwnedFd::from(report), hold.into(), filter].map(|descriptor| options.pass(descriptor));
-        options.add([
-            "--json-status-fd",
-            &report,
-            "--block-fd",
-            &hold,
-            "--seccomp",
-            &filter,
-            "--chdir",
-            &inside(&command.cwd),
-        ]);
-        for (name, value) in &environment {
-            options.add(["--setenv", name, value]);
-        }
-        // Not on the command line, where any user of the host could read the variables.
-        let words = in_memory(&options.words)?;
-        let mut arguments = vec!["--args".to_owned(), options.pass(words), "--".to_owned()];
-        arguments.extend(command.argv.iter().cloned());
-        options.descriptors.extend(descriptors);
-        let child = Child::spawn(Launch {
-            program: bubblewrap.as_ref(),
-            arguments: &arguments,
-            folder: Path::new("/"),
-            environment: &Environment::new(),
-            descriptors: options.descriptors,
-            merge_stderr: command.merge_stderr,
-        })?;
-
-        let mut status = BufReader::new(status);
-        let init = Init::hold(&mut status, &effects.boundary, context.max_written())?;
-        // If bubblewrap has already given up, its own message follows.
-        let _ = release.write_all(b"go");
-        let end = child.finish(command, context)?;
-        drop(init);
-        let mut rest = String::new();
-        if matches!(end, End::Exited { .. }) {
-            status.read_to_string(&mut rest)?;
-        }
-        Ok((end, rest))
-    };
-    match attempt().map_err(unavailable)? {
-        // Bubblewrap reports an exit code only for a command that it started.
-        (End::Exited { stdout, stderr, .. }, status) if !status.contains("exit-code") => {
-            let complaint = String::from_utf8_lossy(if stderr.is_empty() { &stdout } else { &stderr });
-            let errno = if complaint.contains("Permission denied") { Errno::ACCESS } else { Errno::NOENT };
-            Err(if complaint.starts_with("bwrap: execvp") {
-                super::failed(command, &errno.into())
-            } else {
-                unavailable(complaint.trim())
-            })
-        }
-        (end, _) => Ok(end),
+    let ((status, report), (hold, mut release)) = (io::pipe()?, io::pipe()?);
+    let filter = in_memory(&seccomp::program().map_err(io::Error::other)?)?;
+    let [report, hold, filter] =
+        [OwnedFd::from(report), hold.into(), filter].map(|descriptor| options.pass(descriptor));
+    options.add(["--json-status-fd", &report, "--block-fd", &hold, "--seccomp", &filter]);
+    options.add(["--chdir", &inside(&command.cwd)]);
+    for (name, value) in &environment {
+        options.add(["--setenv", name, value]);
     }
-}
+    // Not on the command line, where any user of the host could read the variables.
+    let words = in_memory(&options.words)?;
+    arguments.extend(["--args".to_owned(), options.pass(words), "--".to_owned()]);
+    arguments.extend(command.argv.iter().cloned());
+    options.descriptors.extend(descriptors);
+    let child = Child::spawn(Launch {
+        program: bubblewrap.as_ref(),
+        arguments: &arguments,
+        folder: Path::new("/"),
+        environment: &Environment::new(),
+        descriptors: options.descriptors,
+        merge_stderr: command.merge_stderr,
+    })?;
 
-fn in_memory(bytes: &[u8]) -> io::Result<OwnedFd> {
-    let mut file = File::from(memfd_create("tidegate", MemfdFlags::CLOEXEC)?);
-    file.write_all(bytes)?;
-    file.rewind()?;
-    Ok(file.into())
+    let mut status = BufReader::new(status);
+    let init = Init::hold(&mut status, &effects.boundary, context.max_written())?;
+    // If bubblewrap has already given up, its own message follows.
+    let _ = release.write_all(b"go");
+    let end = child.finish(command, context)?;
+    drop(init);
+    let mut rest = String::new();
+    if matches!(end, End::Exited { .. }) {
+        status.read_to_string(&mut rest)?;
+    }
+    Ok((end, rest))
 }
 
 impl Init {
