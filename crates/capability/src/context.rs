@@ -1,8 +1,8 @@
 //! What a request knows of the run that made it.
 
-use alloc::sync::Arc;
+use alloc::{string::String, sync::Arc};
 
-use crate::{CapabilityRequest, Data};
+use crate::{Budget, CapabilityRequest, Data, Verdict};
 
 /// The run behind a request, as its judges may consult it.
 pub trait RunContext: Send + Sync {
@@ -21,6 +21,9 @@ pub trait RunContext: Send + Sync {
 
     /// Whether a person approved this before, and asked for that to be remembered.
     fn was_approved(&self, request: &CapabilityRequest<'_>, approval: Approval<'_>) -> bool;
+
+    /// Why the request can't simply be charged to `budget`, and whether that refuses it or asks.
+    fn objection_of(&self, budget: &Budget, request: &CapabilityRequest<'_>) -> Option<(Verdict, String)>;
 
     /// Whether the run is over. Long work asks now and then, and refuses the request if so.
     fn is_out_of_time(&self) -> bool;

@@ -6,7 +6,7 @@ use core::fmt;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::{Candidate, FieldRule, Terms, Unmet};
+use crate::{Budget, Candidate, FieldRule, Terms, Unmet};
 
 /// The three answers, from the most lenient to the strictest. There will be no fourth.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -54,6 +54,8 @@ pub enum Judge {
     Scan,
     /// It was allowed, and then refused as it was about to be performed, as a hard link is.
     Effect,
+    /// A [`Budget`].
+    Budget,
 }
 
 /// The labels that a policy wants on a result.
@@ -95,6 +97,7 @@ pub struct CapabilityDecision {
     /// Whether a policy asks whatever the arguments are, so that no rule is near to allowing it.
     insists: bool,
     alternatives: Option<Box<Alternatives>>,
+    budgets: Vec<Budget>,
 }
 
 /// What else each policy, by its layer, might have answered.
@@ -116,6 +119,7 @@ impl CapabilityDecision {
             result: ResultLabels::default(),
             insists: verdict == Verdict::Ask,
             alternatives: None,
+            budgets: Vec::new(),
         }
     }
 
@@ -198,6 +202,13 @@ impl CapabilityDecision {
         self.with_candidate(Candidate { terms, unmet, ..Candidate::default() })
     }
 
+    /// Charges the call to a budget, if it is let through. A call that doesn't fit is refused or asked
+    /// about. With no store, a day's budget lasts only as long as the runtime.
+    pub fn charging(mut self, budget: Budget) -> Self {
+        self.budgets.push(budget);
+        self
+    }
+
     /// Names the deciding rule, for the journal.
     pub fn by_rule(mut self, rule: impl Into<Arc<str>>) -> Self {
         self.rule = Some(rule.into());
@@ -226,6 +237,7 @@ impl CapabilityDecision {
         self.result.labels.extend(other.result.labels);
         self.result.fields.extend(other.result.fields);
         self.insists |= other.insists;
+        self.budgets.extend(other.budgets);
         let first = self.layers;
         if let Some(theirs) = other.alternatives {
             let ours = self.alternatives.get_or_insert_default();
@@ -338,6 +350,10 @@ impl CapabilityDecision {
             terms.chain([Terms::new()]).map(|terms| Candidate { terms, ..Candidate::default() }).collect()
         };
         (!self.insists).then(|| (0..self.layers).map(of_layer).collect())
+    }
+
+    pub fn budgets(&self) -> &[Budget] {
+        &self.budgets
     }
 
     pub fn shared_rule(&self) -> Option<Arc<str>> {

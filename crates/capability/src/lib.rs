@@ -7,6 +7,7 @@
 
 extern crate alloc;
 
+mod budget;
 mod candidate;
 mod capability;
 mod context;
@@ -25,6 +26,9 @@ mod sanitize;
 mod spec;
 mod terms;
 
+#[doc(hidden)]
+pub use budget::Amount;
+pub use budget::{Budget, BudgetPeriod};
 pub use candidate::{Candidate, Unmet};
 pub use capability::{Capability, UnknownCapability};
 pub use context::{Approval, RunContext};

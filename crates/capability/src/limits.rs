@@ -39,6 +39,9 @@ pub struct Limits {
     pub tool_time: Option<Duration>,
     /// Bytes written to files. Default: 256 MiB.
     pub written: usize,
+    /// How long a person has to answer a question, while the run's clock stands still. Default: an
+    /// approver has what is left of `time`, and a suspended run the runtime's `approval_ttl`.
+    pub approval_time: Option<Duration>,
 }
 
 impl Default for Limits {
@@ -58,6 +61,7 @@ impl Default for Limits {
             concurrency: 32,
             tool_time: None,
             written: 256 * MIB,
+            approval_time: None,
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use tidegate::internal::RunContext;
-use tidegate::{CapabilityDecision, CapabilityPolicy, CapabilityRequest, LabelSet, Terms};
+use tidegate::{Budget, BudgetPeriod, CapabilityDecision, CapabilityPolicy, CapabilityRequest, LabelSet, Terms};
 
 use crate::PolicyError;
 use crate::caller::Caller;
@@ -81,16 +81,36 @@ struct Decision {
     flagged: Vec<String>,
 }
 
+fn budget(given: PyResult<Bound<'_, PyAny>>) -> PyResult<Budget> {
+    let given = given?;
+    let text = |name| given.getattr(name)?.extract::<String>();
+    let per = match text("per")?.as_str() {
+        "day" => BudgetPeriod::Day,
+        "session" => BudgetPeriod::Session,
+        _ => BudgetPeriod::Run,
+    };
+    let calls: Option<u64> = given.getattr("calls")?.extract()?;
+    let mut budget = calls.into_iter().fold(Budget::new(text("name")?, per), Budget::calls);
+    for item in given.getattr("sum")?.call_method0("items")?.try_iter()? {
+        let (argument, most): (String, f64) = item?.extract()?;
+        budget = budget.sum(argument, most);
+    }
+    Ok(if text("then")? == "ask" { budget.then_ask() } else { budget })
+}
+
 impl CapabilityPolicy for HostPolicy {
     fn decide(&self, request: &CapabilityRequest<'_>) -> CapabilityDecision {
         let decided = attach(|py| {
-            let decision = fields(py, request)
-                .and_then(|fields| self.0.bind(py).call1((fields,))?.extract::<Decision>());
+            let decision = fields(py, request).and_then(|fields| {
+                let given = self.0.bind(py).call1((fields,))?;
+                let decision = given.extract::<Decision>()?.convert();
+                given.getattr("budgets")?.try_iter()?.try_fold(decision, |all, each| Ok(all.charging(budget(each)?)))
+            });
             decision.map_err(|error| Caller::report(py, error)).ok()
         });
         decided
             .flatten()
-            .map_or_else(|| CapabilityDecision::deny("the policy failed, which denies"), Decision::convert)
+            .unwrap_or_else(|| CapabilityDecision::deny("the policy failed, which denies"))
     }
 }
 

@@ -101,3 +101,14 @@ def test_check_lists_requests_without_running():
     ]
     assert (check.status, check.problems, check.error.line) == ("denied", [], 2)
     assert runtime.check("sned()").error.type == "NameError"
+
+
+def test_a_policy_can_charge_a_budget():
+    budget = tidegate.Budget(name="refunds", per="session", sum={"amount": 0.3})
+    policy = Checking(lambda _: tidegate.allow(read_only=True).charging(budget))
+    session = tidegate.Runtime(policy=policy, tools={"refund": lambda amount: None}).session()
+    reports = [session.run(f"refund(amount={amount})") for amount in (0.1, 0.2, 0.01)]
+    assert [report.status for report in reports] == ["completed", "completed", "denied"]
+    assert reports[2].requests[0].by == "budget"
+    with pytest.raises(ValueError, match="needs `calls`"):
+        tidegate.Budget(name="nothing", per="run")

@@ -124,7 +124,7 @@ impl RunOptions {
     /// Replaces the runtime's limits. Without it, a resumed run keeps those that it began with.
     ///
     /// A run that is still in memory, as a session's entry is, can be given only another `time`,
-    /// `concurrency`, `tool_time` or `written`.
+    /// `concurrency`, `tool_time`, `approval_time` or `written`.
     pub fn limits(self, limits: Limits) -> Self {
         self.change_limits(move |own| own.clone_from(&limits))
     }

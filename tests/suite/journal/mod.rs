@@ -1,6 +1,7 @@
 //! Approvals, suspension, the journal and its store.
 
 mod approvers;
+mod budgets;
 mod events;
 mod keys;
 mod kills;

@@ -15,6 +15,7 @@ fn the_policy_keys_have_not_changed() {
         "[[ask]]",
         "[[deny]]",
         "[[source]]",
+        "[[budget]]",
         "[guard]",
         "[limits]",
         "[floor]",

@@ -9,13 +9,14 @@ from ._data import Labelled, Source, ToolError
 from ._limits import Limits
 from ._native import VERSION as __version__
 from ._native import Cancel, Error, NotWaitingError, Policy, PolicyError, fence, sanitize
-from ._policy import CapabilityDecision, CapabilityRequest, allow, ask, deny, no_objection
+from ._policy import Budget, CapabilityDecision, CapabilityRequest, allow, ask, deny, no_objection
 from ._report import Answer, Check, Failure, Question, RequestRecord, Report, RunError, Staged
 from ._runtime import Runtime, Session
 from ._tools import ToolCall, Tool
 
 __all__ = [
     "Answer",
+    "Budget",
     "ToolCall",
     "Cancel",
     "Check",

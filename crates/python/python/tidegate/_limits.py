@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 
 _NANOSECONDS = 10**9
-_DURATIONS = ("time", "tool_time")
+_DURATIONS = ("time", "tool_time", "approval_time")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +26,7 @@ class Limits:
     concurrency: int | None = None
     tool_time: float | None = None
     written: int | None = None
+    approval_time: float | None = None
 
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():

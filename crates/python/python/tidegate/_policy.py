@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import inspect
+import math
 import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 from ._data import Source
@@ -46,6 +47,24 @@ class CapabilityRequest:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Budget:
+    """A cap on what calls add up to, as a `[[budget]]` is. Calls under one name and period add up together."""
+
+    name: str
+    per: Literal["run", "session", "day"]
+    calls: int | None = None
+    sum: Mapping[str, float] = field(default_factory=dict)
+    then: Literal["deny", "ask"] = "deny"
+
+    def __post_init__(self) -> None:
+        if self.per not in ("run", "session", "day") or self.then not in ("deny", "ask"):
+            raise ValueError("`per` is 'run', 'session' or 'day', and `then` is 'deny' or 'ask'")
+        caps = [*self.sum.values(), *([] if self.calls is None else [self.calls])]
+        if not caps or not all(0 <= cap < math.inf for cap in caps):
+            raise ValueError("a budget needs `calls` or a `sum`, and each must be a finite number, 0 or more")
+
+
+@dataclass(frozen=True, kw_only=True)
 class CapabilityDecision:
     """A policy's answer. Make one with `allow`, `ask`, `deny` or `no_objection`."""
 
@@ -62,6 +81,11 @@ class CapabilityDecision:
     adds_to: str | None = None
     otherwise_ask: str | None = None
     flagged: Sequence[str] = ()
+    budgets: Sequence[Budget] = ()
+
+    def charging(self, budget: Budget) -> CapabilityDecision:
+        """This decision, with the call charged to `budget` if it is let through."""
+        return replace(self, budgets=(*self.budgets, budget))
 
     def __post_init__(self) -> None:
         if (self.fields or self.adds_to is not None) and self.labels is None:

@@ -237,6 +237,7 @@ impl fmt::Display for Explanation {
             Judge::Floor => "the floor",
             Judge::Escalation | Judge::Secrets => "the guard",
             Judge::Scan => "the scan",
+            Judge::Budget => "a budget",
             _ => self.rule().unwrap_or("default"),
         };
         write!(
@@ -338,7 +339,7 @@ impl Runtime {
     pub(super) fn supposing(&self, earlier: Option<&Protections>, sets: &Sets) -> Circumstances {
         let mut protections = earlier.cloned().unwrap_or_default();
         protections.sets.join(sets);
-        Circumstances::supposed(&self.shared, &SharedProtections::holding(protections))
+        Circumstances::supposed(&self.shared, &self.tenant, &SharedProtections::holding(protections))
     }
 
     fn syscall_only_reads(&self, name: &str) -> bool {

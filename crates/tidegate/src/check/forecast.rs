@@ -115,6 +115,7 @@ impl Runtime {
                 None => is_exact = false,
             }
         }
+        probe.circumstances = probe.circumstances.map(|circumstances| circumstances.partial(!is_exact));
         (Some(probe), is_exact)
     }
 

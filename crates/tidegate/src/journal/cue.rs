@@ -8,6 +8,7 @@ use tidegate_vm::machine::{Judgement, Outcome, Registry, Ticket};
 
 use super::EventKind;
 use crate::policy::sets::Sets;
+use crate::judges::budgets::Charge;
 use crate::report::{Ending, ReportParts};
 use crate::session::protections::Protections;
 
@@ -40,6 +41,11 @@ pub(crate) enum Cue {
     Outcome {
         ticket: Ticket,
         kept: Kept,
+    },
+    /// What a call was charged to budgets, just before its effect began.
+    Charges {
+        ticket: Ticket,
+        charges: Vec<Charge>,
     },
     /// Additions to the staged work, in the effects' own format.
     Staged(Vec<String>),

@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use tidegate_capability::exact::Exact;
-use tidegate_capability::{Approval, CapabilityRequest, Data, Limit, RunContext};
+use super::budgets::{Accounts, Spending};
+use tidegate_capability::{Budget, Verdict, Approval, CapabilityRequest, Data, Limit, RunContext};
 use tidegate_vm::machine::{Interrupt, Layers};
 
 use crate::policy::sets::member;
@@ -22,22 +23,47 @@ pub(crate) struct Circumstances {
     deadline: Option<Arc<dyn Interrupt>>,
     /// The limit that cut some judging short.
     overran: Arc<OnceLock<Limit>>,
+    tenant: Arc<str>,
+    pub(crate) spending: Spending,
+    /// Whether a request may have more arguments than it shows.
+    is_partial: bool,
+    ignores_budgets: bool,
 }
 
 impl Circumstances {
     /// For previews, which belong to no run.
-    pub(crate) fn supposed(shared: &Arc<Shared>, protections: &SharedProtections) -> Self {
+    pub(crate) fn supposed(shared: &Arc<Shared>, tenant: &Arc<str>, protections: &SharedProtections) -> Self {
         Self {
             shared: Arc::clone(shared),
             protections: protections.clone(),
             run: None,
             deadline: None,
-            overran: Arc::default(),
+            overran: Arc::default(), tenant: Arc::clone(tenant), spending: Spending::default(), is_partial: false, ignores_budgets: false,
         }
     }
 
     pub(crate) fn in_run(self, run: &Arc<RunKey>) -> Self {
         Self { run: Some(Arc::clone(run)), ..self }
+    }
+
+    /// For the next leg of a run that has spent this much.
+    pub(crate) fn having_spent(self, spending: &Spending) -> Self {
+        Self { spending: spending.clone(), ..self }
+    }
+
+    /// For a preview of a request of which only some arguments are known.
+    pub(crate) fn partial(self, is_partial: bool) -> Self {
+        Self { is_partial, ..self }
+    }
+
+    /// For what an effect asks about the paths that it meets. Those are not calls, and cost nothing.
+    pub(crate) fn without_budgets(self) -> Self {
+        Self { ignores_budgets: true, ..self }
+    }
+
+    pub(crate) fn accounts(&self) -> Accounts<'_> {
+        let (store, run_id) = (&*self.shared.archive.store, self.run_id().unwrap_or_default());
+        Accounts { store, tenant: &self.tenant, protections: &self.protections, run_id }
     }
 
     pub(crate) fn until(self, deadline: Arc<dyn Interrupt>) -> Self {
@@ -115,6 +141,10 @@ impl RunContext for Circumstances {
         }
         let digest = self.digest(request, approval);
         self.protections.read(|kept| kept.approved.contains(&digest))
+    }
+
+    fn objection_of(&self, budget: &Budget, request: &CapabilityRequest<'_>) -> Option<(Verdict, String)> {
+        (!self.ignores_budgets).then(|| self.spending.weigh(budget, request, self.is_partial, &self.accounts()))?
     }
 
     fn is_out_of_time(&self) -> bool {

@@ -1,5 +1,6 @@
 //! The host's floors and policies, made unable to panic.
 
+pub(crate) mod budgets;
 mod circumstances;
 mod pace;
 

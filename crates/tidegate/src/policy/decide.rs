@@ -106,6 +106,8 @@ impl Policy {
             }
             (None, Some(allowed)) => with_candidates(allowed),
         };
+        let budgets = of(Table::Budget).filter_map(|rule| rule.clauses.budget.clone());
+        let decision = budgets.fold(decision, CapabilityDecision::charging);
         of(Table::Source).fold(decision, |decision, source| labelled_by(decision, source, subject))
     }
 
@@ -135,6 +137,7 @@ impl Policy {
                 format!("{} labels the result {:?}", rule.name, rule.clauses.labels)
             }
             (true, Table::Source) => format!("{} labels the result{}", rule.name, rule.remarks()),
+            (true, Table::Budget) => format!("{} counts it{}", rule.name, rule.remarks()),
             (true, _) if rule.clauses.otherwise => {
                 format!("{} matches, and asks only where no allow will do", rule.name)
             }

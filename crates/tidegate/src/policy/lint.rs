@@ -124,8 +124,9 @@ impl Policy {
         let grants = |other: &&Rule| matches!(other.table, Table::ALLOW | Table::ASK);
         let granted =
             self.rules_of(capability).filter(grants).any(|other| other.target.may_overlap(&rule.target));
-        (!granted && !granted_by_default(capability) && rule.table == Table::Source)
-            .then(|| format!("no rule grants a request of {capability} that this source would label"))
+        let what = if rule.table == Table::Budget { "count" } else { "label" };
+        (!granted && !granted_by_default(capability) && matches!(rule.table, Table::Source | Table::Budget))
+            .then(|| format!("no rule grants a request of {capability} that this {table} would {what}"))
             .or_else(|| self.redundant(rule))
     }
 

@@ -30,7 +30,7 @@ pub use remedy::Remedy;
 pub(crate) use remedy::pattern_for;
 pub(crate) use rule::{Rule, Table};
 use sha2::{Digest, Sha256};
-use tidegate_capability::{Capability, Data, Guard, Limits, RunContext, SECRET, UNTRUSTED, hex};
+use tidegate_capability::{Budget, BudgetPeriod, Capability, Data, Guard, Limits, RunContext, SECRET, UNTRUSTED, hex};
 
 use self::index::Index;
 use self::pattern::{NamedSet, Side};
@@ -197,6 +197,15 @@ impl Policy {
     fn names_set(&self, name: &str) -> bool {
         let mut conditions = self.0.rules.iter().flat_map(|rule| &rule.clauses.args);
         conditions.any(|pattern| pattern.sets().any(|set| set.name == name))
+    }
+
+    /// A warning for each budget that, with no store, would start anew with every process.
+    pub(crate) fn budgets_that_need_a_store(&self) -> Vec<String> {
+        let budgets = self.0.rules.iter().flat_map(|rule| &rule.clauses.budget);
+        let mut names: Vec<_> = budgets.filter(|budget| budget.period() == BudgetPeriod::Day).map(Budget::name).collect();
+        names.dedup();
+        let warn = |name| format!("the budget {name:?} is by the day, but with no state it starts anew with each process");
+        names.into_iter().map(warn).collect()
     }
 
     pub(crate) fn sets_boundary(&self) -> bool {

@@ -72,7 +72,10 @@ impl Policy {
             (Match::Never, ..) if [ask, allow, fallback].contains(&Match::Surely) => Verdict::Ask,
             _ => Verdict::Deny,
         };
-        (best, worst)
+        // What is left of a budget by then, only the run can tell.
+        let budgets = self.rules_of(capability).filter(|rule| subject.iter().all(|subject| rule.target.matches(subject)));
+        let spent = budgets.flat_map(|rule| &rule.clauses.budget).map(|budget| budget.when_spent());
+        (best, spent.fold(worst, Verdict::max))
     }
 
     /// Whether the answer to such a request may change while a script runs, as a tool adds to a set.

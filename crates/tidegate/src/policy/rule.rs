@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
-use tidegate_capability::{Candidate, Capability, CapabilityRequest, FieldRule, Terms, Unmet, Verdict, hex};
+use tidegate_capability::{Budget, Candidate, Capability, CapabilityRequest, FieldRule, Terms, Unmet, Verdict, hex};
 
 use super::pattern::{ArgumentPattern, Side, Subject, Targets};
 use crate::judges::Pace;
@@ -13,6 +13,7 @@ use crate::judges::Pace;
 pub(crate) enum Table {
     Decides(Verdict),
     Source,
+    Budget,
 }
 
 impl Table {
@@ -24,6 +25,7 @@ impl Table {
         match self {
             Self::Decides(verdict) => verdict.name(),
             Self::Source => "source",
+            Self::Budget => "budget",
         }
     }
 }
@@ -47,6 +49,7 @@ pub(crate) struct Clauses {
     /// The parts of a result that a source is about; with none, the whole.
     pub fields: Vec<String>,
     pub adds_to: Option<String>,
+    pub budget: Option<Budget>,
 }
 
 #[derive(Clone, Debug)]
@@ -239,7 +242,8 @@ impl Rule {
     pub fn named_arguments(&self) -> impl Iterator<Item = &str> {
         let Clauses { args, other_args, accepts_untrusted, accepts_secret, .. } = &self.clauses;
         let listed = other_args.iter().chain(accepts_untrusted.iter().flatten()).chain(accepts_secret);
-        args.iter().map(|pattern| &pattern.name).chain(listed).map(String::as_str)
+        let summed = self.clauses.budget.iter().flat_map(Budget::sums).map(|(name, _)| name);
+        args.iter().map(|pattern| &pattern.name).chain(listed).chain(summed).map(String::as_str)
     }
 
     /// Its conditions in words, such as `` `repo` is "acme/app" ``.
@@ -288,6 +292,10 @@ impl Rule {
             notes.push(format!("only {}", clauses.fields.join(", ")));
         }
         notes.extend(clauses.adds_to.iter().map(|set| format!("adds to the set {set}")));
+        notes.extend(clauses.budget.iter().map(|budget| {
+            let beyond = if budget.when_spent() == Verdict::Ask { ", then a person is asked" } else { "" };
+            format!("{:?}: at most {budget}{beyond}", budget.name())
+        }));
         if clauses.otherwise {
             notes.push("only where no allow will do".to_owned());
         }

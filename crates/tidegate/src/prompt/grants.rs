@@ -77,6 +77,7 @@ fn words(rule: &Rule) -> (&'static str, String) {
         Table::ASK => "with a person's approval, ",
         Table::ALLOW => "",
         Table::Source => "what comes from ",
+        Table::Budget => "a budget for ",
     };
     (before, rule.proviso() + &rule.remarks())
 }

@@ -160,7 +160,7 @@ impl Run {
         let event = match &ending.question {
             Some(question) => EventKind::Suspended {
                 question: Box::new(question.clone()),
-                approval_ttl_ms: self.ledger.shared.approval_ttl_ms(),
+                approval_ttl_ms: self.approval_ttl_ms(),
             },
             None => EventKind::Ended { status: ending.status, error: ending.error.clone() },
         };

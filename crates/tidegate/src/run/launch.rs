@@ -46,11 +46,15 @@ impl Run {
             self.has_replayed_child |= matches!(permit.operation(), Operation::Subprocess(_));
             self.spent.insert(ticket, *permit);
         } else if let Operation::Sleep(duration) = permit.operation() {
-            self.flights.sleep(ticket, *duration);
+            match (self.ledger.phase == Phase::Live).then(|| self.ledger.charge(&permit)) {
+                Some(Err(refusal)) => self.settle(ticket, *refusal, Secrets::Store),
+                _ => self.flights.sleep(ticket, *duration),
+            }
         } else {
             if self.ledger.phase != Phase::Live {
                 self.stale.push(ticket);
             }
+            self.ledger.circumstances.spending.reserve(ticket.0);
             self.queued.push_back(permit);
         }
     }
@@ -99,6 +103,7 @@ impl Run {
             (None, _) => Place::Here,
         };
         if let Err(outcome) = self.clear_for_launch(&mut permit, &place) {
+            self.ledger.circumstances.spending.release(permit.ticket().0);
             return Some(*outcome);
         }
         let span = tracing::info_span!(target: "tidegate", "effect", call = permit.ticket().0, builtin = permit.builtin());
@@ -116,6 +121,7 @@ impl Run {
         {
             return Err(Box::new(Outcome::Refused(format!("the policy no longer allows it: {why}"))));
         }
+        self.ledger.charge(permit)?;
         if !self.ledger.recorder.is_watched() {
             return Ok(());
         }

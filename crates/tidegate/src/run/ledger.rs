@@ -80,7 +80,7 @@ pub(super) struct Ledger {
 impl Ledger {
     pub(super) fn new(shared: Arc<Shared>, run: Arc<RunKey>) -> Self {
         Self {
-            circumstances: Circumstances::supposed(&shared, &SharedProtections::default()),
+            circumstances: Circumstances::supposed(&shared, &run.tenant, &SharedProtections::default()),
             doubts: Doubts::default(),
             feeds: Feeds::default(),
             unvouched: false,
@@ -260,6 +260,7 @@ impl Host for Ledger {
             self.doubts.note(ticket, request, judgement);
         }
         self.feeds.note(ticket, request, judgement);
+        self.note_budgets(ticket, request, judgement);
         if judgement.unvouched
             && judgement.verdict != Verdict::Deny
             && !std::mem::replace(&mut self.unvouched, true)

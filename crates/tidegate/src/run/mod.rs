@@ -6,6 +6,7 @@
 mod admission;
 mod approvals;
 mod author;
+mod charges;
 mod ending;
 mod feeds;
 mod flights;

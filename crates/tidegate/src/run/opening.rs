@@ -85,7 +85,14 @@ impl Run {
     /// Makes this run one of a session's.
     pub(crate) fn sharing(mut self, protections: &SharedProtections) -> Self {
         self.ledger.protections = protections.clone();
+        self.renew_circumstances();
         self
+    }
+
+    fn renew_circumstances(&mut self) {
+        let Ledger { shared, run, protections, signal, circumstances, .. } = &mut self.ledger;
+        let new = Circumstances::supposed(shared, &run.tenant, protections).in_run(run).until(signal.clone());
+        *circumstances = new.having_spent(&circumstances.spending);
     }
 
     pub(crate) fn key(&self) -> &Arc<RunKey> {
@@ -130,10 +137,11 @@ impl Run {
     pub(crate) fn check_limits(&self, options: &RunOptions) -> Result<(), Error> {
         let (own, mut given) = (&self.limits, self.limits.clone());
         options.apply_limits(&mut given);
-        (given.time, given.concurrency, given.tool_time, given.written) =
-            (own.time, own.concurrency, own.tool_time, own.written);
+        (given.time, given.concurrency, given.tool_time, given.written, given.approval_time) =
+            (own.time, own.concurrency, own.tool_time, own.written, own.approval_time);
         let problem =
-            "a run that is still in memory can be given only another time, concurrency, tool_time or written";
+            "a run that is still in memory can be given only another time, concurrency, tool_time, \
+             approval_time or written";
         if given == *own { Ok(()) } else { Err(Error::Configuration(problem.into())) }
     }
 
@@ -214,6 +222,7 @@ impl Run {
     fn follow(&mut self, recording: Recording) -> Result<Stop, Error> {
         let Recording { name, author, opening, cues, staged, legs, .. } = recording;
         self.restore_staged(opening.review, &staged, &cues)?;
+        self.ledger.recall_charges(&cues.charges);
         self.ledger.cues = cues;
         self.registry = opening.registry.or(self.registry.take());
         self.notice = self.notice.take().or(opening.notice);
@@ -256,8 +265,7 @@ impl Run {
     fn take_leg(&mut self, leg: &mut Leg) {
         leg.options.apply_limits(&mut self.limits);
         self.ledger.signal.arm(Some(leg), self.limits.time);
-        let circumstances = Circumstances::supposed(&self.ledger.shared, &self.ledger.protections);
-        self.ledger.circumstances = circumstances.in_run(&self.ledger.run).until(self.ledger.signal.clone());
+        self.renew_circumstances();
         let (options, shared) = (&mut leg.options, &self.ledger.shared);
         self.asker = options.asker.take().or_else(|| shared.asker.clone());
         self.suspends = options.suspend;

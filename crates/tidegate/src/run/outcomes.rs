@@ -151,6 +151,7 @@ impl Run {
 
     pub(super) fn abandon(&mut self, ticket: Ticket) {
         self.queued.retain(|permit| permit.ticket() != ticket);
+        self.ledger.circumstances.spending.release(ticket.0);
         self.ledger.feeds.forget(ticket);
         if self.flights.abandon(ticket) {
             self.note_abandoned(ticket);

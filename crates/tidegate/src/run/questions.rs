@@ -130,7 +130,7 @@ impl Run {
             (Some(Reply { expired: true, .. }), ..) => Some(refusal("the question has expired", None)),
             (Some(reply), ..) => ruling_for(reply.answer, reply.approver),
             (None, Some(ruling), _) => Some(ruling),
-            (None, None, Some(asker)) => self.consult(asker, &question),
+            (None, None, Some(asker)) => self.consult_in_time(asker, &question)?,
             (None, None, None) if self.suspends => None,
             (None, None, None) => Some(refusal("it needs approval, and there is nobody to ask", None)),
         };
@@ -163,10 +163,23 @@ impl Run {
             .map_or_else(|error| refusal(unrecorded(&error), None), |()| ruling))
     }
 
-    /// Puts the question to the approver, and waits as long as the run's time allows.
-    fn consult(&mut self, asker: Asker, question: &Question) -> Option<Ruling> {
+    /// Gives the approver the `approval_time`, with the run's clock stopped, or else the time that is left.
+    fn consult_in_time(&mut self, asker: Asker, question: &Question) -> Result<Option<Ruling>, Stop> {
+        let Some(patience) = self.limits.approval_time else {
+            let patience = self.ledger.signal.current().remaining().map(|left| left - LAST_WORD.min(left / 2));
+            return Ok(self.consult(asker, question, patience));
+        };
+        // An effect in flight has been given the run's deadline, which is about to move.
+        self.let_flights_land()?;
+        let left = self.ledger.signal.current().remaining();
+        self.ledger.signal.rewind(Duration::MAX);
+        let ruling = self.consult(asker, question, Some(patience));
+        self.ledger.signal.rewind(left.unwrap_or(Duration::MAX));
+        Ok(ruling)
+    }
+
+    fn consult(&mut self, asker: Asker, question: &Question, patience: Option<Duration>) -> Option<Ruling> {
         let (run, done) = (self.ledger.signal.current(), Cancel::new());
-        let patience = run.remaining().map(|left| left - LAST_WORD.min(left / 2));
         let signal = run.or(done.clone()).within(patience);
         let (name, slot) =
             (contain(|| asker.name().to_owned()).unwrap_or_default(), Arc::new(Mutex::new(None)));
@@ -208,16 +221,23 @@ impl Run {
 
     /// Lets the effects in flight finish, so that none is left with an unknown outcome.
     fn suspend(&mut self, ticket: Ticket, question: Question) -> Stop {
+        if let Err(stop) = self.let_flights_land() {
+            return stop;
+        }
+        self.waiting = Some(ticket);
+        Stop::Suspended(Box::new(question))
+    }
+
+    fn let_flights_land(&mut self) -> Result<(), Stop> {
         self.land_flights();
         while self.flights.is_awaiting() {
             if let Some(limit) = self.ledger.signal.poll() {
                 self.stop_waiting(limit);
-                return Stop::Fatal(Failure::exceeded(limit, &self.limits));
+                return Err(Stop::Fatal(Failure::exceeded(limit, &self.limits)));
             }
             self.wait(self.ledger.signal.current());
             self.land_flights();
         }
-        self.waiting = Some(ticket);
-        Stop::Suspended(Box::new(question))
+        Ok(())
     }
 }

@@ -7,6 +7,7 @@ use tidegate_vm::machine::{Judgement, Ticket};
 
 use super::Waiting;
 use crate::journal::{Cue, Kept, Opening, Read, Record, Ruling};
+use crate::judges::budgets::Charge;
 use crate::report::{Ending, ReportParts};
 use crate::{EventKind, StoreError};
 
@@ -36,6 +37,7 @@ pub(crate) struct Cues {
     pub(super) judgements: VecDeque<(String, Judgement)>,
     pub(super) readings: HashMap<Ticket, Read>,
     pub(super) rulings: VecDeque<Ruling>,
+    pub(super) charges: Vec<(Ticket, Vec<Charge>)>,
     pub(super) outcomes: VecDeque<(Ticket, Kept)>,
     /// How many of `outcomes` each ticket has that no permit has claimed yet.
     pub(super) unclaimed: HashMap<Ticket, usize>,
@@ -119,6 +121,7 @@ impl Recording {
                 *self.cues.unclaimed.entry(ticket).or_default() += 1;
                 self.cues.outcomes.push_back((ticket, kept));
             }
+            Cue::Charges { ticket, charges } => self.cues.charges.push((ticket, charges)),
             Cue::Staged(records) => self.staged.extend(records),
             Cue::Ending { ending, fuel, parts } => {
                 (self.ending, self.report_parts) = (Some((*ending, fuel)), parts.unwrap_or_default());

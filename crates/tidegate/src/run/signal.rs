@@ -84,7 +84,7 @@ impl Patience {
     pub(crate) fn of(leg: &Leg, limits: &Limits) -> Self {
         let (signal, mut limits) = (Signal::default(), limits.clone());
         leg.options.apply_limits(&mut limits);
-        signal.arm(Some(leg), limits.time.saturating_add(Self::GRACE));
+        signal.arm(Some(leg), [limits.approval_time.unwrap_or_default(), Self::GRACE].into_iter().fold(limits.time, Duration::saturating_add));
         Self(signal)
     }
 

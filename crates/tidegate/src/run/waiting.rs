@@ -1,6 +1,7 @@
 //! A question that a suspended run waits on.
 
-use crate::Question;
+use super::Run;
+use crate::{Question, Report};
 use crate::journal::now_ms;
 use crate::shared::Shared;
 
@@ -11,11 +12,21 @@ pub(crate) struct Waiting {
     pub(super) approval_ttl_ms: u64,
 }
 
-impl Waiting {
-    pub(crate) fn from_now(question: Question, shared: &Shared) -> Self {
-        Self { question, asked_ms: now_ms(), approval_ttl_ms: shared.approval_ttl_ms() }
+impl Run {
+    /// What this run waits on from now, if `report` says that it was suspended.
+    pub(crate) fn waiting_after(&self, report: &Report) -> Option<Waiting> {
+        let question = report.question()?.clone();
+        Some(Waiting { question, asked_ms: now_ms(), approval_ttl_ms: self.approval_ttl_ms() })
     }
 
+    /// How long a question of this run can be approved for.
+    pub(super) fn approval_ttl_ms(&self) -> u64 {
+        let own = self.limits.approval_time.and_then(|time| u64::try_from(time.as_millis()).ok());
+        own.unwrap_or(u64::MAX).min(self.ledger.shared.approval_ttl_ms())
+    }
+}
+
+impl Waiting {
     /// Whoever resumes the run can shorten the question's life, and can't lengthen it.
     pub(crate) fn has_expired(&self, resumer: &Shared) -> bool {
         now_ms().saturating_sub(self.asked_ms) >= self.approval_ttl_ms.min(resumer.approval_ttl_ms())

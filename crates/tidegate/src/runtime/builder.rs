@@ -283,14 +283,14 @@ impl RuntimeBuilder {
         let judges = Judges::new(self.floors, self.policies, boundary.scan());
 
         let unkeyed = self.unkeyed.then(|| UNKEYED.to_owned());
+        let unkept = file.iter().filter(|_| !keeps_journals).flat_map(Policy::budgets_that_need_a_store);
+        let limits = self.limits.or_else(|| file.as_ref().map(|file| file.limits().clone())).unwrap_or_default();
         let shared = Shared {
-            unprotected: judges.weakened().chain(boundary.weakened()).chain(unkeyed).collect(),
+            unprotected: judges.weakened().chain(boundary.weakened()).chain(unkeyed).chain(unkept).collect(),
             judges,
             policy_digest: file.as_ref().map(Policy::digest),
-            limits: self
-                .limits
-                .or_else(|| file.as_ref().map(|file| file.limits().clone()))
-                .unwrap_or_default(),
+            approval_ttl: self.approval_ttl.or(limits.approval_time).unwrap_or(Self::DEFAULT_APPROVAL_TTL),
+            limits,
             policy_file: file,
             judges_in_code,
             toolbox,
@@ -305,7 +305,6 @@ impl RuntimeBuilder {
             keeps_journals,
             memory_quota: self.memory_quota.unwrap_or(Self::DEFAULT_MEMORY_QUOTA),
             asker: self.asker,
-            approval_ttl: self.approval_ttl.unwrap_or(Self::DEFAULT_APPROVAL_TTL),
             subscribers: self.subscribers,
             pool: Pool::default(),
             randomness: Randomness::default(),

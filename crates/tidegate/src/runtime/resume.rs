@@ -154,10 +154,10 @@ impl Runtime {
     }
 
     pub(super) fn park(&self, run: Run, report: &Report) {
-        let Some(question) = report.question().cloned() else { return };
+        let Some(waiting) = run.waiting_after(report) else { return };
         let mut parked = lock(&self.parked);
         let forgotten = if parked.len() >= MOST_PARKED { parked.pop_front() } else { None };
-        parked.push_back(Parked { run: Box::new(run), waiting: Waiting::from_now(question, &self.shared) });
+        parked.push_back(Parked { run: Box::new(run), waiting });
         drop((parked, forgotten));
     }
 

@@ -62,7 +62,7 @@ impl Surroundings {
             arguments: Provenance::new(),
             flow: Flow::default(),
             table: LabelTable::new(),
-            circumstances: Circumstances::supposed(shared, &Default::default()),
+            circumstances: Circumstances::supposed(shared, &run.tenant, &Default::default()).without_budgets(),
             cancellation: Cancellation::default(),
             stages_writes: effects.stages_writes(),
             staged_id: effects.review().unwrap_or(&run.id).to_owned(),
@@ -97,7 +97,7 @@ impl Surroundings {
 
     /// With the run's sets, for the rules that name them.
     pub(crate) fn within(self, circumstances: &Circumstances) -> Self {
-        Self { circumstances: circumstances.clone(), ..self }
+        Self { circumstances: circumstances.clone().without_budgets(), ..self }
     }
 
     /// For performing `permit`, whose labels `table` explains.

@@ -80,7 +80,7 @@ impl Entries {
             let mut run = Run::new(&runtime.shared, key.clone(), variables).sharing(&self.protections);
             run.notice = notice;
             let report = run.start(Start { script, audience: self.audience, claim }, leg);
-            Ok(self.hold(runtime, run, report))
+            Ok(self.hold(run, report))
         });
         ran.unwrap_or_else(|error| runtime.never_begun(key, Failure::before_start(&error, runtime.limits())))
     }
@@ -107,7 +107,7 @@ impl Entries {
         run.check_limits(&leg.options)?;
         self.waiting = None;
         let report = run.pick_up(reply, leg)?;
-        self.waiting = report.question().map(|question| Waiting::from_now(question.clone(), &runtime.shared));
+        self.waiting = run.waiting_after(&report);
         Ok(report)
     }
 
@@ -190,7 +190,7 @@ impl Entries {
         let is_last = self.protections.latest() == Some(id);
         let (run, report) =
             runtime.take_up(stored, &self.protections, (!is_last).then_some(OVERTAKEN), leg)?;
-        Ok(if is_last { self.hold(runtime, run, report) } else { report })
+        Ok(if is_last { self.hold(run, report) } else { report })
     }
 
     /// Which of this session's entries a stored run is, if any.
@@ -216,8 +216,8 @@ impl Entries {
         }
     }
 
-    fn hold(&mut self, runtime: &Runtime, run: Run, report: Report) -> Report {
-        self.waiting = report.question().map(|question| Waiting::from_now(question.clone(), &runtime.shared));
+    fn hold(&mut self, run: Run, report: Report) -> Report {
+        self.waiting = run.waiting_after(&report);
         self.held = Held::Run(Box::new(run));
         report
     }

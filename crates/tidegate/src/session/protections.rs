@@ -1,6 +1,6 @@
 //! What protects a session, or else a single run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
@@ -9,6 +9,7 @@ use tidegate_capability::{Provenance, Source};
 use super::record::{RecordSlot, SessionRecord};
 use crate::StoreError;
 use crate::journal::EntryNumber;
+use crate::judges::budgets::Tally;
 use crate::policy::sets::Sets;
 use crate::review::Review;
 use crate::threads::lock;
@@ -28,6 +29,9 @@ pub(crate) struct Protections {
     /// A keyed digest of each value that a person approved for good.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) approved: BTreeSet<String>,
+    /// What has been charged to each budget that is kept by the session.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) budgets: BTreeMap<String, Tally>,
 }
 
 /// The [`Protections`] that the runs of one session share. Clones are the same protections.

@@ -1,10 +1,10 @@
 //! Floor, then policy, then guard: the answer to one request.
 
-use alloc::{boxed::Box, format, string::String, sync::Arc};
+use alloc::{boxed::Box, format, string::String, sync::Arc, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 use tidegate_capability::{
-    Approval, Capability, CapabilityDecision, CapabilityPolicy, CapabilityRequest, Floor, GuardMode, Judge,
+    Approval, Budget, Capability, CapabilityDecision, CapabilityPolicy, CapabilityRequest, Floor, GuardMode, Judge,
     Operation, REDACTED, ResultLabels, RunContext, Terms, Verdict,
 };
 
@@ -45,6 +45,9 @@ pub struct Judgement {
     /// Whether every policy abstained.
     #[serde(default, skip_serializing_if = "core::ops::Not::not")]
     pub unvouched: bool,
+    /// What the call is charged to, if it goes ahead.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub budgets: Vec<Budget>,
 }
 
 impl Layers<'_> {
@@ -75,6 +78,7 @@ impl Layers<'_> {
         {
             judgement.restrict(Verdict::Deny, Judge::Scan, without_secrets(&reason, request));
         }
+        decision.budgets().iter().for_each(|budget| judgement.apply_budget(budget, request));
         (judgement, decision)
     }
 
@@ -164,6 +168,23 @@ impl Judgement {
             nearest: None,
             asks_each_time: false,
             unvouched: false,
+            budgets: Vec::new(),
+        }
+    }
+
+    /// It comes last, so that no remembered approval lifts it, and a person who is asked hears of it.
+    fn apply_budget(&mut self, budget: &Budget, request: &CapabilityRequest<'_>) {
+        if self.verdict == Verdict::Deny {
+            return;
+        }
+        self.budgets.push(budget.clone());
+        let objection = match request.context() {
+            Some(run) => run.objection_of(budget, request),
+            None => Some((Verdict::Deny, "there is no run to keep its budget".into())),
+        };
+        if let Some((verdict, reason)) = objection {
+            self.restrict(verdict, Judge::Budget, reason);
+            (self.by, self.asks_each_time) = (Judge::Budget, true);
         }
     }
 

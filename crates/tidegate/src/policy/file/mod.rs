@@ -1,6 +1,7 @@
 //! From TOML to a policy. Whatever isn't understood is an error: a skipped rule could be a deny.
 
 mod arguments;
+mod budgets;
 mod node;
 mod rules;
 mod sections;
@@ -28,6 +29,7 @@ const KEYS: &[&str] = &[
     "ask",
     "deny",
     "source",
+    "budget",
     "guard",
     "limits",
     "floor",
@@ -84,6 +86,7 @@ fn read(text: &str) -> Result<Parts, PolicyError> {
             "ask" => Table::ASK,
             "deny" => Table::DENY,
             "source" => Table::Source,
+            "budget" => Table::Budget,
             "sets" => {
                 arguments::read_sets(*node, &mut parts)?;
                 continue;

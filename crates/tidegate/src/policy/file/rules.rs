@@ -35,6 +35,7 @@ fn keys(table: Table) -> &'static [&'static str] {
         Table::ASK => &RULE_KEYS[..10],
         Table::ALLOW => &RULE_KEYS[2..],
         Table::Source => SOURCE_KEYS,
+        Table::Budget => super::budgets::KEYS,
     }
 }
 
@@ -67,7 +68,8 @@ pub(super) fn read(table: Table, node: Node<'_>, line: u32, parts: &Parts) -> Re
     // A source that removes labels vouches for data, as an allow does for a request.
     let trusts = table == Table::Source && required("labels")?.one_or_many().is_empty();
     let side = if table == Table::ALLOW || trusts { Side::Grants } else { Side::Restricts };
-    let mut clauses = Clauses::default();
+    let budget = (table == Table::Budget).then(|| super::budgets::read(node, parts)).transpose()?;
+    let mut clauses = Clauses { budget, ..Clauses::default() };
     for entry in &entries {
         clause(*entry, side, &capabilities, parts, &mut clauses)?;
     }

@@ -24,6 +24,7 @@ const LIMITS: &[&str] = &[
     "concurrency",
     "tool_time",
     "written",
+    "approval_time",
 ];
 
 pub(super) fn read(node: Node<'_>, parts: &mut Parts) -> Result<(), PolicyError> {
@@ -109,6 +110,7 @@ fn limit(node: Node<'_>, limits: &mut Limits) -> Result<(), PolicyError> {
         "data_nesting" => limits.data_nesting = positive()?,
         "concurrency" => limits.concurrency = positive()?,
         "tool_time" => limits.tool_time = Some(duration()?),
+        "approval_time" => limits.approval_time = Some(duration()?),
         "written" => limits.written = size()?,
         _ => return Err(node.unknown_key("in [limits]", LIMITS)),
     }
