@@ -156,6 +156,23 @@ fn overlap(c: &mut Criterion) {
     });
 }
 
+/// What is measured beyond 300 ms is the cost of the runs.
+fn waiting(c: &mut Criterion) {
+    let sleeper = Tool::new_async("noop", |_| async {
+        tokio::time::sleep(Duration::from_millis(300)).await;
+        Ok(())
+    });
+    let runtime = with_rules(1).tool(sleeper).build().unwrap();
+    let executor = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+    c.benchmark_group("waiting").sample_size(10).bench_function("5,000 runs of one 300 ms call", |bencher| {
+        bencher.iter(|| {
+            let start = |_| executor.spawn(runtime.run_async("noop()", RunOptions::new()));
+            let runs: Vec<_> = (0..5000).map(start).collect();
+            runs.into_iter().for_each(|run| completed(executor.block_on(run).unwrap()));
+        });
+    });
+}
+
 /// What is measured beyond 20 ms is the time from the deadline to the return.
 fn stopping(c: &mut Criterion) {
     let hang = Tool::new("noop", |_| {
@@ -198,6 +215,6 @@ fn threads(c: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
-    targets = starting, calls, journal, resuming, sessions, overlap, stopping, threads
+    targets = starting, calls, journal, resuming, sessions, overlap, waiting, stopping, threads
 }
 criterion_main!(benches);

@@ -22,7 +22,7 @@ pub struct Budget {
 }
 
 /// What a [`Budget`] adds up over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum BudgetPeriod {
@@ -126,6 +126,7 @@ impl Amount {
         }
     }
 
+    /// A sum too large to hold is too large for any budget.
     #[must_use]
     pub fn plus(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))

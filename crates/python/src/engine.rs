@@ -1,7 +1,6 @@
-//! The runtime and its sessions.
+//! The runtime.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, TryLockError};
 use std::time::Duration;
 
 use pyo3::exceptions::PyValueError;
@@ -14,8 +13,10 @@ use crate::lifetime::Visit;
 use crate::options::{limit_changes, run_detached, with_sets, with_words};
 use crate::policy::{HostPolicy, Policy};
 use crate::report::Report;
+use crate::awaited::Awaiter;
+use crate::session::Session;
 use crate::tools::ToolSettings;
-use crate::{Error, raise};
+use crate::raise;
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -112,6 +113,17 @@ impl Engine {
         resumed?.map(Report).map_err(raise)
     }
 
+    fn run_async(&self, code: String, awaiter: Awaiter<'_>) -> PyResult<()> {
+        awaiter.spawn(&self.0, |options| {
+            let run = self.0.run_async(code, options);
+            Ok(async move { Ok(run.await) })
+        })
+    }
+
+    fn resume_async(&self, run_id: &str, answer: &str, awaiter: Awaiter<'_>) -> PyResult<()> {
+        awaiter.spawn(&self.0, |options| Ok(self.0.resume_async(run_id, answer_named(answer)?, options)))
+    }
+
     fn replay(&self, py: Python<'_>, run_id: &str) -> PyResult<Report> {
         let _visit = Visit::begin()?;
         py.detach(|| self.0.replay(run_id)).map(Report).map_err(raise)
@@ -123,7 +135,7 @@ impl Engine {
             Some(name) => py.detach(|| self.0.open_session(name)).map_err(raise)?,
             None => self.0.session(),
         };
-        Ok(Session { session: Mutex::new(session) })
+        Ok(Session::new(&self.0, session))
     }
 
     fn sessions<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
@@ -188,71 +200,5 @@ impl Engine {
     fn prune<'py>(&self, py: Python<'py>, age: f64) -> PyResult<Bound<'py, PyAny>> {
         let age = seconds(age)?;
         self.query(py, |runtime| runtime.prune(age))
-    }
-}
-
-#[pyclass(frozen, module = "tidegate._native")]
-pub(crate) struct Session {
-    session: Mutex<tidegate::Session>,
-}
-
-impl Session {
-    /// Never waits: a tool that used its own session would wait for ever.
-    fn enter<T>(&self, work: impl FnOnce(&mut tidegate::Session) -> T) -> PyResult<T> {
-        match self.session.try_lock() {
-            Ok(mut session) => Ok(work(&mut session)),
-            Err(TryLockError::Poisoned(poisoned)) => Ok(work(&mut poisoned.into_inner())),
-            Err(TryLockError::WouldBlock) => Err(Error::new_err("a session runs one script at a time")),
-        }
-    }
-}
-
-#[pymethods]
-impl Session {
-    fn run(&self, code: &str, options: &Bound<'_, PyDict>, context: Py<PyAny>) -> PyResult<Report> {
-        let work = |options: RunOptions| self.enter(|session| Report(session.run_with(code, options)));
-        run_detached(options, context, work)?
-    }
-
-    fn resume(&self, answer: &str, options: &Bound<'_, PyDict>, context: Py<PyAny>) -> PyResult<Report> {
-        let answer = answer_named(answer)?;
-        let work = |options| self.enter(|session| session.resume(answer, options));
-        run_detached(options, context, work)??.map(Report).map_err(raise)
-    }
-
-    fn report(&self, py: Python<'_>, run_id: Option<&str>) -> PyResult<Report> {
-        let _visit = Visit::begin()?;
-        py.detach(|| self.enter(|session| session.report(run_id)))?.map(Report).map_err(raise)
-    }
-
-    fn check<'py>(
-        &self,
-        code: &str,
-        options: &Bound<'py, PyDict>,
-        context: Py<PyAny>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let work = |options| self.enter(|session| session.check(code, &options));
-        let check = run_detached(options, context, work)??.map_err(raise)?;
-        from_serde(options.py(), &(check.to_string(), check))
-    }
-
-    fn diff<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let _visit = Visit::begin()?;
-        from_serde(py, &py.detach(|| self.enter(|session| session.diff()))?.map_err(raise)?)
-    }
-
-    fn apply(&self, py: Python<'_>) -> PyResult<Vec<String>> {
-        let _visit = Visit::begin()?;
-        py.detach(|| self.enter(tidegate::Session::apply))?.map_err(raise)
-    }
-
-    fn discard(&self, py: Python<'_>) -> PyResult<Vec<String>> {
-        let _visit = Visit::begin()?;
-        py.detach(|| self.enter(tidegate::Session::discard))?.map_err(raise)
-    }
-
-    fn author_labels(&self, py: Python<'_>) -> PyResult<Vec<String>> {
-        let _visit = Visit::begin()?;
-        py.detach(|| self.enter(|session| session.author_labels()))
     }
 }

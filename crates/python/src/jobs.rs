@@ -5,12 +5,13 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
-use tidegate::internal::lock;
-use tidegate::{Answer, Approver, Cancellation, Data, Question, Responder, ToolCall, ToolError};
+use std::task::{Wake, Waker};
+use tidegate::internal::{CancelOnDrop, Watch, lock};
+use tidegate::{Answer, Cancellation, Data, Question, Responder, ToolCall, ToolError};
 
 use crate::caller::Caller;
 use crate::copy::to_reply;
@@ -22,8 +23,6 @@ const MOST_WORKERS: usize = 2048;
 const KEEP_IDLE: Duration = Duration::from_secs(10);
 /// A script's next call usually comes sooner than a sleeping worker could be woken.
 const AWAKE: Duration = Duration::from_micros(50);
-/// How often an approver's wait looks at its cancellation.
-const TICK: Duration = Duration::from_millis(20);
 
 static QUEUE: Mutex<Queue> = Mutex::new(Queue { jobs: VecDeque::new(), idle: 0, workers: 0 });
 static ARRIVED: Condvar = Condvar::new();
@@ -41,7 +40,7 @@ enum Work {
 
 enum Reply {
     Tool(Responder),
-    Approver(mpsc::Sender<Answer>),
+    Approver(AnswerSender),
 }
 
 type Unpacked<'job, 'py> = (&'job Py<PyAny>, Option<&'job Py<PyAny>>, Bound<'py, PyAny>);
@@ -53,6 +52,8 @@ pub(crate) struct Job {
     caller: Option<Arc<Caller>>,
     work: Work,
     reply: Mutex<Option<Reply>>,
+    /// Keeps the callback of `on_cancel` registered until the job has its answer.
+    watches: Mutex<Vec<Watch>>,
 }
 
 #[pymethods]
@@ -83,9 +84,15 @@ impl Job {
 
     #[getter]
     fn cancelled(&self) -> bool {
-        match &self.work {
-            Work::Call(call) => call.cancellation().is_cancelled(),
-            Work::Ask(_, cancellation) => cancellation.is_cancelled(),
+        self.cancellation().is_cancelled()
+    }
+
+    /// Calls `callback`, from any thread, once nobody waits for the result.
+    fn on_cancel(&self, callback: Py<PyAny>) {
+        let waker = Waker::from(Arc::new(Callback(callback)));
+        *lock(&self.watches) = self.cancellation().watch(&waker);
+        if self.cancelled() {
+            waker.wake();
         }
     }
 
@@ -96,8 +103,8 @@ impl Job {
             self.respond(to_reply(result, &call.room())?);
         } else {
             let answer = answer_named(&result.extract::<String>()?)?;
-            if let Some(Reply::Approver(sender)) = lock(&self.reply).take() {
-                let _ = sender.send(answer);
+            if let Some(Reply::Approver(mut sender)) = self.take_reply() {
+ *sender = answer;
             }
         }
         Ok(())
@@ -109,10 +116,33 @@ impl Job {
 }
 
 impl Job {
+    fn new(handler: &Arc<Py<PyAny>>, caller: Option<Arc<Caller>>, work: Work, reply: Reply) -> Self {
+        Self { handler: Arc::clone(handler), caller, work, reply: Mutex::new(Some(reply)), watches: Mutex::default() }
+    }
+
+    fn cancellation(&self) -> &Cancellation {
+        match &self.work {
+            Work::Call(call) => call.cancellation(),
+            Work::Ask(_, cancellation) => cancellation,
+        }
+    }
+
+    fn take_reply(&self) -> Option<Reply> {
+        let _watches = std::mem::take(&mut *lock(&self.watches));
+        lock(&self.reply).take()
+    }
+
+    /// Calling an `async def` returns at once, so it needs no worker.
+    fn begin_here(self) {
+        attach(|py| {
+            let begun = py.import("tidegate._workers").and_then(|workers| workers.call_method1("perform", (self,)));
+            begun.err().into_iter().for_each(|error| Caller::report(py, error));
+        });
+    }
+
     /// Dropping an approver's sender denies.
     fn respond(&self, result: Result<tidegate::Labelled, ToolError>) {
-        let reply = lock(&self.reply).take();
-        if let Some(Reply::Tool(responder)) = reply {
+        if let Some(Reply::Tool(responder)) = self.take_reply() {
             responder.send(result);
         }
     }
@@ -142,30 +172,30 @@ impl Job {
     }
 }
 
-pub(crate) fn submit_call(handler: &Arc<Py<PyAny>>, call: ToolCall, responder: Responder) {
-    let reply = Mutex::new(Some(Reply::Tool(responder)));
-    Job { handler: Arc::clone(handler), caller: Caller::current(), work: Work::Call(call), reply }.submit();
+pub(crate) fn submit_call(handler: &Arc<Py<PyAny>>, is_async: bool, call: ToolCall, responder: Responder) {
+    let job = Job::new(handler, Caller::current(), Work::Call(call), Reply::Tool(responder));
+    if is_async { job.begin_here() } else { job.submit() }
 }
 
-/// A Python approver, for one run.
-pub(crate) struct Asking {
-    pub(crate) handler: Arc<Py<PyAny>>,
-    pub(crate) caller: Arc<Caller>,
+/// The answer, locked for as long as the approver has it to give. It starts as a denial.
+type AnswerSender = async_lock::MutexGuardArc<Answer>;
+
+/// Puts a question to a Python approver. Dropping the future withdraws it.
+pub(crate) fn ask(handler: &Arc<Py<PyAny>>, caller: &Arc<Caller>, question: Question) -> impl Future<Output = Answer> + use<> {
+    let (answer, withdrawn) = (Arc::new(async_lock::Mutex::new(Answer::Deny)), CancelOnDrop(tidegate::Cancel::new()));
+    let work = Work::Ask(Box::new(question), withdrawn.0.signal());
+    Job::new(handler, Some(Arc::clone(caller)), work, Reply::Approver(answer.lock_arc_blocking())).submit();
+    async move {
+        let _withdrawn = withdrawn;
+        *answer.lock().await
+    }
 }
 
-impl Approver for Asking {
-    fn approve(&self, question: &Question, cancellation: &Cancellation) -> Answer {
-        let (sender, receiver) = mpsc::channel();
-        let work = Work::Ask(Box::new(question.clone()), cancellation.clone());
-        let (handler, caller) = (Arc::clone(&self.handler), Some(Arc::clone(&self.caller)));
-        Job { handler, caller, work, reply: Mutex::new(Some(Reply::Approver(sender))) }.submit();
-        loop {
-            match receiver.recv_timeout(TICK) {
-                Ok(answer) => return answer,
-                Err(mpsc::RecvTimeoutError::Timeout) if !cancellation.is_cancelled() => {}
-                Err(_) => return Answer::Deny,
-            }
-        }
+struct Callback(Py<PyAny>);
+
+impl Wake for Callback {
+    fn wake(self: Arc<Self>) {
+        attach(|py| self.0.call0(py).err().into_iter().for_each(|error| error.write_unraisable(py, None)));
     }
 }
 

@@ -4,7 +4,9 @@
 
 #![cfg(feature = "extension")]
 
+mod awaited;
 mod caller;
+
 mod cancel;
 mod copy;
 mod data;
@@ -14,6 +16,7 @@ mod lifetime;
 mod options;
 mod policy;
 mod report;
+mod session;
 mod tools;
 
 use pyo3::prelude::*;
@@ -70,7 +73,9 @@ fn fence(text: &str, source: &str) -> String {
 #[pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
-    use super::engine::{Engine, Session};
+    use super::engine::Engine;
+    #[pymodule_export]
+    use super::session::Session;
     #[pymodule_export]
     use super::jobs::{Job, after_fork, before_fork, forget_workers, next_job};
 

@@ -12,7 +12,7 @@ use crate::caller::Caller;
 use crate::cancel::Cancel;
 use crate::copy::{to_data, to_labelled};
 use crate::data::from_serde;
-use crate::jobs::Asking;
+use crate::jobs::ask;
 use crate::lifetime::{Visit, attach};
 
 /// Reads the options, and does `work` with the GIL released.
@@ -22,18 +22,17 @@ pub(crate) fn run_detached<T: Send>(
     work: impl FnOnce(RunOptions) -> T + Send,
 ) -> PyResult<T> {
     let _visit = Visit::begin()?;
-    let caller = Caller::new(context);
-    let (mut options, mut awaited) = (RunOptions::new(), None);
-    for (name, value) in given.iter().filter(|(_, value)| !value.is_none()) {
-        match name.extract::<String>()?.as_str() {
-            "_awaited" => awaited = Some(value.cast::<Cancel>()?.get().0.clone()),
-            name => options = with_option(options, name, value, &caller)?,
-        }
-    }
+    let caller = Caller::new(context, None);
     let watcher = Arc::clone(&caller);
-    let options = options.cancel_when(move || watcher.is_interrupted(awaited.as_ref()));
+    let options = read_options(given, &caller)?.cancel_when(move || watcher.is_interrupted());
+    let result = caller.serve(|| given.py().detach(|| work(options)));
+    caller.conclude().map(|()| result)
+}
 
-    caller.serve(|| given.py().detach(|| work(options)))
+pub(crate) fn read_options(given: &Bound<'_, PyDict>, caller: &Arc<Caller>) -> PyResult<RunOptions> {
+    given.iter().filter(|(_, value)| !value.is_none()).try_fold(RunOptions::new(), |options, (name, value)| {
+        with_option(options, &name.extract::<String>()?, value, caller)
+    })
 }
 
 fn with_option(
@@ -57,7 +56,8 @@ fn with_option(
         "cancel" => options.cancel(value.cast::<Cancel>()?.get().0.clone()),
         "suspend_on_ask" => options.suspend_on_ask(value.extract()?),
         "approver" => {
-            options.approver(Asking { handler: Arc::new(value.unbind()), caller: Arc::clone(caller) })
+            let (handler, caller) = (Arc::new(value.unbind()), Arc::clone(caller));
+            options.async_approver(move |question| ask(&handler, &caller, question))
         }
         "answering" => options.answering(value.extract::<String>()?),
         "answered_by" => options.answered_by(value.extract::<String>()?),
@@ -96,7 +96,7 @@ fn listener<T: serde::Serialize + ?Sized>(
     let function = function.unbind();
     Ok(move |news: &T| {
         attach(|py| {
-            let called = from_serde(py, &news).and_then(|news| function.call1(py, (news,)));
+            let called = from_serde(py, &news).and_then(|news| Caller::call(function.bind(py), &[news]));
             called.err().into_iter().for_each(|error| Caller::report(py, error));
         });
     })

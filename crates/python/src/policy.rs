@@ -102,7 +102,7 @@ impl CapabilityPolicy for HostPolicy {
     fn decide(&self, request: &CapabilityRequest<'_>) -> CapabilityDecision {
         let decided = attach(|py| {
             let decision = fields(py, request).and_then(|fields| {
-                let given = self.0.bind(py).call1((fields,))?;
+                let given = Caller::call(self.0.bind(py), &[fields.into_any()])?;
                 let decision = given.extract::<Decision>()?.convert();
                 given.getattr("budgets")?.try_iter()?.try_fold(decision, |all, each| Ok(all.charging(budget(each)?)))
             });

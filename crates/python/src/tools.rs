@@ -27,6 +27,7 @@ pub(crate) struct ToolSettings<'py> {
     output_schema: Option<Bound<'py, PyAny>>,
     read_only: bool,
     inline: bool,
+    is_async: bool,
     timeout: Option<f64>,
     reader: Option<Py<PyAny>>,
     handler: Py<PyAny>,
@@ -38,7 +39,7 @@ impl ToolSettings<'_> {
         let mut tool = if self.inline {
             Tool::new(self.name, move |call| call_inline(&handler, &call)).inline()
         } else {
-            Tool::deferred(self.name, move |call, responder| submit_call(&handler, call, responder))
+            Tool::deferred(self.name, move |call, responder| submit_call(&handler, self.is_async, call, responder))
         };
         let schema = to_data(&self.input_schema)?;
         tool = match self.positional {
@@ -69,7 +70,7 @@ pub(crate) fn payload<'py>(py: Python<'py>, call: &ToolCall) -> PyResult<Bound<'
 
 fn read(reader: &Py<PyAny>, arguments: &Data) -> Result<Reading, String> {
     let read = |py: Python<'_>| {
-        let pair = reader.bind(py).call1((to_python(py, arguments)?,))?;
+        let pair = Caller::call(reader.bind(py), &[to_python(py, arguments)?])?;
         Ok(Reading {
             built: Some(Box::new(pair.get_item(0)?.unbind())),
             arguments: to_data(&pair.get_item(1)?)?,
@@ -80,7 +81,7 @@ fn read(reader: &Py<PyAny>, arguments: &Data) -> Result<Reading, String> {
 
 fn call_inline(handler: &Py<PyAny>, call: &ToolCall) -> Result<Labelled, ToolError> {
     let called = attach(|py| {
-        let result = payload(py, call).and_then(|payload| handler.bind(py).call1((payload, py.None())));
+        let result = payload(py, call).and_then(|payload| Caller::call(handler.bind(py), &[payload, py.None().into_bound(py)]));
         let reply = result.and_then(|result| to_reply(&result, &call.room()));
         reply.unwrap_or_else(|error| Err(ToolError::new(explain(py, error))))
     });

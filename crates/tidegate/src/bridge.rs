@@ -1,4 +1,4 @@
-//! Awaiting a run: its loop takes a pooled thread, and its async tools come back to the caller.
+//! Awaiting a run: it is polled on the pool, and its async tools come back to the caller.
 //!
 //! A script that computes, or a journal that syncs, therefore never stalls the executor, while a
 //! tool's future is polled where its reactor and its task-local state are. No executor is assumed.
@@ -7,8 +7,12 @@ use std::future::poll_fn;
 use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 
+use tracing::instrument::{Instrument, WithSubscriber};
+
+use crate::RunOptions;
+use crate::run::Leg;
 use crate::cancel::{Cancel, CancelOnDrop, Cancellation};
-use crate::threads::{BoxFuture, Pool, contain, lock};
+use crate::threads::{BoxFuture, Tasks, contain, contain_polls, lock};
 
 /// The run's end of the link to the task that awaits it.
 #[derive(Clone, Default)]
@@ -37,23 +41,34 @@ impl Bridge {
     }
 }
 
-/// Runs `work` on a pooled thread, and polls the futures that it sends back until it returns.
-pub(crate) async fn offload<T: Send + 'static>(
-    pool: &Pool,
-    work: impl FnOnce(Bridge) -> T + Send + 'static,
-) -> Result<T, String> {
+/// Has `tasks` poll the run that `work` gives, and polls the futures that it sends back until it ends.
+pub(crate) async fn offload<F: Future<Output: Send> + Send + 'static>(
+    tasks: &Tasks,
+    options: RunOptions,
+    work: impl FnOnce(Leg) -> F + Send + 'static,
+) -> Result<F::Output, String> {
     let bridge = Bridge::default();
     let _guard = CancelOnDrop(bridge.dropped.clone());
     let result = Arc::new(Mutex::new(None));
-    let (far_end, far_result) = (bridge.clone(), Arc::clone(&result));
-    let (dispatch, span) = (tracing::dispatcher::get_default(Clone::clone), tracing::Span::current());
-    pool.spawn(move || {
-        let traced =
-            || tracing::dispatcher::with_default(&dispatch, || span.in_scope(|| work(far_end.clone())));
-        let value = contain(traced);
+    let (far_end, far_result, around) = (bridge.clone(), Arc::clone(&result), options.around_polls.clone());
+    let task = async move {
+        let mut run = Box::pin(work(Leg { options, bridge: Some(far_end.clone()), outbox: None }));
+        let polls = poll_fn(|context| {
+            let mut polled = Poll::Pending;
+            let mut poll = || polled = run.as_mut().poll(context);
+            match &around {
+                Some(around) => around(&mut poll),
+                None => poll(),
+            }
+            polled
+        });
+        let value = contain_polls(polls).await;
+        // It may hold a session, which the caller's next entry must find free.
+        drop(run);
         *lock(&far_result) = Some(value);
         far_end.wake();
-    })?;
+    };
+    tasks.spawn(Box::pin(task.in_current_span().with_current_subscriber()))?;
 
     let mut futures = Vec::new();
     poll_fn(|context| {

@@ -54,6 +54,12 @@ impl Cancel {
         self.0.raised.load(Ordering::SeqCst)
     }
 
+    /// The signal that this handle alone raises.
+    #[doc(hidden)]
+    pub fn signal(&self) -> Cancellation {
+        Cancellation::default().or(self.clone())
+    }
+
     fn watch(&self, waker: &Waker) -> Watch {
         let mut watchers = lock(&self.0.watchers);
         let slot = watchers.next;
@@ -74,7 +80,8 @@ impl Drop for CancelOnDrop {
 }
 
 /// A registered waker. Dropping it withdraws the waker, so that a handle can outlive many runs.
-pub(crate) struct Watch {
+#[derive(Debug)]
+pub struct Watch {
     handle: Cancel,
     slot: u64,
 }
@@ -160,7 +167,9 @@ impl Cancellation {
         self.is_cancelled().then(|| if self.was_withdrawn() { Limit::Cancelled } else { Limit::Time })
     }
 
-    pub(crate) fn watch(&self, waker: &Waker) -> Vec<Watch> {
+    /// Has `waker` woken by a cancel, though not by the deadline, until the result is dropped.
+    #[doc(hidden)]
+    pub fn watch(&self, waker: &Waker) -> Vec<Watch> {
         self.handles.iter().map(|handle| handle.watch(waker)).collect()
     }
 }

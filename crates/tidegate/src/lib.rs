@@ -76,7 +76,7 @@ pub use options::RunOptions;
 pub use policy::{Finding, Policy, PolicyError};
 pub use prompt::Prompt;
 pub use report::{ArgumentRecord, Failure, Question, Report, RequestRecord, Staged, Status};
-pub use runtime::{Runtime, RuntimeBuilder};
+pub use runtime::{PolledRun, Progress, Runtime, RuntimeBuilder};
 pub use script::Script;
 pub use session::{Session, SessionSummary};
 pub use settings::BoundarySettings;
@@ -96,7 +96,7 @@ pub mod internal {
     pub use tidegate_capability::RunContext;
     pub use tidegate_vm::compiler::{is_unfinished, modules};
 
-    pub use crate::cancel::CancelOnDrop;
+    pub use crate::cancel::{CancelOnDrop, Watch};
     pub use crate::convert::{Misfit, Room, read_json, write_json};
     #[cfg(feature = "network")]
     pub use crate::effects::network::client::{operator_client, root_cause};

@@ -32,6 +32,8 @@ pub struct RunOptions {
     pub(crate) fresh: bool,
     limits: Vec<Arc<ChangeLimits>>,
     pub(crate) cancel: Option<Cancel>,
+    pub(crate) second_cancel: Option<Cancel>,
+    pub(crate) around_polls: Option<Arc<AroundPolls>>,
     pub(crate) cancel_when: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
     pub(crate) on_output: Option<Arc<OnOutput>>,
     pub(crate) on_stderr: Option<Arc<OnOutput>>,
@@ -48,6 +50,7 @@ pub struct RunOptions {
 }
 
 type ChangeLimits = dyn Fn(&mut Limits) + Send + Sync;
+type AroundPolls = dyn Fn(&mut dyn FnMut()) + Send + Sync;
 pub(crate) type OnOutput = dyn Fn(&str) + Send + Sync;
 
 impl RunOptions {
@@ -202,6 +205,14 @@ impl RunOptions {
 }
 
 impl RunOptions {
+    /// For the wheel's awaited runs: `stop` cancels too, and each poll is made inside `around`.
+    #[doc(hidden)]
+    pub fn awaited_by(mut self, stop: Cancel, around: impl Fn(&mut dyn FnMut()) + Send + Sync + 'static) -> Self {
+        self.second_cancel = Some(stop);
+        self.around_polls = Some(Arc::new(around));
+        self
+    }
+
     pub(crate) fn apply_limits(&self, limits: &mut Limits) {
         self.limits.iter().for_each(|change| change(limits));
     }

@@ -1,6 +1,7 @@
 //! All that is fixed when a runtime is built, and that its runs share.
 
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
@@ -14,7 +15,7 @@ use crate::environment::Environment;
 use crate::journal::{Archive, Subscriber};
 use crate::judges::Judges;
 use crate::policy::sets::Sets;
-use crate::threads::Pool;
+use crate::threads::{Pool, Tasks};
 use crate::tools::Toolbox;
 
 pub(crate) struct Shared {
@@ -39,7 +40,8 @@ pub(crate) struct Shared {
     pub(crate) asker: Option<Asker>,
     pub(crate) approval_ttl: Duration,
     pub(crate) subscribers: Vec<Subscriber>,
-    pub(crate) pool: Pool,
+    pub(crate) pool: Arc<Pool>,
+    pub(crate) tasks: Tasks,
     pub(crate) randomness: Randomness,
 }
 

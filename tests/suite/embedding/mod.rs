@@ -3,6 +3,7 @@
 mod awaiting;
 mod basics;
 mod labels;
+mod polling;
 mod resilience;
 mod runbook;
 mod schemas;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tidegate::{Answer, Error, Judge, Policy, Probe, Question, Report, RunOptions, Runtime, Status, Verdict};
+use tidegate::{Answer, Cancellation, Error, Judge, Policy, Probe, Question, Report, RunOptions, Runtime, Status, Verdict};
 
 use super::{Site, suspending};
 use crate::embedding::{Log, assert_says, ended, printed, under};
@@ -115,7 +115,7 @@ fn past_a_budget_that_asks_no_answer_extends_to_the_next_call() {
     for answer in [Answer::ApproveAlike, Answer::ApproveAndRemember] {
         let (site, asked) = (Site::new(), Log::default());
         let log = asked.clone();
-        let approver = move |question: &Question| {
+        let approver = move |question: &Question, _: &Cancellation| {
             log.add(question);
             answer
         };
@@ -176,7 +176,7 @@ fn a_budget_that_could_protect_nothing_is_an_error_or_is_warned_of() {
 fn approval_time_stops_the_clock_and_bounds_the_wait() {
     let site = Site::new();
     let runtime = |approval: &str| site.builder(&format!("[limits]\ntime = '2s'\napproval_time = '{approval}'")).build();
-    let slow = |_: &Question| {
+    let slow = |_: &Question, _: &Cancellation| {
         std::thread::sleep(Duration::from_millis(2500));
         Answer::Approve
     };

@@ -17,7 +17,7 @@ from ._limits import Limits
 from ._policy import Checker, layers
 from ._report import Answer, Check, Question, Report, answer_name, read_check, read_question
 from ._tools import Registered, Tool
-from ._workers import in_thread
+from ._workers import awaited
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -108,7 +108,7 @@ class Runtime:
 
     async def run_async(self, code: str, **options: Unpack[RunOptions]) -> Report:
         """Runs a script without blocking the event loop. Cancelling the task stops it."""
-        return Report(await in_thread(partial(self._engine.run, code), self._native_options(options)))
+        return Report(await awaited(partial(self._engine.run_async, code), self._native_options(options)))
 
     def resume(self, run_id: str, answer: bool | Answer, **options: Unpack[ResumeOptions]) -> Report:
         """Answers a suspended run's question, and goes on with it. No effect is repeated."""
@@ -119,8 +119,8 @@ class Runtime:
         self, run_id: str, answer: bool | Answer, **options: Unpack[ResumeOptions]
     ) -> Report:
         """`resume`, without blocking the event loop."""
-        resume = partial(self._engine.resume, run_id, answer_name(answer))
-        return Report(await in_thread(resume, self._native_options(options)))
+        resume = partial(self._engine.resume_async, run_id, answer_name(answer))
+        return Report(await awaited(resume, self._native_options(options)))
 
     def session(self, name: str | None = None) -> Session:
         """A series of runs that share their variables.
@@ -214,7 +214,7 @@ class Session:
 
     async def run_async(self, code: str, **options: Unpack[RunOptions]) -> Report:
         """Runs the next script without blocking the event loop."""
-        return Report(await in_thread(partial(self._session.run, code), self._native_options(options)))
+        return Report(await awaited(partial(self._session.run_async, code), self._native_options(options)))
 
     def resume(self, answer: bool | Answer, **options: Unpack[ResumeOptions]) -> Report:
         """Answers the question at which the last script was suspended, and goes on with it."""
@@ -223,8 +223,8 @@ class Session:
 
     async def resume_async(self, answer: bool | Answer, **options: Unpack[ResumeOptions]) -> Report:
         """`resume`, without blocking the event loop."""
-        resume = partial(self._session.resume, answer_name(answer))
-        return Report(await in_thread(resume, self._native_options(options)))
+        resume = partial(self._session.resume_async, answer_name(answer))
+        return Report(await awaited(resume, self._native_options(options)))
 
     def report(self, run_id: str | None = None) -> Report:
         """The report of one of a named session's entries, by default its last, as it now stands."""

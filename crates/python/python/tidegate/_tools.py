@@ -101,6 +101,7 @@ class Registered:
         self.name, self.read_only, self.inline, self.timeout = name, tool.read_only, tool.inline, tool.timeout
         self.description = _docstring(function) if tool.description is None else tool.description
         self.input_schema, self.output_schema = tool.input_schema, tool.output_schema
+        self.is_async = inspect.iscoroutinefunction(inner)
         self.positional: int | None = None
         self.reader: Callable[[Any], tuple[Any, Any]] | None = None
         self.handler: Callable[[Any, Job], Any] = function

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import asyncio
 import atexit
-import concurrent.futures
+import contextlib
 import contextvars
 import functools
 import os
 import threading
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any
 
 from . import _native
 from ._tools import explain
 
-T = TypeVar("T")
-
 Origin = tuple[contextvars.Context, asyncio.AbstractEventLoop | None]
 """The context variables of the call that began a run, and its event loop if it was awaited."""
 
-_TICK = 0.01
 _loop_lock = threading.Lock()
+_awaited: set[_native.Cancel] = set()
+"""The handles of the runs that are being awaited."""
 
 
 def start(first: _native.Job) -> None:
@@ -33,37 +33,34 @@ def _serve(first: list[_native.Job]) -> None:
     # The job comes in a list, so that the thread doesn't keep it alive.
     job: _native.Job | None = first.pop()
     while job is not None:
-        _perform(job)
+        perform(job)
         del job
         job = _native.next_job()
 
 
-def _perform(job: _native.Job) -> None:
+def perform(job: _native.Job) -> None:
+    """Calls a tool or an approver. What it gives to be awaited goes to an event loop, and holds no thread."""
     try:
         handler, (context, loop), payload = job.unpack()
         context = context.copy()
         result = context.run(handler, payload, job)
         if hasattr(type(result), "__await__"):
-            result = context.run(wait_for, result, loop, job)
-        job.resolve(result)
+            with _loop_lock:
+                loop = loop or _background_loop()
+            task = context.run(asyncio.run_coroutine_threadsafe, _resolve_later(result, job), loop)
+            job.on_cancel(task.cancel)
+            task.add_done_callback(lambda _: job.reject("the call was cancelled"))
+        else:
+            job.resolve(result)
     except BaseException as error:
         job.reject(explain(error))
 
 
-def wait_for(awaitable: Awaitable[T], loop: asyncio.AbstractEventLoop | None, job: _native.Job) -> T:
-    """Awaits on `loop`, or on a loop of our own, and cancels the task once the job is cancelled."""
-
-    async def run() -> T:
-        return await awaitable
-
-    with _loop_lock:
-        loop = loop or _background_loop()
-    future = asyncio.run_coroutine_threadsafe(run(), loop)
-    while not concurrent.futures.wait([future], _TICK).done:
-        if job.cancelled:
-            future.cancel()
-            break
-    return future.result()
+async def _resolve_later(result: Awaitable[object], job: _native.Job) -> None:
+    try:
+        job.resolve(await result)
+    except Exception as error:
+        job.reject(explain(error))
 
 
 @functools.cache
@@ -74,35 +71,53 @@ def _background_loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
-async def in_thread(work: Callable[[dict[str, Any], Origin], T], options: dict[str, Any]) -> T:
-    """Does a blocking run on a thread of its own. Cancelling the task stops the run, and waits for that."""
-    stop = _native.Cancel()
-    origin = (contextvars.copy_context(), asyncio.get_running_loop())
-    outcome: concurrent.futures.Future[T] = concurrent.futures.Future()
-    outcome.set_running_or_notify_cancel()
+@dataclass(frozen=True)
+class Awaiter:
+    """What the native side needs to start a run that is awaited."""
 
-    def run() -> None:
-        try:
-            outcome.set_result(origin[0].copy().run(work, {**options, "_awaited": stop}, origin))
-        except Exception as error:
-            outcome.set_exception(error)
+    options: dict[str, Any]
+    origin: Origin
+    stop: _native.Cancel
+    deliver: Callable[[_native.Report | BaseException], None]
 
-    threading.Thread(target=run, name="tidegate-run", daemon=True).start()
+
+async def awaited(start: Callable[[Awaiter], None], options: dict[str, Any]) -> _native.Report:
+    """Awaits the run that `start` begins. Cancelling the task stops the run, and waits for that."""
+    stop, loop = _native.Cancel(), asyncio.get_running_loop()
+    outcome: asyncio.Future[_native.Report | BaseException] = loop.create_future()
+
+    def deliver(ending: _native.Report | BaseException) -> None:
+        with contextlib.suppress(RuntimeError):  # The loop has been closed, so nobody waits.
+            loop.call_soon_threadsafe(outcome.set_result, ending)
+
+    start(Awaiter(options, (contextvars.copy_context(), loop), stop, deliver))
+    _awaited.add(stop)
     try:
-        return await asyncio.wrap_future(outcome)
+        ending = await asyncio.shield(outcome)
     except asyncio.CancelledError:
         stop.cancel()
-        await asyncio.gather(asyncio.wrap_future(outcome), return_exceptions=True)
+        await asyncio.shield(outcome)
         raise
     finally:
         stop.cancel()
+        _awaited.discard(stop)
+    if isinstance(ending, BaseException):
+        raise ending
+    return ending
+
+
+def _shut_down() -> None:
+    for stop in list(_awaited):
+        stop.cancel()
+    _native.shut_down()
 
 
 def _after_fork() -> None:
     _native.after_fork()
     _native.forget_workers()
     _background_loop.cache_clear()
+    _awaited.clear()
 
 
-atexit.register(_native.shut_down)
+atexit.register(_shut_down)
 os.register_at_fork(before=_native.before_fork, after_in_parent=_native.after_fork, after_in_child=_after_fork)

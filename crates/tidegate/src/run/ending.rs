@@ -16,7 +16,7 @@ use crate::{Error, EventKind, Failure, Report, Staged, Status};
 
 impl Run {
     /// Ends a live run: stops what is in flight, applies staged writes, and closes the journal.
-    pub(super) fn conclude(&mut self, stop: Stop) -> Report {
+    pub(super) async fn conclude(&mut self, stop: Stop) -> Report {
         let mut ending = ending_of(stop);
         if !self.can_journal(ending.value.data()) {
             ending = Ending::failed(Failure::exceeded(Limit::Memory, &self.limits));
@@ -28,7 +28,7 @@ impl Run {
             if !self.poisoned {
                 self.land_flights();
             }
-            self.flights.ground().into_iter().for_each(|ticket| self.note_abandoned(ticket));
+            self.flights.ground().await.into_iter().for_each(|ticket| self.note_abandoned(ticket));
         }
         // A child that was abandoned at the last moment may have staged its writes.
         self.keep_staged();
@@ -45,7 +45,7 @@ impl Run {
     }
 
     /// Ends a resumed run, unless it never caught up with its journal.
-    pub(super) fn conclude_resumed(&mut self, stop: Stop) -> Result<Report, Error> {
+    pub(super) async fn conclude_resumed(&mut self, stop: Stop) -> Result<Report, Error> {
         if let Stop::Aborted(error) = stop {
             self.ledger.recorder.writer.iter_mut().for_each(|writer| writer.release());
             return Err(error);
@@ -60,7 +60,7 @@ impl Run {
         }
         match self.ledger.go_live() {
             Err(Stop::Aborted(error)) => Err(error),
-            _ => Ok(self.conclude(stop)),
+            _ => Ok(self.conclude(stop).await),
         }
     }
 

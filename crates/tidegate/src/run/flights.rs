@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tidegate_vm::machine::{EffectError, Outcome, Ticket};
 
 use crate::cancel::earliest;
-use crate::threads::{lock, park_until, thread_waker};
+use crate::threads::{lock, own_waker, pause_until};
 use crate::{Cancel, Cancellation};
 
 /// How long the end of a run waits for a child process to be killed and cleared away.
@@ -131,12 +131,12 @@ impl Flights {
         ended
     }
 
-    /// Sleeps until there may be something to collect, `signal` is raised, or this thread is woken.
-    pub(super) fn wait(&self, signal: &Cancellation) {
+    /// Sleeps until there may be something to collect, `signal` is raised, or the run is woken.
+    pub(super) async fn wait(&mut self, signal: &Cancellation) {
         if self.busy > 0 && self.mailbox.get().is_some_and(|mailbox| arrives_soon(mailbox)) {
             return;
         }
-        let waker = thread_waker();
+        let waker = own_waker().await;
         let _watches = signal.watch(&waker);
         if let Some(mailbox) = self.mailbox.get() {
             let mut mailbox = lock(mailbox);
@@ -147,22 +147,22 @@ impl Flights {
         }
         if !signal.is_cancelled() {
             let timeout = self.awaited.values().filter_map(|flight| flight.timeout).map(|(due, _)| due).min();
-            park_until(earliest(
+            pause_until(earliest(
                 earliest(timeout, self.timers.first().map(|(end, _)| *end)),
                 signal.deadline(),
-            ));
+            )).await;
         }
     }
 
     /// Cancels every job, and gives their tickets.
-    pub(super) fn ground(&mut self) -> Vec<Ticket> {
+    pub(super) async fn ground(&mut self) -> Vec<Ticket> {
         self.timers.clear();
         let flights = std::mem::take(&mut self.awaited);
         flights.values().for_each(|flight| flight.cancel.cancel());
         if flights.values().any(|flight| flight.needs_grace) {
             let grace = Cancellation::default().within(Some(GRACE));
             while self.collect().is_empty() && self.busy > 0 && !grace.is_cancelled() {
-                self.wait(&grace);
+                self.wait(&grace).await;
             }
         }
         flights.into_keys().collect()

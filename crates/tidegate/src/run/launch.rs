@@ -15,7 +15,7 @@ use crate::effects::Effects;
 use crate::journal::clip;
 use crate::schema::Schema;
 use crate::services::{self, Surroundings};
-use crate::threads::{BoxFuture, block_on, contain};
+use crate::threads::{BoxFuture, block_on, contain, lock};
 use crate::tools::{Admission, Handler, Reply};
 use crate::{Cancellation, EventKind, Failure, Responder, Tool, ToolCall};
 
@@ -234,6 +234,14 @@ impl Run {
                     finish(reply);
                 }
             })),
+            Handler::Polled => match &self.outbox {
+                Some(outbox) => {
+                let responder = Responder::new(call.bounds, move |reply| finish(Ok(reply)));
+                    lock(outbox).push_back((call, responder));
+                    Ok(())
+                }
+                None => Err("this tool is served only to a run that the host polls".to_owned()),
+            },
             Handler::Deferred(function) => {
                 let responder = Responder::new(call.bounds, move |reply| finish(Ok(reply)));
                 contain(|| function(call, responder)).map_err(|_| "the tool panicked".to_owned())

@@ -25,7 +25,7 @@ mod waiting;
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-pub(crate) use opening::{Audience, Leg, Start};
+pub(crate) use opening::{Audience, Leg, Outbox, Start};
 pub(crate) use questions::Reply;
 pub(crate) use recording::Recording;
 pub(crate) use signal::Patience;
@@ -41,7 +41,7 @@ use crate::bridge::Bridge;
 use crate::effects::Effects;
 use crate::journal::{Position, Ruling};
 use crate::review::{Review, Turn};
-use crate::threads::contain;
+use crate::threads::{contain_polls, give_way};
 use crate::{Cancellation, Error, Failure, Question};
 
 /// One script, or one entry of a session, from its start to its end.
@@ -89,6 +89,7 @@ pub(crate) struct Run {
     /// Approvals that extend to a kind of request.
     standing: Vec<(String, Ruling)>,
     bridge: Option<Bridge>,
+    outbox: Option<Outbox>,
     /// Whether the interpreter panicked, after which its state can't be trusted.
     poisoned: bool,
     activity: Activity,
@@ -116,14 +117,14 @@ enum Stop {
 
 impl Run {
     /// The backstop: a panic anywhere below fails this run and no other.
-    fn drive(&mut self) -> Stop {
-        let stopped = contain(|| {
+    async fn drive(&mut self) -> Stop {
+        let stopped = contain_polls(async {
             loop {
-                if let Err(stop) = self.step() {
+                if let Err(stop) = self.step().await {
                     return stop;
                 }
             }
-        });
+        }).await;
         stopped.unwrap_or_else(|_| {
             // The message could quote a secret, so it goes only where the host's panic hook sent it.
             self.poisoned = true;
@@ -131,9 +132,9 @@ impl Run {
         })
     }
 
-    fn step(&mut self) -> Result<(), Stop> {
+    async fn step(&mut self) -> Result<(), Stop> {
         if let Some(ticket) = self.waiting.take() {
-            return self.ask(ticket);
+            return self.ask(ticket).await;
         }
         let step = self.machine.run(&mut self.ledger);
         match self.ledger.halt.take() {
@@ -155,17 +156,20 @@ impl Run {
                 return Err(Stop::OutOfRecords);
             }
             Step::Effect(permit) => self.accept(permit),
-            Step::Question(ticket) => self.ask(ticket)?,
+            Step::Question(ticket) => self.ask(ticket).await?,
             Step::Abandoned(ticket) => self.abandon(ticket),
-            Step::Blocked => self.unblock()?,
-            Step::Slice => self.land_flights(),
+            Step::Blocked => self.unblock().await?,
+            Step::Slice => {
+                self.land_flights();
+                give_way().await;
+            }
             Step::Finished(ending) => return Err(Stop::Finished(ending)),
         }
         Ok(())
     }
 
     /// Gives the script one outcome, or ends it if its time runs out first.
-    fn unblock(&mut self) -> Result<(), Stop> {
+    async fn unblock(&mut self) -> Result<(), Stop> {
         if let Some((ticket, kept)) = self.ledger.cues.outcomes.pop_front() {
             let outcome = self.recall(ticket, kept)?;
             return self.deliver(ticket, outcome);
@@ -181,7 +185,7 @@ impl Run {
             if let Some((ticket, outcome)) = self.ready.pop_front() {
                 return self.deliver(ticket, outcome);
             }
-            self.wait(self.ledger.signal.current());
+            self.wait(self.ledger.signal.current()).await;
         }
     }
 
@@ -191,7 +195,7 @@ impl Run {
     }
 
     /// Sleeps until something may have happened, or `signal` is raised.
-    fn wait(&self, signal: Cancellation) {
-        self.flights.wait(&self.ledger.signal.until_next_poll(signal));
+    async fn wait(&mut self, signal: Cancellation) {
+        self.flights.wait(&self.ledger.signal.until_next_poll(signal)).await;
     }
 }

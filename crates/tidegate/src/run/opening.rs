@@ -1,7 +1,7 @@
 //! The three ways into the loop: a new run, a run picked up in this process, and a replay.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use tidegate_capability::{Data, Limit, Provenance, REDACTED, SECRET, Source};
 use tidegate_vm::machine::{Entry, Machine};
@@ -18,7 +18,8 @@ use crate::scan::redact_credentials;
 use crate::session::protections::{Protections, SharedProtections};
 use crate::shared::Shared;
 use crate::threads::contain;
-use crate::{ArgumentRecord, Claim, Error, EventKind, Failure, Report, RunOptions, Script};
+use tracing::Instrument;
+use crate::{Responder, ToolCall, ArgumentRecord, Claim, Error, EventKind, Failure, Report, RunOptions, Script};
 
 const UNNAMED: &str = "<script>";
 
@@ -36,6 +37,17 @@ pub(crate) enum Audience {
 pub(crate) struct Leg {
     pub(crate) options: RunOptions,
     pub(crate) bridge: Option<Bridge>,
+    pub(crate) outbox: Option<Outbox>,
+}
+
+/// The calls of polled tools that the host has yet to be handed.
+pub(crate) type Outbox = Arc<Mutex<VecDeque<(ToolCall, Responder)>>>;
+
+impl Leg {
+    /// For a caller that waits on its own thread.
+    pub(crate) fn blocking(options: RunOptions) -> Self {
+        Self { options, bridge: None, outbox: None }
+    }
 }
 
 /// What a new run begins with, besides its leg.
@@ -77,6 +89,7 @@ impl Run {
             approved: Vec::new(),
             standing: Vec::new(),
             bridge: None,
+            outbox: None,
             poisoned: false,
             activity: Activity::NotBegun,
         }
@@ -104,8 +117,12 @@ impl Run {
     }
 
     /// Runs a script from its beginning.
-    pub(crate) fn start(&mut self, start: Start, mut leg: Leg) -> Report {
-        let span = self.span().entered();
+    pub(crate) async fn start(&mut self, start: Start, leg: Leg) -> Report {
+        let span = self.span();
+        self.begin(start, leg).instrument(span).await
+    }
+
+    async fn begin(&mut self, start: Start, mut leg: Leg) -> Report {
         self.source = Arc::clone(start.script.text());
         self.take_leg(&mut leg);
         let options = leg.options;
@@ -127,10 +144,11 @@ impl Run {
         let begun = self.announce(&entry, &sets, start.claim).and(usable);
         let begun =
             begun.and_then(|()| self.add_to_sets(&sets)).and_then(|()| self.load(&start.script, entry));
-        let stop = begun.map_or_else(Stop::Fatal, |()| self.drive());
-        let report = self.conclude(stop);
-        drop(span);
-        report
+        let stop = match begun {
+            Ok(()) => self.drive().await,
+            Err(failure) => Stop::Fatal(failure),
+        };
+        self.conclude(stop).await
     }
 
     /// The machine has its limits already, so a run that is picked up can change only the loop's.
@@ -146,29 +164,27 @@ impl Run {
     }
 
     /// Goes on from the question at which this run was suspended.
-    pub(crate) fn pick_up(&mut self, reply: Reply, mut leg: Leg) -> Result<Report, Error> {
+    pub(crate) async fn pick_up(&mut self, reply: Reply, mut leg: Leg) -> Result<Report, Error> {
         self.ledger.recorder.writer.iter_mut().try_for_each(Writer::reclaim)?;
-        let _span = self.span().entered();
-
         self.take_leg(&mut leg);
         self.join_review()
             .inspect_err(|_| self.ledger.recorder.writer.iter_mut().for_each(Writer::release))?;
         self.ledger.phase = Phase::CatchingUp(self.limits.time);
         self.stale.extend(self.queued.iter().map(|permit| permit.ticket()));
         self.reply = Some(reply);
-        let stop = self.drive();
-        self.conclude_resumed(stop).inspect_err(|_| self.leave_review())
+        let span = self.span();
+        let stop = self.drive().instrument(span.clone()).await;
+        self.conclude_resumed(stop).instrument(span).await.inspect_err(|_| self.leave_review())
     }
 
     /// Runs a stored script against its journal, and goes on where that ends.
-    pub(crate) fn resume(
+    pub(crate) async fn resume(
         &mut self,
         mut recording: Recording,
         writer: Writer,
         reply: Option<Reply>,
         mut leg: Leg,
     ) -> Result<Report, Error> {
-        let _span = self.span().entered();
         self.limits = recording.opening.limits.clone();
         self.take_leg(&mut leg);
         self.ledger.recorder.writer = Some(writer);
@@ -179,8 +195,9 @@ impl Run {
         recording.opening.protections.iter().for_each(|earlier| self.ledger.protections.restore(earlier));
         self.add_to_sets(&recording.opening.sets).map_err(|failure| Error::Internal(failure.message))?;
         let unprotected = std::mem::take(&mut recording.unprotected);
-        let stop = self.follow(recording)?;
-        let mut report = self.conclude_resumed(stop)?;
+        let span = self.span();
+        let stop = self.follow(recording).instrument(span.clone()).await?;
+        let mut report = self.conclude_resumed(stop).instrument(span).await?;
         report
             .unprotected
             .extend(unprotected.into_iter().filter(|old| !self.ledger.shared.unprotected.contains(old)));
@@ -188,19 +205,19 @@ impl Run {
     }
 
     /// Replays an earlier entry of a session, as far as `position`, for the sake of its variables.
-    pub(crate) fn replay_entry(
+    pub(crate) async fn replay_entry(
         mut self,
         recording: Recording,
         position: Position,
         leg: Option<&Leg>,
     ) -> Result<Variables, Error> {
         (self.position, self.stops_with_journal) = (Some(position), recording.ending.is_none());
-        let _report = self.replay(recording, leg)?;
+        let _report = self.replay(recording, leg).await?;
         self.into_variables().ok_or_else(|| Error::Internal("the interpreter panicked".into()))
     }
 
     /// Runs a stored script against its journal, and no further. Gives the report that was recorded.
-    pub(crate) fn replay(&mut self, mut recording: Recording, leg: Option<&Leg>) -> Result<Report, Error> {
+    pub(crate) async fn replay(&mut self, mut recording: Recording, leg: Option<&Leg>) -> Result<Report, Error> {
         self.limits = recording.opening.limits.clone();
         // Where the deadline fell can't be known by time, but it can by the work done.
         let (cut_short, never_began) = (recording.cut_short_at(), recording.never_began());
@@ -211,7 +228,7 @@ impl Run {
         self.registry = recording.opening.registry.clone().or(self.registry.take());
         recording.opening.protections.iter().for_each(|earlier| self.ledger.protections.restore(earlier));
         self.add_to_sets(&recording.opening.sets).map_err(|failure| Error::Internal(failure.message))?;
-        let stop = if never_began { Stop::OutOfRecords } else { self.follow(recording)? };
+        let stop = if never_began { Stop::OutOfRecords } else { self.follow(recording).await? };
         if self.ledger.signal.current().was_withdrawn() {
             return Err(Error::Cancelled);
         }
@@ -219,7 +236,7 @@ impl Run {
         Ok(Report { unprotected: self.ledger.unprotected(unprotected), ..self.report(ending) })
     }
 
-    fn follow(&mut self, recording: Recording) -> Result<Stop, Error> {
+    async fn follow(&mut self, recording: Recording) -> Result<Stop, Error> {
         let Recording { name, author, opening, cues, staged, legs, .. } = recording;
         self.restore_staged(opening.review, &staged, &cues)?;
         self.ledger.recall_charges(&cues.charges);
@@ -242,7 +259,10 @@ impl Run {
             wants_repr: opening.wants_repr,
             script_name: if name == UNNAMED { String::new() } else { name },
         };
-        Ok(self.load(&script, entry).map_or_else(Stop::Fatal, |()| self.drive()))
+        Ok(match self.load(&script, entry) {
+            Ok(()) => self.drive().await,
+            Err(failure) => Stop::Fatal(failure),
+        })
     }
 
     fn load(&mut self, script: &Script, entry: Entry) -> Result<(), Failure> {
@@ -269,7 +289,7 @@ impl Run {
         let (options, shared) = (&mut leg.options, &self.ledger.shared);
         self.asker = options.asker.take().or_else(|| shared.asker.clone());
         self.suspends = options.suspend;
-        self.bridge = leg.bridge.take();
+        (self.bridge, self.outbox) = (leg.bridge.take(), leg.outbox.take());
         let subscribers = shared.subscribers.iter().cloned().chain(options.on_event.take()).collect();
         self.ledger.recorder.subscribe(subscribers);
         (self.ledger.on_output, self.ledger.on_stderr) = (options.on_output.take(), options.on_stderr.take());

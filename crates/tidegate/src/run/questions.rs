@@ -11,7 +11,7 @@ use super::{Run, Stop};
 use crate::approval::Asker;
 use crate::bridge::supervise;
 use crate::journal::{Cue, Ruling, clip};
-use crate::threads::{contain, lock, thread_waker};
+use crate::threads::{contain, lock, own_waker};
 use crate::{Answer, ArgumentRecord, Cancel, EventKind, Failure, Question};
 
 /// An approver's silence is a denial this long before the deadline, so the script can still hear of it.
@@ -44,13 +44,13 @@ fn ruling_for(answer: Answer, approver: String) -> Option<Ruling> {
 
 impl Run {
     /// Settles the question under `ticket`. The script stands still meanwhile.
-    pub(super) fn ask(&mut self, ticket: Ticket) -> Result<(), Stop> {
+    pub(super) async fn ask(&mut self, ticket: Ticket) -> Result<(), Stop> {
         let Some((question, kind)) = self.question(ticket) else {
             return Err(Stop::Fatal(Failure::internal("a question has no request")));
         };
         let ruling = match self.ledger.cues.rulings.pop_front() {
             Some(recorded) => recorded,
-            None => self.rule_on(ticket, question, &kind)?,
+            None => self.rule_on(ticket, question, &kind).await?,
         };
         if let Some(request) = self.ledger.request_of(ticket, Some(Verdict::Ask)) {
             request.decision = if ruling.refusal.is_some() { Verdict::Deny } else { Verdict::Allow };
@@ -111,7 +111,7 @@ impl Run {
         self.ledger.shared.archive.key.sign_value(&parts, &(rule, nearest, labels, request.seen().labels()))
     }
 
-    fn rule_on(&mut self, ticket: Ticket, question: Question, kind: &str) -> Result<Ruling, Stop> {
+    async fn rule_on(&mut self, ticket: Ticket, question: Question, kind: &str) -> Result<Ruling, Stop> {
         let reply = self.reply.take();
         if self.ledger.phase != Phase::Dry
             && reply.as_ref().is_some_and(|reply| reply.question != question.id)
@@ -130,11 +130,11 @@ impl Run {
             (Some(Reply { expired: true, .. }), ..) => Some(refusal("the question has expired", None)),
             (Some(reply), ..) => ruling_for(reply.answer, reply.approver),
             (None, Some(ruling), _) => Some(ruling),
-            (None, None, Some(asker)) => self.consult_in_time(asker, &question)?,
+            (None, None, Some(asker)) => self.consult_in_time(asker, &question).await?,
             (None, None, None) if self.suspends => None,
             (None, None, None) => Some(refusal("it needs approval, and there is nobody to ask", None)),
         };
-        let Some(mut ruling) = ruling else { return Err(self.suspend(ticket, question)) };
+        let Some(mut ruling) = ruling else { return Err(self.suspend(ticket, question).await) };
         if !question.can_remember {
             (ruling.alike, ruling.remember) = (false, false);
         }
@@ -164,26 +164,27 @@ impl Run {
     }
 
     /// Gives the approver the `approval_time`, with the run's clock stopped, or else the time that is left.
-    fn consult_in_time(&mut self, asker: Asker, question: &Question) -> Result<Option<Ruling>, Stop> {
+    async fn consult_in_time(&mut self, asker: Asker, question: &Question) -> Result<Option<Ruling>, Stop> {
         let Some(patience) = self.limits.approval_time else {
             let patience = self.ledger.signal.current().remaining().map(|left| left - LAST_WORD.min(left / 2));
-            return Ok(self.consult(asker, question, patience));
+            return Ok(self.consult(asker, question, patience).await);
         };
         // An effect in flight has been given the run's deadline, which is about to move.
-        self.let_flights_land()?;
+        self.let_flights_land().await?;
         let left = self.ledger.signal.current().remaining();
         self.ledger.signal.rewind(Duration::MAX);
-        let ruling = self.consult(asker, question, Some(patience));
+        let ruling = self.consult(asker, question, Some(patience)).await;
         self.ledger.signal.rewind(left.unwrap_or(Duration::MAX));
         Ok(ruling)
     }
 
-    fn consult(&mut self, asker: Asker, question: &Question, patience: Option<Duration>) -> Option<Ruling> {
+    async fn consult(&mut self, asker: Asker, question: &Question, patience: Option<Duration>) -> Option<Ruling> {
         let (run, done) = (self.ledger.signal.current(), Cancel::new());
         let signal = run.or(done.clone()).within(patience);
         let (name, slot) =
             (contain(|| asker.name().to_owned()).unwrap_or_default(), Arc::new(Mutex::new(None)));
-        let (far_slot, waker) = (Arc::clone(&slot), thread_waker());
+        let waker = own_waker().await;
+        let far_slot = Arc::clone(&slot);
         let deliver = move |answer: Result<Answer, String>| {
             *lock(&far_slot) = Some(answer);
             waker.wake();
@@ -204,7 +205,7 @@ impl Run {
         };
         let mut answer = started.err().map(Err);
         while answer.is_none() && self.ledger.signal.poll().is_none() && !signal.is_cancelled() {
-            self.wait(signal.clone());
+            self.wait(signal.clone()).await;
             self.land_flights();
             answer = lock(&slot).take().filter(|_| !signal.is_cancelled());
         }
@@ -220,22 +221,22 @@ impl Run {
     }
 
     /// Lets the effects in flight finish, so that none is left with an unknown outcome.
-    fn suspend(&mut self, ticket: Ticket, question: Question) -> Stop {
-        if let Err(stop) = self.let_flights_land() {
+    async fn suspend(&mut self, ticket: Ticket, question: Question) -> Stop {
+        if let Err(stop) = self.let_flights_land().await {
             return stop;
         }
         self.waiting = Some(ticket);
         Stop::Suspended(Box::new(question))
     }
 
-    fn let_flights_land(&mut self) -> Result<(), Stop> {
+    async fn let_flights_land(&mut self) -> Result<(), Stop> {
         self.land_flights();
         while self.flights.is_awaiting() {
             if let Some(limit) = self.ledger.signal.poll() {
                 self.stop_waiting(limit);
                 return Err(Stop::Fatal(Failure::exceeded(limit, &self.limits)));
             }
-            self.wait(self.ledger.signal.current());
+            self.wait(self.ledger.signal.current()).await;
             self.land_flights();
         }
         Ok(())

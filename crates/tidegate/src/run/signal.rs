@@ -7,9 +7,9 @@ use tidegate_capability::{Limit, Limits};
 use tidegate_vm::machine::Interrupt;
 
 use super::Leg;
-use crate::store::contained;
-use crate::threads::{contain, lock};
-use crate::{Cancel, Cancellation, Claim, Error, StoreError};
+use crate::store::{contained, pauses};
+use crate::threads::{contain, lock, pause_until};
+use crate::{Cancel, Cancellation, Claim, Error, Store};
 
 /// How often a host's `cancel_when` is asked.
 const HEARTBEAT: Duration = Duration::from_millis(50);
@@ -37,6 +37,7 @@ impl Signal {
             check.map(|check| Heartbeat { check, due: Instant::now() + HEARTBEAT, handle: Cancel::new() });
         let handles = [
             leg.and_then(|leg| leg.options.cancel.clone()),
+            leg.and_then(|leg| leg.options.second_cancel.clone()),
             leg.and_then(|leg| Some(leg.bridge.as_ref()?.dropped.clone())),
             heartbeat.as_ref().map(|heartbeat| heartbeat.handle.clone()),
         ];
@@ -88,17 +89,18 @@ impl Patience {
         Self(signal)
     }
 
-    /// Waits by means of `take`, which is given a way to ask whether to give up.
-    pub(crate) fn claim(
-        &self,
-        what: &str,
-        take: impl FnOnce(&mut dyn FnMut() -> bool) -> Result<Option<Claim>, StoreError>,
-    ) -> Result<Claim, Error> {
-        contained(|| take(&mut || self.0.poll().is_some()))?.ok_or_else(|| match self.0.poll() {
-            Some(Limit::Cancelled) => Error::Cancelled,
-            _ => Error::Busy(format!(
-                "{what} is in use by another caller; nothing was run, so try again later"
-            )),
-        })
+    /// Waits for the claim on `name`, which stands for `what`.
+    pub(crate) async fn claim(&self, store: &dyn Store, tenant: &str, name: &str, what: &str) -> Result<Claim, Error> {
+        for pause in pauses() {
+            if let Some(claim) = contained(|| store.claim(tenant, name))? {
+                return Ok(claim);
+            }
+            match self.0.poll() {
+                None => pause_until(Some(Instant::now() + pause)).await,
+                Some(Limit::Cancelled) => return Err(Error::Cancelled),
+                Some(_) => break,
+            }
+        }
+        Err(Error::Busy(format!("{what} is in use by another caller; nothing was run, so try again later")))
     }
 }

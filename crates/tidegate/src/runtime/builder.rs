@@ -15,6 +15,7 @@ use crate::journal::{Archive, Key, Subscriber};
 use crate::judges::Judges;
 use crate::settings::BoundarySettings;
 use crate::shared::{Randomness, Shared};
+use crate::threads::Tasks;
 use crate::threads::Pool;
 use crate::tools::{Toolbox, mock};
 use crate::{Answer, Approver, Error, Event, InMemoryStore, Policy, Question, Store, Tool};
@@ -285,6 +286,7 @@ impl RuntimeBuilder {
         let unkeyed = self.unkeyed.then(|| UNKEYED.to_owned());
         let unkept = file.iter().filter(|_| !keeps_journals).flat_map(Policy::budgets_that_need_a_store);
         let limits = self.limits.or_else(|| file.as_ref().map(|file| file.limits().clone())).unwrap_or_default();
+        let pool = Arc::new(Pool::default());
         let shared = Shared {
             unprotected: judges.weakened().chain(boundary.weakened()).chain(unkeyed).chain(unkept).collect(),
             judges,
@@ -306,7 +308,8 @@ impl RuntimeBuilder {
             memory_quota: self.memory_quota.unwrap_or(Self::DEFAULT_MEMORY_QUOTA),
             asker: self.asker,
             subscribers: self.subscribers,
-            pool: Pool::default(),
+            tasks: Tasks::on(&pool),
+            pool,
             randomness: Randomness::default(),
         };
         let runtime =

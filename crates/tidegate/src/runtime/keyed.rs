@@ -8,7 +8,7 @@ use crate::report::Ending;
 use crate::run::{Audience, Leg, Patience, Recording, Run, Start};
 use crate::run_key::RunKey;
 use crate::session::protections::SharedProtections;
-use crate::store::{id_of, wait_for_run};
+use crate::store::id_of;
 use crate::threads::contain;
 use crate::{Claim, Error, Failure, Report, RunOptions, Script};
 
@@ -24,19 +24,19 @@ pub(crate) enum Keyed {
 }
 
 impl Runtime {
-    pub(super) fn run_once(&self, script: Script, leg: Leg) -> Report {
+    pub(super) async fn run_once(&self, script: Script, leg: Leg) -> Report {
         let key = self.key_for(&leg.options, None);
-        let ran = self.look_up(&key, None, &script, &leg).and_then(|found| match found {
-            Keyed::Unused(claim) => {
-                let mut run = Run::new(&self.shared, key.clone(), self.new_variables());
-                Ok(run.start(Start { script, audience: Audience::Host, claim: Some(claim) }, leg))
-            }
-            Keyed::Stopped(report) => Ok(*report),
-            Keyed::Killed(run) => {
-                self.take_up(*run, &SharedProtections::default(), None, leg).map(|ran| ran.1)
-            }
-        });
-        ran.unwrap_or_else(|error| self.never_begun(key, Failure::before_start(&error, self.limits())))
+        let ran = async {
+            Ok(match self.look_up(&key, None, &script, &leg).await? {
+                Keyed::Unused(claim) => {
+                    let mut run = Run::new(&self.shared, key.clone(), self.new_variables());
+                    run.start(Start { script, audience: Audience::Host, claim: Some(claim) }, leg).await
+                }
+                Keyed::Stopped(report) => *report,
+                Keyed::Killed(run) => self.take_up(*run, &SharedProtections::default(), None, leg).await?.1,
+            })
+        };
+        ran.await.unwrap_or_else(|error| self.never_begun(key, Failure::before_start(&error, self.limits())))
     }
 
     /// The names of a new run. Callers that give one key arrive at one id.
@@ -46,7 +46,7 @@ impl Runtime {
     }
 
     /// Waits until nobody else drives the run with this key, and says what became of it.
-    pub(crate) fn look_up(
+    pub(crate) async fn look_up(
         &self,
         run: &RunKey,
         session_id: Option<&str>,
@@ -61,9 +61,8 @@ impl Runtime {
             return Err(Error::Configuration(format!("a key must have from 1 to {LONGEST_KEY} bytes")));
         }
         let store = &*self.shared.archive.store;
-        let claim = Patience::of(leg, self.limits()).claim(&format!("the key {key:?}"), |give_up| {
-            wait_for_run(store, &run.tenant, &run.id, give_up)
-        })?;
+        let (patience, what) = (Patience::of(leg, self.limits()), format!("the key {key:?}"));
+        let claim = patience.claim(store, &run.tenant, &run.id, &what).await?;
         let Stored { head, records } = match self.load(&run.id) {
             Err(Error::UnknownRun(_)) => return Ok(Keyed::Unused(claim)),
             stored => stored?,

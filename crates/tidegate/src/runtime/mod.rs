@@ -2,6 +2,7 @@
 
 mod builder;
 mod keyed;
+mod polled;
 mod replay;
 mod resume;
 mod staged;
@@ -13,6 +14,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 pub use builder::RuntimeBuilder;
+pub use polled::{PolledRun, Progress};
 pub(crate) use keyed::Keyed;
 pub(crate) use resume::{Parked, Resumable};
 pub(crate) use staged::Disposal;
@@ -25,6 +27,7 @@ use crate::report::{Ending, ReportParts};
 use crate::run::{Audience, Leg, Run, Start, Variables};
 use crate::run_key::RunKey;
 use crate::shared::Shared;
+use crate::threads::block_on;
 use crate::{Error, Failure, Policy, Report, RunOptions, Script, Status};
 
 /// Runs scripts under one policy, with one set of tools.
@@ -60,13 +63,14 @@ impl Runtime {
 
     /// Runs a script with inputs, or other settings of its own.
     pub fn run_with(&self, script: impl Into<Script>, options: RunOptions) -> Report {
-        self.run_leg(script.into(), Leg { options, bridge: None })
+        block_on(self.run_leg(script.into(), Leg::blocking(options)))
     }
 
     /// Runs a script without blocking the caller's executor, which may be any. Dropping the future
     /// cancels the run.
     ///
-    /// The script computes on a pooled thread; async tools and approvers are polled by this future.
+    /// The script computes on a pooled thread, and holds none while it waits. Async tools and approvers
+    /// are polled by this future.
     pub fn run_async<S: Into<Script>>(
         &self,
         script: S,
@@ -75,9 +79,15 @@ impl Runtime {
         let (runtime, script) = (self.clone(), script.into());
         async move {
             let worker = runtime.clone();
-            let work = move |bridge| worker.run_leg(script, Leg { options, bridge: Some(bridge) });
-            offload(&runtime.shared.pool, work).await.unwrap_or_else(|problem| runtime.stillborn(&problem))
+            let work = move |leg| async move { worker.run_leg(script, leg).await };
+            offload(&runtime.shared.tasks, options, work).await.unwrap_or_else(|problem| runtime.stillborn(&problem))
         }
+    }
+
+    /// Polls `future` on this runtime's pool. It is for the wheel, which has no executor of its own.
+    #[doc(hidden)]
+    pub fn spawn(&self, future: impl Future<Output = ()> + Send + 'static) -> Result<(), Error> {
+        self.shared.tasks.spawn(Box::pin(future)).map_err(Error::Internal)
     }
 
     /// The same runtime, with another tenant's memory and runs.
@@ -132,12 +142,12 @@ impl Runtime {
         self.unprotected().iter().cloned().chain(of_file).chain(self.shared.toolbox.warnings()).collect()
     }
 
-    fn run_leg(&self, script: Script, leg: Leg) -> Report {
+    async fn run_leg(&self, script: Script, leg: Leg) -> Report {
         if leg.options.key.is_some() {
-            return self.run_once(script, leg);
+            return Box::pin(self.run_once(script, leg)).await;
         }
         let mut run = Run::new(&self.shared, self.new_key(), self.new_variables());
-        let report = run.start(Start { script, audience: Audience::Host, claim: None }, leg);
+        let report = run.start(Start { script, audience: Audience::Host, claim: None }, leg).await;
         self.park_if_needed(run, &report);
         report
     }

@@ -4,6 +4,7 @@ use super::Runtime;
 use crate::journal::{EntryNumber, Position, Stored};
 use crate::run::{Leg, Recording, Run, Variables};
 use crate::session::protections::SharedProtections;
+use crate::threads::block_on;
 use crate::{Error, Report};
 
 impl Runtime {
@@ -13,17 +14,16 @@ impl Runtime {
     /// script no longer does what the journal says.
     pub fn replay(&self, run_id: &str) -> Result<Report, Error> {
         let (Stored { head, records }, protections) = (self.load(run_id)?, SharedProtections::default());
-        let variables =
-            self.variables_at(head.follows.clone(), head.entry.clone(), None, &protections, None)?;
+        let variables = block_on(self.variables_at(head.follows.clone(), head.entry.clone(), None, &protections, None))?;
         let mut run = Run::new(&self.shared, self.key_in(&head), variables).sharing(&protections);
-        run.replay(Recording::read(records)?, None)
+        block_on(run.replay(Recording::read(records)?, None))
     }
 
     /// The variables that a session's entries had left when it came to `end`.
     ///
     /// `next` is the entry that they are for, if the session has a name. If `held` are that session's
     /// from earlier on, only the entries since are replayed. These add to `protections`.
-    pub(crate) fn variables_at(
+    pub(crate) async fn variables_at(
         &self,
         mut end: Option<Position>,
         mut next: Option<EntryNumber>,
@@ -45,8 +45,8 @@ impl Runtime {
             (end, next) = (head.follows, head.entry);
             entries.push(position);
         }
-        let start = held.filter(|_| end.is_some()).unwrap_or_else(|| self.new_variables());
-        entries.into_iter().rev().try_fold(start, |variables, position| {
+        let mut variables = held.filter(|_| end.is_some()).unwrap_or_else(|| self.new_variables());
+        for position in entries.into_iter().rev() {
             let Stored { head, mut records } = self.load(&position.run_id)?;
             if head.length < position.length {
                 let why = "the end of its journal was never written".to_owned();
@@ -55,7 +55,8 @@ impl Runtime {
             // The session went on from here, whatever became of that entry afterwards.
             records.truncate(usize::try_from(position.length).unwrap_or(usize::MAX));
             let run = Run::new(&self.shared, self.key_in(&head), variables).sharing(protections);
-            run.replay_entry(Recording::read(records)?, position, leg)
-        })
+            variables = Box::pin(run.replay_entry(Recording::read(records)?, position, leg)).await?;
+        }
+        Ok(variables)
     }
 }

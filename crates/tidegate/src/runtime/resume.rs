@@ -6,7 +6,7 @@ use crate::bridge::offload;
 use crate::journal::{Head, Stored, Writer};
 use crate::run::{Leg, Recording, Reply, Run, Waiting};
 use crate::session::protections::SharedProtections;
-use crate::threads::lock;
+use crate::threads::{block_on, lock};
 use crate::{Answer, Claim, Error, Report, RunOptions, Status};
 
 /// Each holds a script's whole heap, so a runtime with no store forgets the oldest beyond this.
@@ -37,7 +37,7 @@ impl Runtime {
     /// The run is suspended again at its next question, unless an approver is there to answer it.
     /// An entry of a named session goes on in that session.
     pub fn resume(&self, run_id: &str, answer: Answer, options: RunOptions) -> Result<Report, Error> {
-        self.resume_leg(run_id, answer, Leg { options, bridge: None })
+        block_on(self.resume_leg(run_id, answer, Leg::blocking(options)))
     }
 
     /// [`resume`](Self::resume), in the manner of [`run_async`](Self::run_async).
@@ -50,25 +50,24 @@ impl Runtime {
         let (runtime, run_id) = (self.clone(), run_id.to_owned());
         async move {
             let worker = runtime.clone();
-            let work =
-                move |bridge| worker.resume_leg(&run_id, answer, Leg { options, bridge: Some(bridge) });
-            offload(&runtime.shared.pool, work).await.map_err(Error::Internal)?
+            let work = move |leg| async move { worker.resume_leg(&run_id, answer, leg).await };
+            offload(&runtime.shared.tasks, options, work).await.map_err(Error::Internal)?
         }
     }
 
-    fn resume_leg(&self, run_id: &str, answer: Answer, mut leg: Leg) -> Result<Report, Error> {
+    async fn resume_leg(&self, run_id: &str, answer: Answer, mut leg: Leg) -> Result<Report, Error> {
         leg.options.prepare_to_resume()?;
         if !self.shared.keeps_journals {
-            return self.unpark(run_id, answer, leg);
+            return self.unpark(run_id, answer, leg).await;
         }
         // Taken first even for a session's entry, so that one that is running is refused at once.
         let run = self.claim_to_resume(run_id, answer, &leg.options)?;
         match run.head.summary.session.clone() {
             Some(name) => {
                 drop(run);
-                self.open_session(&name)?.resume_entry(run_id, answer, leg)
+                self.open_session(&name)?.resume_entry(run_id, answer, leg).await
             }
-            None => self.take_up(run, &SharedProtections::default(), None, leg).map(|(_, report)| report),
+            None => self.take_up(run, &SharedProtections::default(), None, leg).await.map(|(_, report)| report),
         }
     }
 
@@ -95,7 +94,7 @@ impl Runtime {
     }
 
     /// Replays a run's session and the run itself, and goes on where its journal ends.
-    pub(crate) fn take_up(
+    pub(crate) async fn take_up(
         &self,
         Resumable { claim, head, recording, reply }: Resumable,
         protections: &SharedProtections,
@@ -113,11 +112,11 @@ impl Runtime {
         // A question that was left for a person is not denied just because nobody is here now.
         leg.options.suspend |= recording.waiting.is_some();
         let (follows, entry) = (head.follows.clone(), head.entry.clone());
-        let variables = self.variables_at(follows, entry, None, &protections.for_replay(), Some(&leg))?;
+        let variables = self.variables_at(follows, entry, None, &protections.for_replay(), Some(&leg)).await?;
         let mut run = Run::new(&self.shared, self.key_in(&head), variables).sharing(protections);
         run.notice = notice.map(str::to_owned);
         let writer = Writer::continuing(&self.shared.archive, run.key(), head, claim);
-        let report = run.resume(recording, writer, reply, leg)?;
+        let report = run.resume(recording, writer, reply, leg).await?;
         Ok((run, report))
     }
 
@@ -161,7 +160,14 @@ impl Runtime {
         drop((parked, forgotten));
     }
 
-    fn unpark(&self, run_id: &str, answer: Answer, leg: Leg) -> Result<Report, Error> {
+    async fn unpark(&self, run_id: &str, answer: Answer, leg: Leg) -> Result<Report, Error> {
+        let (mut run, reply) = self.take_parked(run_id, answer, &leg)?;
+        let report = run.pick_up(reply, leg).await?;
+        self.park_if_needed(*run, &report);
+        Ok(report)
+    }
+
+    fn take_parked(&self, run_id: &str, answer: Answer, leg: &Leg) -> Result<(Box<Run>, Reply), Error> {
         let mut parked = lock(&self.parked);
         let unknown =
             || Error::NotWaiting { run: run_id.to_owned(), why: "this runtime holds no such run".into() };
@@ -170,10 +176,6 @@ impl Runtime {
         let (index, found) = parked.iter().enumerate().find(is_it).ok_or_else(unknown)?;
         found.run.check_limits(&leg.options)?;
         let reply = self.reply(run_id, &found.waiting, answer, &leg.options)?;
-        let mut run = parked.remove(index).ok_or_else(unknown)?.run;
-        drop(parked);
-        let report = run.pick_up(reply, leg)?;
-        self.park_if_needed(*run, &report);
-        Ok(report)
+        Ok((parked.remove(index).ok_or_else(unknown)?.run, reply))
     }
 }

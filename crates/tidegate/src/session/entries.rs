@@ -8,7 +8,7 @@ use super::protections::SharedProtections;
 use crate::journal::{Head, Position, Stored};
 use crate::run::{Audience, Leg, Patience, Recording, Run, Start, Variables, Waiting};
 use crate::runtime::{Keyed, Resumable};
-use crate::store::wait_for_claim;
+use crate::store::id_of;
 use crate::{Answer, Claim, Error, Failure, Report, Runtime, Script, StoreError};
 
 const KILLED: &str = "the previous script was interrupted: it may have done only part of its work, and set only \
@@ -36,11 +36,10 @@ enum Held {
 }
 
 /// Waits for the turn to use a named session.
-pub(super) fn lock_session(runtime: &Runtime, name: &str, leg: &Leg) -> Result<Claim, Error> {
+pub(super) async fn lock_session(runtime: &Runtime, name: &str, leg: &Leg) -> Result<Claim, Error> {
     let store = &*runtime.shared.archive.store;
-    Patience::of(leg, runtime.limits()).claim(&format!("the session {name:?}"), |give_up| {
-        wait_for_claim(store, &runtime.tenant, &["session", name], give_up)
-    })
+    let (patience, what) = (Patience::of(leg, runtime.limits()), format!("the session {name:?}"));
+    patience.claim(store, &runtime.tenant, &id_of(&["session", name]), &what).await
 }
 
 impl Entries {
@@ -56,37 +55,38 @@ impl Entries {
         }
     }
 
-    pub(super) fn run(&mut self, runtime: &Runtime, script: Script, leg: Leg) -> Report {
+    pub(super) async fn run(&mut self, runtime: &Runtime, script: Script, leg: Leg) -> Report {
         // They hold even if this entry never begins.
         self.protections.add_author([&runtime.shared.stated_author(&leg.options.author)]);
         let key = runtime.key_for(&leg.options, self.name.clone());
-        let ran = self.take_turn(runtime, &leg).and_then(|_turn| {
+        let ran = async {
+ let _turn = self.take_turn(runtime, &leg).await?;
             let claim = match (&key.key, self.protections.next_entry()) {
                 (None, _) => None,
                 (Some(_), None) => {
                     return Err(Error::Configuration("a key needs a session that has a name".into()));
                 }
                 (Some(_), Some(next)) => {
-                    match runtime.look_up(&key, Some(&next.session_id), &script, &leg)? {
+                    match runtime.look_up(&key, Some(&next.session_id), &script, &leg).await? {
                         Keyed::Unused(claim) => Some(claim),
                         Keyed::Stopped(report) => return Ok(*report),
-                        Keyed::Killed(run) => return self.take_up(runtime, *run, leg),
+                        Keyed::Killed(run) => return self.take_up(runtime, *run, leg).await,
                     }
                 }
             };
-            let notice = if leg.options.fresh { None } else { self.catch_up(runtime, Some(&leg))? };
+            let notice = if leg.options.fresh { None } else { self.catch_up(runtime, Some(&leg)).await? };
             let variables = self.take_variables().filter(|_| !leg.options.fresh);
             let variables = variables.unwrap_or_else(|| runtime.new_variables());
             let mut run = Run::new(&runtime.shared, key.clone(), variables).sharing(&self.protections);
             run.notice = notice;
-            let report = run.start(Start { script, audience: self.audience, claim }, leg);
+            let report = run.start(Start { script, audience: self.audience, claim }, leg).await;
             Ok(self.hold(run, report))
-        });
-        ran.unwrap_or_else(|error| runtime.never_begun(key, Failure::before_start(&error, runtime.limits())))
+        };
+        ran.await.unwrap_or_else(|error| runtime.never_begun(key, Failure::before_start(&error, runtime.limits())))
     }
 
     /// Answers the question of the entry that is `run_id`, or else of the last one.
-    pub(super) fn resume(
+    pub(super) async fn resume(
         &mut self,
         runtime: &Runtime,
         run_id: Option<&str>,
@@ -94,10 +94,10 @@ impl Entries {
         mut leg: Leg,
     ) -> Result<Report, Error> {
         leg.options.prepare_to_resume()?;
-        let _turn = self.take_turn(runtime, &leg)?;
+        let _turn = self.take_turn(runtime, &leg).await?;
         let stored = run_id.map(str::to_owned).or_else(|| self.protections.latest());
         if let Some(id) = stored.filter(|id| !self.waits_as_stored(runtime, id)) {
-            return self.take_up(runtime, runtime.claim_to_resume(&id, answer, &leg.options)?, leg);
+            return self.take_up(runtime, runtime.claim_to_resume(&id, answer, &leg.options)?, leg).await;
         }
         let (Held::Run(run), Some(waiting)) = (&mut self.held, &self.waiting) else {
             let run = if let Held::Run(run) = &self.held { run.key().id.clone() } else { String::new() };
@@ -106,7 +106,7 @@ impl Entries {
         let reply = runtime.reply(&run.key().id, waiting, answer, &leg.options)?;
         run.check_limits(&leg.options)?;
         self.waiting = None;
-        let report = run.pick_up(reply, leg)?;
+        let report = run.pick_up(reply, leg).await?;
         self.waiting = run.waiting_after(&report);
         Ok(report)
     }
@@ -125,7 +125,7 @@ impl Entries {
     }
 
     /// Brings the variables up to the store's last entry. Gives what the author must be told of them.
-    pub(super) fn catch_up(&mut self, runtime: &Runtime, leg: Option<&Leg>) -> Result<Option<String>, Error> {
+    pub(super) async fn catch_up(&mut self, runtime: &Runtime, leg: Option<&Leg>) -> Result<Option<String>, Error> {
         let Some(next) = self.protections.next_entry() else { return Ok(None) };
         let Some(latest) = self.protections.latest() else {
             self.take_variables();
@@ -143,14 +143,15 @@ impl Entries {
             return Ok(None);
         }
         let held = self.take_variables();
-        let rebuilt = runtime.shared.archive.head(&runtime.tenant, &latest).and_then(|head| {
+        let rebuilt = async {
+ let head = runtime.shared.archive.head(&runtime.tenant, &latest)?;
             let end = Position { run_id: latest, length: head.length };
             let variables =
-                runtime.variables_at(Some(end), Some(next), held, &SharedProtections::default(), leg)?;
+                runtime.variables_at(Some(end), Some(next), held, &SharedProtections::default(), leg).await?;
             self.held = Held::Replayed(Box::new(variables));
             Ok(head.summary.status.is_none().then(|| KILLED.to_owned()))
-        });
-        rebuilt.or_else(|error| {
+        };
+        rebuilt.await.or_else(|error| {
             let why = match &error {
                 // These pass, and the variables will be there at the next try.
                 Error::Cancelled
@@ -170,16 +171,16 @@ impl Entries {
     }
 
     /// Waits for the session, and takes in what others have stored. A session with no name is this process's alone.
-    fn take_turn(&self, runtime: &Runtime, leg: &Leg) -> Result<Option<Claim>, Error> {
+    async fn take_turn(&mut self, runtime: &Runtime, leg: &Leg) -> Result<Option<Claim>, Error> {
         let Some(name) = &self.name else { return Ok(None) };
-        let turn = lock_session(runtime, name, leg)?;
+        let turn = lock_session(runtime, name, leg).await?;
         self.protections.reload()?;
         self.protections.save()?;
         Ok(Some(turn))
     }
 
     /// Goes on with a stored entry. Unless it is the last, its variables go no further.
-    fn take_up(&mut self, runtime: &Runtime, stored: Resumable, leg: Leg) -> Result<Report, Error> {
+    async fn take_up(&mut self, runtime: &Runtime, stored: Resumable, leg: Leg) -> Result<Report, Error> {
         let id = stored.head.summary.run_id.clone();
         let removed = || Error::NotWaiting { run: id.clone(), why: "its session has been removed".into() };
         let number = self.number_of(&stored.head).ok_or_else(removed)?;
@@ -189,7 +190,7 @@ impl Entries {
         }
         let is_last = self.protections.latest() == Some(id);
         let (run, report) =
-            runtime.take_up(stored, &self.protections, (!is_last).then_some(OVERTAKEN), leg)?;
+            runtime.take_up(stored, &self.protections, (!is_last).then_some(OVERTAKEN), leg).await?;
         Ok(if is_last { self.hold(run, report) } else { report })
     }
 

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::entries::lock_session;
 use super::record::{SessionRecord, TABLE};
 use crate::run::Leg;
+use crate::threads::block_on;
 use crate::{Error, RunOptions, Runtime};
 
 /// A named session, in brief.
@@ -81,7 +82,7 @@ impl Runtime {
     /// can't be resumed.
     pub fn remove_session(&self, name: &str) -> Result<bool, Error> {
         self.need_store()?;
-        let _turn = lock_session(self, name, &Leg { options: RunOptions::new(), bridge: None })?;
+        let _turn = block_on(lock_session(self, name, &Leg::blocking(RunOptions::new())))?;
         let mut existed = false;
         self.shared.archive.store.update(&self.tenant, TABLE, name, &mut |old| {
             existed = old.is_some();

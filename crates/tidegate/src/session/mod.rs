@@ -7,7 +7,9 @@ mod record;
 mod reviewing;
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+
+use async_lock::Mutex;
 
 pub use listing::SessionSummary;
 use tidegate_capability::Provenance;
@@ -17,8 +19,8 @@ use self::protections::SharedProtections;
 use self::record::RecordSlot;
 use crate::bridge::offload;
 use crate::run::{Audience, Leg};
-use crate::threads::lock;
-use crate::{Answer, Check, Error, Report, RunOptions, Runtime, Script};
+use crate::threads::{BoxFuture, block_on};
+use crate::{Answer, Check, Error, PolledRun, Report, RunOptions, Runtime, Script};
 
 /// A series of runs with one set of globals. Limits apply to each run apart.
 ///
@@ -34,7 +36,7 @@ use crate::{Answer, Check, Error, Report, RunOptions, Runtime, Script};
 /// ```
 pub struct Session {
     runtime: Runtime,
-    /// Shared with the thread of an async run, which may outlive a dropped future for a moment.
+    /// Shared with the task of an async run, which may outlive a dropped future for a moment.
     state: Arc<Mutex<Entries>>,
 }
 
@@ -84,14 +86,14 @@ impl Session {
     /// nothing, and reports have a [`repr`](Report::repr).
     #[must_use]
     pub fn for_person(self) -> Self {
-        lock(&self.state).audience = Audience::Person;
+        self.state.lock_blocking().audience = Audience::Person;
         self
     }
 
     /// Goes on under another runtime's policy, tools and limits, with the same variables and labels.
     #[doc(hidden)]
     pub fn move_to(&mut self, runtime: &Runtime) {
-        lock(&self.state).waiting = None;
+        self.state.lock_blocking().waiting = None;
         self.runtime = runtime.clone();
     }
 
@@ -102,16 +104,25 @@ impl Session {
 
     /// Runs the next entry with inputs, or other settings of its own.
     pub fn run_with(&mut self, script: impl Into<Script>, options: RunOptions) -> Report {
-        lock(&self.state).run(&self.runtime, script.into(), Leg { options, bridge: None })
+        block_on(self.entry(script.into())(Leg::blocking(options)))
     }
 
     /// Runs the next entry in the manner of [`Runtime::run_async`].
     pub async fn run_async(&mut self, script: impl Into<Script>, options: RunOptions) -> Report {
-        let (runtime, state, script) = (self.runtime.clone(), Arc::clone(&self.state), script.into());
-        let work = move |bridge| lock(&state).run(&runtime, script, Leg { options, bridge: Some(bridge) });
-        offload(&self.runtime.shared.pool, work)
+        offload(&self.runtime.shared.tasks, options, self.entry(script.into()))
             .await
             .unwrap_or_else(|problem| self.runtime.stillborn(&problem))
+    }
+
+    /// Makes the next entry as a run for the host to poll, in the manner of [`Runtime::start`]. From
+    /// its first poll until it has finished or been dropped, the session's other methods wait for it.
+    pub fn start(&mut self, script: impl Into<Script>, options: RunOptions) -> PolledRun {
+        PolledRun::new(options, self.entry(script.into()))
+    }
+
+    fn entry(&self, script: Script) -> impl FnOnce(Leg) -> BoxFuture<Report> + use<> {
+        let (runtime, state) = (self.runtime.clone(), Arc::clone(&self.state));
+        move |leg| Box::pin(async move { state.lock().await.run(&runtime, script, leg).await })
     }
 
     /// Answers the question at which the last entry was suspended, and goes on with that entry.
@@ -119,34 +130,33 @@ impl Session {
     /// It needs no store. With one, [`Runtime::resume`] can finish the entry in another process
     /// instead, and only one of the two succeeds. In a named session, the entry may be another process's.
     pub fn resume(&mut self, answer: Answer, options: RunOptions) -> Result<Report, Error> {
-        lock(&self.state).resume(&self.runtime, None, answer, Leg { options, bridge: None })
+        block_on(self.state.lock_blocking().resume(&self.runtime, None, answer, Leg::blocking(options)))
     }
 
     /// [`resume`](Self::resume), in the manner of [`Runtime::run_async`].
     pub async fn resume_async(&mut self, answer: Answer, options: RunOptions) -> Result<Report, Error> {
         let (runtime, state) = (self.runtime.clone(), Arc::clone(&self.state));
-        let work =
-            move |bridge| lock(&state).resume(&runtime, None, answer, Leg { options, bridge: Some(bridge) });
-        offload(&self.runtime.shared.pool, work).await.map_err(Error::Internal)?
+        let work = move |leg| async move { state.lock().await.resume(&runtime, None, answer, leg).await };
+        offload(&self.runtime.shared.tasks, options, work).await.map_err(Error::Internal)?
     }
 
-    pub(crate) fn resume_entry(&self, run_id: &str, answer: Answer, leg: Leg) -> Result<Report, Error> {
-        lock(&self.state).resume(&self.runtime, Some(run_id), answer, leg)
+    pub(crate) async fn resume_entry(&self, run_id: &str, answer: Answer, leg: Leg) -> Result<Report, Error> {
+        self.state.lock().await.resume(&self.runtime, Some(run_id), answer, leg).await
     }
 
     /// The report of one of a named session's entries, or with `None` of its last, as it now stands.
     /// This is how a model hears of an entry that was resumed elsewhere.
     pub fn report(&self, run_id: Option<&str>) -> Result<Report, Error> {
-        lock(&self.state).report(&self.runtime, run_id)
+        self.state.lock_blocking().report(&self.runtime, run_id)
     }
 
     /// [`Runtime::check`] for the next entry, which knows the session's variables and its author.
     pub fn check(&self, source: &str, options: &RunOptions) -> Result<Check, Error> {
-        let (mut state, mut options) = (lock(&self.state), options.clone());
+        let (mut state, mut options) = (self.state.lock_blocking(), options.clone());
         state.protections.reload()?;
         if !options.fresh {
-            let leg = Leg { options: options.clone(), bridge: None };
-            state.catch_up(&self.runtime, Some(&leg))?;
+            let leg = Leg::blocking(options.clone());
+            block_on(state.catch_up(&self.runtime, Some(&leg)))?;
             let names = state.machine().map(|machine| machine.global_names()).unwrap_or_default();
             options = names.into_iter().fold(options, |options, name| options.input(name, ()));
         }
@@ -157,7 +167,7 @@ impl Session {
 
     /// The labels that the next script's literals will carry, sorted.
     pub fn author_labels(&self) -> Vec<String> {
-        let protections = &lock(&self.state).protections;
+        let protections = &self.state.lock_blocking().protections;
         // If the store can't be read, the next entry fails, and these are all that can be said.
         let _ = protections.reload();
         author_of(protections)
@@ -165,20 +175,20 @@ impl Session {
 
     /// The sources of all that its variables were made from, as of its last entry in this process.
     pub fn seen(&self) -> Provenance {
-        lock(&self.state).machine().map(|machine| machine.seen().to_provenance()).unwrap_or_default()
+        self.state.lock_blocking().machine().map(|machine| machine.seen().to_provenance()).unwrap_or_default()
     }
 
     /// The names of its globals.
     #[doc(hidden)]
     pub fn names(&self) -> Vec<String> {
-        lock(&self.state).machine().map(|machine| machine.global_names()).unwrap_or_default()
+        self.state.lock_blocking().machine().map(|machine| machine.global_names()).unwrap_or_default()
     }
 
     /// The names that could follow `path` and a dot; for an empty path, those that could stand
     /// alone. No script code runs.
     #[doc(hidden)]
     pub fn completions(&self, path: &[&str]) -> Vec<String> {
-        match lock(&self.state).machine() {
+        match self.state.lock_blocking().machine() {
             Some(machine) => machine.completions(path),
             None => self.runtime.new_variables().machine.completions(path),
         }

@@ -4,14 +4,13 @@ use super::Session;
 use super::entries::Entries;
 use crate::review::Review;
 use crate::runtime::Disposal;
-use crate::threads::lock;
 use crate::{Error, StagedChange};
 
 impl Session {
     /// What its entries' writes add up to, under `writes = "reviewed"`. With no store, they last only as
     /// long as this session.
     pub fn diff(&self) -> Result<Vec<StagedChange>, Error> {
-        let state = lock(&self.state);
+        let state = self.state.lock_blocking();
         self.review(&state)?.map_or(Ok(Vec::new()), |review| self.runtime.diff_review(&review))
     }
 
@@ -30,7 +29,7 @@ impl Session {
     }
 
     fn dispose(&self, disposal: Disposal) -> Result<Vec<String>, Error> {
-        let state = lock(&self.state);
+        let state = self.state.lock_blocking();
         // With a store, the entry may have been resumed elsewhere, and its journal tells.
         if state.waiting.is_some() && !self.runtime.shared.keeps_journals {
             return Err(Error::Staging(

@@ -20,24 +20,19 @@ pub(crate) fn wait_for_claim<S: Store + ?Sized>(
     name: &[&str],
     give_up: &mut dyn FnMut() -> bool,
 ) -> Result<Option<Claim>, StoreError> {
-    wait_for_run(store, tenant, &id_of(name), give_up)
-}
-
-/// Takes the right to drive a run, or gives `None` once `give_up` says so.
-pub(crate) fn wait_for_run<S: Store + ?Sized>(
-    store: &S,
-    tenant: &str,
-    run: &str,
-    give_up: &mut dyn FnMut() -> bool,
-) -> Result<Option<Claim>, StoreError> {
-    let mut pause = SHORTEST_PAUSE;
-    loop {
-        match store.claim(tenant, run)? {
+    let name = id_of(name);
+    for pause in pauses() {
+        match store.claim(tenant, &name)? {
             None if !give_up() => sleep(pause),
             outcome => return Ok(outcome),
         }
-        pause = LONGEST_PAUSE.min(pause * 2);
     }
+    Ok(None)
+}
+
+/// How long to wait after each failed try for a claim. There is no last.
+pub(crate) fn pauses() -> impl Iterator<Item = Duration> {
+    std::iter::successors(Some(SHORTEST_PAUSE), |pause| Some(LONGEST_PAUSE.min(*pause * 2)))
 }
 
 /// Takes a lock that is never held for long.

@@ -13,7 +13,7 @@ use std::any::Any;
 
 pub use contract::check_store;
 pub use in_memory::InMemoryStore;
-pub(crate) use locks::{id_of, wait_for_claim, wait_for_run};
+pub(crate) use locks::{id_of, pauses, wait_for_claim};
 #[cfg(feature = "sqlite")]
 pub(crate) use sqlite::SqliteStore;
 

@@ -1,15 +1,17 @@
 //! Where host code runs, so that it can neither hang a run nor take it down.
 //!
-//! A run is one blocking loop. Blocking tools go to the [`Pool`]. Futures go to the task that
+//! A run is a future, polled by its blocking caller, by [`Tasks`], or by a host's own loop. Blocking tools go to the [`Pool`]. Futures go to the task that
 //! awaits the run, through the [`Bridge`](crate::bridge::Bridge), or to the pool when the run was started without one.
 
 mod fork;
 mod pool;
+mod tasks;
+mod waiting;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::task::{Context, Poll, Wake, Waker};
+use std::task::{Wake, Waker};
 use std::thread::{self, Thread};
 use std::time::Instant;
 
@@ -18,6 +20,8 @@ pub(crate) use fork::close_before_fork;
 pub(crate) use fork::delay_fork;
 pub use fork::{after_fork, before_fork};
 pub(crate) use pool::Pool;
+pub(crate) use tasks::Tasks;
+pub(crate) use waiting::{Polled, block_on, contain_polls, give_way, own_waker, pause_until, poll_once};
 
 pub(crate) type BoxFuture<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 
@@ -33,17 +37,6 @@ pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
     })
-}
-
-/// Polls `future` to its end on this thread.
-pub(crate) fn block_on<T>(mut future: BoxFuture<T>) -> T {
-    let waker = thread_waker();
-    loop {
-        match future.as_mut().poll(&mut Context::from_waker(&waker)) {
-            Poll::Ready(value) => return value,
-            Poll::Pending => thread::park(),
-        }
-    }
 }
 
 /// A waker that unparks the calling thread.

@@ -36,6 +36,15 @@ struct State {
 
 impl Pool {
     pub(crate) fn spawn(&self, job: impl FnOnce() + Send + 'static) -> Result<(), String> {
+        self.spawn_within(MAX_THREADS, job)
+    }
+
+    /// For the runs' own workers. Hung tools must not keep a run from noticing its deadline.
+    pub(super) fn spawn_past_limit(&self, job: impl FnOnce() + Send + 'static) -> Result<(), String> {
+        self.spawn_within(2 * MAX_THREADS, job)
+    }
+
+    fn spawn_within(&self, limit: usize, job: impl FnOnce() + Send + 'static) -> Result<(), String> {
         let mut state = lock(&self.0.state);
         if state.idle > state.jobs.len() {
             state.jobs.push_back(Box::new(job));
@@ -43,7 +52,7 @@ impl Pool {
             self.0.work_arrived.notify_one();
             return Ok(());
         }
-        if state.threads >= MAX_THREADS {
+        if state.threads >= limit {
             return Err(format!("all {MAX_THREADS} of the host's threads are busy"));
         }
         state.threads += 1;

@@ -21,6 +21,7 @@ pub(crate) enum Handler {
     Blocking(Arc<dyn Fn(ToolCall) -> Reply + Send + Sync>),
     Async(Arc<dyn Fn(ToolCall) -> BoxFuture<Reply> + Send + Sync>),
     Deferred(Arc<dyn Fn(ToolCall, Responder) + Send + Sync>),
+    Polled,
 }
 
 /// A function for scripts to call, registered as a tool, an agent or a syscall.
@@ -92,6 +93,11 @@ impl Tool {
         function: impl Fn(ToolCall, Responder) + Send + Sync + 'static,
     ) -> Self {
         Self::with(name.into(), Handler::Deferred(Arc::new(function)))
+    }
+
+    /// A tool with no function: each call is handed to whoever polls the [run](crate::PolledRun).
+    pub fn polled(name: impl Into<String>) -> Self {
+        Self::with(name.into(), Handler::Polled)
     }
 
     fn with(name: String, handler: Handler) -> Self {
