@@ -49,7 +49,8 @@ impl Budget {
     /// Caps the sum of an argument. A call in which that is missing, negative or not a finite number
     /// is refused. A cap that is no such number counts as zero.
     pub fn sum(mut self, argument: impl Into<String>, most: impl Into<Data>) -> Self {
-        self.sums.push((argument.into(), Amount::of(&most.into()).unwrap_or_default().min(Amount::LARGEST_CAP)));
+        self.sums
+            .push((argument.into(), Amount::of(&most.into()).unwrap_or_default().min(Amount::LARGEST_CAP)));
         self
     }
 
@@ -120,7 +121,9 @@ impl Amount {
                 let digits = format!("{}", real.abs());
                 let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
                 let scaled = format!("{whole}{fraction:0<places$.places$}", places = Self::PLACES).parse();
-                Some(Self(scaled.unwrap_or(u128::MAX).saturating_add(u128::from(fraction.len() > Self::PLACES))))
+                Some(Self(
+                    scaled.unwrap_or(u128::MAX).saturating_add(u128::from(fraction.len() > Self::PLACES)),
+                ))
             }
             _ => None,
         }

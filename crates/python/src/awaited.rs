@@ -32,7 +32,8 @@ impl Awaiter<'_> {
         let (visit, stop, deliver) = (Visit::begin()?, self.stop.get().0.clone(), self.deliver);
         let caller = Caller::new(self.origin, Some(stop.clone()));
         let served = Arc::clone(&caller);
-        let run = run(read_options(&self.options, &caller)?.awaited_by(stop, move |poll| served.serve(poll)))?;
+        let run =
+            run(read_options(&self.options, &caller)?.awaited_by(stop, move |poll| served.serve(poll)))?;
         let task = async move {
             let ended = run.await.map(Report).map_err(raise);
             attach(|py| {

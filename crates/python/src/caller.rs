@@ -45,7 +45,10 @@ impl Caller {
     }
 
     /// Calls a function of the host's on the run's own thread, under the caller's context variables.
-    pub(crate) fn call<'py>(function: &Bound<'py, PyAny>, arguments: &[Bound<'py, PyAny>]) -> PyResult<Bound<'py, PyAny>> {
+    pub(crate) fn call<'py>(
+        function: &Bound<'py, PyAny>,
+        arguments: &[Bound<'py, PyAny>],
+    ) -> PyResult<Bound<'py, PyAny>> {
         let py = function.py();
         let Some(caller) = Self::current().filter(|caller| caller.stop.is_some()) else {
             return function.call1(PyTuple::new(py, arguments)?);

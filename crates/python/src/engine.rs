@@ -8,15 +8,15 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use tidegate::{Limits, RunOptions, Runtime, RuntimeBuilder};
 
+use crate::awaited::Awaiter;
 use crate::data::{answer_named, from_serde};
 use crate::lifetime::Visit;
 use crate::options::{limit_changes, run_detached, with_sets, with_words};
 use crate::policy::{HostPolicy, Policy};
+use crate::raise;
 use crate::report::Report;
-use crate::awaited::Awaiter;
 use crate::session::Session;
 use crate::tools::ToolSettings;
-use crate::raise;
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]

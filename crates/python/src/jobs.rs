@@ -104,7 +104,7 @@ impl Job {
         } else {
             let answer = answer_named(&result.extract::<String>()?)?;
             if let Some(Reply::Approver(mut sender)) = self.take_reply() {
- *sender = answer;
+                *sender = answer;
             }
         }
         Ok(())
@@ -117,7 +117,13 @@ impl Job {
 
 impl Job {
     fn new(handler: &Arc<Py<PyAny>>, caller: Option<Arc<Caller>>, work: Work, reply: Reply) -> Self {
-        Self { handler: Arc::clone(handler), caller, work, reply: Mutex::new(Some(reply)), watches: Mutex::default() }
+        Self {
+            handler: Arc::clone(handler),
+            caller,
+            work,
+            reply: Mutex::new(Some(reply)),
+            watches: Mutex::default(),
+        }
     }
 
     fn cancellation(&self) -> &Cancellation {
@@ -135,7 +141,8 @@ impl Job {
     /// Calling an `async def` returns at once, so it needs no worker.
     fn begin_here(self) {
         attach(|py| {
-            let begun = py.import("tidegate._workers").and_then(|workers| workers.call_method1("perform", (self,)));
+            let begun =
+                py.import("tidegate._workers").and_then(|workers| workers.call_method1("perform", (self,)));
             begun.err().into_iter().for_each(|error| Caller::report(py, error));
         });
     }
@@ -181,8 +188,13 @@ pub(crate) fn submit_call(handler: &Arc<Py<PyAny>>, is_async: bool, call: ToolCa
 type AnswerSender = async_lock::MutexGuardArc<Answer>;
 
 /// Puts a question to a Python approver. Dropping the future withdraws it.
-pub(crate) fn ask(handler: &Arc<Py<PyAny>>, caller: &Arc<Caller>, question: Question) -> impl Future<Output = Answer> + use<> {
-    let (answer, withdrawn) = (Arc::new(async_lock::Mutex::new(Answer::Deny)), CancelOnDrop(tidegate::Cancel::new()));
+pub(crate) fn ask(
+    handler: &Arc<Py<PyAny>>,
+    caller: &Arc<Caller>,
+    question: Question,
+) -> impl Future<Output = Answer> + use<> {
+    let (answer, withdrawn) =
+        (Arc::new(async_lock::Mutex::new(Answer::Deny)), CancelOnDrop(tidegate::Cancel::new()));
     let work = Work::Ask(Box::new(question), withdrawn.0.signal());
     Job::new(handler, Some(Arc::clone(caller)), work, Reply::Approver(answer.lock_arc_blocking())).submit();
     async move {

@@ -75,9 +75,9 @@ mod _native {
     #[pymodule_export]
     use super::engine::Engine;
     #[pymodule_export]
-    use super::session::Session;
-    #[pymodule_export]
     use super::jobs::{Job, after_fork, before_fork, forget_workers, next_job};
+    #[pymodule_export]
+    use super::session::Session;
 
     #[pymodule_export]
     use super::cancel::Cancel;

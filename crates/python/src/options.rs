@@ -30,9 +30,12 @@ pub(crate) fn run_detached<T: Send>(
 }
 
 pub(crate) fn read_options(given: &Bound<'_, PyDict>, caller: &Arc<Caller>) -> PyResult<RunOptions> {
-    given.iter().filter(|(_, value)| !value.is_none()).try_fold(RunOptions::new(), |options, (name, value)| {
-        with_option(options, &name.extract::<String>()?, value, caller)
-    })
+    given
+        .iter()
+        .filter(|(_, value)| !value.is_none())
+        .try_fold(RunOptions::new(), |options, (name, value)| {
+            with_option(options, &name.extract::<String>()?, value, caller)
+        })
 }
 
 fn with_option(

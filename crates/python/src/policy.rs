@@ -6,7 +6,9 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use tidegate::internal::RunContext;
-use tidegate::{Budget, BudgetPeriod, CapabilityDecision, CapabilityPolicy, CapabilityRequest, LabelSet, Terms};
+use tidegate::{
+    Budget, BudgetPeriod, CapabilityDecision, CapabilityPolicy, CapabilityRequest, LabelSet, Terms,
+};
 
 use crate::PolicyError;
 use crate::caller::Caller;
@@ -104,13 +106,14 @@ impl CapabilityPolicy for HostPolicy {
             let decision = fields(py, request).and_then(|fields| {
                 let given = Caller::call(self.0.bind(py), &[fields.into_any()])?;
                 let decision = given.extract::<Decision>()?.convert();
-                given.getattr("budgets")?.try_iter()?.try_fold(decision, |all, each| Ok(all.charging(budget(each)?)))
+                given
+                    .getattr("budgets")?
+                    .try_iter()?
+                    .try_fold(decision, |all, each| Ok(all.charging(budget(each)?)))
             });
             decision.map_err(|error| Caller::report(py, error)).ok()
         });
-        decided
-            .flatten()
-            .unwrap_or_else(|| CapabilityDecision::deny("the policy failed, which denies"))
+        decided.flatten().unwrap_or_else(|| CapabilityDecision::deny("the policy failed, which denies"))
     }
 }
 

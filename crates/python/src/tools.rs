@@ -39,7 +39,9 @@ impl ToolSettings<'_> {
         let mut tool = if self.inline {
             Tool::new(self.name, move |call| call_inline(&handler, &call)).inline()
         } else {
-            Tool::deferred(self.name, move |call, responder| submit_call(&handler, self.is_async, call, responder))
+            Tool::deferred(self.name, move |call, responder| {
+                submit_call(&handler, self.is_async, call, responder)
+            })
         };
         let schema = to_data(&self.input_schema)?;
         tool = match self.positional {
@@ -81,7 +83,8 @@ fn read(reader: &Py<PyAny>, arguments: &Data) -> Result<Reading, String> {
 
 fn call_inline(handler: &Py<PyAny>, call: &ToolCall) -> Result<Labelled, ToolError> {
     let called = attach(|py| {
-        let result = payload(py, call).and_then(|payload| Caller::call(handler.bind(py), &[payload, py.None().into_bound(py)]));
+        let result = payload(py, call)
+            .and_then(|payload| Caller::call(handler.bind(py), &[payload, py.None().into_bound(py)]));
         let reply = result.and_then(|result| to_reply(&result, &call.room()));
         reply.unwrap_or_else(|error| Err(ToolError::new(explain(py, error))))
     });

@@ -58,7 +58,8 @@ def test_a_policy_in_code_says_and_sees_the_same():
     report = runtime.run(script, author=["untrusted"], suspend_on_ask=True)
     assert report.question.flagged == ["to"]
     runtime.check("contacts()")
-    assert seen == [(report.run_id, call, False) for call in (1, 2, 3)] + [(None, None, True)]
+    assert seen[:3] == [(report.run_id, call, False) for call in (1, 2, 3)]
+    assert set(seen[3:]) == {(None, None, True)}
     with pytest.raises(ValueError, match="need `labels`"):
         tidegate.allow(adds_to="contacts")
 

@@ -10,8 +10,8 @@ use std::task::{Poll, Waker};
 use tracing::instrument::{Instrument, WithSubscriber};
 
 use crate::RunOptions;
-use crate::run::Leg;
 use crate::cancel::{Cancel, CancelOnDrop, Cancellation};
+use crate::run::Leg;
 use crate::threads::{BoxFuture, Tasks, contain, contain_polls, lock};
 
 /// The run's end of the link to the task that awaits it.

@@ -83,10 +83,10 @@ pub use settings::BoundarySettings;
 
 pub use store::{Batch, Claim, InMemoryStore, Store, StoreError, check_store};
 pub use tidegate_capability::{
-    Argument, BigInt, Budget, BudgetPeriod, Capability, CapabilityDecision, CapabilityPolicy, CapabilityRequest, Data, DenyAll,
-    DenyList, Floor, Guard, GuardMode, HttpUrl, Judge, LabelSet, Labelled, Limit, Limits, NormalPath,
-    PathError, Provenance, SECRET, Sanitizer, Source, SyscallSpec, Terms, ToolSpec, UNTRUSTED,
-    UnknownCapability, UrlError, Verdict, fence, sanitize,
+    Argument, BigInt, Budget, BudgetPeriod, Capability, CapabilityDecision, CapabilityPolicy,
+    CapabilityRequest, Data, DenyAll, DenyList, Floor, Guard, GuardMode, HttpUrl, Judge, LabelSet, Labelled,
+    Limit, Limits, NormalPath, PathError, Provenance, SECRET, Sanitizer, Source, SyscallSpec, Terms,
+    ToolSpec, UNTRUSTED, UnknownCapability, UrlError, Verdict, fence, sanitize,
 };
 pub use tools::{Responder, Tool, ToolCall, ToolError};
 

@@ -207,7 +207,11 @@ impl RunOptions {
 impl RunOptions {
     /// For the wheel's awaited runs: `stop` cancels too, and each poll is made inside `around`.
     #[doc(hidden)]
-    pub fn awaited_by(mut self, stop: Cancel, around: impl Fn(&mut dyn FnMut()) + Send + Sync + 'static) -> Self {
+    pub fn awaited_by(
+        mut self,
+        stop: Cancel,
+        around: impl Fn(&mut dyn FnMut()) + Send + Sync + 'static,
+    ) -> Self {
         self.second_cancel = Some(stop);
         self.around_polls = Some(Arc::new(around));
         self

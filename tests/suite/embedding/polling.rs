@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex};
 use std::task::Waker;
 use std::time::Instant;
 
-use tidegate::{Cancel, InMemoryStore, PolledRun, Progress, Report, Responder, RunOptions, Status, Tool, ToolCall};
+use tidegate::{
+    Cancel, InMemoryStore, PolledRun, Progress, Report, Responder, RunOptions, Status, Tool, ToolCall,
+};
 use tokio::sync::Barrier;
 
 use super::{assert_says, ended, open_to_tools, printed};
@@ -25,12 +27,16 @@ fn advance(run: &mut PolledRun, calls: &mut Vec<(ToolCall, Responder)>) -> Optio
 #[test]
 fn one_thread_receives_the_permitted_calls_of_many_runs_and_answers_in_any_order() {
     let runtime = open_to_tools().tool(Tool::polled("double")).build().unwrap();
-    let script = "import asyncio\nsum(range(300_000))\nprint(await asyncio.gather(double(n=n), double(n=-n)))";
+    let script =
+        "import asyncio\nsum(range(300_000))\nprint(await asyncio.gather(double(n=n), double(n=-n)))";
     let mut runs: Vec<_> = (0..20).map(|n| runtime.start(script, RunOptions::new().input("n", n))).collect();
     let mut calls = Vec::new();
     assert!(runs.iter_mut().all(|run| advance(run, &mut calls).is_none()));
     assert_eq!(calls.len(), 40);
-    calls.drain(..).rev().for_each(|(call, responder)| responder.send(call.argument::<i64>("n").map(|n| 2 * n)));
+    calls
+        .drain(..)
+        .rev()
+        .for_each(|(call, responder)| responder.send(call.argument::<i64>("n").map(|n| 2 * n)));
     for (n, run) in (0..).zip(&mut runs) {
         assert_eq!(printed(advance(run, &mut calls).unwrap()), format!("[{}, {}]\n", 2 * n, -2 * n));
     }
@@ -42,7 +48,8 @@ fn a_refused_call_is_not_handed_out_and_a_dropped_run_is_cancelled() {
     let builder = open_to_tools().tool(Tool::polled("wait")).store(InMemoryStore::new()).journal_key("k");
     let (runtime, mut calls) = (builder.build().unwrap(), Vec::new());
     let strict = runtime.with_policy(tidegate::Policy::default()).unwrap();
-    let _ = ended(advance(&mut strict.start("wait()", RunOptions::new()), &mut calls).unwrap(), Status::Denied);
+    let _ =
+        ended(advance(&mut strict.start("wait()", RunOptions::new()), &mut calls).unwrap(), Status::Denied);
     let mut session = runtime.session();
     assert!(advance(&mut session.start("n = 1\nwait()", RunOptions::new()), &mut calls).is_none());
     assert!(calls.len() == 1 && calls[0].0.cancellation().is_cancelled());
@@ -62,8 +69,9 @@ async fn more_runs_than_the_pool_has_threads_wait_at_once() {
     let (script, used) = (runtime.compile("meet()\nprint()").unwrap(), Arc::clone(&threads));
     let options = RunOptions::new()
         .change_limits(|limits| limits.time *= 10)
-        .on_output(move |_| drop(used.lock().unwrap().insert(std::thread::current().id())));
-    let runs: Vec<_> = (0..RUNS).map(|_| tokio::spawn(runtime.run_async(script.clone(), options.clone()))).collect();
+        .on_output(move |_| used.lock().unwrap().extend([std::thread::current().id()]));
+    let runs: Vec<_> =
+        (0..RUNS).map(|_| tokio::spawn(runtime.run_async(script.clone(), options.clone()))).collect();
     for run in runs {
         printed(run.await.unwrap());
     }

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use tidegate::{Answer, Cancellation, Error, Judge, Policy, Probe, Question, Report, RunOptions, Runtime, Status, Verdict};
+use tidegate::{
+    Answer, Cancellation, Error, Judge, Policy, Probe, Question, Report, RunOptions, Runtime, Status, Verdict,
+};
 
 use super::{Site, suspending};
 use crate::embedding::{Log, assert_says, ended, printed, under};
@@ -11,7 +13,9 @@ use crate::support::Workspace;
 const PAYING: &str = "[[allow]]\ncapability = 'tool.invoke'\ntarget = 'pay'\naccepts_untrusted = ['*']\n";
 
 fn rules(budget: &str) -> String {
-    format!("{PAYING}[[budget]]\nname = 'payments'\ncapability = 'tool.invoke'\ntarget = ['pay', 'send']\n{budget}\n")
+    format!(
+        "{PAYING}[[budget]]\nname = 'payments'\ncapability = 'tool.invoke'\ntarget = ['pay', 'send']\n{budget}\n"
+    )
 }
 
 impl Site {
@@ -30,10 +34,14 @@ fn assert_refused(report: Report, words: &str) {
 
 #[test]
 fn each_period_adds_up_over_its_own_span() {
-    for (per, in_session, elsewhere) in [("run", true, true), ("session", false, true), ("day", false, false)] {
+    for (per, in_session, elsewhere) in [("run", true, true), ("session", false, true), ("day", false, false)]
+    {
         let site = Site::new();
         let runtime = || site.paying(&format!("per = '{per}'\ncalls = 2"));
-        assert_refused(runtime().open_session("chat").unwrap().run("for _ in range(3): pay()"), "no call is left");
+        assert_refused(
+            runtime().open_session("chat").unwrap().run("for _ in range(3): pay()"),
+            "no call is left",
+        );
         assert_eq!(site.log.entries().len(), 2);
         let pays = |report: Report| report.status() == Status::Completed;
         let afresh = runtime().open_session("chat").unwrap().run_with("pay()", RunOptions::new().fresh(true));
@@ -51,7 +59,9 @@ fn sums_are_exact_and_take_only_finite_numbers_that_are_not_negative() {
         assert_refused(runtime.run(format!("pay(amount={amount})")), "is more than is left");
     }
     assert_refused(runtime.run("pay(amount=0.3)\npay(amount=1e-300)"), "is more than is left");
-    for arguments in ["", "amount=-1", "amount=-10**40", "amount='0.1'", "amount=False", "amount=[0.1]", "amount=None"] {
+    for arguments in
+        ["", "amount=-1", "amount=-10**40", "amount='0.1'", "amount=False", "amount=[0.1]", "amount=None"]
+    {
         assert_refused(runtime.run(format!("pay({arguments})")), "must be a finite number");
     }
 }
@@ -84,9 +94,13 @@ fn a_resumed_run_has_spent_what_it_spent_and_no_more() {
     for (per, name) in [("run", None), ("session", None), ("session", Some("chat")), ("day", None)] {
         let site = Site::new();
         let runtime = || site.paying(&format!("per = '{per}'\ncalls = 3"));
-        let mut session = name.map_or_else(|| runtime().session(), |name| runtime().open_session(name).unwrap());
+        let mut session =
+            name.map_or_else(|| runtime().session(), |name| runtime().open_session(name).unwrap());
         let waiting = session.run_with("pay()\nsend(to='a')\npay()\npay()", suspending());
-        assert_refused(runtime().resume(waiting.run_id(), Answer::Approve, RunOptions::new()).unwrap(), "no call");
+        assert_refused(
+            runtime().resume(waiting.run_id(), Answer::Approve, RunOptions::new()).unwrap(),
+            "no call",
+        );
         assert_eq!(site.log.entries(), ["pay", "send a", "pay"], "{per}");
     }
 }
@@ -98,14 +112,18 @@ fn a_session_with_no_name_keeps_its_budget_through_fresh_and_a_resume_elsewhere(
     let mut session = runtime().session();
     printed(session.run("pay()\nNone"));
     let waiting = session.run_with("send(to='a')\npay()", suspending().fresh(true));
-    assert_refused(runtime().resume(waiting.run_id(), Answer::Approve, RunOptions::new()).unwrap(), "no call");
+    assert_refused(
+        runtime().resume(waiting.run_id(), Answer::Approve, RunOptions::new()).unwrap(),
+        "no call",
+    );
 }
 
 #[test]
 fn an_approval_does_not_beat_a_budget_that_was_added_or_spent_meanwhile() {
     let site = Site::new();
     let (first, second) = (site.suspend("send(to='a')"), site.suspend("send(to='b')"));
-    let approve = |run| site.paying("per = 'day'\ncalls = 1").resume(run, Answer::Approve, RunOptions::new()).unwrap();
+    let approve =
+        |run| site.paying("per = 'day'\ncalls = 1").resume(run, Answer::Approve, RunOptions::new()).unwrap();
     printed(approve(&first));
     assert_says(ended(approve(&second), Status::Denied).error().unwrap(), "payments");
 }
@@ -131,8 +149,14 @@ fn a_day_is_the_last_24_hours_and_a_stored_tally_of_format_1_is_read() {
     let site = Site::new();
     let runtime = site.paying("per = 'day'\nsum = { amount = 100 }");
     let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_millis();
-    let minute = |hours: u128| format!(r#"[{},{{"calls":1,"sums":{{"amount":60000000000}}}}]"#, now - hours * 3_600_000);
-    let tally = format!(r#"{{"format":1,"budgets":{{"payments":{{"minutes":[{},{}],"recent":[]}}}}}}"#, minute(25), minute(23));
+    let minute = |hours: u128| {
+        format!(r#"[{},{{"calls":1,"sums":{{"amount":60000000000}}}}]"#, now - hours * 3_600_000)
+    };
+    let tally = format!(
+        r#"{{"format":1,"budgets":{{"payments":{{"minutes":[{},{}],"recent":[]}}}}}}"#,
+        minute(25),
+        minute(23)
+    );
     site.sql(&format!("INSERT INTO entries VALUES ('', 'budgets', 'day', '{tally}')"));
     assert_refused(runtime.run("pay(amount=41)"), "is more than is left");
     printed(runtime.run("pay(amount=40)"));
@@ -175,7 +199,9 @@ fn a_budget_that_could_protect_nothing_is_an_error_or_is_warned_of() {
 #[test]
 fn approval_time_stops_the_clock_and_bounds_the_wait() {
     let site = Site::new();
-    let runtime = |approval: &str| site.builder(&format!("[limits]\ntime = '2s'\napproval_time = '{approval}'")).build();
+    let runtime = |approval: &str| {
+        site.builder(&format!("[limits]\ntime = '2s'\napproval_time = '{approval}'")).build()
+    };
     let slow = |_: &Question, _: &Cancellation| {
         std::thread::sleep(Duration::from_millis(2500));
         Answer::Approve

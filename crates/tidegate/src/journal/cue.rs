@@ -7,8 +7,8 @@ use tidegate_capability::{Labelled, Limits, Provenance};
 use tidegate_vm::machine::{Judgement, Outcome, Registry, Ticket};
 
 use super::EventKind;
-use crate::policy::sets::Sets;
 use crate::judges::budgets::Charge;
+use crate::policy::sets::Sets;
 use crate::report::{Ending, ReportParts};
 use crate::session::protections::Protections;
 

@@ -4,9 +4,9 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use tidegate_capability::exact::Exact;
 use super::budgets::{Accounts, Spending};
-use tidegate_capability::{Budget, Verdict, Approval, CapabilityRequest, Data, Limit, RunContext};
+use tidegate_capability::exact::Exact;
+use tidegate_capability::{Approval, Budget, CapabilityRequest, Data, Limit, RunContext, Verdict};
 use tidegate_vm::machine::{Interrupt, Layers};
 
 use crate::policy::sets::member;
@@ -38,7 +38,11 @@ impl Circumstances {
             protections: protections.clone(),
             run: None,
             deadline: None,
-            overran: Arc::default(), tenant: Arc::clone(tenant), spending: Spending::default(), is_partial: false, ignores_budgets: false,
+            overran: Arc::default(),
+            tenant: Arc::clone(tenant),
+            spending: Spending::default(),
+            is_partial: false,
+            ignores_budgets: false,
         }
     }
 
@@ -144,7 +148,8 @@ impl RunContext for Circumstances {
     }
 
     fn objection_of(&self, budget: &Budget, request: &CapabilityRequest<'_>) -> Option<(Verdict, String)> {
-        (!self.ignores_budgets).then(|| self.spending.weigh(budget, request, self.is_partial, &self.accounts()))?
+        (!self.ignores_budgets)
+            .then(|| self.spending.weigh(budget, request, self.is_partial, &self.accounts()))?
     }
 
     fn is_out_of_time(&self) -> bool {

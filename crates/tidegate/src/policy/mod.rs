@@ -30,7 +30,9 @@ pub use remedy::Remedy;
 pub(crate) use remedy::pattern_for;
 pub(crate) use rule::{Rule, Table};
 use sha2::{Digest, Sha256};
-use tidegate_capability::{Budget, BudgetPeriod, Capability, Data, Guard, Limits, RunContext, SECRET, UNTRUSTED, hex};
+use tidegate_capability::{
+    Budget, BudgetPeriod, Capability, Data, Guard, Limits, RunContext, SECRET, UNTRUSTED, hex,
+};
 
 use self::index::Index;
 use self::pattern::{NamedSet, Side};
@@ -202,9 +204,12 @@ impl Policy {
     /// A warning for each budget that, with no store, would start anew with every process.
     pub(crate) fn budgets_that_need_a_store(&self) -> Vec<String> {
         let budgets = self.0.rules.iter().flat_map(|rule| &rule.clauses.budget);
-        let mut names: Vec<_> = budgets.filter(|budget| budget.period() == BudgetPeriod::Day).map(Budget::name).collect();
+        let mut names: Vec<_> =
+            budgets.filter(|budget| budget.period() == BudgetPeriod::Day).map(Budget::name).collect();
         names.dedup();
-        let warn = |name| format!("the budget {name:?} is by the day, but with no state it starts anew with each process");
+        let warn = |name| {
+            format!("the budget {name:?} is by the day, but with no state it starts anew with each process")
+        };
         names.into_iter().map(warn).collect()
     }
 

@@ -73,7 +73,9 @@ impl Policy {
             _ => Verdict::Deny,
         };
         // What is left of a budget by then, only the run can tell.
-        let budgets = self.rules_of(capability).filter(|rule| subject.iter().all(|subject| rule.target.matches(subject)));
+        let budgets = self
+            .rules_of(capability)
+            .filter(|rule| subject.iter().all(|subject| rule.target.matches(subject)));
         let spent = budgets.flat_map(|rule| &rule.clauses.budget).map(|budget| budget.when_spent());
         (best, spent.fold(worst, Verdict::max))
     }

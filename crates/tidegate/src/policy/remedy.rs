@@ -35,7 +35,9 @@ impl Policy {
         Some(match (request.by?, rule.map(|rule| rule.table)) {
             _ if request.approver().is_some() => return None,
             (Judge::Floor | Judge::Scan | Judge::Effect, _) => return None,
-            (Judge::Budget, _) => Remedy::Edit("a [[budget]] stands in the way, and no allow beats one".into()),
+            (Judge::Budget, _) => {
+                Remedy::Edit("a [[budget]] stands in the way, and no allow beats one".into())
+            }
             (_, Some(Table::ASK)) => Remedy::Answer,
             (Judge::Policy, Some(_)) => {
                 Remedy::Edit(format!("{} refuses it, and no allow beats a deny", rule?.name))

@@ -3,7 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
-use tidegate_capability::{Budget, Candidate, Capability, CapabilityRequest, FieldRule, Terms, Unmet, Verdict, hex};
+use tidegate_capability::{
+    Budget, Candidate, Capability, CapabilityRequest, FieldRule, Terms, Unmet, Verdict, hex,
+};
 
 use super::pattern::{ArgumentPattern, Side, Subject, Targets};
 use crate::judges::Pace;

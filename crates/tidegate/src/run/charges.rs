@@ -8,11 +8,21 @@ use crate::journal::Cue;
 use crate::judges::budgets::Charge;
 
 impl Ledger {
-    pub(super) fn note_budgets(&self, ticket: Ticket, request: &CapabilityRequest<'_>, judgement: &Judgement) {
+    pub(super) fn note_budgets(
+        &self,
+        ticket: Ticket,
+        request: &CapabilityRequest<'_>,
+        judgement: &Judgement,
+    ) {
         // A replayed call is noted even with no budget, since the policy that judges it again may have one.
         let may_cost = !judgement.budgets.is_empty() || matches!(self.phase, Phase::CatchingUp(_));
         if may_cost && judgement.verdict != Verdict::Deny {
-            self.circumstances.spending.note(ticket.0, request, &judgement.budgets, judgement.by == Judge::Budget);
+            self.circumstances.spending.note(
+                ticket.0,
+                request,
+                &judgement.budgets,
+                judgement.by == Judge::Budget,
+            );
         }
     }
 

@@ -150,7 +150,8 @@ impl Flights {
             pause_until(earliest(
                 earliest(timeout, self.timers.first().map(|(end, _)| *end)),
                 signal.deadline(),
-            )).await;
+            ))
+            .await;
         }
     }
 

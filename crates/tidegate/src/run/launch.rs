@@ -236,7 +236,7 @@ impl Run {
             })),
             Handler::Polled => match &self.outbox {
                 Some(outbox) => {
-                let responder = Responder::new(call.bounds, move |reply| finish(Ok(reply)));
+                    let responder = Responder::new(call.bounds, move |reply| finish(Ok(reply)));
                     lock(outbox).push_back((call, responder));
                     Ok(())
                 }

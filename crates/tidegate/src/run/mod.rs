@@ -124,7 +124,8 @@ impl Run {
                     return stop;
                 }
             }
-        }).await;
+        })
+        .await;
         stopped.unwrap_or_else(|_| {
             // The message could quote a secret, so it goes only where the host's panic hook sent it.
             self.poisoned = true;

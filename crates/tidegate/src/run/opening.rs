@@ -18,8 +18,10 @@ use crate::scan::redact_credentials;
 use crate::session::protections::{Protections, SharedProtections};
 use crate::shared::Shared;
 use crate::threads::contain;
+use crate::{
+    ArgumentRecord, Claim, Error, EventKind, Failure, Report, Responder, RunOptions, Script, ToolCall,
+};
 use tracing::Instrument;
-use crate::{Responder, ToolCall, ArgumentRecord, Claim, Error, EventKind, Failure, Report, RunOptions, Script};
 
 const UNNAMED: &str = "<script>";
 
@@ -157,8 +159,7 @@ impl Run {
         options.apply_limits(&mut given);
         (given.time, given.concurrency, given.tool_time, given.written, given.approval_time) =
             (own.time, own.concurrency, own.tool_time, own.written, own.approval_time);
-        let problem =
-            "a run that is still in memory can be given only another time, concurrency, tool_time, \
+        let problem = "a run that is still in memory can be given only another time, concurrency, tool_time, \
              approval_time or written";
         if given == *own { Ok(()) } else { Err(Error::Configuration(problem.into())) }
     }
@@ -217,7 +218,11 @@ impl Run {
     }
 
     /// Runs a stored script against its journal, and no further. Gives the report that was recorded.
-    pub(crate) async fn replay(&mut self, mut recording: Recording, leg: Option<&Leg>) -> Result<Report, Error> {
+    pub(crate) async fn replay(
+        &mut self,
+        mut recording: Recording,
+        leg: Option<&Leg>,
+    ) -> Result<Report, Error> {
         self.limits = recording.opening.limits.clone();
         // Where the deadline fell can't be known by time, but it can by the work done.
         let (cut_short, never_began) = (recording.cut_short_at(), recording.never_began());

@@ -166,7 +166,8 @@ impl Run {
     /// Gives the approver the `approval_time`, with the run's clock stopped, or else the time that is left.
     async fn consult_in_time(&mut self, asker: Asker, question: &Question) -> Result<Option<Ruling>, Stop> {
         let Some(patience) = self.limits.approval_time else {
-            let patience = self.ledger.signal.current().remaining().map(|left| left - LAST_WORD.min(left / 2));
+            let patience =
+                self.ledger.signal.current().remaining().map(|left| left - LAST_WORD.min(left / 2));
             return Ok(self.consult(asker, question, patience).await);
         };
         // An effect in flight has been given the run's deadline, which is about to move.
@@ -178,7 +179,12 @@ impl Run {
         Ok(ruling)
     }
 
-    async fn consult(&mut self, asker: Asker, question: &Question, patience: Option<Duration>) -> Option<Ruling> {
+    async fn consult(
+        &mut self,
+        asker: Asker,
+        question: &Question,
+        patience: Option<Duration>,
+    ) -> Option<Ruling> {
         let (run, done) = (self.ledger.signal.current(), Cancel::new());
         let signal = run.or(done.clone()).within(patience);
         let (name, slot) =

@@ -85,12 +85,23 @@ impl Patience {
     pub(crate) fn of(leg: &Leg, limits: &Limits) -> Self {
         let (signal, mut limits) = (Signal::default(), limits.clone());
         leg.options.apply_limits(&mut limits);
-        signal.arm(Some(leg), [limits.approval_time.unwrap_or_default(), Self::GRACE].into_iter().fold(limits.time, Duration::saturating_add));
+        signal.arm(
+            Some(leg),
+            [limits.approval_time.unwrap_or_default(), Self::GRACE]
+                .into_iter()
+                .fold(limits.time, Duration::saturating_add),
+        );
         Self(signal)
     }
 
     /// Waits for the claim on `name`, which stands for `what`.
-    pub(crate) async fn claim(&self, store: &dyn Store, tenant: &str, name: &str, what: &str) -> Result<Claim, Error> {
+    pub(crate) async fn claim(
+        &self,
+        store: &dyn Store,
+        tenant: &str,
+        name: &str,
+        what: &str,
+    ) -> Result<Claim, Error> {
         for pause in pauses() {
             if let Some(claim) = contained(|| store.claim(tenant, name))? {
                 return Ok(claim);

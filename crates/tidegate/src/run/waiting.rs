@@ -1,9 +1,9 @@
 //! A question that a suspended run waits on.
 
 use super::Run;
-use crate::{Question, Report};
 use crate::journal::now_ms;
 use crate::shared::Shared;
+use crate::{Question, Report};
 
 pub(crate) struct Waiting {
     pub(crate) question: Question,

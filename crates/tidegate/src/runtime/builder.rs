@@ -15,8 +15,8 @@ use crate::journal::{Archive, Key, Subscriber};
 use crate::judges::Judges;
 use crate::settings::BoundarySettings;
 use crate::shared::{Randomness, Shared};
-use crate::threads::Tasks;
 use crate::threads::Pool;
+use crate::threads::Tasks;
 use crate::tools::{Toolbox, mock};
 use crate::{Answer, Approver, Error, Event, InMemoryStore, Policy, Question, Store, Tool};
 
@@ -285,7 +285,8 @@ impl RuntimeBuilder {
 
         let unkeyed = self.unkeyed.then(|| UNKEYED.to_owned());
         let unkept = file.iter().filter(|_| !keeps_journals).flat_map(Policy::budgets_that_need_a_store);
-        let limits = self.limits.or_else(|| file.as_ref().map(|file| file.limits().clone())).unwrap_or_default();
+        let limits =
+            self.limits.or_else(|| file.as_ref().map(|file| file.limits().clone())).unwrap_or_default();
         let pool = Arc::new(Pool::default());
         let shared = Shared {
             unprotected: judges.weakened().chain(boundary.weakened()).chain(unkeyed).chain(unkept).collect(),

@@ -14,8 +14,8 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 pub use builder::RuntimeBuilder;
-pub use polled::{PolledRun, Progress};
 pub(crate) use keyed::Keyed;
+pub use polled::{PolledRun, Progress};
 pub(crate) use resume::{Parked, Resumable};
 pub(crate) use staged::Disposal;
 use tidegate_capability::{Limits, SyscallSpec, ToolSpec, hex};
@@ -80,7 +80,9 @@ impl Runtime {
         async move {
             let worker = runtime.clone();
             let work = move |leg| async move { worker.run_leg(script, leg).await };
-            offload(&runtime.shared.tasks, options, work).await.unwrap_or_else(|problem| runtime.stillborn(&problem))
+            offload(&runtime.shared.tasks, options, work)
+                .await
+                .unwrap_or_else(|problem| runtime.stillborn(&problem))
         }
     }
 

@@ -84,7 +84,8 @@ impl PolledRun {
             State::Going(run) => run,
             State::Finished(report) => return Progress::Finished(report.clone()),
         };
-        let next_call = || lock(&self.outbox).pop_front().map(|(call, responder)| Progress::Call(call, responder));
+        let next_call =
+            || lock(&self.outbox).pop_front().map(|(call, responder)| Progress::Call(call, responder));
         if let Some(call) = next_call() {
             return call;
         }

@@ -14,7 +14,8 @@ impl Runtime {
     /// script no longer does what the journal says.
     pub fn replay(&self, run_id: &str) -> Result<Report, Error> {
         let (Stored { head, records }, protections) = (self.load(run_id)?, SharedProtections::default());
-        let variables = block_on(self.variables_at(head.follows.clone(), head.entry.clone(), None, &protections, None))?;
+        let variables =
+            block_on(self.variables_at(head.follows.clone(), head.entry.clone(), None, &protections, None))?;
         let mut run = Run::new(&self.shared, self.key_in(&head), variables).sharing(&protections);
         block_on(run.replay(Recording::read(records)?, None))
     }

@@ -67,7 +67,9 @@ impl Runtime {
                 drop(run);
                 self.open_session(&name)?.resume_entry(run_id, answer, leg).await
             }
-            None => self.take_up(run, &SharedProtections::default(), None, leg).await.map(|(_, report)| report),
+            None => {
+                self.take_up(run, &SharedProtections::default(), None, leg).await.map(|(_, report)| report)
+            }
         }
     }
 
@@ -112,7 +114,8 @@ impl Runtime {
         // A question that was left for a person is not denied just because nobody is here now.
         leg.options.suspend |= recording.waiting.is_some();
         let (follows, entry) = (head.follows.clone(), head.entry.clone());
-        let variables = self.variables_at(follows, entry, None, &protections.for_replay(), Some(&leg)).await?;
+        let variables =
+            self.variables_at(follows, entry, None, &protections.for_replay(), Some(&leg)).await?;
         let mut run = Run::new(&self.shared, self.key_in(&head), variables).sharing(protections);
         run.notice = notice.map(str::to_owned);
         let writer = Writer::continuing(&self.shared.archive, run.key(), head, claim);

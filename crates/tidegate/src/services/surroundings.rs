@@ -62,7 +62,8 @@ impl Surroundings {
             arguments: Provenance::new(),
             flow: Flow::default(),
             table: LabelTable::new(),
-            circumstances: Circumstances::supposed(shared, &run.tenant, &Default::default()).without_budgets(),
+            circumstances: Circumstances::supposed(shared, &run.tenant, &Default::default())
+                .without_budgets(),
             cancellation: Cancellation::default(),
             stages_writes: effects.stages_writes(),
             staged_id: effects.review().unwrap_or(&run.id).to_owned(),

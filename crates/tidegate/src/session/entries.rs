@@ -60,7 +60,7 @@ impl Entries {
         self.protections.add_author([&runtime.shared.stated_author(&leg.options.author)]);
         let key = runtime.key_for(&leg.options, self.name.clone());
         let ran = async {
- let _turn = self.take_turn(runtime, &leg).await?;
+            let _turn = self.take_turn(runtime, &leg).await?;
             let claim = match (&key.key, self.protections.next_entry()) {
                 (None, _) => None,
                 (Some(_), None) => {
@@ -82,7 +82,8 @@ impl Entries {
             let report = run.start(Start { script, audience: self.audience, claim }, leg).await;
             Ok(self.hold(run, report))
         };
-        ran.await.unwrap_or_else(|error| runtime.never_begun(key, Failure::before_start(&error, runtime.limits())))
+        ran.await
+            .unwrap_or_else(|error| runtime.never_begun(key, Failure::before_start(&error, runtime.limits())))
     }
 
     /// Answers the question of the entry that is `run_id`, or else of the last one.
@@ -125,7 +126,11 @@ impl Entries {
     }
 
     /// Brings the variables up to the store's last entry. Gives what the author must be told of them.
-    pub(super) async fn catch_up(&mut self, runtime: &Runtime, leg: Option<&Leg>) -> Result<Option<String>, Error> {
+    pub(super) async fn catch_up(
+        &mut self,
+        runtime: &Runtime,
+        leg: Option<&Leg>,
+    ) -> Result<Option<String>, Error> {
         let Some(next) = self.protections.next_entry() else { return Ok(None) };
         let Some(latest) = self.protections.latest() else {
             self.take_variables();
@@ -144,7 +149,7 @@ impl Entries {
         }
         let held = self.take_variables();
         let rebuilt = async {
- let head = runtime.shared.archive.head(&runtime.tenant, &latest)?;
+            let head = runtime.shared.archive.head(&runtime.tenant, &latest)?;
             let end = Position { run_id: latest, length: head.length };
             let variables =
                 runtime.variables_at(Some(end), Some(next), held, &SharedProtections::default(), leg).await?;

@@ -78,7 +78,8 @@ impl Scheduler {
     fn enqueue(self: &Arc<Self>, state: &mut State, task: Arc<Task>) {
         static CORES: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
         state.ready.push_back(task);
-        if state.workers < *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZero::get)) {
+        if state.workers < *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, NonZero::get))
+        {
             self.add_worker(state);
         }
         if !std::mem::replace(&mut state.is_watching, true) {
@@ -117,7 +118,9 @@ impl Scheduler {
         }
         let Some(moment) = next else {
             state.alive -= 1;
-            return if state.alive == 0 { self.changed.notify_one() };
+            return if state.alive == 0 {
+                self.changed.notify_one()
+            };
         };
         let is_due = moment.is_some_and(|moment| moment <= Instant::now());
         if let Some(moment) = moment.filter(|_| !is_due) {
@@ -155,7 +158,8 @@ impl Scheduler {
             }
             state.is_watching = !state.ready.is_empty();
             let alarm = state.alarms.first_key_value().map(|((moment, _), _)| *moment - now);
-            let nap = alarm.into_iter().chain(state.is_watching.then_some(STALL)).min().unwrap_or(Duration::MAX);
+            let nap =
+                alarm.into_iter().chain(state.is_watching.then_some(STALL)).min().unwrap_or(Duration::MAX);
             state = self.changed.wait_timeout(state, nap).unwrap_or_else(PoisonError::into_inner).0;
             if !state.is_watching || nap > STALL {
                 progress = (state.polls, Instant::now());

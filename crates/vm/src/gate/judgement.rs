@@ -4,8 +4,8 @@ use alloc::{boxed::Box, format, string::String, sync::Arc, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 use tidegate_capability::{
-    Approval, Budget, Capability, CapabilityDecision, CapabilityPolicy, CapabilityRequest, Floor, GuardMode, Judge,
-    Operation, REDACTED, ResultLabels, RunContext, Terms, Verdict,
+    Approval, Budget, Capability, CapabilityDecision, CapabilityPolicy, CapabilityRequest, Floor, GuardMode,
+    Judge, Operation, REDACTED, ResultLabels, RunContext, Terms, Verdict,
 };
 
 use super::guard;

@@ -33,7 +33,12 @@ impl Charge {
     fn of(budget: &Budget, request: &CapabilityRequest<'_>) -> Result<Self, String> {
         let amount = |(name, _): &(String, Amount)| {
             let amount = request.argument(name).and_then(|argument| Amount::of(argument.value()));
-            let why = || format!("the budget {:?} adds up `{name}`, which must be a finite number, 0 or more", budget.name());
+            let why = || {
+                format!(
+                    "the budget {:?} adds up `{name}`, which must be a finite number, 0 or more",
+                    budget.name()
+                )
+            };
             Ok((name.clone(), amount.ok_or_else(why)?))
         };
         let sums = budget.sums().iter().map(amount).collect::<Result<_, String>>()?;
@@ -114,7 +119,13 @@ impl Calls {
     }
 
     /// Adds to the tallies of the run and, if `in_session`, of its session.
-    fn add(&mut self, call: u64, charges: &[Charge], in_session: bool, accounts: &Accounts<'_>) -> Result<(), StoreError> {
+    fn add(
+        &mut self,
+        call: u64,
+        charges: &[Charge],
+        in_session: bool,
+        accounts: &Accounts<'_>,
+    ) -> Result<(), StoreError> {
         let add_to = |tallies: &mut BTreeMap<String, Tally>, period| {
             for Charge { budget, cost } in charges.iter().filter(|charge| charge.budget.period() == period) {
                 tallies.entry(budget.name().to_owned()).or_default().add(&accounts.name_of(call), cost, 0);
@@ -157,7 +168,9 @@ impl Spending {
         let lacks_one = || budget.sums().iter().any(|(name, _)| request.argument(name).is_none());
         let charge = match Charge::of(budget, request) {
             Ok(charge) => charge,
-            Err(_) if is_partial && lacks_one() => Charge { budget: budget.clone(), cost: Spent { calls: 1, ..Spent::default() } },
+            Err(_) if is_partial && lacks_one() => {
+                Charge { budget: budget.clone(), cost: Spent { calls: 1, ..Spent::default() } }
+            }
             Err(why) => return Some((Verdict::Deny, why)),
         };
         let (calls, call) = (&mut *lock(&self.0), request.call().unwrap_or_default());
@@ -182,9 +195,18 @@ impl Spending {
     }
 
     /// Takes down what a request that was not refused will cost.
-    pub(crate) fn note(&self, call: u64, request: &CapabilityRequest<'_>, budgets: &[Budget], may_overdraw: bool) {
+    pub(crate) fn note(
+        &self,
+        call: u64,
+        request: &CapabilityRequest<'_>,
+        budgets: &[Budget],
+        may_overdraw: bool,
+    ) {
         let calls = &mut *lock(&self.0);
-        budgets.iter().flat_map(|budget| Charge::of(budget, request)).for_each(|charge| calls.note(call, charge));
+        budgets
+            .iter()
+            .flat_map(|budget| Charge::of(budget, request))
+            .for_each(|charge| calls.note(call, charge));
         calls.due.entry(call).or_default().may_overdraw |= may_overdraw;
     }
 

@@ -11,17 +11,22 @@ pub(super) const KEYS: &[&str] = &["name", "capability", "target", "per", "calls
 pub(super) fn read(table: Node<'_>, parts: &Parts) -> Result<Budget, PolicyError> {
     let entries = table.table()?;
     let entry = |key: &str| entries.iter().copied().find(|entry| entry.key == key);
-    let required = |key: &str| entry(key).ok_or_else(|| table.error(format!("this [[budget]] has no `{key}`")));
+    let required =
+        |key: &str| entry(key).ok_or_else(|| table.error(format!("this [[budget]] has no `{key}`")));
     let name = required("name")?;
     let text = name.text()?;
-    if text.is_empty() || parts.rules.iter().flat_map(|rule| &rule.clauses.budget).any(|other| other.name() == text) {
+    if text.is_empty()
+        || parts.rules.iter().flat_map(|rule| &rule.clauses.budget).any(|other| other.name() == text)
+    {
         let help = "to add up calls of several tools, list them all in one budget's `target`";
         return Err(name.error("each budget needs a name of its own").with_help(help));
     }
-    let periods = [("run", BudgetPeriod::Run), ("session", BudgetPeriod::Session), ("day", BudgetPeriod::Day)];
+    let periods =
+        [("run", BudgetPeriod::Run), ("session", BudgetPeriod::Session), ("day", BudgetPeriod::Day)];
     let mut budget = Budget::new(text, one_of(required("per")?, &periods)?);
     if let Some(calls) = entry("calls") {
-        budget = budget.calls(u64::try_from(calls.integer()?).map_err(|_| calls.error("`calls` can't be negative"))?);
+        budget = budget
+            .calls(u64::try_from(calls.integer()?).map_err(|_| calls.error("`calls` can't be negative"))?);
     }
     for sum in entry("sum").map(Node::table).transpose()?.unwrap_or_default() {
         budget = budget.sum(sum.key, cap(sum)?);
