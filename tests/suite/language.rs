@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 
 use tidegate_vm::engine::Ty;
-use tidegate_vm::gate::{BUILTIN_CAPABILITIES, implemented};
 use tidegate_vm::prelude;
+use tidegate_vm::{gate::BUILTIN_CAPABILITIES, natives::implemented};
 
 use crate::support::{Workspace, repository};
 

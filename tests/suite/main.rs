@@ -15,6 +15,7 @@ mod gate;
 mod journal;
 mod labels;
 mod language;
+mod layers;
 mod limits;
 mod long_sessions;
 #[cfg(feature = "mcp")]

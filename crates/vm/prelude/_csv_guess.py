@@ -1,11 +1,10 @@
 """The guesses behind `csv.Sniffer`."""
 
-import csv
 import re
 
 
-def guess_dialect(sample: str, allowed: object, preferred: list) -> type:
-    """The dialect whose delimiter splits the sample's lines most evenly."""
+def guess_dialect(sample: str, allowed: object, preferred: list) -> dict | None:
+    """The settings of the dialect whose delimiter splits the sample's lines most evenly, if one does."""
     quote = max("\"'", key=lambda mark: len(_quoted_field(mark).findall(sample)))
     quoted = _quoted_field(quote)
     bare = quoted.sub("\0", sample)
@@ -20,16 +19,14 @@ def guess_dialect(sample: str, allowed: object, preferred: list) -> type:
     scores = {mark: _evenness(mark, lines) for mark in sorted(beside_quotes or marks)}
     best = [mark for mark, score in scores.items() if score == max(scores.values())]
     if not best or (scores[best[0]] < 0.9 and not beside_quotes):
-        raise csv.Error("Could not determine delimiter")
+        return None
     chosen = next((mark for mark in preferred if mark in best), best[-1])
-
-    class dialect(csv.Dialect):
-        delimiter = chosen
-        quotechar = quote
-        doublequote = any(quote * 2 in field[1:-1] for field in quoted.findall(sample))
-        skipinitialspace = lines[0].count(chosen) == lines[0].count(chosen + " ")
-
-    return dialect
+    return {
+        "delimiter": chosen,
+        "quotechar": quote,
+        "doublequote": any(quote * 2 in field[1:-1] for field in quoted.findall(sample)),
+        "skipinitialspace": lines[0].count(chosen) == lines[0].count(chosen + " "),
+    }
 
 
 def _quoted_field(quote: str) -> object:

@@ -76,6 +76,6 @@ def replace(obj: object, /, **changes: object) -> object:
     """A named tuple or dataclass instance with some fields changed."""
     if hasattr(obj, "_replace"):
         return obj._replace(**changes)
-    import dataclasses
-
-    return dataclasses.replace(obj, **changes)
+    if not hasattr(type(obj), "__replace__"):
+        raise TypeError("replace() should be called on dataclass instances")
+    return obj.__replace__(**changes)

@@ -265,7 +265,10 @@ class Sniffer:
     def sniff(self, sample: str, delimiters: object = None) -> type:
         from _csv_guess import guess_dialect
 
-        return guess_dialect(sample, delimiters, self.preferred)
+        settings = guess_dialect(sample, delimiters, self.preferred)
+        if settings is None:
+            raise Error("Could not determine delimiter")
+        return type("dialect", (Dialect,), {"__module__": "csv", **settings})
 
     def has_header(self, sample: str) -> bool:
         from _csv_guess import looks_like_header

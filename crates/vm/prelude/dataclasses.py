@@ -223,6 +223,8 @@ def dataclass(
             cls.__init__ = _initialiser(cls, list(known.values()), frozen)
         if repr and "__repr__" not in own:
             cls.__repr__ = _representer([entry.name for entry in stored if entry.repr])
+        if "__replace__" not in own:
+            cls.__replace__ = replace
         if match_args and "__match_args__" not in own:
             cls.__match_args__ = tuple([name for name, e in known.items() if e.init and not e.kw_only])
         if slots:

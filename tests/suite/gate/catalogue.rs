@@ -103,8 +103,10 @@ fn the_governed_builtins() {
 
 /// Compiles the crate's own audit over the real names and some others, and gives the compiler's complaint.
 fn build_with(implemented: &[&str], classified: &[&str]) -> Option<String> {
-    let natives: Vec<&str> =
-        tidegate_vm::gate::implemented().map(|(name, _)| name).chain(implemented.iter().copied()).collect();
+    let natives: Vec<&str> = tidegate_vm::natives::implemented()
+        .map(|(name, _)| name)
+        .chain(implemented.iter().copied())
+        .collect();
     let free = NO_AUTHORITY_BUILTINS.iter().flat_map(|group| group.names.iter().copied());
     let listed: Vec<&str> = BUILTIN_CAPABILITIES
         .iter()
@@ -157,8 +159,8 @@ fn the_build_fails_and_names_a_builtin_that_is_in_the_wrong_list() {
 
 /// The compiler lets a struct be made only where all its fields are visible.
 #[test]
-fn a_permit_has_no_field_that_is_visible_outside_the_checkpoint() {
-    let source = fs::read_to_string(repository().join("crates/vm/src/gate/checkpoint/permit.rs")).unwrap();
+fn a_permit_has_no_field_that_is_visible_outside_the_judge() {
+    let source = fs::read_to_string(repository().join("crates/vm/src/gate/judge/permit.rs")).unwrap();
     let fields = source.split_once("pub struct Permit {\n").unwrap().1.split_once("\n}").unwrap().0;
     assert!(
         fields.lines().map(str::trim).all(|line| line.starts_with("pub(super) ") || line.starts_with("///"))

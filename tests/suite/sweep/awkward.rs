@@ -66,13 +66,19 @@ fn check(shard: usize) {
             if std::env::var_os("TIDEGATE_TRACE").is_some() {
                 eprintln!("{} {source}", callable.name);
             }
-            if catch_unwind(AssertUnwindSafe(|| bench.run(&program))).is_err() {
-                faults.push(format!("{}: {source}", callable.name));
-                bench = strict_bench(callable);
+            match catch_unwind(AssertUnwindSafe(|| bench.run(&program))) {
+                Ok(ran) if ran.output.iter().any(|(text, _)| text.contains("lacks a task")) => {
+                    faults.push(format!("{} lacks a task: {source}", callable.name));
+                }
+                Ok(_) => {}
+                Err(_) => {
+                    faults.push(format!("{} panics: {source}", callable.name));
+                    bench = strict_bench(callable);
+                }
             }
         }
     }
-    assert!(faults.is_empty(), "{} calls panic:\n{}", faults.len(), faults.join("\n"));
+    assert!(faults.is_empty(), "{} calls fail:\n{}", faults.len(), faults.join("\n"));
 }
 
 /// Unoptimised frames are several times the size of those that the promise of 512 KiB is about.

@@ -1,6 +1,6 @@
 //! Everything that a script or the prelude can call.
 
-use tidegate_vm::{gate, prelude};
+use tidegate_vm::{natives, prelude};
 
 use super::bench::Bench;
 
@@ -43,7 +43,7 @@ impl Callable {
 }
 
 pub fn all() -> Vec<Callable> {
-    let mut all: Vec<Callable> = gate::implemented()
+    let mut all: Vec<Callable> = natives::implemented()
         .map(|(name, signature)| {
             let optional = signature.split(',').filter_map(|parameter| parameter.trim().strip_suffix('='));
             Callable { name: name.into(), kind: Kind::Native, keywords: optional.map(String::from).collect() }

@@ -81,7 +81,8 @@ fn receivers(callable: &Callable, bench: &mut Bench, known: &BTreeMap<&str, Vec<
         texts(&fitting).into_iter().map(|name| Call(name.into())).collect::<Vec<_>>()
     };
     let has_self = |name: &str| {
-        tidegate_vm::gate::implemented().any(|(own, signature)| own == name && signature.starts_with("self"))
+        tidegate_vm::natives::implemented()
+            .any(|(own, signature)| own == name && signature.starts_with("self"))
     };
     let mut receivers = match &callable.kind {
         Kind::Native if has_self(&callable.name) => samples(),

@@ -404,4 +404,5 @@ def provoke(call):
     try:
         repr(unfold(call(lambda argument: Hostile.victims.append(argument) or argument)))
     except BaseException as error:
-        repr(error)
+        if "can't call an object's own special methods" in repr(error):
+            print("lacks a task")

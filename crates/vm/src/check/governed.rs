@@ -6,8 +6,8 @@ use tidegate_capability::Capability;
 
 use super::value::{Arguments, Value, Wish};
 use crate::{
-    builtins,
     gate::{BUILT_IN_SYSCALLS, BUILTIN_CAPABILITIES, Registry},
+    natives::NATIVES,
 };
 
 /// The parameters that policies see as arguments. The others are options.
@@ -33,7 +33,7 @@ pub(super) fn find(name: &str) -> Option<(&'static str, Capability)> {
 }
 
 pub(super) fn signature(builtin: &str) -> &'static str {
-    builtins::natives().find(|native| native.name == builtin).map_or("", |native| native.signature)
+    NATIVES.all.iter().find(|native| native.name == builtin).map_or("", |native| native.signature)
 }
 
 /// The arguments that are or may be given, by their parameters' names.

@@ -2,7 +2,7 @@
 
 use alloc::{format, string::String, vec::Vec};
 
-use crate::{builtins, engine::Ty, prelude};
+use crate::{engine::Ty, natives::NATIVES, prelude};
 
 /// Importable, and holding whatever the host registers.
 const HANDLES: [&str; 2] = ["agents", "tools"];
@@ -67,14 +67,13 @@ fn advice(table: &[(&[&str], &str)], name: &str) -> Option<String> {
 /// Whether a script can import this module.
 pub(crate) fn is_module(name: &str) -> bool {
     let is_private = name != "__future__" && name.split('.').any(|part| part.starts_with('_'));
-    !is_private
-        && (prelude::find(name).is_some() || HANDLES.contains(&name) || builtins::is_native_module(name))
+    !is_private && (prelude::find(name).is_some() || HANDLES.contains(&name) || NATIVES.is_module(name))
 }
 
 /// The modules that a script can import, sorted.
 pub fn modules() -> Vec<&'static str> {
     let written = prelude::MODULES.iter().map(|(name, _)| *name);
-    let owners = builtins::natives().filter_map(|native| Some(native.name.rsplit_once('.')?.0));
+    let owners = NATIVES.all.iter().filter_map(|native| Some(native.name.rsplit_once('.')?.0));
     let mut all: Vec<_> =
         written.chain(owners).chain(Ty::ALL.iter().map(|ty| ty.module())).chain(HANDLES).collect();
     all.sort_unstable();
@@ -95,7 +94,7 @@ pub(crate) fn prelude_exports(module: &str) -> impl Iterator<Item = &'static str
 /// The names that a script can read from a module, apart from submodules.
 pub(crate) fn exports(module: &str) -> impl Iterator<Item = &'static str> {
     let types = Ty::ALL.iter().filter(move |ty| ty.module() == module).map(|ty| ty.name());
-    prelude_exports(module).chain(builtins::names_in(module)).chain(types)
+    prelude_exports(module).chain(NATIVES.names_in(module)).chain(types)
 }
 
 pub(crate) fn has_export(module: &str, name: &str) -> bool {
@@ -115,7 +114,7 @@ fn other_globals() -> impl Iterator<Item = &'static str> {
 }
 
 pub(crate) fn is_global(name: &str) -> bool {
-    let is_native = builtins::find("builtins", name).is_some() && Ty::from_path(name).is_none();
+    let is_native = NATIVES.find("builtins", name).is_some() && Ty::from_path(name).is_none();
     is_native || Ty::global(name).is_some() || other_globals().any(|own| own == name)
 }
 

@@ -1,6 +1,7 @@
 //! The ways in which an operation can end without a value.
 
 use alloc::{boxed::Box, string::String, vec::Vec};
+use core::any::Any;
 
 use smallvec::SmallVec;
 use tidegate_capability::Limit;
@@ -10,13 +11,15 @@ use super::{
     heap::{Need, Place},
     interpreter::BuiltinCall,
 };
-use crate::gate;
 
 /// A result, or a [`Signal`] for the interpreter. Pass signals on with `?`: not all of them are errors.
 pub type Res<T> = Result<T, Signal>;
 
 /// An exception, a limit, or something that only the interpreter can do. It is the size of a pointer.
 pub struct Signal(pub(super) Box<Fault>);
+
+/// What a native asks of whoever runs the interpreter. The engine does not look inside.
+pub type Request = Box<dyn Any + Send>;
 
 pub(super) enum Fault {
     Error(Ty, String),
@@ -43,7 +46,7 @@ pub(super) enum Fault {
     Resume(Value, Resumption),
     /// Finish the instruction with the exception being handled, or `None`.
     Handled,
-    Request(gate::Call),
+    Request(Request),
 }
 
 /// A call for the interpreter to make.
@@ -121,19 +124,13 @@ impl Signal {
     }
 
     /// Pauses the run with [`Exit::Request`](super::Exit::Request).
-    pub(crate) fn request(call: gate::Call) -> Self {
-        Self(Box::new(Fault::Request(call)))
+    pub(crate) fn request(call: impl Any + Send) -> Self {
+        Self(Box::new(Fault::Request(Box::new(call))))
     }
 
-    /// Has `decide` change or refuse a request. Any other signal stays as it is.
-    pub(crate) fn map_request(mut self, decide: impl FnOnce(gate::Call) -> Res<gate::Call>) -> Self {
-        if let Fault::Request(call) = &mut *self.0 {
-            match decide(core::mem::replace(call, gate::Call::Wait)) {
-                Ok(decided) => *call = decided,
-                Err(refusal) => return refusal,
-            }
-        }
-        self
+    /// The request, if this is one of that type.
+    pub(crate) fn request_mut<T: Any>(&mut self) -> Option<&mut T> {
+        if let Fault::Request(request) = &mut *self.0 { request.downcast_mut() } else { None }
     }
 
     /// Whether the operation stopped because it needs script code to run, as for a script's `__lt__`.

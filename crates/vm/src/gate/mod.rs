@@ -1,45 +1,46 @@
 //! The one way from a script to anything outside it. The argument, in the order to read it:
 //!
-//! 1. `call`: no native runs but through `call_builtin`, which lets it ask for nothing but the capability
-//!    that the catalogue gives it.
-//! 2. `catalogue`: every native is governed or authority-free, or the crate does not compile.
-//! 3. `governed`: a governed native parses its arguments once, into an operation, and pauses the script.
-//!    `boundary` copies the data, so nothing can change it afterwards.
-//! 4. `checkpoint` puts each request of that operation to `judgement`: floor, policy, `guard`, scan.
-//! 5. Only the checkpoint makes a `Permit`, and an effect cannot be performed without one.
-//! 6. The `outcome` comes back through the checkpoint, which labels it.
+//! 1. `catalogue`: every native is governed or authority-free, or the crate does not compile.
+//! 2. `governed`: a governed native parses its arguments once, into an operation, and pauses the script.
+//!    The data is copied, so nothing can change it afterwards.
+//! 3. `call`: no native runs but through the engine's `call_builtin`, which shows each request to `admit`.
+//!    That lets a native ask for nothing but the capability that the catalogue gives it.
+//! 4. `judge` puts each request of that operation to `judgement`: floor, policy, `guard`, scan.
+//! 5. Only `judge` makes a `Permit`, and an effect cannot be performed without one.
+//! 6. The `outcome` comes back to the `open_call`, which labels it.
+//!
+//! `schedule` only keeps the calls in order. It has no way to allow one.
 
-pub(crate) mod boundary;
 mod call;
 mod catalogue;
-mod checkpoint;
+mod deferred;
 mod governed;
-mod grounds;
 mod guard;
 mod host;
+mod judge;
 mod judgement;
 mod nearest;
+mod open_call;
 mod outcome;
 mod prepared;
-mod registry;
-mod run_state;
-mod syscalls;
-mod ungoverned;
+mod schedule;
+pub(crate) mod syscalls;
 
+pub use crate::registry::Registry;
 pub use call::Admitted;
-pub(crate) use call::{Key, call_builtin};
-pub use catalogue::{BUILTIN_CAPABILITIES, Group, NO_AUTHORITY_BUILTINS, implemented};
-pub(crate) use checkpoint::{Checkpoint, Collector, Delivery};
-pub use checkpoint::{Permit, Ticket};
+pub(crate) use call::admit;
+pub(crate) use catalogue::audit;
+pub use catalogue::{BUILTIN_CAPABILITIES, Group, NO_AUTHORITY_BUILTINS};
+pub(crate) use deferred::Deferred;
 pub(crate) use governed::TABLES as GOVERNED_TABLES;
 pub(crate) use host::Need;
 pub use host::{Attachment, Host, Question};
+pub use judge::{Permit, Ticket};
 pub use judgement::{Judgement, Layers};
 pub use nearest::{Flagged, Nearest};
+pub(crate) use open_call::{Collector, Delivery};
 pub use outcome::{EffectError, Outcome, Retarget};
-use prepared::Keywords;
-pub use prepared::{Call, Prepared, Reply};
-pub use registry::Registry;
-pub(crate) use run_state::RunState;
+pub(crate) use prepared::Keywords;
+pub use prepared::{Call, Prepared, ResultForm};
+pub(crate) use schedule::Checkpoint;
 pub use syscalls::BUILT_IN_SYSCALLS;
-pub(crate) use ungoverned::{Deferred, TABLES as UNGOVERNED_TABLES, global};

@@ -34,7 +34,7 @@ pub struct Prepared {
     pub(super) builtin: &'static str,
     pub(super) operation: Operation,
     pub(super) flow: Flow,
-    pub(crate) reply: Reply,
+    pub(crate) form: ResultForm,
     /// The bytes that the operation holds.
     pub(super) size: usize,
     pub(crate) line: u32,
@@ -62,7 +62,7 @@ impl Prepared {
 /// The payload of `tools.name(...)`, on its way to `tool_call`.
 ///
 /// The labels on a dict's keys are on all its fields. Here each field has the labels of its own name only.
-pub(super) struct Keywords {
+pub(crate) struct Keywords {
     /// A dict whose keys have no labels. Each value has its key's.
     pub fields: Value,
     /// The labels on all the keys.
@@ -81,7 +81,7 @@ impl Object for Keywords {
 
 /// How an effect's answer becomes the builtin's result.
 #[derive(Clone, Copy)]
-pub enum Reply {
+pub enum ResultForm {
     AsItIs,
     Text,
     Bytes,
@@ -99,7 +99,7 @@ pub enum Reply {
     },
 }
 
-impl Reply {
+impl ResultForm {
     /// The value that must stay alive until the answer comes.
     pub(crate) fn default_value(self) -> Option<Value> {
         if let Self::OrElse(value) | Self::ItemOrElse(value) = self { Some(value) } else { None }

@@ -8,7 +8,7 @@ use tidegate_capability::{Capability, Data, Flow, Labels, Operation};
 use super::{EffectError, Registry};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum BuiltIn {
+pub(crate) enum BuiltIn {
     Get,
     Put,
     Delete,
@@ -21,13 +21,13 @@ pub const BUILT_IN_SYSCALLS: [(&str, Capability); 3] = [
     ("sys.v1.memory.put", Capability::MemoryWrite),
 ];
 
-pub(super) fn built_in(name: &str) -> Option<BuiltIn> {
+pub(crate) fn built_in(name: &str) -> Option<BuiltIn> {
     let position = BUILT_IN_SYSCALLS.iter().position(|(own, _)| *own == name)?;
     [BuiltIn::Delete, BuiltIn::Get, BuiltIn::Put].get(position).copied()
 }
 
 /// The name of every syscall.
-pub(super) fn names(registry: &Registry) -> impl Iterator<Item = &str> {
+pub(crate) fn names(registry: &Registry) -> impl Iterator<Item = &str> {
     BUILT_IN_SYSCALLS
         .iter()
         .map(|(name, _)| *name)
@@ -72,7 +72,7 @@ impl BuiltIn {
 }
 
 /// The longest name of a key, variable, tool, agent or syscall. Every request's target is kept for the report.
-pub(super) const LONGEST_NAME: usize = 1024;
+pub(crate) const LONGEST_NAME: usize = 1024;
 
 fn is_key(text: &str) -> bool {
     !text.is_empty() && text.len() <= LONGEST_NAME && !text.contains('\0')

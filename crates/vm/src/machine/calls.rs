@@ -6,7 +6,7 @@ use tidegate_capability::{Labels, Limit, Source, UNTRUSTED, fence};
 
 use super::{Machine, delivery::deliver};
 use crate::{
-    engine::{Res, Signal, Ty, Value},
+    engine::{Request, Res, Signal, Ty, Value},
     gate::{Admitted, Call, Collector, Deferred, Delivery, Ticket},
 };
 
@@ -23,7 +23,14 @@ pub(super) enum Waiting {
 
 impl Machine {
     /// Acts on the reason why the interpreter paused.
-    pub(super) fn take(&mut self, call: Call) {
+    pub(super) fn take_request(&mut self, request: Request) {
+        match request.downcast() {
+            Ok(call) => self.take(*call),
+            Err(_) => self.resume(Err(Signal::error(Ty::RuntimeError, "unknown request")), Labels::NONE),
+        }
+    }
+
+    fn take(&mut self, call: Call) {
         match call {
             Call::Propose { .. } => self.resume(
                 Err(Signal::error(Ty::PermissionError, "this request was not made by a builtin")),
@@ -34,7 +41,7 @@ impl Machine {
                 if call.is_awaitable() && self.interpreter.in_async_frame() {
                     return self.defer(call);
                 }
-                let default = call.reply.default_value();
+                let default = call.form.default_value();
                 self.interpreter.heap.held.extend(default);
                 if let Some(ticket) = self.submit(call, Collector::Instruction) {
                     self.run.waiting = Waiting::Result(ticket, default.is_some());
@@ -135,8 +142,8 @@ impl Machine {
 
     /// Resumes with a call's result, if it has one.
     fn deliver(&mut self, ticket: Ticket) -> bool {
-        let Some((settled, reply)) = self.gate.collect(ticket) else { return false };
-        let mut result = self.with_room(|cx| deliver(cx, ticket, &settled.delivery, reply));
+        let Some((settled, form)) = self.gate.collect(ticket) else { return false };
+        let mut result = self.with_room(|cx| deliver(cx, ticket, &settled.delivery, form));
         if let (Delivery::Denial(message), Ok(exception)) = (settled.delivery, &result) {
             let exception = exception.with(settled.labels);
             self.interpreter.heap.held.push(exception);

@@ -5,53 +5,51 @@ use alloc::{format, string::String, vec::Vec};
 use tidegate_capability::Data;
 
 use crate::{
+    boundary::{FieldLabels, import},
     engine::{ClassId, Heap, Res, Signal, Ty, Value},
-    gate::{
-        Delivery, EffectError, Reply, Ticket,
-        boundary::{FieldLabels, import},
-    },
+    gate::{Delivery, EffectError, ResultForm, Ticket},
 };
 
 /// Makes the result in the heap; for a denial, the exception to raise. It changes nothing else, so it can be
 /// repeated after a collection.
-pub(super) fn deliver(cx: &mut Heap, ticket: Ticket, delivery: &Delivery, reply: Reply) -> Res<Value> {
-    match (delivery, reply) {
+pub(super) fn deliver(cx: &mut Heap, ticket: Ticket, delivery: &Delivery, form: ResultForm) -> Res<Value> {
+    match (delivery, form) {
         (Delivery::Denial(message), _) => {
             let message = cx.new_str(message.as_str())?;
             cx.new_exception(ClassId::of(Ty::PermissionError), &[message])
         }
-        (Delivery::Error(error), Reply::Envelope { .. }) => envelope(cx, ticket, Err(&error.message)),
+        (Delivery::Error(error), ResultForm::Envelope { .. }) => envelope(cx, ticket, Err(&error.message)),
         (Delivery::Error(error), _) => Err(exception(cx, error)?),
-        (Delivery::Data(data, fields), reply) => shape(cx, ticket, data, fields, reply),
+        (Delivery::Data(data, fields), form) => shape(cx, ticket, data, fields, form),
     }
 }
 
-fn shape(cx: &mut Heap, ticket: Ticket, data: &Data, fields: &[FieldLabels], reply: Reply) -> Res<Value> {
+fn shape(cx: &mut Heap, ticket: Ticket, data: &Data, fields: &[FieldLabels], form: ResultForm) -> Res<Value> {
     let first_item = |cx: &mut Heap| {
         let list = import(cx, data, fields)?;
         Ok(cx.list(list)?.first().copied())
     };
-    match (reply, data) {
-        (Reply::Text, Data::Bytes(bytes)) => {
+    match (form, data) {
+        (ResultForm::Text, Data::Bytes(bytes)) => {
             let text =
                 core::str::from_utf8(bytes).map_err(|error| undecodable(bytes, error.valid_up_to()))?;
             cx.reserve(text.len())?;
             cx.new_str(text)
         }
-        (Reply::Bytes, Data::Text(text)) => {
+        (ResultForm::Bytes, Data::Text(text)) => {
             cx.reserve(text.len()).and_then(|()| cx.new_bytes(text.as_bytes().into()))
         }
-        (Reply::OrElse(default), Data::Null) => Ok(default),
-        (Reply::ItemOrElse(default), _) => Ok(first_item(cx)?.unwrap_or(default)),
-        (Reply::Envelope { first_item: true }, _) => {
+        (ResultForm::OrElse(default), Data::Null) => Ok(default),
+        (ResultForm::ItemOrElse(default), _) => Ok(first_item(cx)?.unwrap_or(default)),
+        (ResultForm::Envelope { first_item: true }, _) => {
             let value = first_item(cx)?.unwrap_or_default();
             envelope(cx, ticket, Ok(value))
         }
-        (Reply::Envelope { .. }, _) => {
+        (ResultForm::Envelope { .. }, _) => {
             let value = import(cx, data, fields)?;
             envelope(cx, ticket, Ok(value))
         }
-        (Reply::Process { text }, Data::Map(parts)) => {
+        (ResultForm::Process { text }, Data::Map(parts)) => {
             let parts = parts.iter().map(|(name, part)| (name.as_str(), stream(part, text)));
             import(cx, &Data::map(parts), fields)
         }

@@ -11,7 +11,7 @@ use super::{Completion, Ending, Failure, FailureKind, Machine, Step};
 use crate::{
     bytecode::{CodeKind, Program},
     engine::{Heap, Signal, Sym, Ty, Value, View},
-    gate::RunState,
+    run_state::RunState,
 };
 
 /// What the interpreter is running.

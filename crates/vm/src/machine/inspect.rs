@@ -4,17 +4,17 @@ use alloc::{string::String, vec::Vec};
 
 use super::Machine;
 use crate::{
-    builtins,
     engine::{Ty, Value},
-    gate::RunState,
+    natives::NATIVES,
     prelude,
+    run_state::RunState,
 };
 
 /// The names that every script has without importing them.
 pub fn builtin_names() -> impl Iterator<Item = &'static str> {
     let types = Ty::ALL.iter().map(|ty| ty.path()).filter(|name| Ty::global(name).is_some());
     let written_in_python = prelude::GLOBALS.iter().map(|(name, _)| *name);
-    builtins::names_in("builtins").chain(types).chain(written_in_python).chain(["tools", "agents"])
+    NATIVES.names_in("builtins").chain(types).chain(written_in_python).chain(["tools", "agents"])
 }
 
 /// Whether a tool of this name would be hidden by a builtin.
@@ -74,7 +74,7 @@ impl Machine {
 
     /// For tests: binds `global` to the native with this name in the catalogue, private or not.
     pub fn expose_builtin(&mut self, global: &str, builtin: &str) -> bool {
-        let number = builtins::natives().position(|native| native.name == builtin);
+        let number = NATIVES.all.iter().position(|native| native.name == builtin);
         number.is_some_and(|number| self.interpreter.set_global(global, Value::native(number)).is_ok())
     }
 }

@@ -4,6 +4,7 @@ mod calls;
 mod delivery;
 mod ending;
 mod entry;
+mod environment;
 mod inspect;
 mod recovery;
 mod screen;
@@ -13,18 +14,18 @@ mod traceback;
 use alloc::{boxed::Box, collections::BTreeMap, string::String, sync::Arc, vec::Vec};
 
 pub use entry::Entry;
+pub(crate) use environment::ENVIRONMENT;
 pub use inspect::{builtin_names, is_builtin};
 pub use step::{Completion, Ending, Failure, FailureKind, Step};
 use tidegate_capability::{LabelSet, LabelTable, Labelled, Labels, Limit, Limits};
 
 use self::{calls::Waiting, ending::Phase, screen::Screen};
 use crate::{
+    boundary::{self, FieldLabels},
     bytecode::Program,
     engine::{Exit, Interpreter, Res, Signal, Value},
-    gate::{
-        Checkpoint, RunState,
-        boundary::{self, FieldLabels},
-    },
+    gate::Checkpoint,
+    run_state::RunState,
 };
 pub use crate::{
     engine::{Interrupt, Stream},
@@ -71,7 +72,7 @@ impl Machine {
     /// An empty machine. The seed keys its hash tables, and never shows.
     pub fn new(seed: [u64; 2]) -> Self {
         Self {
-            interpreter: Box::new(Interpreter::new(Limits::default(), seed)),
+            interpreter: Box::new(Interpreter::new(&ENVIRONMENT, Limits::default(), seed)),
             gate: Checkpoint::default(),
             run: Run::default(),
             was_cut_short: false,
@@ -141,7 +142,7 @@ impl Machine {
             }
             match exit {
                 Exit::Slice => return Step::Slice,
-                Exit::Request(call) => self.take(call),
+                Exit::Request(request) => self.take_request(request),
                 Exit::Returned(value) => self.advance(Ok(value)),
                 Exit::Raised(exception) => self.advance(Err(exception)),
                 Exit::Limit(limit) => self.stop(limit),

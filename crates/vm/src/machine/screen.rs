@@ -7,11 +7,9 @@ use tidegate_capability::{Data, LabelTable, Labelled, Labels, REDACTED};
 
 use super::Host;
 use crate::{
+    boundary::{Exporter, Keys},
     engine::{Heap, Output, Res, Stream, Value, View},
-    gate::{
-        Checkpoint,
-        boundary::{Exporter, Keys},
-    },
+    gate::Checkpoint,
 };
 
 /// A value with more labelled parts than this is labelled as a whole.

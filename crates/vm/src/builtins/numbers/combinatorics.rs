@@ -4,13 +4,16 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
-use super::{
-    big, modular,
-    number::{Number, given, index},
-};
+use super::modular;
 use crate::{
     builtins::{Args, Native},
-    engine::{Heap, Res, Signal, Value},
+    engine::{
+        Heap, Res, Signal, Value,
+        numbers::{
+            big,
+            number::{Number, given, index},
+        },
+    },
 };
 
 pub(super) const NATIVES: &[Native] = &[

@@ -5,19 +5,19 @@ use alloc::{borrow::Cow, format, string::String, vec::Vec};
 use num_bigint::{BigInt, Sign};
 use tidegate_capability::Limit;
 
-use super::{
-    arithmetic::unary,
-    big,
-    functions::overriding,
-    number::{Number, truncate},
-};
+use super::functions::overriding;
 use crate::{
-    builtins::{
-        Args, Native,
-        text::{characters::decimal_value, quote_str},
-    },
+    builtins::{Args, Native},
     bytecode::UnaryOp,
-    engine::{Heap, Res, Signal, Value, View},
+    engine::{
+        Heap, Res, Signal, Value, View,
+        numbers::{
+            arithmetic::unary,
+            big,
+            number::{Number, truncate},
+        },
+        text::{characters::decimal_value, quote::quote_str},
+    },
 };
 
 pub(super) const NATIVES: &[Native] =

@@ -5,15 +5,18 @@ use alloc::{format, string::String};
 use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 
-use super::{
-    arithmetic::{binary, float_divmod, unary},
-    big, modular,
-    number::{Number, given, index, overflow, truncate, zero_division},
-};
+use super::modular;
 use crate::{
     builtins::{Args, Native},
     bytecode::{BinaryOp, UnaryOp},
-    engine::{Heap, Res, Signal, Value},
+    engine::{
+        Heap, Res, Signal, Value,
+        numbers::{
+            arithmetic::{binary, float_divmod, unary},
+            big,
+            number::{Number, given, index, overflow, truncate, zero_division},
+        },
+    },
 };
 
 pub(super) const NATIVES: &[Native] = &[
@@ -142,7 +145,7 @@ fn round_float(cx: &Heap, number: f64, places: i64) -> Res<f64> {
         cx.charge(100 + 20 * places as usize)?;
         format!("{number:.*}", places as usize)
     } else {
-        let (top, bottom) = super::float_ratio(number)?;
+        let (top, bottom) = crate::engine::numbers::number::float_ratio(number)?;
         let zeros = places.unsigned_abs().min(400);
         let mut digits = String::new();
         let units = big::divide_to_even(cx, &top, &(bottom * BigInt::from(big::power_of_ten(cx, zeros)?)))?;

@@ -5,16 +5,18 @@ use core::f64::consts::{E, FRAC_2_SQRT_PI, PI, SQRT_2, TAU};
 
 use num_traits::{Signed, ToPrimitive};
 
-use super::{
-    arithmetic::unary,
-    elementary,
-    functions::overriding,
-    number::{Number, given, overflow, truncate, zero_division},
-};
+use super::functions::overriding;
 use crate::{
     builtins::{Args, Native},
     bytecode::UnaryOp,
-    engine::{Heap, Res, Signal, Value},
+    engine::{
+        Heap, Res, Signal, Value,
+        numbers::{
+            arithmetic::unary,
+            elementary,
+            number::{Number, given, overflow, truncate, zero_division},
+        },
+    },
 };
 
 pub(super) const NATIVES: &[Native] = &[

@@ -5,15 +5,17 @@ use alloc::{format, string::String, vec::Vec};
 use num_bigint::{BigInt, Sign};
 use num_traits::{Signed, Zero};
 
-use super::{
-    arithmetic::unary,
-    big,
-    number::{float_ratio, index, overflow},
-};
 use crate::{
     builtins::{Args, Native},
     bytecode::UnaryOp,
-    engine::{Heap, Res, Signal, Value},
+    engine::{
+        Heap, Res, Signal, Value,
+        numbers::{
+            arithmetic::unary,
+            big,
+            number::{float_ratio, index, overflow},
+        },
+    },
 };
 
 pub(super) const NATIVES: &[Native] = &[

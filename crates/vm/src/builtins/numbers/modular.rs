@@ -4,8 +4,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
-use super::big;
-use crate::engine::{Heap, Res, Signal};
+use crate::engine::{Heap, Res, Signal, numbers::big};
 
 pub fn gcd(cx: &Heap, mut a: BigUint, mut b: BigUint) -> Res<BigUint> {
     while !b.is_zero() {

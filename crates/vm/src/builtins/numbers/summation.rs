@@ -2,14 +2,16 @@
 
 use alloc::vec::Vec;
 
-use super::{
-    elementary::wide_sqrt,
-    number::{Number, overflow},
-    wide::Wide,
-};
 use crate::{
     builtins::{Args, Native},
-    engine::{Heap, Res, Signal, Value},
+    engine::{
+        Heap, Res, Signal, Value,
+        numbers::{
+            elementary::wide_sqrt,
+            number::{Number, overflow},
+            wide::Wide,
+        },
+    },
 };
 
 pub(super) const NATIVES: &[Native] = &[

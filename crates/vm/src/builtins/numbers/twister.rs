@@ -5,13 +5,15 @@ use alloc::vec::Vec;
 use num_bigint::{BigInt, BigUint};
 use num_traits::Signed;
 
-use super::{
-    big,
-    number::{Number, index},
-};
 use crate::{
     builtins::{Args, Native},
-    engine::{Heap, Object, Res, Signal, Ty, Value},
+    engine::{
+        Heap, Object, Res, Signal, Ty, Value,
+        numbers::{
+            big,
+            number::{Number, index},
+        },
+    },
 };
 
 pub(super) const NATIVES: &[Native] = &[

@@ -5,7 +5,7 @@ use alloc::{boxed::Box, string::String};
 use crate::{
     builtins::{Args, Native, text},
     bytecode::{BinaryOp, CompareOp},
-    engine::{Heap, Res, Task, Value},
+    engine::{Heap, Res, Task, Value, text::format::format_value},
 };
 
 pub const NATIVES: &[Native] = &[
@@ -17,7 +17,7 @@ pub const NATIVES: &[Native] = &[
         .or_task(|cx, args| Box::pin(show_task(cx, Heap::write_text, args[0]))),
     Native::new("_protocol.__format__", "self, spec, /", |cx, args| match String::from(cx.str(args[1])?) {
         spec if spec.is_empty() => show(cx, |cx, out| cx.text(args[0], out)),
-        spec => show(cx, |cx, out| text::format_value(cx, args[0], &spec, out)),
+        spec => show(cx, |cx, out| format_value(cx, args[0], &spec, out)),
     })
     .or_task(|cx, args| Box::pin(show_task(cx, Heap::text, args[0]))),
     Native::new("_protocol.__eq__", "self, other, /", |cx, args| compare(cx, args, CompareOp::Eq))

@@ -7,12 +7,20 @@ use alloc::vec::Vec;
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD, STANDARD};
 
-use super::arguments::{flag, int_or};
-use super::buffer::{PIECE, afford};
-use super::characters::is_ascii_space;
-use super::methods::subject::{Kind, Subject};
-use crate::builtins::{Args, Native};
-use crate::engine::{Heap, Res, Signal, Value, View};
+use super::{
+    arguments::{flag, int_or},
+    subject::{Kind, Subject},
+};
+use crate::{
+    builtins::{Args, Native},
+    engine::{
+        Heap, Res, Signal, Value, View,
+        text::{
+            buffer::{PIECE, afford},
+            characters::is_ascii_space,
+        },
+    },
+};
 
 pub const NATIVES: &[Native] = &[
     Native::new("binascii.hexlify", "data, sep=, bytes_per_sep=", hexlify),

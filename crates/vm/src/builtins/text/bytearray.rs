@@ -1,17 +1,20 @@
 //! `bytearray`: its operators, and the methods that change it. It shares the others with `bytes`.
 
 use alloc::format;
-use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::arguments::{byte, int_or};
-use super::buffer::afford;
-use super::convert::bytes_in;
-use super::methods::search::{contains, locate};
-use super::{percent, percent_task, quote_bytes};
-use crate::builtins::{Args, Native};
-use crate::engine::{Comparison, Heap, Object, Res, Signal, Ty, Value, View};
+use super::{
+    arguments::{byte, int_or},
+    convert::bytes_in,
+    methods::search::{contains, locate},
+    mutable_bytes::ByteArray,
+    percent, percent_task,
+};
+use crate::{
+    builtins::{Args, Native},
+    engine::{Heap, Res, Signal, Ty, Value, View, text::buffer::afford},
+};
 
 pub const NATIVES: &[Native] = &[
     Native::new("bytearray.append", "self, item, /", |cx, args| {
@@ -36,46 +39,6 @@ pub const NATIVES: &[Native] = &[
     Native::new("bytearray.__imul__", "self, value, /", repeat_in_place),
     Native::new("bytearray.__mod__", "self, value, /", percent).or_task(percent_task),
 ];
-
-pub struct ByteArray(pub Vec<u8>);
-
-impl Object for ByteArray {
-    fn ty(&self) -> Ty {
-        Ty::ByteArray
-    }
-
-    fn size(&self) -> usize {
-        self.0.capacity()
-    }
-
-    fn repr(&self, cx: &Heap, out: &mut String) -> Res<()> {
-        out.push_str("bytearray(");
-        quote_bytes(cx, out, &self.0)?;
-        out.push(')');
-        Ok(())
-    }
-
-    fn compare(&self, cx: &Heap, other: Value, _ordering: bool) -> Res<Comparison> {
-        let Ok(other) = cx.bytes(other) else { return Ok(Comparison::Unknown) };
-        cx.charge(other.len().min(self.0.len()) / 32).map(|()| Comparison::Ordered(self.0[..].cmp(other)))
-    }
-
-    fn hash(&self, _cx: &Heap) -> Res<Option<i64>> {
-        Err(Signal::type_error("unhashable type: 'bytearray'"))
-    }
-
-    fn length(&self) -> Option<usize> {
-        Some(self.0.len())
-    }
-
-    fn item(&self, position: usize) -> Option<Value> {
-        self.0.get(position).map(|&byte| Value::int(byte.into()))
-    }
-
-    fn bytes(&self) -> Option<&[u8]> {
-        Some(&self.0)
-    }
-}
 
 /// Puts `new` in place of the bytes in `range`, which is cut to the length.
 fn splice(cx: &mut Heap, array: Value, range: Range<usize>, new: &[u8]) -> Res<Value> {

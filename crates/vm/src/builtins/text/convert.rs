@@ -4,14 +4,20 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{boxed::Box, format};
 
-use super::arguments::str_or;
-use super::buffer::afford;
-use super::encoding::Encoding;
-use super::format::fields::converted;
-use super::methods::subject::{Kind, Subject};
-use crate::builtins::{Args, Native};
-use crate::bytecode::Conversion;
-use crate::engine::{Heap, Res, Signal, Task, Value, View};
+use super::{
+    arguments::str_or,
+    encoding::Encoding,
+    format::fields::converted,
+    subject::{Kind, Subject},
+};
+use crate::{
+    builtins::{Args, Native},
+    bytecode::Conversion,
+    engine::{
+        Heap, Res, Signal, Task, Value, View,
+        text::{buffer::afford, characters::char_of},
+    },
+};
 
 pub const NATIVES: &[Native] = &[
     Native::new("str", "object=, encoding=, errors=", new_str)
@@ -25,13 +31,6 @@ pub const NATIVES: &[Native] = &[
     Native::new("format", "value, format_spec=, /", format)
         .or_task(|cx, args| Box::pin(format_task(cx, args))),
 ];
-
-pub fn char_of(code: i64) -> Res<char> {
-    u32::try_from(code).ok().and_then(char::from_u32).ok_or_else(|| match code {
-        0xd800..0xe000 => Signal::value_error(format!("{code:#x} is a surrogate, which a str can't hold")),
-        _ => Signal::value_error("chr() arg not in range(0x110000)"),
-    })
-}
 
 fn ord(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (subject, text) = Subject::of(cx, args[0]).map_err(|_| {

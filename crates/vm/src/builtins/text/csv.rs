@@ -7,10 +7,14 @@ use alloc::{boxed::Box, format};
 use compact_str::CompactString;
 
 use super::arguments::given;
-use super::buffer::{afford, append};
-use crate::builtins::{Args, Native};
-use crate::bytecode::Conversion;
-use crate::engine::{Heap, Res, Signal, Task, Value, View};
+use crate::{
+    builtins::{Args, Native},
+    bytecode::Conversion,
+    engine::{
+        Heap, Res, Signal, Task, Value, View,
+        text::buffer::{afford, append},
+    },
+};
 
 pub const NATIVES: &[Native] = &[
     Native::new("_csv.split", "line, dialect, limit, in_quotes, /", split),

@@ -6,11 +6,14 @@ use alloc::vec::Vec;
 use core::fmt::Write;
 use core::ops::Range;
 
-use super::buffer::{afford, append, append_bytes, map_chars, pieces};
 use super::encoding_failure::{Failure, Unconvertible};
-use super::format::quote::{write_code_escape, write_escaped};
-use super::str_repr;
-use crate::engine::{Heap, Res, Signal, Ty};
+use crate::engine::{
+    Heap, Res, Signal, Ty,
+    text::{
+        buffer::{afford, append, append_bytes, map_chars, pieces},
+        quote::{str_repr, write_code_escape, write_escaped},
+    },
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Encoding {

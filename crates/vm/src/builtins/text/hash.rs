@@ -7,11 +7,14 @@ use alloc::vec::Vec;
 
 use sha2::Digest;
 
-use super::arguments::{given, int_or};
-use super::binascii::hex_digits;
-use super::buffer::PIECE;
-use crate::builtins::{Args, Native};
-use crate::engine::{Heap, Object, Res, Signal, Ty, Value, View};
+use super::{
+    arguments::{given, int_or},
+    binascii::hex_digits,
+};
+use crate::{
+    builtins::{Args, Native},
+    engine::{Heap, Object, Res, Signal, Ty, Value, View, text::buffer::PIECE},
+};
 
 /// The state of one hash function.
 trait State: Send {

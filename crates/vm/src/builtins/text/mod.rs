@@ -2,9 +2,7 @@
 
 mod arguments;
 mod binascii;
-mod buffer;
 mod bytearray;
-pub mod characters;
 mod convert;
 mod csv;
 mod encoding;
@@ -13,15 +11,13 @@ mod format;
 mod hash;
 mod json;
 mod methods;
+mod mutable_bytes;
 mod re;
 mod regex;
+mod subject;
 mod unicodedata;
 
-pub use format::float::write_float;
 pub use format::percent::{percent, percent_task};
-pub use format::quote::{quote_bytes, quote_str, str_repr, write_ascii, write_bytes_repr, write_str_repr};
-pub use format::spec::{Align, Spec};
-pub use format::value::{format_value, parse_spec};
 pub use unicodedata::character_named;
 
 use super::Native;

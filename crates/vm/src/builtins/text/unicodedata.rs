@@ -11,11 +11,17 @@ use icu_properties::props::{
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::canonical_combining_class;
 
-use super::buffer::afford;
-use super::characters::{decimal_value, is_digit, is_numeric};
-use super::str_repr;
-use crate::builtins::{Args, Native};
-use crate::engine::{Heap, Res, Signal, Ty, Value, View};
+use crate::{
+    builtins::{Args, Native},
+    engine::{
+        Heap, Res, Signal, Ty, Value, View,
+        text::{
+            buffer::afford,
+            characters::{decimal_value, is_digit, is_numeric},
+            quote::str_repr,
+        },
+    },
+};
 
 pub const NATIVES: &[Native] = &[
     Native::new("unicodedata.normalize", "form, unistr, /", |cx, args| cx.new_str(normalised(cx, args)?)),

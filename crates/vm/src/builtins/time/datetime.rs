@@ -15,11 +15,11 @@ use super::{
     zone::{self, Reading, ZoneMethod},
 };
 use crate::{
-    builtins::{
-        Args, Native,
-        numbers::{Number, given},
+    builtins::{Args, Native},
+    engine::{
+        Comparison, Heap, Object, Res, Signal, Ty, Value, hash_int,
+        numbers::number::{Number, given},
     },
-    engine::{Comparison, Heap, Object, Res, Signal, Ty, Value, hash_int},
 };
 
 pub(super) const NATIVES: &[Native] = &[

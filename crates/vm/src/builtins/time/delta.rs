@@ -9,11 +9,14 @@ use num_traits::{ToPrimitive, Zero};
 
 use super::civil::{DAY, HOUR, MINUTE, SECOND};
 use crate::{
-    builtins::{
-        Args, Native,
-        numbers::{Number, divide_to_even, float_ratio, ratio_to_float},
+    builtins::{Args, Native},
+    engine::{
+        Comparison, Heap, Object, Res, Signal, Ty, Value, hash_int,
+        numbers::{
+            big::{divide_to_even, ratio_to_float},
+            number::{Number, float_ratio},
+        },
     },
-    engine::{Comparison, Heap, Object, Res, Signal, Ty, Value, hash_int},
 };
 
 pub(super) const NATIVES: &[Native] = &[

@@ -78,7 +78,7 @@ impl Object for Zone {
                 Delta((*offset).into()).write_repr(out);
                 if let Some(name) = name {
                     out.push_str(", ");
-                    crate::builtins::text::quote_str(cx, out, name)?;
+                    crate::engine::text::quote::quote_str(cx, out, name)?;
                 }
                 out.push(')');
             }

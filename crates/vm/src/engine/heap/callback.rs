@@ -102,7 +102,7 @@ impl Heap {
             return Err(self.result_of(callee, arguments));
         }
         self.depth.set(self.depth.get() + 1);
-        let result = crate::gate::call_builtin(self, callee.slot(), arguments, &[]);
+        let result = crate::engine::native::call_builtin(self, callee.slot(), arguments, &[]);
         self.depth.set(self.depth.get() - 1);
         result.map_err(|signal| match *signal.0 {
             Fault::TailCall(_) | Fault::Task(_) => Signal::need(Need::Result(signal)),

@@ -2,7 +2,7 @@
 
 use alloc::{sync::Arc, vec::Vec};
 
-use super::{Door, Heap, module::Module};
+use super::{EntryPoint, Heap, module::Module};
 use crate::{
     bytecode::{Code, Constant, Program},
     engine::{Res, Sym, Value},
@@ -28,7 +28,7 @@ pub struct Unit {
 #[derive(Clone, Copy)]
 pub struct Routine {
     pub unit: u32,
-    pub door: Door,
+    pub entry_point: EntryPoint,
     pub registers: u16,
 }
 
@@ -90,7 +90,7 @@ impl Heap {
         let (unit, routines) = (self.library.units.len() as u32, self.library.routines.len() as u32);
         self.library.routines.extend(program.functions.iter().map(|code| Routine {
             unit,
-            door: Door::default(),
+            entry_point: EntryPoint::default(),
             registers: code.registers,
         }));
         self.library.units.push(Unit {

@@ -4,10 +4,7 @@ use alloc::boxed::Box;
 use core::cell::Cell;
 
 use super::{ClassId, Heap, View, Wrapper};
-use crate::{
-    builtins,
-    engine::{Sym, Ty, Value, value::Tag},
-};
+use crate::engine::{Sym, Ty, Value, value::Tag};
 
 const REMEMBERED: usize = 64;
 
@@ -34,7 +31,7 @@ impl Heap {
     pub(in crate::engine) fn own_member(&self, class: ClassId, name: Sym) -> Option<Value> {
         match self.class(class) {
             Some(class) => class.attributes.get(&name).map(|member| member.marked(class.shape)),
-            None => native(self.native_base(class).path(), self.name(name)),
+            None => self.native(self.native_base(class).path(), self.name(name)),
         }
     }
 
@@ -101,9 +98,4 @@ impl Heap {
             _ => member,
         })
     }
-}
-
-/// A native of a type or a module, as a value.
-pub(in crate::engine) fn native(owner: &str, name: &str) -> Option<Value> {
-    builtins::find(owner, name).map(|number| Value::new(Tag::NATIVE, number as u64))
 }

@@ -29,14 +29,13 @@ pub(super) use callback::{Conversion, Need, Place};
 pub(super) use class::Class;
 pub use class::{ClassId, Record};
 pub(super) use library::{Library, Routine, UNLINKED};
-pub(super) use members::native;
 pub use meter::Interrupt;
 pub(super) use module::{ModuleState, SCRIPT_MODULE};
 pub use object::{Comparison, DictPart, Object, Range, Wrapper};
-pub(super) use object::{Door, Function, Generator, GeneratorState, Instance, Kind, Other, Sequence};
+pub(super) use object::{EntryPoint, Function, Generator, GeneratorState, Instance, Kind, Other, Sequence};
 pub use table::Table;
 
-use super::{Value, protocol::Gaps, symbol::Symbols};
+use super::{Environment, Native, Value, protocol::Gaps, symbol::Symbols};
 
 /// Where printed text goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +66,9 @@ pub struct Heap {
     /// Changes whenever a method that an instruction has cached may have.
     pub(super) class_epoch: u32,
     searches: members::Searches,
+    pub(super) environment: &'static Environment,
+    /// The environment's, a step nearer.
+    pub(super) all_natives: &'static [Native],
     pub(super) library: Library,
     pub(super) symbols: Symbols,
     pub(super) hasher: RandomState,
@@ -94,7 +96,7 @@ pub struct Heap {
 
 impl Heap {
     /// An empty heap. The seed keys the hash tables, and never shows.
-    pub(super) fn new(limits: Limits, seed: [u64; 2]) -> Self {
+    pub(super) fn new(environment: &'static Environment, limits: Limits, seed: [u64; 2]) -> Self {
         let hasher = RandomState::with_seeds(seed[0], seed[1], !seed[0], !seed[1]);
         Self {
             strings: string::Strings::default(),
@@ -108,6 +110,8 @@ impl Heap {
             others: Arena::default(),
             class_epoch: 1,
             searches: members::Searches::new(),
+            environment,
+            all_natives: environment.natives.all,
             library: Library::new(),
             symbols: Symbols::new(hasher.clone()),
             hasher,

@@ -6,10 +6,9 @@ use ahash::RandomState;
 use compact_str::CompactString;
 use indexmap::IndexMap;
 
-use super::{Heap, native};
+use super::Heap;
 use crate::{
-    builtins::{self, NATIVES, Role},
-    engine::{Res, Signal, Sym, Ty, Value, closest, signal::Fault, value::Tag},
+    engine::{Res, Role, Signal, Sym, Ty, Value, signal::Fault, value::Tag},
     prelude,
 };
 
@@ -107,12 +106,12 @@ impl Heap {
         if let Some(ty) = Ty::global(name) {
             return Ok(Some(Value::ty(ty)));
         }
-        if let Some(function) = native("builtins", name) {
+        if let Some(function) = self.native("builtins", name) {
             return self.resolve_constant(function).map(Some);
         }
         match prelude::GLOBALS.iter().find(|(global, _)| *global == name) {
             Some((name, module)) => self.private(module, name).map(Some),
-            None => crate::gate::global(self, name),
+            None => (self.environment.host_global)(self, name),
         }
     }
 
@@ -120,20 +119,14 @@ impl Heap {
     fn unknown_name(&self, module: usize, name: &str) -> Signal {
         let own =
             self.library.modules[module].variables.keys().filter(|&&key| self.global(module, key).is_some());
-        let builtins = builtins::names_in("builtins").chain(prelude::GLOBALS.iter().map(|(name, _)| *name));
-        let tools =
-            self.stored::<crate::gate::RunState>().into_iter().flat_map(|state| state.registry.tools());
-        let tools = tools.map(|tool| tool.name.as_str());
-        let known = own.map(|&key| self.name(key)).chain(tools).chain(builtins.map(|name| -> &str { name }));
-        let advice = crate::compiler::names::instead_of_global(name)
-            .or_else(|| closest(name, known).map(|near| format!("did you mean '{near}'?")))
-            .unwrap_or_default();
+        let own: Vec<_> = own.map(|&key| self.name(key)).collect();
+        let advice = (self.environment.advise_on_global)(self, name, &own).unwrap_or_default();
         Signal::advised(Ty::NameError, format!("name '{name}' is not defined"), advice)
     }
 
     /// The value of a constant native; any other value as it is.
     pub(in crate::engine) fn resolve_constant(&mut self, value: Value) -> Res<Value> {
-        if value.tag() != Tag::NATIVE || NATIVES[value.slot()].role != Role::Constant {
+        if value.tag() != Tag::NATIVE || self.native_at(value.slot()).role != Role::Constant {
             return Ok(value);
         }
         if let Some((_, known)) =
@@ -143,7 +136,7 @@ impl Heap {
         }
         // A constant doesn't depend on what led to it.
         let read = self.read.replace(0);
-        let constant = crate::gate::call_builtin(self, value.slot(), &[], &[]);
+        let constant = crate::engine::native::call_builtin(self, value.slot(), &[], &[]);
         self.note_marks(read);
         let constant = constant?;
         self.library.native_constants.push((value.slot(), constant));
@@ -163,7 +156,7 @@ impl Heap {
         };
         let state = match prelude::find(name) {
             Some(source) => ModuleState::Waiting(source),
-            None if builtins::is_native_module(name) || is_package() => ModuleState::Ready,
+            None if self.environment.natives.is_module(name) || is_package() => ModuleState::Ready,
             None => return None,
         };
         modules.push(Module::new(name, state));
@@ -183,7 +176,11 @@ impl Heap {
             self.require(module)?;
             return Ok(Value::new(Tag::MODULE, module as u64));
         }
-        let handle = if matches!(name, "tools" | "agents") { crate::gate::global(self, name)? } else { None };
+        let handle = if matches!(name, "tools" | "agents") {
+            (self.environment.host_global)(self, name)?
+        } else {
+            None
+        };
         handle.ok_or_else(|| Signal::error(Ty::ModuleNotFoundError, format!("No module named '{name}'")))
     }
 
@@ -234,7 +231,7 @@ impl Heap {
     pub(in crate::engine) fn exports(&self, module: usize) -> Vec<&str> {
         let name = self.library.modules[module].name.as_str();
         let types = Ty::ALL.iter().filter(|ty| ty.module() == name).map(|ty| ty.name());
-        let natives = builtins::names_in(name).chain(types).map(|name| -> &str { name });
+        let natives = self.natives().names_in(name).chain(types).map(|name| -> &str { name });
         let mut names: Vec<_> = self.listed(module).chain(natives).collect();
         names.sort_unstable();
         names.dedup();
@@ -263,7 +260,7 @@ impl Heap {
             return self.builtin(&text);
         } else if let Some(ty) = Ty::from_path(&path) {
             Value::ty(ty)
-        } else if let Some(function) = native(&owner, &text) {
+        } else if let Some(function) = self.native(&owner, &text) {
             self.resolve_constant(function)?
         } else if prelude::find(&path).is_some() && !text.starts_with('_') {
             self.import(&path, trusted)?

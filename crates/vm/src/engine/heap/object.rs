@@ -82,17 +82,17 @@ impl Slot for Instance {
 
 /// The way into a function for a call that needs no binding.
 #[derive(Clone, Copy)]
-pub struct Door {
-    pub entry: u32,
+pub struct EntryPoint {
+    pub pc: u32,
     /// The fuel for one call.
     pub cost: u32,
     /// The number of parameters; above any count of arguments if there is no such way.
     pub arity: u32,
 }
 
-impl Default for Door {
+impl Default for EntryPoint {
     fn default() -> Self {
-        Self { entry: super::UNLINKED, cost: 0, arity: u32::MAX }
+        Self { pc: super::UNLINKED, cost: 0, arity: u32::MAX }
     }
 }
 
@@ -100,7 +100,7 @@ impl Default for Door {
 pub struct Function {
     pub routine: u32,
     /// A copy of what a call needs from the routine, once that is linked.
-    pub door: Door,
+    pub entry_point: EntryPoint,
     /// One for each named parameter, unset where there is none; empty if no parameter has one.
     pub defaults: Vec<Value>,
     pub captures: Vec<Value>,

@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 use core::mem::take;
 
-use super::{Door, Heap, Kind, Routine, SCRIPT_MODULE, library::Unit};
+use super::{EntryPoint, Heap, Kind, Routine, SCRIPT_MODULE, library::Unit};
 
 impl Heap {
     /// Visits each position in linked code that a live object holds. A collection must just have run.
@@ -27,7 +27,7 @@ impl Heap {
         let renumber = |routine: &mut u32| *routine = moved[*routine as usize].unwrap_or_default();
         for function in self.functions.live() {
             renumber(&mut function.routine);
-            function.door = Door::default();
+            function.entry_point = EntryPoint::default();
         }
         self.generators.live().for_each(|generator| renumber(&mut generator.routine));
         self.pack_globals();
@@ -49,7 +49,7 @@ impl Heap {
                 *place = Some(library.routines.len() as u32);
                 library.routines.push(Routine {
                     unit: number,
-                    door: Door::default(),
+                    entry_point: EntryPoint::default(),
                     registers: code.registers,
                 });
             }

@@ -63,7 +63,8 @@ impl Interpreter {
         self.collect();
         let before = self.heap.meter.permanent;
         let owners = core::mem::take(&mut self.linked.owners);
-        let entries: Vec<u32> = self.heap.library.routines.iter().map(|routine| routine.door.entry).collect();
+        let entries: Vec<u32> =
+            self.heap.library.routines.iter().map(|routine| routine.entry_point.pc).collect();
         let mut pointed_into = Vec::new();
         self.heap.each_code_position(|pc| pointed_into.push(owners[*pc as usize]));
         let moved = self.heap.unload(pointed_into.iter().copied());
@@ -71,11 +72,11 @@ impl Interpreter {
         (self.linked, self.programs, self.trampoline) = (Linked::default(), Vec::new(), None);
         // The others are linked when they are next called.
         for routine in pointed_into.into_iter().filter_map(|old| moved[old as usize]) {
-            if self.heap.library.routines[routine as usize].door.entry == UNLINKED {
+            if self.heap.library.routines[routine as usize].entry_point.pc == UNLINKED {
                 self.link_regardless(routine);
             }
         }
-        let entry_of = |new: u32| self.heap.library.routines[new as usize].door.entry;
+        let entry_of = |new: u32| self.heap.library.routines[new as usize].entry_point.pc;
         let new_entries: Vec<u32> = moved.into_iter().map(|new| new.map_or(UNLINKED, entry_of)).collect();
         self.heap.each_code_position(|pc| {
             let routine = owners[*pc as usize] as usize;

@@ -12,11 +12,11 @@ impl Heap {
         defaults: Vec<Value>,
         captures: Vec<Value>,
     ) -> Res<Value> {
-        let door = self.library.routines[routine as usize].door;
+        let entry_point = self.library.routines[routine as usize].entry_point;
         self.place(
             Tag::FUNCTION,
             |heap| &mut heap.functions,
-            Function { routine, door, defaults, captures, ..Function::default() },
+            Function { routine, entry_point, defaults, captures, ..Function::default() },
         )
     }
 

@@ -3,9 +3,8 @@
 use alloc::{format, string::String, vec::Vec};
 
 use crate::{
-    builtins::text,
     bytecode::Conversion,
-    engine::{Heap, Res, Signal, Sym, Table, Ty, Value, View, value::Tag},
+    engine::{Heap, Res, Signal, Sym, Table, Ty, Value, View, text, value::Tag},
 };
 
 impl Heap {
@@ -112,7 +111,7 @@ impl Heap {
     /// Appends text with an escape for each character that is not ASCII.
     pub fn write_ascii(&self, text: &str, out: &mut String) -> Res<()> {
         self.reserve(out.len() + 2 * text.len())?;
-        text::write_ascii(self, out, text)
+        text::quote::write_ascii(self, out, text)
     }
 
     /// One value for each of `count` targets. The target at `star` gets a list.

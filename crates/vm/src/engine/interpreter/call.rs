@@ -7,15 +7,14 @@ use smallvec::SmallVec;
 
 use super::{Interpreter, frame::Then};
 use crate::{
-    builtins,
     bytecode::{Code, CodeKind, Instr, Operand, Position, Program, Reg},
     engine::{
         ClassId, Res, Signal, Sym, Table, Ty, Value, Wrapper,
         heap::{Function, Generator, GeneratorState, SCRIPT_MODULE},
+        native::call_builtin,
         signal::Callee,
         value::Tag,
     },
-    gate::call_builtin,
 };
 
 pub type Arguments = SmallVec<[Value; 8]>;
@@ -126,7 +125,7 @@ impl Interpreter {
         spread: Spread,
         dst: Reg,
     ) -> Res<Option<Value>> {
-        if let Some(number) = class.builtin().and_then(builtins::constructor) {
+        if let Some(number) = class.builtin().and_then(|ty| self.heap.natives().constructor(ty)) {
             return Ok(Some(Value::new(Tag::NATIVE, number as u64)));
         }
         let (base, hooks) =
@@ -194,24 +193,24 @@ impl Interpreter {
         dst: Reg,
         then: Then,
     ) -> Res<()> {
-        let Function { routine: number, door, .. } = self.heap.functions[function.slot()];
-        if keywords.is_empty() && arguments.len() == door.arity as usize {
+        let Function { routine: number, entry_point, .. } = self.heap.functions[function.slot()];
+        if keywords.is_empty() && arguments.len() == entry_point.arity as usize {
             let base = self.next_base()?;
-            self.heap.meter.spend(door.cost);
+            self.heap.meter.spend(entry_point.cost);
             self.stack[base - 1] = function;
             self.stack[base..].iter_mut().zip(arguments).for_each(|(place, value)| *place = value.by_words());
-            self.push_frame(base, door.entry, dst, then);
+            self.push_frame(base, entry_point.pc, dst, then);
             return Ok(());
         }
         let routine = self.link(number)?;
-        self.heap.functions[function.slot()].door = routine.door;
+        self.heap.functions[function.slot()].entry_point = routine.entry_point;
         let base = self.next_base()?;
-        self.heap.meter.spend(routine.door.cost);
+        self.heap.meter.spend(routine.entry_point.cost);
         self.stack[base - 1] = function;
         self.heap.bind_parameters(function, arguments, keywords, spread, &mut self.stack[base..])?;
         let kind = self.heap.library.code(number).kind;
         if kind == CodeKind::Function {
-            self.push_frame(base, routine.door.entry, dst, then);
+            self.push_frame(base, routine.entry_point.pc, dst, then);
             return Ok(());
         }
         let saved = self.stack[base - 1..base + usize::from(routine.registers)].to_vec();
@@ -219,7 +218,7 @@ impl Interpreter {
             kind,
             state: GeneratorState::Fresh,
             routine: number,
-            pc: routine.door.entry,
+            pc: routine.entry_point.pc,
             saved,
             ..Generator::default()
         };
@@ -286,7 +285,7 @@ impl Interpreter {
             }))
         });
         let function = self.load(program, SCRIPT_MODULE)?;
-        let entry = self.link(self.heap.functions[function.slot()].routine)?.door.entry;
+        let entry = self.link(self.heap.functions[function.slot()].routine)?.entry_point.pc;
         Ok(*self.trampoline.insert(entry))
     }
 }

@@ -82,7 +82,7 @@ impl Interpreter {
     }
 
     pub(super) fn jump(&mut self, target: Target) {
-        let target = self.heap.library.routines[self.place(self.pc).0 as usize].door.entry + target;
+        let target = self.heap.library.routines[self.place(self.pc).0 as usize].entry_point.pc + target;
         self.heap.meter.spend(self.pc.saturating_sub(target));
         self.pc = target;
     }

@@ -10,7 +10,6 @@ use super::{
     quick::{builtin_method_key, fetch, order, order_ints, real},
 };
 use crate::{
-    builtins,
     bytecode::BinaryOp,
     engine::{ClassId, Res, Value, value::Tag},
 };
@@ -200,19 +199,19 @@ impl Interpreter {
                     ($dst:expr, $callee:expr, $first:expr, $count:expr $(, $finish:expr)?) => {
                         // Compared whole, so that a function that labelled data chose is unusual.
                         if $callee.meta == u64::from(Tag::FUNCTION.0) {
-                            let (door, inner) = (heap.functions[$callee.slot()].door, *base + $first);
+                            let (entry_point, inner) = (heap.functions[$callee.slot()].entry_point, *base + $first);
                             let has_room = frames.len() <= heap.meter.limits.call_depth
                                 && frames.len() < frames.capacity()
                                 && inner + WINDOW <= room;
-                            if $count != door.arity as usize || !has_room {
+                            if $count != entry_point.arity as usize || !has_room {
                                 core::hint::cold_path();
                                 switch!(call_laid_out());
                             }
                             frames.push(Frame { pc: here!(), base: *base as u32, dst: $dst, then: Then::Value });
                             $($finish;)?
                             *base = inner;
-                            enter!(door.entry);
-                            if heap.meter.spend(door.cost) {
+                            enter!(entry_point.pc);
+                            if heap.meter.spend(entry_point.cost) {
                                 pause!(Stop::SafePoint);
                             }
                             continue;
@@ -499,7 +498,7 @@ impl Interpreter {
                         let native = match callee.tag() {
                             Tag::NATIVE => callee.slot(),
                             Tag::CLASS if let Some(ty) = ClassId(callee.bits as u32).builtin() => {
-                                usually!(builtins::constructor(ty))
+                                usually!(heap.natives().constructor(ty))
                             }
                             _ => switch!(call_laid_out()),
                         };

@@ -10,7 +10,7 @@ use crate::{
     bytecode::{BinaryOp, CodeKind, CompareOp, Instr, Operand, Reg, UnaryOp},
     engine::{
         Heap, Res, Value,
-        heap::{Door, Routine, UNLINKED},
+        heap::{EntryPoint, Routine, UNLINKED},
         value::Tag,
     },
 };
@@ -22,7 +22,7 @@ impl Interpreter {
     /// A routine, linked.
     pub(super) fn link(&mut self, number: u32) -> Res<Routine> {
         let routine = self.heap.library.routines[number as usize];
-        if routine.door.entry != UNLINKED {
+        if routine.entry_point.pc != UNLINKED {
             return Ok(routine);
         }
         self.heap.reserve(self.heap.library.code(number).instructions.len() * OP_SIZE)?;
@@ -45,15 +45,15 @@ impl Interpreter {
             && signature.names.len() == usize::from(signature.positional);
         let arity =
             if is_simple && code.kind == CodeKind::Function { signature.positional.into() } else { u32::MAX };
-        routine.door =
-            Door { entry: self.linked.ops.len() as u32, cost: code.instructions.len() as u32, arity };
+        routine.entry_point =
+            EntryPoint { pc: self.linked.ops.len() as u32, cost: code.instructions.len() as u32, arity };
         self.linked.ops.reserve(code.instructions.len());
         let mut linker = Linker { heap: &mut self.heap, linked: &mut self.linked, routine };
         for instruction in &code.instructions {
             let op = linker.translate(instruction);
             linker.linked.ops.push(op);
         }
-        fuse(&mut self.linked, routine.door.entry as usize);
+        fuse(&mut self.linked, routine.entry_point.pc as usize);
         self.linked.owners.resize(self.linked.ops.len(), number);
         self.heap.library.routines[number as usize] = routine;
         routine
@@ -104,7 +104,8 @@ impl Linker<'_> {
     }
 
     fn translate(&mut self, instruction: &Instr) -> Op {
-        let (entry, unit) = (self.routine.door.entry, &self.heap.library.units[self.routine.unit as usize]);
+        let (entry, unit) =
+            (self.routine.entry_point.pc, &self.heap.library.units[self.routine.unit as usize]);
         let (module, symbol) = (unit.module, |name: u32| unit.symbols[name as usize]);
         match *instruction {
             Instr::Move { dst, src: Operand::Reg(src) } => Op::Move { dst, src },

@@ -23,19 +23,19 @@ use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use frame::{Frame, Then};
 use once_cell::race::OnceBox;
 use op::Linked;
-pub(crate) use task::BuiltinCall;
+pub(in crate::engine) use task::BuiltinCall;
 use task::{Job, Lending, Tasks};
 pub use task::{Key, Pending, Task};
 use tidegate_capability::{Limit, Limits};
 
 use super::{
-    Heap, Interrupt, Res, Signal, Ty, Value,
+    Environment, Heap, Interrupt, Res, Signal, Ty, Value,
     heap::{ModuleState, Need, SCRIPT_MODULE},
-    signal::{Callee, Fault},
+    signal::{Callee, Fault, Request},
 };
 use crate::{
     bytecode::{Instr, Position, Program, Reg},
-    gate, prelude,
+    prelude,
 };
 
 /// Why [`Interpreter::run`] returned.
@@ -45,8 +45,8 @@ pub enum Exit {
     Limit(Limit),
     /// A slice of fuel is spent. Run again to go on.
     Slice,
-    /// A governed builtin was called. Go on with [`Interpreter::resume`].
-    Request(gate::Call),
+    /// A native has asked for something outside the heap. Go on with [`Interpreter::resume`].
+    Request(Request),
 }
 
 /// A place in a script.
@@ -84,9 +84,9 @@ pub struct Interpreter {
 
 impl Interpreter {
     /// An interpreter with an empty heap. The seed keys its hash tables.
-    pub fn new(limits: Limits, seed: [u64; 2]) -> Self {
+    pub fn new(environment: &'static Environment, limits: Limits, seed: [u64; 2]) -> Self {
         Self {
-            heap: Heap::new(limits, seed),
+            heap: Heap::new(environment, limits, seed),
             linked: Linked::default(),
             programs: Vec::new(),
             stack: Vec::new(),
@@ -243,7 +243,8 @@ impl Interpreter {
         let (name, source) = prelude::MODULES[number];
         let program = COMPILED[number]
             .get_or_try_init(|| {
-                crate::compiler::compile_prelude(name, source).map(|program| Box::new(Arc::new(program)))
+                (self.heap.environment.compile_prelude)(name, source)
+                    .map(|program| Box::new(Arc::new(program)))
             })
             .map_err(|error| {
                 Signal::error(Ty::ImportError, alloc::format!("module '{name}' does not compile: {error}"))
@@ -279,7 +280,7 @@ impl Interpreter {
     /// The routine that a linked instruction belongs to, and the instruction's place in its code.
     fn place(&self, pc: u32) -> (u32, usize) {
         let routine = self.linked.owners[pc as usize];
-        (routine, (pc - self.heap.library.routines[routine as usize].door.entry) as usize)
+        (routine, (pc - self.heap.library.routines[routine as usize].entry_point.pc) as usize)
     }
 
     fn instruction(&self) -> &Instr {

@@ -4,11 +4,8 @@ use alloc::{format, string::String, vec::Vec};
 
 use compact_str::CompactString;
 
-use crate::{
-    builtins::{self, NATIVES, Role},
-    engine::{
-        ClassId, Heap, Res, Signal, Sym, Table, Ty, Value, View, Wrapper, closest, heap::native, value::Tag,
-    },
+use crate::engine::{
+    ClassId, Heap, Res, Role, Signal, Sym, Table, Ty, Value, View, Wrapper, closest, value::Tag,
 };
 
 /// An attribute: a value, or a function that is still to be bound to its receiver.
@@ -118,7 +115,7 @@ impl Heap {
             }
             match class.builtin().filter(|_| name.hook() != 0) {
                 Some(_) if name == Sym::NEW => return self.deferred("_objects", Sym::NEW_BUILTIN).map(Some),
-                Some(ty) if has_protocol(ty, name) => return Ok(native("_protocol", self.name(name))),
+                Some(ty) if has_protocol(ty, name) => return Ok(self.native("_protocol", self.name(name))),
                 _ => {}
             }
         }
@@ -130,7 +127,7 @@ impl Heap {
         self.note(member);
         Ok(match (member.tag(), self.wrapper(member), instance) {
             (Tag::FUNCTION, ..) => (member, instance),
-            (Tag::NATIVE, ..) => match (NATIVES[member.slot()].role, instance) {
+            (Tag::NATIVE, ..) => match (self.native_at(member.slot()).role, instance) {
                 (Role::Method, _) => (member, instance),
                 (Role::ClassMethod, _) => (member, Some(Value::class(class))),
                 (Role::Getter, Some(instance)) => (self.invoke(member, &[instance])?, None),
@@ -198,7 +195,7 @@ impl Heap {
     fn function_attribute(&mut self, function: Value, name: Sym) -> Res<Option<Value>> {
         self.note_marks(self.surface(function));
         let text: CompactString = match (function.tag(), name) {
-            (Tag::NATIVE, Sym::NAME | Sym::QUALNAME) => NATIVES[function.slot()].short_name().into(),
+            (Tag::NATIVE, Sym::NAME | Sym::QUALNAME) => self.native_at(function.slot()).short_name().into(),
             (Tag::FUNCTION, _) => {
                 let function = &self.functions[function.slot()];
                 if let Some((_, value)) = function.attributes.iter().find(|(key, _)| *key == name) {
@@ -268,7 +265,7 @@ impl Heap {
             match self.class(ancestor) {
                 Some(class) => names.extend(class.attributes.keys().map(|&name| self.name(name))),
                 None => {
-                    let natives = builtins::names_in(self.native_base(ancestor).path());
+                    let natives = self.natives().names_in(self.native_base(ancestor).path());
                     names.extend(natives.filter(|name| !name.starts_with('_')).map(|name| -> &str { name }));
                 }
             }

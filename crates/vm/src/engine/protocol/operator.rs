@@ -3,9 +3,8 @@
 use alloc::format;
 
 use crate::{
-    builtins::numbers,
     bytecode::{BinaryOp, UnaryOp},
-    engine::{Heap, Res, Signal, Sym, Ty, Value, View, heap::native, value::Tag},
+    engine::{Heap, Res, Signal, Sym, Ty, Value, View, numbers::arithmetic, value::Tag},
 };
 
 /// The special methods that an operator tries, in order, each with its receiver and its argument.
@@ -38,7 +37,7 @@ impl Heap {
         if let Some(method) = self.operator_method(value, name) {
             return self.invoke(method, &[value]);
         }
-        let result = numbers::unary(self, op, value)?;
+        let result = arithmetic::unary(self, op, value)?;
         result.ok_or_else(|| {
             Signal::type_error(format!("bad operand type for unary {symbol}: '{}'", self.type_name(value)))
         })
@@ -102,7 +101,7 @@ impl Heap {
             (BinaryOp::Mul, x, y) if is_sequence(x) && is_count(y) => self.repeat(a, b, in_place)?,
             (BinaryOp::Mul, x, y) if is_count(x) && is_sequence(y) => self.repeat(b, a, false)?,
             (BinaryOp::Mod, View::Str(_) | View::Bytes(_), _) => {
-                let Some(percent) = native("_protocol", "__mod__") else { return Ok(None) };
+                let Some(percent) = self.native("_protocol", "__mod__") else { return Ok(None) };
                 self.invoke(percent, &[a, b])?
             }
             // `int | None` serves as the tuple that `isinstance` takes.
@@ -110,7 +109,7 @@ impl Heap {
             | (BinaryOp::Or, View::None | View::Tuple(_), View::Class(_)) => {
                 return Err(self.result_of_prelude("_objects", "union", &[a, b]));
             }
-            _ => return numbers::binary(self, op, a, b),
+            _ => return arithmetic::binary(self, op, a, b),
         }))
     }
 

@@ -3,9 +3,8 @@
 use alloc::{format, string::String, vec::Vec};
 use core::fmt::Write;
 
-use crate::{
-    builtins::{NATIVES, text},
-    engine::{ClassId, DictPart, Heap, Res, Signal, Sym, Table, Ty, Value, View, Wrapper, value::Tag},
+use crate::engine::{
+    ClassId, DictPart, Heap, Res, Signal, Sym, Table, Ty, Value, View, Wrapper, text, value::Tag,
 };
 
 /// A place in some text for what a script's `__str__` or `__repr__` will give.
@@ -68,7 +67,11 @@ impl Heap {
             let text = self.invoke(method, &[value, spec]).map_err(Signal::for_task)?;
             return self.write(self.str(text)?, out);
         }
-        if spec.is_empty() { self.text(value, out) } else { text::format_value(self, value, spec, out) }
+        if spec.is_empty() {
+            self.text(value, out)
+        } else {
+            text::format::format_value(self, value, spec, out)
+        }
     }
 
     /// Appends text, within the limits.
@@ -165,10 +168,10 @@ impl Heap {
             View::None => out.push_str("None"),
             View::Bool(truth) => out.push_str(if truth { "True" } else { "False" }),
             View::Int(number) => out.push_str(itoa::Buffer::new().format(number)),
-            View::Big(number) => crate::builtins::numbers::write_big(self, number, out)?,
-            View::Float(number) => text::write_float(out, number),
-            View::Str(string) => text::quote_str(self, out, string)?,
-            View::Bytes(bytes) => text::quote_bytes(self, out, bytes)?,
+            View::Big(number) => crate::engine::numbers::big::write_big(self, number, out)?,
+            View::Float(number) => text::float::write_float(out, number),
+            View::Str(string) => text::quote::quote_str(self, out, string)?,
+            View::Bytes(bytes) => text::quote::quote_bytes(self, out, bytes)?,
             view => self.write_description(value, view, out)?,
         }
         Ok(())
@@ -258,7 +261,7 @@ impl Heap {
             }
             (_, Tag::ELLIPSIS) => write!(out, "Ellipsis"),
             (_, Tag::NOT_IMPLEMENTED) => write!(out, "NotImplemented"),
-            (_, Tag::NATIVE) => write!(out, "<built-in function {}>", NATIVES[slot].short_name()),
+            (_, Tag::NATIVE) => write!(out, "<built-in function {}>", self.native_at(slot).short_name()),
             (_, Tag::MODULE) => write!(out, "<module '{}'>", self.library.modules[slot].name),
             (_, Tag::FUNCTION) => {
                 write!(

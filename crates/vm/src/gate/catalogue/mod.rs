@@ -1,6 +1,6 @@
 //! The language's whole authority: every builtin, with its capability or its reason to have none.
 //!
-//! The natives are registered elsewhere. The assertions at the end hold the two together.
+//! The natives are registered elsewhere. [`audit()`] holds the two together.
 
 mod audit;
 mod containers;
@@ -13,7 +13,7 @@ use tidegate_capability::Capability::{
     Syscall, ToolInvoke,
 };
 
-use crate::builtins;
+use crate::engine::Native;
 
 /// Each governed builtin, and the capability that it asks for. Those in `_host` are private to the prelude.
 pub const BUILTIN_CAPABILITIES: &[(&str, Capability)] = &[
@@ -96,35 +96,16 @@ pub const NO_AUTHORITY_BUILTINS: &[Group] = &[
     text::FORMATS,
 ];
 
-/// The name and the signature of every native that exists.
-pub fn implemented() -> impl Iterator<Item = (&'static str, &'static str)> {
-    builtins::natives().map(|native| (native.name, native.signature))
+/// The capability that the builtin with this name may ask for.
+pub(super) fn capability_of(builtin: &str) -> Option<Capability> {
+    BUILTIN_CAPABILITIES.iter().find(|(name, _)| *name == builtin).map(|(_, capability)| *capability)
 }
 
-/// The number of a native. For constants: the build fails if there is no such native.
-pub(super) const fn position(name: &str) -> usize {
-    let (natives, mut index) = (&builtins::ALL, 0);
-    while !audit::same(natives[index].name.as_bytes(), name.as_bytes()) {
-        index += 1;
-    }
-    index
-}
-
-/// Each native's entry in [`BUILTIN_CAPABILITIES`], by its number. `call_builtin` decides by it.
-pub(super) static CAPABILITY_BY_NUMBER: [Option<Capability>; builtins::COUNT] = {
-    let (mut table, mut rest) = ([None; builtins::COUNT], BUILTIN_CAPABILITIES);
-    while let [(name, capability), others @ ..] = rest {
-        table[position(name)] = Some(*capability);
-        rest = others;
-    }
-    table
-};
-
-const _: () = {
-    let mut implemented = [""; builtins::COUNT];
-    let natives = &builtins::ALL;
+/// Fails, in the compiler, unless the catalogue and these natives agree.
+pub(crate) const fn audit<const COUNT: usize>(natives: &[Native; COUNT]) {
+    let mut implemented = [""; COUNT];
     let mut index = 0;
-    while index < builtins::COUNT {
+    while index < COUNT {
         implemented[index] = natives[index].name;
         index += 1;
     }
@@ -135,7 +116,7 @@ const _: () = {
     let mut governed = [""; governed_natives(&mut [])];
     governed_natives(&mut governed);
     audit::enforce_kinds(&governed, listed.split_at(BUILTIN_CAPABILITIES.len()).0);
-};
+}
 
 /// Copies as many names of the natives in `gate/governed` as fit, and counts them all.
 const fn governed_natives(names: &mut [&str]) -> usize {

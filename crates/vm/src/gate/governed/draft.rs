@@ -6,12 +6,10 @@ use core::time::Duration;
 use tidegate_capability::{Data, Flow, Labels, NormalPath, Operation, PathError};
 
 use crate::{
+    boundary::{Exporter, Keys},
     engine::{Heap, Res, Signal, Ty, Value, View},
-    gate::{
-        Call, Keywords, Prepared, Reply, RunState,
-        boundary::{Exporter, Keys},
-        syscalls::LONGEST_NAME,
-    },
+    gate::{Call, Keywords, Prepared, ResultForm, syscalls::LONGEST_NAME},
+    run_state::RunState,
 };
 
 /// A governed call that is being parsed. Arguments are added in the order of [`Operation::argument`].
@@ -210,7 +208,7 @@ impl<'a> Draft<'a> {
         })
     }
 
-    pub fn finish(mut self, operation: Operation, reply: Reply) -> Parsed {
+    pub fn finish(mut self, operation: Operation, form: ResultForm) -> Parsed {
         self.flow.target |= self.options | self.cause;
         let by_name =
             matches!(operation, Operation::Tool { .. } | Operation::Agent { .. } | Operation::Syscall { .. });
@@ -218,7 +216,7 @@ impl<'a> Draft<'a> {
             *first |= self.options;
         }
         let (builtin, flow, size) = (self.builtin, self.flow, self.export.occupied + size_of::<Prepared>());
-        Parsed(Box::new(Prepared { builtin, operation, flow, reply, size, line: 0, deferred: None }))
+        Parsed(Box::new(Prepared { builtin, operation, flow, form, size, line: 0, deferred: None }))
     }
 }
 
@@ -241,10 +239,10 @@ impl Parsed {
 pub(super) fn govern(
     cx: &mut Heap,
     builtin: &'static str,
-    parse: impl FnOnce(&mut Draft<'_>) -> Res<(Operation, Reply)>,
+    parse: impl FnOnce(&mut Draft<'_>) -> Res<(Operation, ResultForm)>,
 ) -> Res<Value> {
     let keys = if builtin == "memory_put" { Keys::OnlyText } else { Keys::AsInJson };
     let mut draft = Draft::new(cx, builtin, keys);
-    let (operation, reply) = parse(&mut draft)?;
-    draft.finish(operation, reply).perform(cx)
+    let (operation, form) = parse(&mut draft)?;
+    draft.finish(operation, form).perform(cx)
 }

@@ -8,27 +8,30 @@ use super::draft::govern;
 use crate::{
     builtins::{Args, Native},
     engine::{Heap, Res, Signal, Value},
-    gate::Reply,
+    gate::ResultForm,
 };
 
 pub(super) const NATIVES: &[Native] = &[
     Native::new("read_file", "path", |cx, args| {
-        on_path(cx, args, "read_file", Reply::Text, |path| Operation::ReadFile { path })
+        on_path(cx, args, "read_file", ResultForm::Text, |path| Operation::ReadFile { path })
     }),
     Native::new("read_bytes", "path", |cx, args| {
-        on_path(cx, args, "read_bytes", Reply::Bytes, |path| Operation::ReadFile { path })
+        on_path(cx, args, "read_bytes", ResultForm::Bytes, |path| Operation::ReadFile { path })
     }),
     Native::new("list_dir", "path=", |cx, args| {
-        on_path(cx, args, "list_dir", Reply::AsItIs, |path| Operation::ListDir { path, kinds: false })
+        on_path(cx, args, "list_dir", ResultForm::AsItIs, |path| Operation::ListDir { path, kinds: false })
     }),
     Native::new("_host.scan_dir", "path=", |cx, args| {
-        on_path(cx, args, "_host.scan_dir", Reply::AsItIs, |path| Operation::ListDir { path, kinds: true })
+        on_path(cx, args, "_host.scan_dir", ResultForm::AsItIs, |path| Operation::ListDir {
+            path,
+            kinds: true,
+        })
     }),
     Native::new("path_exists", "path", |cx, args| {
-        on_path(cx, args, "path_exists", Reply::AsItIs, |path| Operation::PathExists { path })
+        on_path(cx, args, "path_exists", ResultForm::AsItIs, |path| Operation::PathExists { path })
     }),
     Native::new("hash_file", "path", |cx, args| {
-        on_path(cx, args, "hash_file", Reply::AsItIs, |path| Operation::HashFile { path })
+        on_path(cx, args, "hash_file", ResultForm::AsItIs, |path| Operation::HashFile { path })
     }),
     Native::new("stat_file", "path, follow_symlinks=", stat_file),
     Native::new("write_file", "path, content", |cx, args| write(cx, args, "write_file", WriteMode::Replace)),
@@ -36,10 +39,10 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("_host.open_write", "path, mode", open_write),
     Native::new("make_dir", "path, parents=, exist_ok=", make_dir),
     Native::new("remove_file", "path", |cx, args| {
-        on_path(cx, args, "remove_file", Reply::AsItIs, |path| Operation::RemoveFile { path })
+        on_path(cx, args, "remove_file", ResultForm::AsItIs, |path| Operation::RemoveFile { path })
     }),
     Native::new("remove_dir", "path", |cx, args| {
-        on_path(cx, args, "remove_dir", Reply::AsItIs, |path| Operation::RemoveDir { path })
+        on_path(cx, args, "remove_dir", ResultForm::AsItIs, |path| Operation::RemoveDir { path })
     }),
     Native::new("rename_file", "path, destination", rename_file),
 ];
@@ -49,20 +52,20 @@ fn on_path(
     cx: &mut Heap,
     args: &Args,
     builtin: &'static str,
-    reply: Reply,
+    form: ResultForm,
     operation: fn(NormalPath) -> Operation,
 ) -> Res<Value> {
     govern(cx, builtin, |draft| {
         let path =
             draft.target(|draft| args.get(0).map_or(Ok(NormalPath::workspace()), |path| draft.path(path)))?;
-        Ok((operation(path), reply))
+        Ok((operation(path), form))
     })
 }
 
 fn stat_file(cx: &mut Heap, args: &Args) -> Res<Value> {
     govern(cx, "stat_file", |draft| {
         let path = draft.target(|draft| draft.path(args[0]))?;
-        Ok((Operation::Stat { path, follow_symlinks: draft.flag(args.get(1), true)? }, Reply::AsItIs))
+        Ok((Operation::Stat { path, follow_symlinks: draft.flag(args.get(1), true)? }, ResultForm::AsItIs))
     })
 }
 
@@ -70,7 +73,7 @@ fn write(cx: &mut Heap, args: &Args, builtin: &'static str, mode: WriteMode) -> 
     govern(cx, builtin, |draft| {
         let path = draft.target(|draft| draft.path(args[0]))?;
         let content = draft.argument(|draft| draft.content(args[1]))?;
-        Ok((Operation::WriteFile { path, content, mode }, Reply::AsItIs))
+        Ok((Operation::WriteFile { path, content, mode }, ResultForm::AsItIs))
     })
 }
 
@@ -83,7 +86,7 @@ fn open_write(cx: &mut Heap, args: &Args) -> Res<Value> {
             "x" => WriteMode::CreateNew,
             _ => return Err(Signal::value_error("the mode must be 'w', 'a' or 'x'")),
         };
-        Ok((Operation::OpenForWrite { path, mode }, Reply::AsItIs))
+        Ok((Operation::OpenForWrite { path, mode }, ResultForm::AsItIs))
     })
 }
 
@@ -91,7 +94,7 @@ fn make_dir(cx: &mut Heap, args: &Args) -> Res<Value> {
     govern(cx, "make_dir", |draft| {
         let path = draft.target(|draft| draft.path(args[0]))?;
         let (parents, exist_ok) = (draft.flag(args.get(1), true)?, draft.flag(args.get(2), true)?);
-        Ok((Operation::MakeDir { path, parents, exist_ok }, Reply::AsItIs))
+        Ok((Operation::MakeDir { path, parents, exist_ok }, ResultForm::AsItIs))
     })
 }
 
@@ -99,6 +102,6 @@ fn rename_file(cx: &mut Heap, args: &Args) -> Res<Value> {
     govern(cx, "rename_file", |draft| {
         let path = draft.target(|draft| draft.path(args[0]))?;
         let destination = draft.target(|draft| draft.path(args[1]))?;
-        Ok((Operation::Rename { path, destination, below: Vec::new() }, Reply::AsItIs))
+        Ok((Operation::Rename { path, destination, below: Vec::new() }, ResultForm::AsItIs))
     })
 }

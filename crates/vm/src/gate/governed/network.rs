@@ -8,7 +8,7 @@ use super::draft::{Draft, govern};
 use crate::{
     builtins::Native,
     engine::{Heap, Object, Res, Signal, Ty, Value, View},
-    gate::Reply,
+    gate::ResultForm,
 };
 
 pub(super) const NATIVES: &[Native] = &[
@@ -65,7 +65,7 @@ struct Wish {
 }
 
 impl Wish {
-    fn parse(self, draft: &mut Draft<'_>) -> Res<(Operation, Reply)> {
+    fn parse(self, draft: &mut Draft<'_>) -> Res<(Operation, ResultForm)> {
         let url = draft.target(|draft| self.url(draft))?;
         let method = draft.argument(|draft| self.method(draft))?;
         // Looked at here, so that a labelled `json=` labels the body and not the header that announces it.
@@ -75,7 +75,7 @@ impl Wish {
         let body = draft.optional(|draft| self.body(draft), |body| !body.is_null())?;
         let (timeout, follow_redirects) = (draft.timeout(self.timeout)?, draft.flag(self.redirects, true)?);
         let request = HttpRequest { method, url, headers, body, timeout, follow_redirects };
-        Ok((Operation::Http(Box::new(request)), Reply::AsItIs))
+        Ok((Operation::Http(Box::new(request)), ResultForm::AsItIs))
     }
 
     fn url(&self, draft: &Draft<'_>) -> Res<HttpUrl> {

@@ -8,7 +8,7 @@ use super::draft::{Draft, govern};
 use crate::{
     builtins::{Args, Native},
     engine::{Heap, Res, Signal, Value, View},
-    gate::Reply,
+    gate::ResultForm,
 };
 
 pub(super) const NATIVES: &[Native] = &[Native::new(
@@ -38,7 +38,7 @@ fn subprocess_run(cx: &mut Heap, args: &Args) -> Res<Value> {
         let timeout = draft.timeout(args.get(4))?;
         let (text, merge_stderr) = (draft.flag(args.get(5), true)?, draft.flag(args.get(6), false)?);
         let command = Command { argv, input, cwd, env, timeout, merge_stderr };
-        Ok((Operation::Subprocess(Box::new(command)), Reply::Process { text }))
+        Ok((Operation::Subprocess(Box::new(command)), ResultForm::Process { text }))
     })
 }
 

@@ -8,7 +8,7 @@ use super::draft::govern;
 use crate::{
     builtins::{Args, Native},
     engine::{Heap, Res, Signal, Value},
-    gate::Reply,
+    gate::ResultForm,
 };
 
 pub(super) const NATIVES: &[Native] = &[
@@ -16,18 +16,18 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("agent_call", "name, payload=, schema=", agent_call),
     Native::new("syscall", "name, payload=", syscall),
     Native::new("memory_get", "key, default=", |cx, args| {
-        let reply = Reply::ItemOrElse(args.get(1).unwrap_or_default());
-        on_key(cx, args, "memory_get", reply, |key| Operation::MemoryGet { key })
+        let form = ResultForm::ItemOrElse(args.get(1).unwrap_or_default());
+        on_key(cx, args, "memory_get", form, |key| Operation::MemoryGet { key })
     }),
     Native::new("memory_has", "key", |cx, args| {
-        on_key(cx, args, "memory_has", Reply::AsItIs, |key| Operation::MemoryHas { key })
+        on_key(cx, args, "memory_has", ResultForm::AsItIs, |key| Operation::MemoryHas { key })
     }),
     Native::new("memory_keys", "", |cx, _| {
-        govern(cx, "memory_keys", |_| Ok((Operation::MemoryKeys, Reply::AsItIs)))
+        govern(cx, "memory_keys", |_| Ok((Operation::MemoryKeys, ResultForm::AsItIs)))
     }),
     Native::new("memory_put", "key, value", memory_put),
     Native::new("memory_delete", "key", |cx, args| {
-        on_key(cx, args, "memory_delete", Reply::AsItIs, |key| Operation::MemoryDelete { key })
+        on_key(cx, args, "memory_delete", ResultForm::AsItIs, |key| Operation::MemoryDelete { key })
     }),
 ];
 
@@ -43,7 +43,7 @@ fn tool_call(cx: &mut Heap, args: &Args) -> Res<Value> {
                 ));
             }
         };
-        Ok((Operation::Tool { name, arguments }, Reply::AsItIs))
+        Ok((Operation::Tool { name, arguments }, ResultForm::AsItIs))
     })
 }
 
@@ -59,7 +59,7 @@ fn agent_call(cx: &mut Heap, args: &Args) -> Res<Value> {
             Some(Data::Map(_)) if payload.get("answer_schema").is_some() => Err(Signal::type_error(
                 "with a schema, the payload cannot have a field named 'answer_schema'",
             )),
-            None | Some(Data::Map(_)) => Ok((Operation::Agent { name, payload, schema }, Reply::AsItIs)),
+            None | Some(Data::Map(_)) => Ok((Operation::Agent { name, payload, schema }, ResultForm::AsItIs)),
             Some(_) => Err(Signal::type_error(
                 "the schema is a JSON Schema as a dict, such as {\"type\": \"boolean\"}",
             )),
@@ -72,7 +72,7 @@ fn syscall(cx: &mut Heap, args: &Args) -> Res<Value> {
         let name = draft.callee(args[0])?;
         Ok((
             Operation::Syscall { name, payload: draft.payload(args.get(1))? },
-            Reply::Envelope { first_item: false },
+            ResultForm::Envelope { first_item: false },
         ))
     })
 }
@@ -81,10 +81,10 @@ fn on_key(
     cx: &mut Heap,
     args: &Args,
     builtin: &'static str,
-    reply: Reply,
+    form: ResultForm,
     operation: fn(String) -> Operation,
 ) -> Res<Value> {
-    govern(cx, builtin, |draft| Ok((operation(draft.target(|draft| draft.name(args[0]))?), reply)))
+    govern(cx, builtin, |draft| Ok((operation(draft.target(|draft| draft.name(args[0]))?), form)))
 }
 
 fn memory_put(cx: &mut Heap, args: &Args) -> Res<Value> {
@@ -92,6 +92,6 @@ fn memory_put(cx: &mut Heap, args: &Args) -> Res<Value> {
         let key = draft.target(|draft| draft.name(args[0]))?;
         // It comes back inside a list, which must not take it past the limit on nesting.
         let value = draft.argument(|draft| draft.cx.descend(|| draft.export.data(args[1])))?;
-        Ok((Operation::MemoryPut { key, value }, Reply::AsItIs))
+        Ok((Operation::MemoryPut { key, value }, ResultForm::AsItIs))
     })
 }

@@ -4,9 +4,11 @@ use tidegate_capability::{ClockKind, Operation};
 
 use super::draft::{Draft, govern};
 use crate::{
+    boundary::Keys,
     builtins::{Args, Native},
     engine::{Heap, Res, Signal, Value},
-    gate::{Reply, RunState, boundary::Keys},
+    gate::ResultForm,
+    run_state::RunState,
 };
 
 pub(super) const NATIVES: &[Native] = &[
@@ -22,26 +24,26 @@ pub(super) const NATIVES: &[Native] = &[
 ];
 
 fn plain(cx: &mut Heap, builtin: &'static str, operation: Operation) -> Res<Value> {
-    govern(cx, builtin, |_| Ok((operation, Reply::AsItIs)))
+    govern(cx, builtin, |_| Ok((operation, ResultForm::AsItIs)))
 }
 
 fn env_get(cx: &mut Heap, args: &Args) -> Res<Value> {
     govern(cx, "env_get", |draft| {
         let name = draft.target(|draft| draft.name(args[0]))?;
-        Ok((Operation::EnvGet { name }, Reply::OrElse(args.get(1).unwrap_or_default())))
+        Ok((Operation::EnvGet { name }, ResultForm::OrElse(args.get(1).unwrap_or_default())))
     })
 }
 
 fn sleep(cx: &mut Heap, args: &Args) -> Res<Value> {
     govern(cx, "_host.sleep", |draft| {
-        Ok((Operation::Sleep(draft.argument(|draft| draft.seconds(args[0]))?), Reply::AsItIs))
+        Ok((Operation::Sleep(draft.argument(|draft| draft.seconds(args[0]))?), ResultForm::AsItIs))
     })
 }
 
 fn start_timer(cx: &mut Heap, args: &Args) -> Res<Value> {
     let mut draft = Draft::new(cx, "_host.start_timer", Keys::OnlyText);
     let time = draft.argument(|draft| draft.seconds(args[0]))?;
-    let timer = draft.finish(Operation::Sleep(time), Reply::AsItIs);
+    let timer = draft.finish(Operation::Sleep(time), ResultForm::AsItIs);
     RunState::flush_files(cx)?;
     timer.begin()
 }
@@ -52,6 +54,6 @@ fn entropy(cx: &mut Heap, args: &Args) -> Res<Value> {
         let length =
             usize::try_from(length).map_err(|_| Signal::value_error("negative argument not allowed"))?;
         draft.export.admit(0, length)?;
-        Ok((Operation::Entropy { length }, Reply::Bytes))
+        Ok((Operation::Entropy { length }, ResultForm::Bytes))
     })
 }

@@ -6,33 +6,14 @@ use num_traits::{One, Signed, Zero};
 
 use super::{
     Class, Decimal, MOST_EXPONENT, big,
-    context::{CLAMPED, Context, DIVISION_BY_ZERO, DIVISION_IMPOSSIBLE, DIVISION_UNDEFINED, INVALID},
+    calculation::Calculation,
+    conditions::{CLAMPED, DIVISION_BY_ZERO, DIVISION_IMPOSSIBLE, DIVISION_UNDEFINED, INVALID},
     digit_count, padded,
     rounding::Rounding,
 };
-use crate::engine::{Heap, Res};
-
-/// One operation under a context, and the conditions that it has met.
-pub(super) struct Calculation<'a> {
-    pub cx: &'a Heap,
-    pub context: Context,
-    pub conditions: u16,
-}
+use crate::engine::Res;
 
 impl Calculation<'_> {
-    pub fn invalid(&mut self, condition: u16) -> Decimal {
-        self.conditions |= condition;
-        Decimal::special(false, Class::Nan)
-    }
-
-    /// The result, if one of the operands is a NaN.
-    pub fn nan(&mut self, operands: &[&Decimal]) -> Option<Decimal> {
-        let signaling = operands.iter().find(|operand| operand.class == Class::SignalingNan);
-        self.conditions |= if signaling.is_some() { INVALID } else { 0 };
-        let nan = signaling.or_else(|| operands.iter().find(|operand| operand.is_nan()))?;
-        Some(Decimal { class: Class::Nan, ..(*nan).clone() })
-    }
-
     /// Unary plus, minus or `abs`: the number with this sign, added to zero.
     pub fn signed(&mut self, number: &Decimal, negative: bool) -> Res<Decimal> {
         let keeps_sign = !number.is_zero() || self.context.rounding == Rounding::Floor;

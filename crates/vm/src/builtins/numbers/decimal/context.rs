@@ -2,7 +2,13 @@
 
 use tidegate_capability::Labels;
 
-use super::{Decimal, MOST_EXPONENT, arithmetic::Calculation, rounding::Rounding};
+use super::{
+    MOST_EXPONENT,
+    conditions::{
+        CONVERSION_SYNTAX, DIVISION_BY_ZERO, DIVISION_IMPOSSIBLE, DIVISION_UNDEFINED, INVALID, OVERFLOW,
+    },
+    rounding::Rounding,
+};
 use crate::{
     builtins::{Args, Native},
     engine::{Heap, Res, Signal, Value},
@@ -15,20 +21,6 @@ pub(in crate::builtins::numbers) const NATIVES: &[Native] = &[
     }),
     Native::new("_decimal.take_flags", "", take_flags),
 ];
-
-// The conditions, as bits in the order of the prelude's `_CONDITIONS`. The first four are all `InvalidOperation`.
-pub const INVALID: u16 = 1;
-pub const CONVERSION_SYNTAX: u16 = 1 << 1;
-pub const DIVISION_IMPOSSIBLE: u16 = 1 << 2;
-pub const DIVISION_UNDEFINED: u16 = 1 << 3;
-pub const FLOAT_OPERATION: u16 = 1 << 4;
-pub const DIVISION_BY_ZERO: u16 = 1 << 5;
-pub const OVERFLOW: u16 = 1 << 6;
-pub const UNDERFLOW: u16 = 1 << 7;
-pub const SUBNORMAL: u16 = 1 << 8;
-pub const INEXACT: u16 = 1 << 9;
-pub const ROUNDED: u16 = 1 << 10;
-pub const CLAMPED: u16 = 1 << 11;
 
 #[derive(Clone, Copy)]
 pub struct Context {
@@ -89,15 +81,6 @@ pub fn record(cx: &mut Heap, conditions: u16) -> Res<()> {
     let flags = cx.store::<Flags>();
     *flags = Flags(flags.0 | conditions, flags.1 | labels);
     context.trap(cx, conditions)
-}
-
-/// Does a calculation under the current context, and makes an object of its result.
-pub(super) fn calculate(cx: &mut Heap, work: impl FnOnce(&mut Calculation) -> Res<Decimal>) -> Res<Value> {
-    cx.charge(16)?;
-    let mut calculation = Calculation { cx, context: Context::current(cx), conditions: 0 };
-    let (result, conditions) = (work(&mut calculation)?, calculation.conditions);
-    record(cx, conditions)?;
-    cx.new_object(result)
 }
 
 fn install(cx: &mut Heap, args: &Args) -> Res<Value> {

@@ -3,11 +3,15 @@
 use alloc::{string::String, vec};
 
 use super::{
-    Class, Decimal, arithmetic::Calculation, context::calculate, operators::operand, rounding::Rounding, text,
+    Class, Decimal,
+    calculation::{Calculation, calculate},
+    operators::operand,
+    rounding::Rounding,
+    text,
 };
 use crate::{
-    builtins::{Args, Native, numbers::given},
-    engine::{Heap, Res, Signal, Value},
+    builtins::{Args, Native},
+    engine::{Heap, Res, Signal, Value, numbers::number::given},
 };
 
 /// A method whose last parameter, at `$context`, is a context to use in place of the current one.

@@ -3,6 +3,8 @@
 //! A coefficient is a big integer, so the limit on integers bounds a context's precision too.
 
 mod arithmetic;
+mod calculation;
+mod conditions;
 pub(super) mod context;
 pub(super) mod methods;
 pub(super) mod operators;
@@ -15,8 +17,14 @@ use core::cmp::Ordering;
 use num_bigint::{BigInt, BigUint, Sign};
 use num_traits::{Signed, ToPrimitive, Zero};
 
-use super::{big, float_ratio, modular, number::Number};
-use crate::engine::{Comparison, Heap, Object, Res, Signal, Ty, Value, hash_float, hash_int};
+use super::modular;
+use crate::engine::{
+    Comparison, Heap, Object, Res, Signal, Ty, Value, hash_float, hash_int,
+    numbers::{
+        big,
+        number::{Number, float_ratio},
+    },
+};
 
 /// The greatest exponent that a decimal may be written with. Sums of a few such fit 64 bits.
 const MOST_EXPONENT: i64 = 999_999_999_999_999_999;
@@ -165,7 +173,7 @@ impl Object for Decimal {
             return self.order(cx, &other).map(Comparison::Ordered);
         }
         if ordering || [self.class, other.class].contains(&Class::SignalingNan) {
-            context::Context::current(cx).trap(cx, context::INVALID)?;
+            context::Context::current(cx).trap(cx, conditions::INVALID)?;
         }
         Ok(Comparison::Unordered)
     }

@@ -5,10 +5,10 @@ use alloc::{format, string::String};
 use num_bigint::BigInt;
 
 use super::{
-    Class, Decimal,
-    arithmetic::Calculation,
-    big,
-    context::{FLOAT_OPERATION, calculate, record},
+    Class, Decimal, big,
+    calculation::{Calculation, calculate},
+    conditions::FLOAT_OPERATION,
+    context::record,
     modular, padded,
     rounding::Rounding,
     text,
@@ -16,9 +16,12 @@ use super::{
 use crate::{
     builtins::{
         Args, Native,
-        numbers::{convert::numeral, given, methods::new_ratio, number::overflow},
+        numbers::{convert::numeral, methods::new_ratio},
     },
-    engine::{Heap, Res, Signal, Value, View},
+    engine::{
+        Heap, Res, Signal, Value, View,
+        numbers::number::{given, overflow},
+    },
 };
 
 pub(in crate::builtins::numbers) const NATIVES: &[Native] = &[

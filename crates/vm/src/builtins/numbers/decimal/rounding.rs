@@ -1,4 +1,4 @@
-//! Dropping digits: the rounding modes, and fitting a result to a context.
+//! Dropping digits: the rounding modes.
 
 use core::cmp::Ordering;
 
@@ -7,10 +7,8 @@ use num_integer::Integer;
 use num_traits::Zero;
 
 use super::{
-    Class, Decimal,
-    arithmetic::Calculation,
-    big,
-    context::{CLAMPED, INEXACT, INVALID, OVERFLOW, ROUNDED, SUBNORMAL, UNDERFLOW},
+    Decimal, big,
+    conditions::{INEXACT, ROUNDED},
     padded,
 };
 use crate::engine::{Heap, Res, Signal, Value};
@@ -48,7 +46,7 @@ impl Rounding {
     }
 
     /// Whether to round away from zero. `dropped` compares what was dropped, which isn't nothing, with a half.
-    fn goes_away(self, negative: bool, kept: &BigUint, dropped: Ordering) -> bool {
+    pub(super) fn goes_away(self, negative: bool, kept: &BigUint, dropped: Ordering) -> bool {
         match self {
             Self::Ceiling => !negative,
             Self::Floor => negative,
@@ -100,79 +98,5 @@ impl Decimal {
             step /= 2;
         }
         Ok(self)
-    }
-}
-
-impl Calculation<'_> {
-    /// The exponent of the least number above zero.
-    pub(super) fn tiny_exponent(&self) -> i64 {
-        self.context.least_exponent - self.context.precision + 1
-    }
-
-    /// The greatest exponent that a result may be written with.
-    pub(super) fn top_exponent(&self) -> i64 {
-        self.context.most_exponent - if self.context.clamp { self.context.precision - 1 } else { 0 }
-    }
-
-    /// Fits an exact result to the context's precision and range.
-    pub(super) fn fit(&mut self, mut number: Decimal) -> Res<Decimal> {
-        let (cx, context) = (self.cx, self.context);
-        if !number.is_finite() {
-            return Ok(number);
-        }
-        if !number.is_zero() {
-            let adjusted = number.adjusted(cx)?;
-            let least = (adjusted + 1 - context.precision).max(self.tiny_exponent());
-            let mut conditions = 0;
-            if number.exponent < least {
-                (number, conditions) = number.rescaled(cx, least, context.rounding)?;
-                if number.adjusted(cx)? - least == context.precision {
-                    number = number.rescaled(cx, least + 1, context.rounding)?.0;
-                }
-            }
-            if adjusted < context.least_exponent {
-                conditions |= SUBNORMAL | if conditions & INEXACT == 0 { 0 } else { UNDERFLOW };
-                conditions |= if number.is_zero() { CLAMPED } else { 0 };
-            }
-            self.conditions |= conditions;
-            if adjusted >= context.most_exponent && number.adjusted(cx)? > context.most_exponent {
-                return self.overflow(number.negative);
-            }
-        }
-        let allowed = number.exponent.max(self.tiny_exponent()).min(self.top_exponent());
-        if allowed != number.exponent {
-            self.conditions |= CLAMPED;
-            number = number.rescaled(cx, allowed, context.rounding)?.0;
-        }
-        Ok(number)
-    }
-
-    fn overflow(&mut self, negative: bool) -> Res<Decimal> {
-        self.conditions |= OVERFLOW | INEXACT | ROUNDED;
-        if self.context.rounding.goes_away(negative, &9_u8.into(), Ordering::Greater) {
-            return Ok(Decimal::special(negative, Class::Infinite));
-        }
-        let nines = big::power_of_ten(self.cx, self.context.precision as u64)? - 1_u8;
-        Ok(Decimal::finite(negative, nines, self.context.most_exponent - self.context.precision + 1))
-    }
-
-    pub(super) fn quantize(&mut self, number: &Decimal, model: &Decimal, rounding: Rounding) -> Res<Decimal> {
-        if let Some(nan) = self.nan(&[number, model]) {
-            return Ok(nan);
-        }
-        if !number.is_finite() || !model.is_finite() {
-            return Ok(if number.class == model.class { number.clone() } else { self.invalid(INVALID) });
-        }
-        let (cx, context, exponent) = (self.cx, self.context, model.exponent);
-        let most = (exponent + context.precision - 1).min(context.most_exponent);
-        let fits = |number: &Decimal| -> Res<bool> { Ok(number.is_zero() || number.adjusted(cx)? <= most) };
-        if (self.tiny_exponent()..=context.most_exponent).contains(&exponent) && fits(number)? {
-            let (result, conditions) = number.rescaled(cx, exponent, rounding)?;
-            if fits(&result)? {
-                self.conditions |= conditions;
-                return self.fit(result);
-            }
-        }
-        Ok(self.invalid(INVALID))
     }
 }

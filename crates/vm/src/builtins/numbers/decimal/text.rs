@@ -5,11 +5,12 @@ use core::{fmt::Write, iter::repeat_n};
 
 use super::{
     Class, Decimal, MOST_EXPONENT, big,
-    context::{CONVERSION_SYNTAX, Context, INVALID},
+    conditions::{CONVERSION_SYNTAX, INVALID},
+    context::Context,
 };
 use crate::{
-    builtins::{numbers::convert::split_sign, text::parse_spec},
-    engine::{Heap, Res, Signal, Value},
+    builtins::numbers::convert::split_sign,
+    engine::{Heap, Res, Signal, Value, text::format::parse_spec},
 };
 
 /// The number that the text spells, or the condition that it gives rise to.

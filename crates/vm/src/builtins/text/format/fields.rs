@@ -5,10 +5,14 @@ use alloc::{boxed::Box, format};
 
 use compact_str::CompactString;
 
-use crate::builtins::Args;
-use crate::builtins::text::buffer::{afford, append};
-use crate::bytecode::Conversion;
-use crate::engine::{Heap, Pending, Res, Signal, Sym, Task, Ty, Value};
+use crate::{
+    builtins::Args,
+    bytecode::Conversion,
+    engine::{
+        Heap, Pending, Res, Signal, Sym, Task, Ty, Value,
+        text::buffer::{afford, append},
+    },
+};
 
 pub fn format(cx: &mut Heap, args: &Args) -> Res<Value> {
     Fields::of_arguments(args).fill(cx, args[0]).map_err(Signal::for_task)

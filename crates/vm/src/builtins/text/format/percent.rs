@@ -8,13 +8,23 @@ use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 
 use super::fields::{conversion, converted};
-use super::spec::{Align, Spec, read_count};
-use super::value::{afford_spec, char_for_code, write_integer, write_real};
-use crate::builtins::Args;
-use crate::builtins::text::buffer::{afford, append};
-use crate::builtins::text::encoding::Encoding;
-use crate::builtins::text::methods::subject::{Kind, Subject};
-use crate::engine::{Heap, Pending, Res, Signal, Task, Value, View};
+use crate::{
+    builtins::{
+        Args,
+        text::{
+            encoding::Encoding,
+            subject::{Kind, Subject},
+        },
+    },
+    engine::{
+        Heap, Pending, Res, Signal, Task, Value, View,
+        text::{
+            buffer::{afford, append},
+            format::{afford_spec, char_for_code, write_integer, write_real},
+            spec::{Align, Spec, read_count},
+        },
+    },
+};
 
 /// `template % arguments`.
 pub fn percent(cx: &mut Heap, args: &Args) -> Res<Value> {

@@ -6,11 +6,17 @@ use alloc::vec::Vec;
 use core::fmt::Write;
 
 use super::scan::plain_length;
-use crate::builtins::Args;
-use crate::builtins::text::buffer::{afford, append};
-use crate::builtins::text::format::spec::push_repeated;
-use crate::builtins::text::write_float;
-use crate::engine::{Heap, Res, Signal, Table, Value, View};
+use crate::{
+    builtins::Args,
+    engine::{
+        Heap, Res, Signal, Table, Value, View,
+        text::{
+            buffer::{afford, append},
+            float::write_float,
+            spec::push_repeated,
+        },
+    },
+};
 
 /// `json.dumps(obj, **options)`.
 pub fn dumps(cx: &mut Heap, args: &Args) -> Res<Value> {

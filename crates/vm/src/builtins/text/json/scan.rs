@@ -47,7 +47,7 @@ pub fn string(
     let mut at = open + 1;
     loop {
         let end = at + plain_length(&bytes[at..], false);
-        crate::builtins::text::buffer::afford(cx, out.len(), end - at)?;
+        crate::engine::text::buffer::afford(cx, out.len(), end - at)?;
         out.push_str(&text[at..end]);
         let next = match (bytes.get(end), bytes.get(end + 1)) {
             (Some(b'"'), _) => return Ok(Ok((out, end + 1))),

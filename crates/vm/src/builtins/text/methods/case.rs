@@ -6,11 +6,19 @@ use alloc::vec::Vec;
 use compact_str::CompactString;
 use icu_properties::props::{BinaryProperty, CaseIgnorable};
 
-use super::subject::{Kind, Subject};
-use crate::builtins::Args;
-use crate::builtins::text::buffer::{afford, map_chars};
-use crate::builtins::text::characters::{is_cased, is_titlecase};
-use crate::engine::{Heap, Res, Value, View};
+use crate::{
+    builtins::{
+        Args,
+        text::subject::{Kind, Subject},
+    },
+    engine::{
+        Heap, Res, Value, View,
+        text::{
+            buffer::{afford, map_chars},
+            characters::{is_cased, is_titlecase},
+        },
+    },
+};
 
 #[derive(Clone, Copy)]
 enum Case {

@@ -1,9 +1,15 @@
 //! `isalpha` and the other methods that ask what a text is made of.
 
-use super::subject::{Kind, Subject};
-use crate::builtins::Args;
-use crate::builtins::text::characters::{self, is_cased, is_titlecase};
-use crate::engine::{Heap, Res, Value};
+use crate::{
+    builtins::{
+        Args,
+        text::subject::{Kind, Subject},
+    },
+    engine::{
+        Heap, Res, Value,
+        text::characters::{self, is_cased, is_titlecase},
+    },
+};
 
 /// Whether every character passes; `None` for empty text. Bytes beyond ASCII are tested as `?`.
 #[inline]

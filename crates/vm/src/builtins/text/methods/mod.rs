@@ -5,12 +5,9 @@ mod classify;
 mod pad;
 pub(super) mod search;
 mod split;
-pub(super) mod subject;
 mod translate;
 
-use self::subject::Kind;
-use super::format::fields;
-use super::{binascii, convert};
+use super::{binascii, convert, format::fields, subject::Kind};
 use crate::builtins::Native;
 
 /// A table that registers each method for each of the types.

@@ -2,11 +2,16 @@
 
 use alloc::vec::Vec;
 
-use super::subject::{Kind, Subject};
-use crate::builtins::Args;
-use crate::builtins::text::arguments::int_or;
-use crate::builtins::text::buffer::afford;
-use crate::engine::{Heap, Res, Signal, Value};
+use crate::{
+    builtins::{
+        Args,
+        text::{
+            arguments::int_or,
+            subject::{Kind, Subject},
+        },
+    },
+    engine::{Heap, Res, Signal, Value, text::buffer::afford},
+};
 
 /// Puts `fill` before the byte at `split` and at the end, with as many before as `before` says, given the total.
 fn pad(

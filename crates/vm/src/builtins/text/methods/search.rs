@@ -6,11 +6,16 @@ use core::ops::Range;
 
 use memchr::memmem;
 
-use super::subject::{Kind, Subject};
-use crate::builtins::Args;
-use crate::builtins::text::arguments::{byte, given, limit};
-use crate::builtins::text::buffer::append_bytes;
-use crate::engine::{Heap, Res, Signal, Value, View};
+use crate::{
+    builtins::{
+        Args,
+        text::{
+            arguments::{byte, given, limit},
+            subject::{Kind, Subject},
+        },
+    },
+    engine::{Heap, Res, Signal, Value, View, text::buffer::append_bytes},
+};
 
 /// Visits the offsets of the first `most` occurrences of `needle`, which is not empty, and gives their number.
 #[inline]

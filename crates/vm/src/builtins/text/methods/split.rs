@@ -7,12 +7,22 @@ use core::ops::Range;
 use smallvec::SmallVec;
 
 use super::search::{locate, occurrences};
-use super::subject::{Kind, Subject};
-use crate::builtins::Args;
-use crate::builtins::text::arguments::{flag, given, limit};
-use crate::builtins::text::buffer::{PIECE, afford};
-use crate::builtins::text::characters::{is_ascii_space, is_line_break, is_space};
-use crate::engine::{Heap, Res, Signal, Value, View};
+use crate::{
+    builtins::{
+        Args,
+        text::{
+            arguments::{flag, given, limit},
+            subject::{Kind, Subject},
+        },
+    },
+    engine::{
+        Heap, Res, Signal, Value, View,
+        text::{
+            buffer::{PIECE, afford},
+            characters::{is_ascii_space, is_line_break, is_space},
+        },
+    },
+};
 
 /// A set of characters to strip is searched in order up to this many bytes.
 const SHORT_SET: usize = 32;

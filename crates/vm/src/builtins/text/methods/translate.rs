@@ -3,12 +3,19 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::subject::Subject;
-use crate::builtins::Args;
-use crate::builtins::text::arguments::given;
-use crate::builtins::text::buffer::{afford, append};
-use crate::builtins::text::convert::char_of;
-use crate::engine::{Heap, Res, Signal, Table, Ty, Value, View};
+use crate::{
+    builtins::{
+        Args,
+        text::{arguments::given, subject::Subject},
+    },
+    engine::{
+        Heap, Res, Signal, Table, Ty, Value, View,
+        text::{
+            buffer::{afford, append},
+            characters::char_of,
+        },
+    },
+};
 
 pub fn translate_str(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (text, table) = (cx.str(args[0])?, args[1]);

@@ -9,34 +9,42 @@ use core::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::found::{Match, span_of};
-use super::pattern::{Pattern, resolve};
-use crate::builtins::Args;
-use crate::builtins::text::arguments::int_or;
-use crate::builtins::text::methods::subject::{Kind, Subject};
-use crate::builtins::text::regex::{Anchor, Regex, Registers, Searcher, UNSET};
-use crate::engine::{Heap, Res, Signal, Ty, Value, View};
+use super::{
+    found::{Match, span_of},
+    pattern::{Pattern, resolve},
+};
+use crate::{
+    builtins::{
+        Args,
+        text::{
+            arguments::int_or,
+            regex::{Anchor, Regex, Registers, Searcher, UNSET},
+            subject::{Kind, Subject},
+        },
+    },
+    engine::{Heap, Res, Signal, Ty, Value, View},
+};
 
 /// How many matches are found at once for a script that takes them one by one.
 pub const BATCH: usize = 64;
 
 /// A pattern, and the part of a string to run it over.
-pub struct Task {
+pub struct Search {
     pub regex: Arc<Regex>,
     pub subject: Subject,
     window: Range<usize>,
 }
 
-impl Task {
+impl Search {
     #[inline]
-    pub fn new(cx: &mut Heap, pattern: Value, flags: i64, string: Value) -> Res<Task> {
+    pub fn new(cx: &mut Heap, pattern: Value, flags: i64, string: Value) -> Res<Search> {
         let regex = resolve(cx, pattern, flags)?;
         let problem = match (cx.view(string), regex.is_text) {
-            (View::Str(text), true) => return Task::whole(regex, Kind::Str, string, text.len()),
+            (View::Str(text), true) => return Search::whole(regex, Kind::Str, string, text.len()),
             (View::Str(_), false) => "cannot use a bytes pattern on a string-like object".into(),
             (_, is_text) => match cx.bytes(string) {
                 Ok(_) if is_text => "cannot use a string pattern on a bytes-like object".into(),
-                Ok(bytes) => return Task::whole(regex, Kind::Bytes, string, bytes.len()),
+                Ok(bytes) => return Search::whole(regex, Kind::Bytes, string, bytes.len()),
                 Err(_) => format!("expected string or bytes-like object, got '{}'", cx.type_name(string)),
             },
         };
@@ -44,26 +52,26 @@ impl Task {
     }
 
     #[inline]
-    fn whole(regex: Arc<Regex>, kind: Kind, value: Value, length: usize) -> Res<Task> {
+    fn whole(regex: Arc<Regex>, kind: Kind, value: Value, length: usize) -> Res<Search> {
         if length >= UNSET as usize {
             return Err(Signal::error(Ty::OverflowError, "a pattern can't search 4 GiB of text at once"));
         }
-        Ok(Task { regex, subject: Subject { value, kind }, window: 0..length })
+        Ok(Search { regex, subject: Subject { value, kind }, window: 0..length })
     }
 
     /// From `(self, string, pos, endpos)` if `METHOD`, and otherwise from `(pattern, string, flags)`.
     #[inline]
-    fn parse<const METHOD: bool>(cx: &mut Heap, args: &Args) -> Res<Task> {
-        let mut task = Task::new(cx, args[0], if METHOD { 0 } else { int_or(cx, args, 2, 0)? }, args[1])?;
+    fn parse<const METHOD: bool>(cx: &mut Heap, args: &Args) -> Res<Search> {
+        let mut search = Search::new(cx, args[0], if METHOD { 0 } else { int_or(cx, args, 2, 0)? }, args[1])?;
         if METHOD {
-            for (index, bound) in [(2, &mut task.window.start), (3, &mut task.window.end)] {
+            for (index, bound) in [(2, &mut search.window.start), (3, &mut search.window.end)] {
                 if let Some(position) = args.get(index) {
-                    let position = cx.int(position)?.clamp(0, task.subject.length(cx)? as i64);
-                    *bound = task.subject.offset(cx, position as usize)?;
+                    let position = cx.int(position)?.clamp(0, search.subject.length(cx)? as i64);
+                    *bound = search.subject.offset(cx, position as usize)?;
                 }
             }
         }
-        Ok(task)
+        Ok(search)
     }
 
     #[inline]
@@ -101,14 +109,14 @@ impl Task {
 
 #[inline]
 fn first<const METHOD: bool>(cx: &mut Heap, args: &Args, anchor: Anchor) -> Res<Value> {
-    let task = Task::parse::<METHOD>(cx, args)?;
-    let Some(registers) = task.searcher(cx)?.next(cx, anchor)?.map(Registers::from_slice) else {
+    let search = Search::parse::<METHOD>(cx, args)?;
+    let Some(registers) = search.searcher(cx)?.next(cx, anchor)?.map(Registers::from_slice) else {
         return Ok(Value::NONE);
     };
     cx.new_object(Match {
-        pattern: Pattern(task.regex),
-        subject: task.subject,
-        window: task.window,
+        pattern: Pattern(search.regex),
+        subject: search.subject,
+        window: search.window,
         registers,
     })
 }
@@ -126,7 +134,7 @@ pub fn fullmatch<const METHOD: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
 }
 
 pub fn finditer<const METHOD: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
-    let batch = Task::parse::<METHOD>(cx, args)?.batch(cx, None, BATCH)?;
+    let batch = Search::parse::<METHOD>(cx, args)?.batch(cx, None, BATCH)?;
     let is_all = batch.len() < BATCH;
     let batch = cx.new_list(batch)?;
     if is_all { cx.iterator(batch) } else { Err(cx.hand_over("re", "_iterate", &[batch])) }
@@ -135,9 +143,10 @@ pub fn finditer<const METHOD: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
 /// `_re.following(match, most)`: the batch after a match. A negative `most` sets no limit.
 pub fn following(cx: &mut Heap, args: &Args) -> Res<Value> {
     let found: &Match = cx.object(args[0])?;
-    let task = Task { regex: found.pattern.0.clone(), subject: found.subject, window: found.window.clone() };
+    let search =
+        Search { regex: found.pattern.0.clone(), subject: found.subject, window: found.window.clone() };
     let (previous, most) = (span_of(&found.registers, 0), usize::try_from(cx.int(args[1])?).unwrap_or(BATCH));
-    let batch = task.batch(cx, previous, most)?;
+    let batch = search.batch(cx, previous, most)?;
     cx.new_list(batch)
 }
 
@@ -152,16 +161,16 @@ fn add_spans(cx: &Heap, spans: &mut Spans, registers: &[u32], groups: Range<usiz
 }
 
 pub fn findall<const METHOD: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
-    let task = Task::parse::<METHOD>(cx, args)?;
-    let groups = task.regex.groups.min(1)..task.regex.groups + 1;
-    let (mut searcher, mut spans) = (task.searcher(cx)?, Spans::new());
+    let search = Search::parse::<METHOD>(cx, args)?;
+    let groups = search.regex.groups.min(1)..search.regex.groups + 1;
+    let (mut searcher, mut spans) = (search.searcher(cx)?, Spans::new());
     while let Some(registers) = searcher.next(cx, Anchor::None)? {
         add_spans(cx, &mut spans, registers, groups.clone())?;
     }
     drop(searcher);
     let mut items = Vec::with_capacity(spans.len());
     for span in spans {
-        items.push(task.subject.part(cx, span.unwrap_or_default())?);
+        items.push(search.subject.part(cx, span.unwrap_or_default())?);
     }
     if groups.len() > 1 {
         items = items.chunks(groups.len()).map(|captures| cx.tuple_of(captures)).collect::<Res<_>>()?;
@@ -178,18 +187,18 @@ pub fn count_limit(cx: &Heap, args: &Args, index: usize) -> Res<usize> {
 }
 
 pub fn split(cx: &mut Heap, args: &Args) -> Res<Value> {
-    let task = Task::new(cx, args[0], int_or(cx, args, 3, 0)?, args[1])?;
-    let (mut searcher, mut spans, mut start) = (task.searcher(cx)?, Spans::new(), 0);
+    let search = Search::new(cx, args[0], int_or(cx, args, 3, 0)?, args[1])?;
+    let (mut searcher, mut spans, mut start) = (search.searcher(cx)?, Spans::new(), 0);
     for _ in 0..count_limit(cx, args, 2)? {
         let Some(registers) = searcher.next(cx, Anchor::None)? else { break };
         spans.push(Some(start..registers[0] as usize));
-        add_spans(cx, &mut spans, registers, 1..task.regex.groups + 1)?;
+        add_spans(cx, &mut spans, registers, 1..search.regex.groups + 1)?;
         start = registers[1] as usize;
     }
     drop(searcher);
-    spans.push(Some(start..task.window.end));
+    spans.push(Some(start..search.window.end));
     let items =
-        spans.into_iter().map(|span| span.map_or(Ok(Value::NONE), |span| task.subject.part(cx, span)));
+        spans.into_iter().map(|span| span.map_or(Ok(Value::NONE), |span| search.subject.part(cx, span)));
     let items = items.collect::<Res<_>>()?;
     cx.new_list(items)
 }

@@ -6,12 +6,19 @@ use core::fmt::Write;
 use core::ops::Range;
 
 use super::pattern::{Pattern, by_name};
-use super::substitute::Replacement;
-use crate::builtins::Args;
-use crate::builtins::text::methods::subject::{Kind, Subject};
-use crate::builtins::text::regex::{Registers, UNSET};
-use crate::builtins::text::{write_bytes_repr, write_str_repr};
-use crate::engine::{Heap, Object, Res, Signal, Ty, Value, View};
+use crate::{
+    builtins::{
+        Args,
+        text::{
+            regex::{Registers, UNSET},
+            subject::{Kind, Subject},
+        },
+    },
+    engine::{
+        Heap, Object, Res, Signal, Ty, Value, View,
+        text::quote::{write_bytes_repr, write_str_repr},
+    },
+};
 
 pub struct Match {
     pub pattern: Pattern,
@@ -151,20 +158,6 @@ pub fn regs(cx: &mut Heap, args: &Args) -> Res<Value> {
         (0..=found.pattern.0.groups).map(|group| found.positions(cx, group)).collect::<Res<Vec<_>>>()?;
     let spans = spans.into_iter().map(|span| cx.tuple_of(&span.map(Value::int))).collect::<Res<_>>()?;
     cx.new_tuple(spans)
-}
-
-pub fn expand(cx: &mut Heap, args: &Args) -> Res<Value> {
-    let found: &Match = cx.object(args[0])?;
-    let (regex, subject) = (found.pattern.0.clone(), found.subject);
-    let replacement = Replacement::new(cx, &regex, subject.kind, args[1])?;
-    let mut out = Vec::new();
-    replacement.write(
-        cx,
-        subject.kind.read(cx, subject.value)?,
-        &cx.object::<Match>(args[0])?.registers,
-        &mut out,
-    )?;
-    subject.kind.make(cx, out)
 }
 
 pub fn string(cx: &mut Heap, args: &Args) -> Res<Value> {

@@ -41,7 +41,7 @@ pub const NATIVES: &[Native] = &[
     Native::new("re.Match.start", "self, group=, /", found::start),
     Native::new("re.Match.end", "self, group=, /", found::end),
     Native::new("re.Match.span", "self, group=, /", found::span),
-    Native::new("re.Match.expand", "self, template", found::expand),
+    Native::new("re.Match.expand", "self, template", substitute::expand),
     Native::getter("re.Match.string", found::string),
     Native::getter("re.Match.re", found::pattern),
     Native::getter("re.Match.pos", found::bound::<false>),

@@ -7,14 +7,24 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 use core::fmt::Write;
 
-use crate::builtins::Args;
-use crate::builtins::text::arguments::int_or;
-use crate::builtins::text::buffer::afford;
-use crate::builtins::text::encoding::Encoding;
-use crate::builtins::text::methods::subject::{Kind, Subject};
-use crate::builtins::text::regex::{Regex, SyntaxError, flag};
-use crate::builtins::text::{str_repr, write_bytes_repr};
-use crate::engine::{Comparison, Heap, Object, Res, Signal, Table, Ty, Value, View};
+use crate::{
+    builtins::{
+        Args,
+        text::{
+            arguments::int_or,
+            encoding::Encoding,
+            regex::{Regex, SyntaxError, flag},
+            subject::{Kind, Subject},
+        },
+    },
+    engine::{
+        Comparison, Heap, Object, Res, Signal, Table, Ty, Value, View,
+        text::{
+            buffer::afford,
+            quote::{str_repr, write_bytes_repr},
+        },
+    },
+};
 
 /// The cache is outside the memory limit, so it is emptied when it would hold more bytes than this.
 const CACHE_SIZE: usize = 2 << 20;

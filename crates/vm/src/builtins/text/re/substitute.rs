@@ -3,16 +3,28 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::find::{Task, count_limit};
-use super::found::{Match, span_of};
-use super::pattern::{as_text, syntax_error};
-use crate::builtins::Args;
-use crate::builtins::text::arguments::{given, int_or};
-use crate::builtins::text::buffer::{afford, append_bytes};
-use crate::builtins::text::methods::subject::Kind;
-use crate::builtins::text::regex::{Anchor, Piece, Regex, Template, TemplateError};
-use crate::builtins::text::str_repr;
-use crate::engine::{Heap, Res, Signal, Ty, Value, View};
+use super::{
+    find::{Search, count_limit},
+    found::{Match, span_of},
+    pattern::{as_text, syntax_error},
+};
+use crate::{
+    builtins::{
+        Args,
+        text::{
+            arguments::{given, int_or},
+            regex::{Anchor, Piece, Regex, Template, TemplateError},
+            subject::Kind,
+        },
+    },
+    engine::{
+        Heap, Res, Signal, Ty, Value, View,
+        text::{
+            buffer::{afford, append_bytes},
+            quote::str_repr,
+        },
+    },
+};
 
 /// What takes the place of each match.
 pub enum Replacement {
@@ -56,24 +68,24 @@ impl Replacement {
 
 /// `sub`, or `subn`, from `(pattern, repl, string, count, flags)`.
 pub fn sub<const COUNTED: bool>(cx: &mut Heap, args: &Args) -> Res<Value> {
-    let task = Task::new(cx, args[0], int_or(cx, args, 4, 0)?, args[2])?;
+    let search = Search::new(cx, args[0], int_or(cx, args, 4, 0)?, args[2])?;
     let most = count_limit(cx, args, 3)?;
     let (result, count) = if matches!(cx.view(args[1]), View::Str(_)) || cx.bytes(args[1]).is_ok() {
-        with_text(cx, &task, args[1], most)?
+        with_text(cx, &search, args[1], most)?
     } else {
-        let batch = task.batch(cx, None, most)?;
+        let batch = search.batch(cx, None, most)?;
         if !batch.is_empty() {
             let (batch, left) = (cx.new_list(batch)?, Value::int(most.try_into().unwrap_or(-1)));
             return Err(cx.hand_over("re", "_substitute", &[args[1], batch, left, Value::bool(COUNTED)]));
         }
-        (task.subject.part(cx, 0..task.text(cx)?.len())?, 0)
+        (search.subject.part(cx, 0..search.text(cx)?.len())?, 0)
     };
     if COUNTED { cx.tuple_of(&[result, Value::count(count)]) } else { Ok(result) }
 }
 
-fn with_text(cx: &mut Heap, task: &Task, replacement: Value, most: usize) -> Res<(Value, usize)> {
-    let replacement = Replacement::new(cx, &task.regex, task.subject.kind, replacement)?;
-    let (text, mut searcher) = (task.text(cx)?, task.searcher(cx)?);
+fn with_text(cx: &mut Heap, search: &Search, replacement: Value, most: usize) -> Res<(Value, usize)> {
+    let replacement = Replacement::new(cx, &search.regex, search.subject.kind, replacement)?;
+    let (text, mut searcher) = (search.text(cx)?, search.searcher(cx)?);
     let (mut out, mut copied, mut count) = (Vec::new(), 0, 0);
     while count < most
         && let Some(registers) = searcher.next(cx, Anchor::None)?
@@ -87,10 +99,10 @@ fn with_text(cx: &mut Heap, task: &Task, replacement: Value, most: usize) -> Res
     }
     drop(searcher);
     if count == 0 {
-        return Ok((task.subject.part(cx, 0..text.len())?, 0));
+        return Ok((search.subject.part(cx, 0..text.len())?, 0));
     }
     append_bytes(cx, &mut out, &text[copied..])?;
-    Ok((task.subject.kind.make(cx, out)?, count))
+    Ok((search.subject.kind.make(cx, out)?, count))
 }
 
 /// `_re.splice(previous, matches, replacements)`: the result of `sub` from the end of the previous match, if
@@ -121,4 +133,19 @@ pub fn splice(cx: &mut Heap, args: &Args) -> Res<Value> {
         copied = span.end;
     }
     kind.make(cx, out)
+}
+
+/// `Match.expand`.
+pub fn expand(cx: &mut Heap, args: &Args) -> Res<Value> {
+    let found: &Match = cx.object(args[0])?;
+    let (regex, subject) = (found.pattern.0.clone(), found.subject);
+    let replacement = Replacement::new(cx, &regex, subject.kind, args[1])?;
+    let mut out = Vec::new();
+    replacement.write(
+        cx,
+        subject.kind.read(cx, subject.value)?,
+        &cx.object::<Match>(args[0])?.registers,
+        &mut out,
+    )?;
+    subject.kind.make(cx, out)
 }

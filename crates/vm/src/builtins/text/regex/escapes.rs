@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::String;
 
 use super::SyntaxError;
-use crate::builtins::text::{characters, str_repr};
+use crate::engine::text::{characters, quote::str_repr};
 
 pub type Parsed<T> = Result<T, SyntaxError>;
 

@@ -4,11 +4,17 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use super::escapes::{Cursor, Digits, GroupName, Parsed, control, error};
-use super::set::{Category, Class, case_variants};
-use super::tree::{Assertion, Greed, Node, UNBOUNDED, Width};
-use super::{GroupNames, SyntaxError, flag};
-use crate::builtins::text::{character_named, characters, str_repr};
+use super::{
+    GroupNames, SyntaxError,
+    escapes::{Cursor, Digits, GroupName, Parsed, control, error},
+    flag,
+    set::{Category, Class, case_variants},
+    tree::{Assertion, Greed, Node, UNBOUNDED, Width},
+};
+use crate::{
+    builtins::text::character_named,
+    engine::text::{characters, quote::str_repr},
+};
 
 /// Parsing, compiling and dropping recurse over groups, so their nesting is bounded.
 const MAX_NESTING: usize = 64;

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::builtins::text::characters;
+use crate::engine::text::characters;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Category {

@@ -2,10 +2,7 @@
 
 use core::cell::Cell;
 
-use crate::{
-    builtins::{NATIVES, Role},
-    engine::{Heap, Sym, Value, heap::Kind, interpreter::op::MethodCache, value::Tag},
-};
+use crate::engine::{Heap, Role, Sym, Value, heap::Kind, interpreter::op::MethodCache, value::Tag};
 
 /// The key of a [`MethodCache`] for a value whose tag alone gives its class.
 #[inline(always)]
@@ -123,7 +120,7 @@ impl Heap {
             .member(self.class_of(object), name)
             .filter(|method| method.marks() == 0 && name.hook() == 0)?;
         (method.tag() == Tag::FUNCTION
-            || (method.tag() == Tag::NATIVE && NATIVES[method.slot()].role == Role::Method))
+            || (method.tag() == Tag::NATIVE && self.native_at(method.slot()).role == Role::Method))
             .then_some(method)
     }
 

@@ -7,14 +7,14 @@ use crate::{
     bytecode::{CodeKind, Reg},
     engine::{
         ClassId, Heap, Interpreter, Res, Sym, Ty, Value,
-        heap::{Door, UNLINKED},
+        heap::{EntryPoint, UNLINKED},
         interpreter::{
             frame::{Then, WINDOW},
             op::{Linked, MethodCache, Op},
         },
+        native::call_builtin,
         value::Tag,
     },
-    gate::call_builtin,
 };
 
 impl Interpreter {
@@ -36,9 +36,10 @@ impl Interpreter {
             .filter(|_| self.frames.len() <= heap.limits().call_depth)?;
         let has_gap = method && frame[1].is_unset();
         let arguments = (1 + usize::from(has_gap), usize::from(count) + usize::from(method && !has_gap));
-        let (door, inner, then) = heap.make_frame(frame, arguments, names, &mut caches[cache as usize])?;
-        self.push_frame(place + inner, door.entry, dst, then);
-        Some(self.heap.meter.spend(door.cost) || self.heap.meter.wants_collection())
+        let (entry_point, inner, then) =
+            heap.make_frame(frame, arguments, names, &mut caches[cache as usize])?;
+        self.push_frame(place + inner, entry_point.pc, dst, then);
+        Some(self.heap.meter.spend(entry_point.cost) || self.heap.meter.wants_collection())
     }
 }
 
@@ -71,22 +72,22 @@ impl Heap {
         (first, count): (usize, usize),
         names: &[u32],
         cache: &mut MethodCache,
-    ) -> Option<(Door, usize, Then)> {
+    ) -> Option<(EntryPoint, usize, Then)> {
         let callee = frame[0].by_words();
         if callee.meta == u64::from(Tag::FUNCTION.0) {
-            let (door, _) = self.lay_out(callee, 0, &mut frame[first..], count, names)?;
+            let (entry_point, _) = self.lay_out(callee, 0, &mut frame[first..], count, names)?;
             frame[first - 1] = callee;
-            return Some((door, first, Then::Value));
+            return Some((entry_point, first, Then::Value));
         }
         let init = self.initialiser(callee, cache)?;
         // Nothing can fail once the arguments have moved, so the instance comes first.
         let instance = self.new_instance(ClassId(callee.bits as u32), None).ok()?;
-        let (door, count) = self.lay_out(init, 1, &mut frame[first..], count, names)?;
+        let (entry_point, count) = self.lay_out(init, 1, &mut frame[first..], count, names)?;
         for place in (0..count).rev() {
             frame[place + 3] = frame[place + first].by_words();
         }
         (frame[0], frame[1], frame[2]) = (instance, init, instance);
-        Some((door, 2, Then::Instance))
+        Some((entry_point, 2, Then::Instance))
     }
 
     #[inline(always)]
@@ -111,16 +112,16 @@ impl Heap {
         arguments: &mut [Value],
         count: usize,
         names: &[u32],
-    ) -> Option<(Door, usize)> {
+    ) -> Option<(EntryPoint, usize)> {
         let function = &self.functions[function.slot()];
-        if names.is_empty() && skipped + count == function.door.arity as usize {
-            return Some((function.door, count));
+        if names.is_empty() && skipped + count == function.entry_point.arity as usize {
+            return Some((function.entry_point, count));
         }
         let unit = self.library.unit_of(function.routine);
         let code = &unit.program.functions[(function.routine - unit.routines) as usize];
         let (signature, given) = (&code.signature, count - names.len());
         let is_plain = code.kind == CodeKind::Function && !signature.star_args && !signature.star_keywords;
-        if !is_plain || function.door.entry == UNLINKED || skipped + given > signature.positional.into() {
+        if !is_plain || function.entry_point.pc == UNLINKED || skipped + given > signature.positional.into() {
             return None;
         }
         let (mut rest, mut used) = (SmallVec::<[Value; 8]>::new(), 0);
@@ -137,6 +138,6 @@ impl Heap {
         self.meter.spend((rest.len() * names.len() / 4) as u32);
         let places = arguments.get_mut(given..given + rest.len()).filter(|_| used == names.len())?;
         places.iter_mut().zip(&rest).for_each(|(place, value)| *place = value.by_words());
-        Some((function.door, given + rest.len()))
+        Some((function.entry_point, given + rest.len()))
     }
 }

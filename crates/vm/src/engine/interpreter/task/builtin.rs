@@ -5,15 +5,16 @@ use alloc::{boxed::Box, vec::Vec};
 use smallvec::SmallVec;
 
 use super::{Pending, Task, plainly::Layout, schedule::cannot_start_again};
-use crate::{
-    builtins::{NATIVES, Role},
-    engine::{Signal, Sym, Value, heap::Need, signal::Fault},
-    gate::{self, call_builtin},
+use crate::engine::{
+    Role, Signal, Sym, Value,
+    heap::Need,
+    native::{self, call_builtin},
+    signal::Fault,
 };
 
 /// A call that has passed `call_builtin`, and is left to a task.
-pub(crate) struct BuiltinCall {
-    key: gate::Key,
+pub(in crate::engine) struct BuiltinCall {
+    key: native::Key,
     number: usize,
     /// The positional arguments, then those that are given by name.
     values: SmallVec<[Value; 4]>,
@@ -26,8 +27,8 @@ pub(crate) struct BuiltinCall {
 impl BuiltinCall {
     /// Turns a native's need for script code into a task. Any other signal passes.
     #[cold]
-    pub(crate) fn postpone(
-        key: gate::Key,
+    pub(in crate::engine) fn postpone(
+        key: native::Key,
         (number, cause): (usize, Value),
         positional: &[Value],
         named: &[(Sym, Value)],
@@ -48,7 +49,7 @@ impl Task {
     pub(super) fn run_builtin(&mut self, call: BuiltinCall) -> Pending<'_> {
         Box::pin(async move {
             let BuiltinCall { key, number, mut values, keywords, cause, need } = call;
-            let (native, kept) = (&NATIVES[number], self.keep(&values));
+            let (native, kept) = (self.native_at(number), self.keep(&values));
             let layout = Layout { has_receiver: native.role != Role::Function, keywords: &keywords };
             let is_converted = match need {
                 Need::Conversion(conversion) => self.convert_operand(conversion, &mut values, layout).await?,

@@ -26,7 +26,7 @@ use core::{
     task::Poll,
 };
 
-pub(crate) use builtin::BuiltinCall;
+pub(in crate::engine) use builtin::BuiltinCall;
 pub(super) use schedule::{Job, Lending, Tasks};
 pub use table::Key;
 use tidegate_capability::Labels;

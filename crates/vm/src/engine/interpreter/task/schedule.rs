@@ -84,7 +84,7 @@ impl Interpreter {
     /// Starts the task that is due, or gives the innermost one the outcome of its call.
     pub(in crate::engine::interpreter) fn poll_task(self: &mut Box<Self>) {
         let stand_in = self.lending.stand_in.take().unwrap_or_else(|| {
-            let mut empty = Box::new(Self::new(Limits::default(), [0; 2]));
+            let mut empty = Box::new(Self::new(self.heap.environment, Limits::default(), [0; 2]));
             empty.lending.counter = Some(self.lending.counter());
             empty
         });

@@ -6,7 +6,7 @@ use tidegate_capability::{Capability, CapabilityRequest, Flow, LabelTable, Norma
 
 /// An operation of one request, such as a tool's call, allocates nothing here.
 #[derive(Default)]
-pub(super) struct Grounds {
+pub(super) struct JudgedRequests {
     /// Whether the operation's own request was mutating before the policy vouched for it.
     pub mutating: bool,
     pub further: Vec<Further>,
@@ -19,9 +19,9 @@ pub(super) enum Further {
     Syscall { call: Box<(Operation, Flow)>, mutating: bool },
 }
 
-impl Grounds {
+impl JudgedRequests {
     /// Every request, given the operation's own.
-    pub fn requests<'a>(
+    pub fn all<'a>(
         &'a self,
         own: CapabilityRequest<'a>,
         table: &'a LabelTable,

@@ -9,8 +9,9 @@ use tidegate_capability::{Labels, ToolSpec};
 
 use crate::{
     builtins::{Args, Native},
-    engine::{Comparison, Heap, Object, Res, Signal, Table, Ty, Value, View},
-    gate::{Keywords, Registry, RunState, call_builtin, catalogue::position, syscalls::LONGEST_NAME},
+    engine::{Comparison, Heap, Object, Res, Signal, Table, Ty, Value, View, native::call_builtin},
+    gate::{Keywords, Registry, syscalls::LONGEST_NAME},
+    run_state::RunState,
 };
 
 pub(super) const NATIVES: &[Native] = &[
@@ -115,8 +116,6 @@ fn contains(cx: &mut Heap, args: &Args) -> Res<Value> {
 
 /// Gathers the arguments into a dict, and makes the governed call that this spelling stands for.
 fn call(cx: &mut Heap, args: &Args) -> Res<Value> {
-    const BUILTINS: [usize; 2] = [position("tool_call"), position("agent_call")];
-
     let (registry, cause) = (RunState::registry(cx), cx.labels_read());
     let handle = cx.object::<Handle>(args[0])?.clone();
     if handle.name.is_empty() {
@@ -130,8 +129,10 @@ fn call(cx: &mut Heap, args: &Args) -> Res<Value> {
     let name = cx.new_str(spec.map_or(handle.name.as_str(), |spec| &spec.name))?;
     // What chose the tool labels its name and not its arguments, exactly as with `tool_call(name, args)`.
     let name = name.with(if args.keywords().is_empty() { cause } else { cx.surface_labels(args[0]) });
+    let builtin = cx.natives().find("builtins", if handle.is_agent { "agent_call" } else { "tool_call" });
+    let builtin = builtin.ok_or_else(|| Signal::error(Ty::RuntimeError, "tools can't be called"))?;
     cx.begin(Value::NONE);
-    call_builtin(cx, BUILTINS[usize::from(handle.is_agent)], &[name, payload], &[])
+    call_builtin(cx, builtin, &[name, payload], &[])
 }
 
 fn payload(

@@ -2,8 +2,10 @@
 
 use alloc::sync::Arc;
 
-use super::Registry;
-use crate::engine::{Heap, Res};
+use crate::{
+    engine::{Heap, Res},
+    registry::Registry,
+};
 
 /// Kept in the heap's store, which is all that a native can reach.
 #[derive(Default)]
@@ -20,14 +22,14 @@ impl RunState {
     pub const FLUSH: (&str, &str) = ("_files", "_flush_all");
 
     /// Has buffered writes go out before another effect can look for them.
-    pub(super) fn flush_files(cx: &mut Heap) -> Res<()> {
+    pub(crate) fn flush_files(cx: &mut Heap) -> Res<()> {
         if core::mem::take(&mut cx.store::<Self>().unflushed) {
             return Err(cx.after_prelude(Self::FLUSH));
         }
         Ok(())
     }
 
-    pub(super) fn registry(cx: &mut Heap) -> Arc<Registry> {
+    pub(crate) fn registry(cx: &mut Heap) -> Arc<Registry> {
         cx.store::<Self>().registry.clone()
     }
 }

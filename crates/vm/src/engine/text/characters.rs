@@ -5,6 +5,8 @@ use icu_properties::props::{
     XidStart,
 };
 
+use crate::engine::{Res, Signal};
+
 /// Unicode's white space, and the four ASCII separators that Python adds to it.
 #[inline]
 pub fn is_space(c: char) -> bool {
@@ -72,4 +74,14 @@ pub fn is_identifier(text: &str) -> bool {
 pub fn decimal_value(c: char) -> Option<u32> {
     let run = ('\0'..=c).rev().take_while(|&before| is_decimal(before)).count() as u32;
     run.checked_sub(1).map(|offset| offset % 10)
+}
+
+/// The character with this code, as `chr()` gives it.
+pub fn char_of(code: i64) -> Res<char> {
+    u32::try_from(code).ok().and_then(char::from_u32).ok_or_else(|| match code {
+        0xd800..0xe000 => {
+            Signal::value_error(alloc::format!("{code:#x} is a surrogate, which a str can't hold"))
+        }
+        _ => Signal::value_error("chr() arg not in range(0x110000)"),
+    })
 }

@@ -1,4 +1,4 @@
-//! The natives that stand beside the gate and have no authority of their own.
+//! The natives that know of the host's tools and calls, and have no authority of their own.
 
 mod discovery;
 mod event_loop;
@@ -8,7 +8,6 @@ mod outside_text;
 
 use crate::builtins::Native;
 
-pub(crate) use event_loop::Deferred;
 pub(crate) use handles::global;
 
 /// The tables of this area's natives.

@@ -7,7 +7,8 @@ use tidegate_capability::{
     CapabilityDecision, CapabilityRequest, Flow, LabelTable, Operation, Provenance, Terms,
 };
 
-use crate::gate::{Judgement, Layers, grounds::Grounds};
+use super::requests::JudgedRequests;
+use crate::gate::{Judgement, Layers};
 
 /// Names one governed call of a run. They are numbered from 1, in the order in which they reach the gate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -16,7 +17,7 @@ pub struct Ticket(pub u64);
 
 /// Leave to perform one operation, once.
 ///
-/// Only the checkpoint can make one, it cannot be cloned, and effects take it by value: an effect that skips the
+/// Only the gate's judge can make one, it cannot be cloned, and effects take it by value: an effect that skips the
 /// gate does not compile.
 pub struct Permit {
     pub(super) ticket: Ticket,
@@ -25,7 +26,7 @@ pub struct Permit {
     pub(super) flow: Flow,
     pub(super) line: u32,
     pub(super) mutating: bool,
-    pub(super) grounds: Grounds,
+    pub(super) requests: JudgedRequests,
     pub(super) decision: CapabilityDecision,
     pub(super) carried: Provenance,
     pub(super) moved: Vec<(String, Provenance)>,
@@ -102,7 +103,7 @@ impl Permit {
     /// What `layers` say today to all the requests that this was given for. If they no longer vouch
     /// that it changes nothing, it is mutating from now on.
     pub fn judge_again(&mut self, layers: Layers<'_>, table: &LabelTable) -> Option<Judgement> {
-        let judgement = layers.judge_all(self.grounds.requests(self.request(table), table))?;
+        let judgement = layers.judge_all(self.requests.all(self.request(table), table))?;
         self.mutating |= judgement.mutating;
         Some(judgement)
     }

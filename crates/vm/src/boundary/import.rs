@@ -91,7 +91,7 @@ fn has_other_parts(data: &Data, paths: &[&[String]]) -> bool {
     }
 }
 
-/// A copy of `data`, whose size and nesting [`measure`](super::measure) has passed.
+/// A copy of `data`, whose size and nesting [`measure`](crate::boundary::measure) has passed.
 pub(crate) fn import(cx: &mut Heap, data: &Data, fields: &[FieldLabels]) -> Res<Value> {
     if fields.is_empty() {
         return copy(cx, data, &[], 0, Labels::NONE);

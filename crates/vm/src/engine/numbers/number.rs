@@ -5,10 +5,7 @@ use alloc::borrow::Cow;
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive, float::FloatCore};
 
-use crate::{
-    builtins::Args,
-    engine::{Heap, Res, Signal, Ty, Value, View},
-};
+use crate::engine::{Args, Heap, Res, Signal, Ty, Value, View};
 
 /// A bool, an integer or a float.
 #[derive(Clone, Copy)]

@@ -3,17 +3,16 @@
 use alloc::{boxed::Box, format, string::String, vec::Vec};
 
 use tidegate_capability::{
-    Capability, CapabilityDecision, CapabilityRequest, FieldRule, Flow, Judge, LabelTable, Labels,
-    NormalPath, Operation, Provenance, Target, ToolSpec, Verdict,
+    Capability, CapabilityDecision, CapabilityRequest, FieldRule, Flow, LabelTable, Labels, NormalPath,
+    Operation, Provenance, Target, ToolSpec, Verdict,
 };
 
-use super::{Checkpoint, Delivery, Open, Settled, denial, result::Expected};
+use super::requests::{Further, JudgedRequests};
 use crate::{
     engine::closest,
     gate::{
-        EffectError, Host, Judgement, Registry, Reply, Ticket,
-        grounds::{Further, Grounds},
-        judgement::without_secrets,
+        EffectError, Host, Judgement, Registry, ResultForm, Ticket,
+        open_call::{Delivery, OpenCall, Settled, denial, result::Expected},
         syscalls,
     },
 };
@@ -27,14 +26,14 @@ pub(super) struct Clearance {
     /// The policy's answer to the first request.
     pub decision: CapabilityDecision,
     pub moved: Vec<(String, Provenance)>,
-    pub grounds: Grounds,
+    pub requests: JudgedRequests,
 }
 
 /// A call on its way through the layers.
-struct Hearing<'a> {
+struct Review<'a> {
     host: &'a mut dyn Host,
     ticket: Ticket,
-    open: &'a mut Open,
+    open: &'a mut OpenCall,
     table: &'a mut LabelTable,
     clearance: Clearance,
 }
@@ -43,7 +42,7 @@ struct Hearing<'a> {
 pub(super) fn clear(
     host: &mut dyn Host,
     ticket: Ticket,
-    open: &mut Open,
+    open: &mut OpenCall,
     mut operation: Operation,
     table: &mut LabelTable,
     registry: &Registry,
@@ -54,22 +53,22 @@ pub(super) fn clear(
         mutating: false,
         decision: CapabilityDecision::no_objection(),
         moved: Vec::new(),
-        grounds: Grounds::default(),
+        requests: JudgedRequests::default(),
     };
-    let mut hearing = Hearing { host, ticket, open, table, clearance };
+    let mut review = Review { host, ticket, open, table, clearance };
     match &operation {
-        Operation::Tool { name, .. } => hearing.service(&operation, registry.tool(name))?,
-        Operation::Agent { name, .. } => hearing.service(&operation, registry.agent(name))?,
-        Operation::Syscall { .. } => operation = hearing.syscall(operation, registry)?,
+        Operation::Tool { name, .. } => review.service(&operation, registry.tool(name))?,
+        Operation::Agent { name, .. } => review.service(&operation, registry.agent(name))?,
+        Operation::Syscall { .. } => operation = review.syscall(operation, registry)?,
         Operation::Rename { path, destination, below } => {
-            hearing.rename(&operation, path, destination, below)?
+            review.rename(&operation, path, destination, below)?
         }
-        _ => hearing.first(&operation, None, &[])?,
+        _ => review.first(&operation, None, &[])?,
     }
-    Ok((operation, hearing.clearance))
+    Ok((operation, review.clearance))
 }
 
-impl Hearing<'_> {
+impl Review<'_> {
     fn service(&mut self, operation: &Operation, spec: Option<&ToolSpec>) -> Result<(), Settled> {
         self.open.flow.registered = spec.is_some();
         self.open.flow.read_only_hint = spec.is_some_and(|spec| spec.read_only_hint);
@@ -84,13 +83,14 @@ impl Hearing<'_> {
         if let Some(built_in) = built_in {
             self.first(&operation, Some(built_in.is_mutating()), &[])?;
             let call = Box::new((operation.clone(), self.open.flow.clone()));
-            self.clearance.grounds.further.push(Further::Syscall { call, mutating: built_in.is_mutating() });
+            self.clearance.requests.further.push(Further::Syscall { call, mutating: built_in.is_mutating() });
             let (lowered, arguments) =
                 built_in.lower(operation, &self.open.flow).map_err(|fault| self.open.fault(fault))?;
             let target = arguments.first().copied().unwrap_or_default();
             self.open.flow =
                 Flow { target, arguments, names: Labels::NONE, registered: false, ..self.open.flow };
-            self.open.reply = Reply::Envelope { first_item: matches!(lowered, Operation::MemoryGet { .. }) };
+            self.open.form =
+                ResultForm::Envelope { first_item: matches!(lowered, Operation::MemoryGet { .. }) };
             self.first(&lowered, None, &[])?;
             return Ok(lowered);
         }
@@ -206,12 +206,12 @@ impl Hearing<'_> {
             Verdict::Allow => {}
         }
         self.clearance.mutating |= judgement.mutating;
-        let (grounds, mutating) = (&mut self.clearance.grounds, request.is_mutating());
+        let (requests, mutating) = (&mut self.clearance.requests, request.is_mutating());
         match subject {
             Some((capability, _)) => {
-                grounds.further.push(Further::About { capability, path: request.path().cloned(), mutating })
+                requests.further.push(Further::About { capability, path: request.path().cloned(), mutating })
             }
-            None => grounds.mutating = mutating,
+            None => requests.mutating = mutating,
         }
         Ok((judgement, decision))
     }
@@ -240,7 +240,7 @@ impl Clearance {
 }
 
 /// The error for a name that the host does not know. It comes only after the policy has had its say.
-pub(super) fn unregistered(operation: &Operation, open: &Open, registry: &Registry) -> Option<Settled> {
+pub(super) fn unregistered(operation: &Operation, open: &OpenCall, registry: &Registry) -> Option<Settled> {
     let (name, known, listing): (_, Vec<&str>, _) = match operation {
         _ if open.flow.registered => return None,
         Operation::Tool { name, .. } => {
@@ -260,32 +260,9 @@ pub(super) fn unregistered(operation: &Operation, open: &Open, registry: &Regist
     Some(open.fault(EffectError::new("ToolError", message)))
 }
 
-impl Open {
+impl OpenCall {
     /// An error that the gate found itself, which depends on nothing but the arguments.
     fn fault(&self, error: EffectError) -> Settled {
         Settled { delivery: Delivery::Error(error), labels: self.flow.all() }
-    }
-}
-
-impl Checkpoint {
-    /// An effect's own refusal goes on the record like any other.
-    pub(super) fn record_refusal(
-        &mut self,
-        host: &mut dyn Host,
-        ticket: Ticket,
-        operation: &Operation,
-        reason: String,
-    ) {
-        let Some(open) = self.open.get(&ticket) else { return };
-        let request = open.request(operation, &self.table);
-        let judgement = host.replayed(ticket, &request).unwrap_or_else(|| Judgement {
-            reason: Some(without_secrets(&reason, &request)),
-            mutating: open.mutating,
-            ..Judgement::new(Verdict::Deny, Judge::Effect)
-        });
-        // The call is denied whether or not the record can be written.
-        let _ = host.record(ticket, &request, &judgement);
-        let denial = denial::deny(&request, &reason, &self.table);
-        self.settle(ticket, denial);
     }
 }

@@ -5,9 +5,11 @@ use alloc::format;
 use tidegate_capability::{Data, ToolSpec};
 
 use crate::{
+    boundary,
     builtins::Native,
     engine::{Heap, Res, Signal, Ty, Value, closest},
-    gate::{Registry, RunState, boundary, syscalls},
+    gate::{Registry, syscalls},
+    run_state::RunState,
 };
 
 pub(super) const NATIVES: &[Native] = &[

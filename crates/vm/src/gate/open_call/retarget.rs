@@ -2,7 +2,7 @@
 
 use tidegate_capability::{Capability, Data, HttpRequest, HttpUrl, Labelled, NormalPath, Operation};
 
-use super::Open;
+use super::OpenCall;
 use crate::gate::{EffectError, Retarget};
 
 const MOST_RETARGETS: u32 = 20;
@@ -11,16 +11,16 @@ const MOST_RETARGETS: u32 = 20;
 const PORTABLE_HEADERS: [&str; 5] =
     ["accept", "accept-encoding", "accept-language", "content-type", "user-agent"];
 
-pub(super) fn is_possible(operation: &Operation) -> bool {
+pub(in crate::gate) fn is_possible(operation: &Operation) -> bool {
     use Capability::{FsRead, FsWrite, Network, Subprocess};
     matches!(operation.subject().0, FsRead | FsWrite | Network | Subprocess)
 }
 
 /// `operation` with its new target.
-pub(super) fn apply(
+pub(in crate::gate) fn apply(
     operation: Option<Operation>,
     to: Retarget,
-    open: &mut Open,
+    open: &mut OpenCall,
 ) -> Result<Operation, EffectError> {
     let misfit = || EffectError::new("OSError", "the host gave this operation a target of another kind");
     let mut operation = operation.ok_or_else(misfit)?;
@@ -44,7 +44,7 @@ pub(super) fn apply(
 }
 
 /// The answer of `http_request` also tells of the redirects that led to it.
-pub(super) fn with_redirects(result: Labelled, open: &mut Open) -> Labelled {
+pub(in crate::gate) fn with_redirects(result: Labelled, open: &mut OpenCall) -> Labelled {
     if open.redirects.is_empty() || open.builtin != "http_request" {
         return result;
     }
@@ -73,7 +73,7 @@ fn path_of(operation: &mut Operation) -> Option<&mut NormalPath> {
     }
 }
 
-fn redirect(request: &mut HttpRequest, url: HttpUrl, status: u16, open: &mut Open) {
+fn redirect(request: &mut HttpRequest, url: HttpUrl, status: u16, open: &mut OpenCall) {
     // The arguments are the URL, the method, and then the headers and the body if there are any.
     let labels = &mut open.flow.arguments;
     let header_labels = labels.get(2).copied().filter(|_| !request.headers.is_empty());

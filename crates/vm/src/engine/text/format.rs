@@ -6,10 +6,12 @@ use alloc::string::String;
 use compact_str::CompactString;
 use num_bigint::Sign;
 
-use super::float::{write_exponent, write_fixed, write_float, write_general};
-use super::spec::{Align, Spec};
-use crate::builtins::text::buffer::afford;
-use crate::builtins::text::convert::char_of;
+use super::{
+    buffer::afford,
+    characters::char_of,
+    float::{write_exponent, write_fixed, write_float, write_general},
+    spec::{Align, Spec},
+};
 use crate::engine::{Heap, Res, Signal, Value, View};
 
 /// Appends a value of a builtin type, laid out by `spec`.
@@ -54,7 +56,7 @@ pub fn parse_spec(cx: &Heap, value: Value, spec: &str, out: &str) -> Res<Spec> {
 }
 
 #[inline]
-pub(super) fn afford_spec(cx: &Heap, spec: &Spec, out: &str) -> Res<()> {
+pub fn afford_spec(cx: &Heap, spec: &Spec, out: &str) -> Res<()> {
     // Digits are written once, and copied when they are padded.
     afford(cx, out.len(), spec.extra_bytes().saturating_mul(2))
 }
@@ -96,7 +98,7 @@ fn write_char(code: i64, spec: &Spec, out: &mut String) -> Res<()> {
 }
 
 /// The character that the `c` presentation makes of a number.
-pub(super) fn char_for_code(code: i64) -> Res<char> {
+pub fn char_for_code(code: i64) -> Res<char> {
     if !(0..0x11_0000).contains(&code) {
         return Err(Signal::error(crate::engine::Ty::OverflowError, "%c arg not in range(0x110000)"));
     }
@@ -104,7 +106,7 @@ pub(super) fn char_for_code(code: i64) -> Res<char> {
 }
 
 /// Appends an integer in the base of the spec's type. A precision is the least number of digits.
-pub(super) fn write_integer(cx: &Heap, value: Value, spec: &Spec, out: &mut String) -> Res<()> {
+pub fn write_integer(cx: &Heap, value: Value, spec: &Spec, out: &mut String) -> Res<()> {
     let (radix, prefix) = match spec.kind {
         Some('b') => (2, "0b"),
         Some('o') => (8, "0o"),
@@ -144,7 +146,7 @@ pub(super) fn write_integer(cx: &Heap, value: Value, spec: &Spec, out: &mut Stri
     Ok(())
 }
 
-pub(super) fn write_real(x: f64, spec: &Spec, out: &mut String) {
+pub fn write_real(x: f64, spec: &Spec, out: &mut String) {
     let start = out.len();
     let magnitude = if spec.kind == Some('%') { x.abs() * 100.0 } else { x.abs() };
     let precision = spec.precision.unwrap_or(6);

@@ -8,9 +8,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::builtins::text::buffer::afford;
-use crate::builtins::text::bytearray::ByteArray;
-use crate::engine::{Heap, Res, Signal, Value, View};
+use super::mutable_bytes::ByteArray;
+use crate::engine::{Heap, Res, Signal, Value, View, text::buffer::afford};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {

@@ -1,26 +1,20 @@
-//! The life of a governed call: judged, perhaps asked about, permitted, perhaps retargeted, and settled.
-
-mod clearance;
-mod denial;
-mod permit;
-mod result;
-mod retarget;
+//! The order in which governed calls are judged, performed and collected. Nothing here decides on one.
 
 use alloc::{
     boxed::Box,
     collections::{BTreeMap, VecDeque},
-    format,
     string::String,
     sync::Arc,
 };
 
-use tidegate_capability::{CapabilityRequest, Flow, LabelTable, Labels, Limit, Limits, Operation, Verdict};
+use tidegate_capability::{LabelTable, Labels, Limit, Limits, Operation};
 
-use self::clearance::Clearance;
-pub use self::permit::{Permit, Ticket};
-use self::result::Expected;
-pub(crate) use self::result::{Delivery, Settled};
-use super::{Admitted, Host, Need, Outcome, Prepared, Question, Registry, Reply, boundary};
+use super::{
+    Admitted, Host, Need, Outcome, Prepared, Question, Registry, ResultForm, Ticket,
+    judge::{self, Allowed, Ruling, Unanswered},
+    open_call::{Collector, Delivery, Expected, OpenCall, Settled, retarget},
+};
+use crate::boundary;
 
 /// A machine's labels, and the calls that it has open.
 #[derive(Default)]
@@ -33,55 +27,22 @@ pub(crate) struct Checkpoint {
     registry: Arc<Registry>,
     calls: u64,
     last_ticket: u64,
-    open: BTreeMap<Ticket, Box<Open>>,
+    open: BTreeMap<Ticket, Box<OpenCall>>,
     /// The calls that need the host's attention, in order.
-    agenda: VecDeque<(Ticket, Task)>,
-    asking: Option<(Ticket, Operation, Clearance)>,
+    agenda: VecDeque<(Ticket, Chore)>,
+    asking: Option<(Ticket, Unanswered)>,
     /// The begun calls that have ended, in order.
     arrivals: VecDeque<Ticket>,
     /// The bytes that open calls hold outside the heap.
     held: usize,
 }
 
-enum Task {
+enum Chore {
     Judge(Operation),
-    Permit(Operation, Clearance),
+    Permit(Allowed),
     /// Record that the effect itself refused.
     Refuse(Operation, String),
     Abandon,
-}
-
-/// Who collects a call's result.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Collector {
-    Instruction,
-    EventLoop,
-    Nobody,
-}
-
-struct Open {
-    builtin: &'static str,
-    flow: Flow,
-    line: u32,
-    reply: Reply,
-    size: usize,
-    collector: Collector,
-    mutating: bool,
-    in_flight: bool,
-    /// A copy of the operation in flight, if its effect may retarget it.
-    retained: Option<Operation>,
-    retargets: u32,
-    /// The status, address and destination of each redirect so far.
-    redirects: alloc::vec::Vec<tidegate_capability::Data>,
-    expected: Expected,
-    admitted: super::Attachment,
-    settled: Option<Settled>,
-}
-
-impl Open {
-    fn request<'a>(&'a self, operation: &'a Operation, table: &'a LabelTable) -> CapabilityRequest<'a> {
-        CapabilityRequest::new(self.builtin, operation).with_flow(&self.flow, table).at(self.line)
-    }
 }
 
 impl Checkpoint {
@@ -112,12 +73,12 @@ impl Checkpoint {
         self.check(limits)?;
         self.last_ticket += 1;
         let ticket = Ticket(self.last_ticket);
-        let Prepared { builtin, operation, flow, reply, size, line, .. } = call.into_prepared();
-        let open = Box::new(Open {
+        let Prepared { builtin, operation, flow, form, size, line, .. } = call.into_prepared();
+        let open = Box::new(OpenCall {
             builtin,
             flow,
             line,
-            reply,
+            form,
             size,
             collector,
             mutating: false,
@@ -130,7 +91,7 @@ impl Checkpoint {
             settled: None,
         });
         self.open.insert(ticket, open);
-        self.agenda.push_back((ticket, Task::Judge(operation)));
+        self.agenda.push_back((ticket, Chore::Judge(operation)));
         Ok(ticket)
     }
 
@@ -144,15 +105,18 @@ impl Checkpoint {
     /// Works through the agenda, up to the first thing that the host must do.
     pub fn attend(&mut self, host: &mut dyn Host) -> Option<Need> {
         while self.asking.is_none() {
-            let (ticket, task) = self.agenda.pop_front()?;
-            let need = match task {
-                Task::Judge(operation) => self.judge(host, ticket, operation),
-                Task::Permit(operation, clearance) => self.permit(ticket, operation, clearance),
-                Task::Refuse(operation, reason) => {
-                    self.record_refusal(host, ticket, &operation, reason);
-                    None
+            let (ticket, chore) = self.agenda.pop_front()?;
+            let need = match chore {
+                Chore::Judge(operation) => self.judge(host, ticket, operation),
+                Chore::Permit(allowed) => self.follow(ticket, Ruling::Allowed(allowed)),
+                Chore::Refuse(operation, reason) => {
+                    let refuse = |open: &OpenCall| {
+                        judge::record_refusal(host, ticket, open, &operation, reason, &self.table)
+                    };
+                    let denial = self.open.get(&ticket).map(Box::as_ref).map(refuse);
+                    denial.and_then(|denial| self.follow(ticket, Ruling::Ended(denial)))
                 }
-                Task::Abandon => Some(Need::Abandon(ticket)),
+                Chore::Abandon => Some(Need::Abandon(ticket)),
             };
             if need.is_some() {
                 return need;
@@ -161,85 +125,47 @@ impl Checkpoint {
         Some(Need::Patience)
     }
 
-    fn judge(&mut self, host: &mut dyn Host, ticket: Ticket, mut operation: Operation) -> Option<Need> {
+    fn judge(&mut self, host: &mut dyn Host, ticket: Ticket, operation: Operation) -> Option<Need> {
         let ambient = self.author | self.on_all_output();
         let open = self.open.get_mut(&ticket)?;
         (open.flow.seen, open.flow.ambient) = (self.seen, ambient);
-        let admitted = host.admit(ticket, &mut operation).map(|admitted| open.admitted = admitted);
-        let cleared = clearance::clear(host, ticket, open, operation, &mut self.table, &self.registry);
-        match cleared
-            .and_then(|cleared| admitted.map(|()| cleared).map_err(|error| open.settle_with_error(error)))
-        {
-            Ok((operation, clearance)) if clearance.verdict == Verdict::Allow => {
-                self.permit(ticket, operation, clearance)
-            }
-            Ok((operation, clearance)) => {
-                self.asking = Some((ticket, operation, clearance));
-                Some(Need::Answer(ticket))
-            }
-            Err(settled) => {
-                self.settle(ticket, settled);
-                None
-            }
-        }
+        let ruling = judge::rule_on(host, ticket, open, operation, &mut self.table, &self.registry);
+        self.follow(ticket, ruling)
     }
 
-    /// The only place where a [`Permit`] is made.
-    fn permit(&mut self, ticket: Ticket, operation: Operation, clearance: Clearance) -> Option<Need> {
+    fn follow(&mut self, ticket: Ticket, ruling: Ruling) -> Option<Need> {
         let open = self.open.get_mut(&ticket)?;
-        if let Some(missing) = clearance::unregistered(&operation, open, &self.registry) {
-            self.settle(ticket, missing);
-            return None;
-        }
-        let stores = matches!(
-            operation,
-            Operation::WriteFile { .. } | Operation::MemoryPut { .. } | Operation::Rename { .. }
-        );
-        let carried = self.table.set(if stores { open.flow.all() } else { Labels::NONE }).to_provenance();
-        (open.in_flight, open.mutating) = (true, clearance.mutating);
-        open.retained = retarget::is_possible(&operation).then(|| operation.clone());
-        Some(Need::Effect(Box::new(Permit {
-            ticket,
-            builtin: open.builtin,
-            operation,
-            flow: open.flow.clone(),
-            line: open.line,
-            mutating: clearance.mutating,
-            grounds: clearance.grounds,
-            decision: clearance.decision,
-            carried,
-            moved: clearance.moved,
-            admitted: open.admitted.take(),
-        })))
+        let ended = match ruling {
+            Ruling::Allowed(allowed) => match allowed.permit(ticket, open, &self.table, &self.registry) {
+                Ok(permit) => {
+                    (open.in_flight, open.mutating) = (true, permit.is_mutating());
+                    open.retained =
+                        retarget::is_possible(permit.operation()).then(|| permit.operation().clone());
+                    return Some(Need::Effect(permit));
+                }
+                Err(ended) => ended,
+            },
+            Ruling::Ask(unanswered) => {
+                self.asking = Some((ticket, unanswered));
+                return Some(Need::Answer(ticket));
+            }
+            Ruling::Ended(ended) => ended,
+        };
+        self.settle(ticket, ended);
+        None
     }
 
     pub fn question(&self, ticket: Ticket) -> Option<Question<'_>> {
-        let (_, operation, clearance) = self.asking.as_ref().filter(|(asked, ..)| *asked == ticket)?;
-        let request = self
-            .open
-            .get(&ticket)?
-            .request(operation, &self.table)
-            .mutating(clearance.mutating)
-            .in_call(Some(ticket.0));
-        let requests = clearance.grounds.requests(request, &self.table).collect();
-        Some(Question { request, reason: &clearance.question, requests })
+        let (_, unanswered) = self.asking.as_ref().filter(|(asked, _)| *asked == ticket)?;
+        Some(unanswered.question(ticket, self.open.get(&ticket)?, &self.table))
     }
 
     pub fn answer(&mut self, ticket: Ticket, answer: Result<(), String>) {
-        let Some((_, operation, clearance)) = self.asking.take_if(|(asked, ..)| *asked == ticket) else {
-            return;
-        };
-        match (answer, self.open.get(&ticket)) {
-            (Ok(()), _) => self.agenda.push_front((ticket, Task::Permit(operation, clearance))),
-            (Err(reason), Some(open)) => {
-                let reason = match clearance.question.as_str() {
-                    "" => reason,
-                    why => format!("{reason} (approval is needed: {why})"),
-                };
-                let denial = denial::deny(&open.request(&operation, &self.table), &reason, &self.table);
-                self.settle(ticket, denial);
-            }
-            (Err(_), None) => {}
+        let Some((_, unanswered)) = self.asking.take_if(|(asked, _)| *asked == ticket) else { return };
+        match self.open.get(&ticket).map(|open| unanswered.answer(answer, open, &self.table)) {
+            Some(Ok(allowed)) => self.agenda.push_front((ticket, Chore::Permit(allowed))),
+            Some(Err(denial)) => _ = self.settle(ticket, denial),
+            None => {}
         }
     }
 
@@ -264,7 +190,7 @@ impl Checkpoint {
                     open.flow.ambient |= open.expected.on_error();
                     self.seen |= open.flow.ambient;
                 }
-                self.agenda.push_back((ticket, Task::Refuse(operation, reason)));
+                self.agenda.push_back((ticket, Chore::Refuse(operation, reason)));
                 return Ok(open.flow.all());
             }
             (Outcome::Refused(reason), None) => {
@@ -277,7 +203,7 @@ impl Checkpoint {
                         let labels = open.flow.all();
                         // The new target may be a stranger's words, and a denial would quote them.
                         self.seen |= labels;
-                        self.agenda.push_back((ticket, Task::Judge(operation)));
+                        self.agenda.push_back((ticket, Chore::Judge(operation)));
                         return self.check(limits).map(|()| labels);
                     }
                     Err(error) => open.settle_with_error(error),
@@ -307,17 +233,17 @@ impl Checkpoint {
         labels
     }
 
-    fn close(&mut self, ticket: Ticket) -> Option<Box<Open>> {
+    fn close(&mut self, ticket: Ticket) -> Option<Box<OpenCall>> {
         let open = self.open.remove(&ticket)?;
         self.held -= open.size;
         Some(open)
     }
 
     /// The result of a call, if it has ended. It is given once.
-    pub fn collect(&mut self, ticket: Ticket) -> Option<(Settled, Reply)> {
+    pub fn collect(&mut self, ticket: Ticket) -> Option<(Settled, ResultForm)> {
         self.open.get(&ticket)?.settled.as_ref()?;
         let open = self.close(ticket)?;
-        Some((open.settled?, open.reply))
+        Some((open.settled?, open.form))
     }
 
     /// The next begun call that has ended.
@@ -337,7 +263,7 @@ impl Checkpoint {
             }
             Some(open) => {
                 if open.in_flight {
-                    self.agenda.push_back((ticket, Task::Abandon));
+                    self.agenda.push_back((ticket, Chore::Abandon));
                 }
                 self.close(ticket);
             }

@@ -1,11 +1,17 @@
 //! What a builtin is, and how its arguments reach it.
 
+mod call;
+mod table;
+
 use alloc::{format, vec::Vec};
 use core::ops::Index;
 
+pub(super) use call::Key;
+pub(crate) use call::call_builtin;
 use smallvec::SmallVec;
+pub use table::Natives;
 
-use crate::engine::{Heap, Pending, Res, Signal, Sym, Task, Value, closest};
+use super::{Heap, Pending, Res, Signal, Sym, Task, Value, closest};
 
 /// The code of a builtin.
 pub type Implementation = fn(&mut Heap, &Args<'_>) -> Res<Value>;
@@ -115,15 +121,9 @@ impl Native {
         self.name.rsplit_once('.').map_or(self.name, |(_, name)| name)
     }
 
-    /// Binds the arguments and runs the builtin. Only the gate can make the key.
+    /// Binds the arguments and runs the builtin. Only `call_builtin` can make the key.
     #[inline(always)]
-    pub(crate) fn run(
-        &self,
-        _: crate::gate::Key,
-        cx: &mut Heap,
-        values: &[Value],
-        keywords: &[(Sym, Value)],
-    ) -> Res<Value> {
+    fn run(&self, _: Key, cx: &mut Heap, values: &[Value], keywords: &[(Sym, Value)]) -> Res<Value> {
         let (named, rest) = values.split_at(values.len().min(self.positional.into()));
         let fits = named.len() >= self.required.into() && (rest.is_empty() || self.has_rest);
         if fits && keywords.is_empty() && !self.has_required_keyword {
@@ -147,9 +147,9 @@ impl Native {
     }
 
     /// Binds the arguments and runs the builtin's task.
-    pub(crate) async fn run_task(
+    pub(super) async fn run_task(
         &self,
-        _: crate::gate::Key,
+        _: Key,
         cx: &mut Task,
         values: &[Value],
         keywords: &[(Sym, Value)],

@@ -8,8 +8,11 @@ use tidegate_capability::{
     UNTRUSTED, holds_private_key, is_secret_file,
 };
 
-use super::Open;
-use crate::gate::{EffectError, Outcome, boundary::FieldLabels};
+use super::OpenCall;
+use crate::{
+    boundary::FieldLabels,
+    gate::{EffectError, Outcome},
+};
 
 /// How a call ended.
 pub(crate) struct Settled {
@@ -25,7 +28,7 @@ pub(crate) enum Delivery {
 }
 
 impl Settled {
-    pub(super) fn all_labels(&self) -> Labels {
+    pub(in crate::gate) fn all_labels(&self) -> Labels {
         match &self.delivery {
             Delivery::Data(_, fields) => fields.iter().fold(self.labels, |all, field| all | field.all()),
             _ => self.labels,
@@ -35,7 +38,7 @@ impl Settled {
 
 /// The labels that a result will get, gathered from every target that the call has had.
 #[derive(Default)]
-pub(super) struct Expected {
+pub(in crate::gate) struct Expected {
     /// The capability's own, which a host can vouch away.
     pub by_default: Labels,
     /// The policy's.
@@ -125,12 +128,12 @@ impl Expected {
         if result.is_vouched() || unset { Labels::NONE } else { self.by_default }
     }
 
-    pub(super) fn on_error(&self) -> Labels {
+    pub(in crate::gate) fn on_error(&self) -> Labels {
         if self.fails_in_foreign_words() { self.all() } else { Labels::NONE }
     }
 }
 
-impl Open {
+impl OpenCall {
     /// The labels on the whole of `result`, and those on its parts.
     fn label(
         &self,
@@ -152,7 +155,7 @@ impl Open {
         (labels | whole, fields)
     }
 
-    pub(super) fn settle_with(
+    pub(in crate::gate) fn settle_with(
         &self,
         result: Labelled,
         operation: Option<&Operation>,
@@ -162,11 +165,11 @@ impl Open {
         Settled { delivery: Delivery::Data(result.into_data(), fields), labels }
     }
 
-    pub(super) fn settle_with_error(&self, error: EffectError) -> Settled {
+    pub(in crate::gate) fn settle_with_error(&self, error: EffectError) -> Settled {
         Settled { delivery: Delivery::Error(error), labels: self.flow.all() | self.expected.on_error() }
     }
 
-    pub(super) fn labels_of(&self, outcome: &Outcome, table: &mut LabelTable) -> Labels {
+    pub(in crate::gate) fn labels_of(&self, outcome: &Outcome, table: &mut LabelTable) -> Labels {
         match outcome {
             Outcome::Done(result) => {
                 let (whole, fields) = self.label(result, self.retained.as_ref(), table);

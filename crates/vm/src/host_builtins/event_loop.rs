@@ -2,12 +2,11 @@
 //!
 //! None of these can make an operation. `begin` hands the gate one that a governed builtin prepared.
 
-use alloc::{format, string::String};
-
 use crate::{
     builtins::{Args, Native},
-    engine::{Heap, Object, Res, Signal, Ty, Value},
-    gate::{Admitted, Call, RunState, Ticket},
+    engine::{Heap, Res, Signal, Ty, Value},
+    gate::{Call, Deferred, Ticket},
+    run_state::RunState,
 };
 
 pub(super) const NATIVES: &[Native] = &[
@@ -30,46 +29,16 @@ pub(super) const NATIVES: &[Native] = &[
     }),
 ];
 
-/// A tool or agent call that async code has made and not yet awaited.
-pub(crate) struct Deferred(Option<Admitted>);
-
-impl Deferred {
-    pub fn new(call: Admitted) -> Self {
-        Self(Some(call))
-    }
-}
-
-impl Object for Deferred {
-    fn ty(&self) -> Ty {
-        Ty::Object
-    }
-
-    fn size(&self) -> usize {
-        self.0.as_ref().map_or(0, |call| call.size)
-    }
-
-    fn repr(&self, cx: &Heap, out: &mut String) -> Res<()> {
-        out.push_str(&match &self.0 {
-            Some(call) => {
-                cx.note_labels(call.flow.target);
-                format!("<call of {}, not awaited>", call.operation.subject().1.as_str())
-            }
-            None => "<awaited call>".into(),
-        });
-        Ok(())
-    }
-}
-
 fn begin(cx: &mut Heap, args: &Args) -> Res<Value> {
     RunState::flush_files(cx)?;
-    match cx.object_mut::<Deferred>(args[0])?.0.take() {
+    match cx.object_mut::<Deferred>(args[0])?.take() {
         Some(call) => Err(Signal::request(Call::Begin(call))),
         None => Err(Signal::error(Ty::RuntimeError, "cannot reuse already awaited coroutine")),
     }
 }
 
 fn discard(cx: &mut Heap, args: &Args) -> Res<Value> {
-    match cx.object_mut::<Deferred>(args[0])?.0.take().and_then(|call| call.deferred) {
+    match cx.object_mut::<Deferred>(args[0])?.take().and_then(|call| call.deferred) {
         Some(number) => Err(Signal::request(Call::Discard(number))),
         None => Ok(Value::NONE),
     }

@@ -8,7 +8,7 @@ use super::{Delivery, Settled};
 use crate::gate::judgement::without_secrets;
 
 /// Ends a call with a `PermissionError` that says what was asked and why it was refused.
-pub(super) fn deny(request: &CapabilityRequest<'_>, reason: &str, table: &LabelTable) -> Settled {
+pub(in crate::gate) fn deny(request: &CapabilityRequest<'_>, reason: &str, table: &LabelTable) -> Settled {
     let message = match without_secrets(reason, request) {
         reason if reason.is_empty() => format!("{} is denied", subject(request)),
         reason => format!("{} is denied: {reason}", subject(request)),
@@ -17,7 +17,7 @@ pub(super) fn deny(request: &CapabilityRequest<'_>, reason: &str, table: &LabelT
 }
 
 /// The capability and target, such as `fs.write of "out/a.md"`, with nothing in it that could steer a terminal.
-pub(super) fn subject(request: &CapabilityRequest<'_>) -> String {
+pub(in crate::gate) fn subject(request: &CapabilityRequest<'_>) -> String {
     const LONGEST: usize = 200;
 
     let target = request.shown_target();

@@ -3,10 +3,8 @@
 use alloc::string::String;
 use core::fmt::Write;
 
-use crate::{
-    builtins::text::characters::is_printable,
-    engine::{Heap, Res},
-};
+use super::characters::is_printable;
+use crate::engine::{Heap, Res};
 
 /// Text of any length is escaped this many bytes at a time, each paid for first.
 const PIECE: usize = 1 << 14;

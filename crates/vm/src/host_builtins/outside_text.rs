@@ -5,12 +5,10 @@ use alloc::format;
 use tidegate_capability::Sanitizer;
 
 use crate::{
+    boundary::{Exporter, Keys},
     builtins::{Args, Native},
     engine::{Heap, Res, Signal, Value, View},
-    gate::{
-        Call,
-        boundary::{Exporter, Keys},
-    },
+    gate::Call,
 };
 
 pub(super) const NATIVES: &[Native] = &[

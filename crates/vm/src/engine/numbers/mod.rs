@@ -1,0 +1,7 @@
+//! What the operators need of integers and floats.
+
+pub mod arithmetic;
+pub mod big;
+pub mod elementary;
+pub mod number;
+pub mod wide;
