@@ -21,6 +21,11 @@ impl Failure {
         Self { message: message.to_string(), status: USAGE }
     }
 
+    #[cfg(feature = "mcp")]
+    pub fn into_message(self) -> String {
+        self.message
+    }
+
     pub fn report(self) -> u8 {
         terminal::error(&self.message);
         self.status

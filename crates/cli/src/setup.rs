@@ -56,6 +56,15 @@ impl Setup {
         Ok(Self { runtime: builder.limits(limits.clone()).build()?, policy, limits, upstream })
     }
 
+    /// For a command that starts the servers by itself.
+    #[cfg(feature = "mcp")]
+    pub fn without_servers(shared: &Shared, options: &LimitOptions) -> Result<Self, Failure> {
+        let policy = policy(shared.policy.as_deref(), &shared.allow)?;
+        let limits = options.over(policy.limits());
+        let runtime = with_tools(builder(shared, &policy), shared)?.limits(limits.clone()).build()?;
+        Ok(Self { runtime, policy, limits, upstream: None })
+    }
+
     /// For a command that calls no tool.
     pub fn without_tools(shared: &Shared) -> Result<Self, Failure> {
         let policy = policy(shared.policy.as_deref(), &shared.allow)?;

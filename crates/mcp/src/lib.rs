@@ -21,7 +21,7 @@ mod waiting;
 
 pub use config::Settings;
 pub use oauth::{login, logout};
-pub use server::{ServeOptions, serve};
+pub use server::{Current, Gateway, ServeOptions, serve};
 pub use upstream::{Need, Upstream};
 
 /// Why a configuration can't be used, or serving stopped.

@@ -101,6 +101,8 @@ pub mod internal {
     #[cfg(feature = "network")]
     pub use crate::effects::network::client::{operator_client, root_cause};
     pub use crate::policy::Remedy;
+    pub use crate::report::Image;
+    pub use crate::run::Upcoming;
     pub use crate::threads::{after_fork, before_fork, lock};
     pub use crate::tools::Reading;
     pub use crate::units::{parse_count, parse_duration, parse_size};

@@ -24,13 +24,13 @@ fn an_endless_line_stops_the_server_and_says_so() {
 #[test]
 fn an_unreadable_reply_fails_its_own_call_at_once() {
     let script = r#"
-for value in ("NaN", '"caf\xe9"', "[" * 2000 + "]" * 2000, "[1,,2]", r'"cut \ud83d \\ud83d \ud83d\ude00"'):
+for value in ("NaN", '"caf\xe9"', "[" * 2000 + "]" * 2000, "[1,,2]", r'"cut \ud83d \\ud83d \ud83d\ude00"', str(2**64 + 1)):
     try:
         print(tools.s.echo(raw='{"structuredContent": {"a": %s}}' % value)["a"])
     except ToolError as error:
         print("its reply can't" in str(error))"#;
     let printed = with("plain", script).exits(0).stdout;
-    assert_eq!(printed, "True\nTrue\nTrue\nTrue\ncut \u{fffd} \\ud83d \u{1f600}\n");
+    assert_eq!(printed, "True\nTrue\nTrue\nTrue\ncut \u{fffd} \\ud83d \u{1f600}\n18446744073709551617\n");
 }
 
 #[test]

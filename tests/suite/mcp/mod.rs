@@ -3,12 +3,15 @@
 
 mod agents;
 mod client;
+mod forms;
+mod gateway;
 mod misbehaving;
 mod oauth;
 mod results;
 mod server;
 mod settings;
 mod web;
+mod wire;
 
 use serde_json::{Value, json};
 

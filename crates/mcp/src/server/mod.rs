@@ -1,24 +1,29 @@
 //! `tidegate mcp`: a few tools over one session.
 
 mod approval;
+mod current;
+mod description;
 mod scripts;
 mod search;
+mod stdio;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+pub use current::Current;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
-use rmcp::service::{RequestContext, RoleServer, ServerInitializeError};
-use rmcp::{ErrorData, ServerHandler, ServiceExt};
+use rmcp::service::{RequestContext, RoleServer};
+use rmcp::{ErrorData, ServerHandler};
 use scripts::Scripts;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tidegate::{Prompt, Runtime, Session, Status};
-use tokio::signal::unix::{SignalKind, signal};
+pub use stdio::serve;
+use tidegate::internal::lock;
+use tidegate::{Report, Runtime, Session, Status};
 
-use crate::Error;
+use crate::{Error, Need};
 
 /// The most that one part of a result puts in a model's context.
 const LARGEST_PART: usize = 24 << 10;
@@ -36,52 +41,25 @@ pub struct ServeOptions {
     pub user_said: Vec<String>,
 }
 
-struct Server {
-    prompt: Prompt,
+/// The tools that one client sees, over one session. It knows nothing of the transport.
+pub struct Gateway {
+    current: Arc<Current>,
     scripts: Scripts,
-}
-
-/// Serves on standard input and output until the client goes, or a signal says to stop.
-///
-/// Given no session, it makes one. With a store that has a random name, so that an entry which is
-/// resumed elsewhere goes on in it.
-pub fn serve(runtime: Runtime, session: Option<Session>, options: ServeOptions) -> Result<(), Error> {
-    let failed = |error: &dyn std::fmt::Display| Error(format!("the MCP server stopped: {error}"));
-    let reactor =
-        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| failed(&error))?;
-    let session = match session {
-        Some(session) => session,
-        None if options.has_state => {
-            let name = format!("mcp-{:.16}", approval::new_token().map_err(|error| failed(&error))?);
-            runtime.open_session(&name).map_err(|error| failed(&error))?
-        }
-        None => runtime.session(),
-    };
-    let server = Server { prompt: runtime.prompt(), scripts: Scripts::new(session, options) };
-    let serving = async {
-        match server.serve(rmcp::transport::stdio()).await {
-            Ok(service) => service.waiting().await.map(drop).map_err(|error| failed(&error)),
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(error) => Err(failed(&error)),
-        }
-    };
-    let served = reactor.block_on(async {
-        let listen = |kind| signal(kind).map_err(|error| failed(&error));
-        let (mut terminate, mut interrupt) =
-            (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
-        tokio::select! {
-            served = serving => served,
-            _ = terminate.recv() => Ok(()),
-            _ = interrupt.recv() => Ok(()),
-        }
-    });
-    // A run that was under way is cancelled by this, and gets a moment to write its journal.
-    reactor.shutdown_timeout(std::time::Duration::from_millis(500));
-    served
+    /// The description of `run_script` that the client has, if it has asked.
+    described: Mutex<Option<String>>,
 }
 
 fn answer(text: String, is_error: bool) -> CallToolResponse {
     let content = vec![ContentBlock::text(text)];
+    if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into()
+}
+
+/// `news` goes before the report. The value's images follow it as blocks of their own.
+fn answer_with(news: String, report: Report) -> CallToolResponse {
+    let is_error = report.status() != Status::Completed;
+    let (text, images) = report.render_with_images(LARGEST_PART);
+    let images = images.into_iter().map(|image| ContentBlock::image(image.data, image.mime_type));
+    let content = [ContentBlock::text(news + &text)].into_iter().chain(images).collect();
     if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into()
 }
 
@@ -100,19 +78,56 @@ enum Call {
     GetResult { run: Option<String> },
 }
 
-impl Server {
-    fn tools(&self) -> Vec<Tool> {
-        let run = format!(
-            "Runs a Python script and gives its output and last value. Variables last between calls.\n\n{}{}",
-            self.prompt.guide(),
-            search::overview(&self.prompt)
-        );
+impl Gateway {
+    /// Given no session, it makes one of `runtime`. With a store that has a random name, so that an
+    /// entry which is resumed elsewhere goes on in it.
+    pub fn new(
+        current: Arc<Current>,
+        runtime: &Runtime,
+        session: Option<Session>,
+        options: ServeOptions,
+    ) -> Result<Self, Error> {
+        let has_past = session.is_some() && !options.fresh;
+        let session = match session {
+            Some(session) => session,
+            None if options.has_state => {
+                let name = format!("mcp-{:.16}", approval::new_token().map_err(Error)?);
+                runtime.open_session(&name).map_err(|error| Error(error.to_string()))?
+            }
+            None => runtime.session(),
+        };
+        let scripts = Scripts::new(Arc::clone(&current), session, has_past, options);
+        Ok(Self { current, scripts, described: Mutex::new(None) })
+    }
+
+    async fn description(&self, need: Need<'static>) -> String {
+        let edition = self.current.fetch(need).await.ok();
+        description::of_run_script(edition.as_ref().map(|edition| &edition.prompt), self.current.workspace())
+    }
+
+    /// Under 2026-07-28 a client keeps no list, and so has nothing to be told.
+    async fn tell_of_changes(&self, context: &RequestContext<RoleServer>) {
+        if lock(&self.described).is_none() || approval::is_stateless(context) {
+            return;
+        }
+        let now = self.description(Need::Nothing).await;
+        if lock(&self.described).take_if(|described| *described != now).is_some() {
+            // A client that has gone needs no news.
+            let _ = context.peer.notify_tool_list_changed().await;
+        }
+    }
+
+    async fn search(&self, query: &str) -> Result<CallToolResponse, String> {
+        Ok(answer(search::search(&self.current.fetch(Need::Listing).await?.prompt, query), false))
+    }
+
+    fn tools(&self, run: String) -> Vec<Tool> {
         let check = "Lists what a script may ask for, and what the policy would say, without running it.";
         let search = "Finds the tools and agents that scripts can call, and gives their Python signatures.";
         let result = "Gives the result of a script that had to wait for approval, without running it again.";
         let text = |meaning: &str| json!({"type": "string", "description": meaning});
         let fresh = json!({"type": "boolean", "description": "Drop all variables first."});
-        let query = text("Words from a name or description; empty to list all names.");
+        let query = text("Words from a name or description; empty for all names, the modules and the rules.");
         let read_only =
             |tool: Tool| tool.with_annotations(ToolAnnotations::new().read_only(true).open_world(false));
         let mut tools = vec![
@@ -140,9 +155,11 @@ impl Server {
     }
 }
 
-impl ServerHandler for Server {
+impl ServerHandler for Gateway {
     fn get_info(&self) -> ServerConfig {
-        let mut info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build());
+        let mut info = ServerConfig::new(
+            ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build(),
+        );
         info.server_info = Implementation::new("tidegate", env!("CARGO_PKG_VERSION"));
         info
     }
@@ -152,7 +169,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.tools()))
+        let description = self.description(Need::Script("")).await;
+        *lock(&self.described) = Some(description.clone());
+        Ok(ListToolsResult::with_all_items(self.tools(description)))
     }
 
     async fn call_tool(
@@ -172,9 +191,10 @@ impl ServerHandler for Server {
                 self.scripts.run(&code, fresh.unwrap_or_default(), &request, &context).await
             }
             Ok(Call::CheckScript { code }) => self.check(code).await,
-            Ok(Call::SearchTools { query }) => Ok(answer(search::search(&self.prompt, &query), false)),
+            Ok(Call::SearchTools { query }) => self.search(&query).await,
             Ok(Call::GetResult { run }) => self.scripts.result(run).await,
         };
+        self.tell_of_changes(&context).await;
         Ok(response.unwrap_or_else(|problem| answer(problem, true)))
     }
 }

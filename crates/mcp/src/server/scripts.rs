@@ -5,13 +5,28 @@ use std::sync::{Arc, Mutex};
 
 use rmcp::model::{CallToolRequestParams, CallToolResponse};
 use rmcp::service::{RequestContext, RoleServer};
-use tidegate::internal::{CancelOnDrop, lock};
-use tidegate::{Answer, Cancel, Check, Report, RunOptions, Session, Status};
+use tidegate::internal::{CancelOnDrop, Upcoming, lock};
+use tidegate::{Answer, Cancel, Check, Report, RunOptions, Session};
 
-use super::approval::{self, Channel};
-use super::{LARGEST_PART, ServeOptions, answer};
+use super::approval::{self, Channel, Filled, Form};
+use super::current::{Current, Edition};
+use super::{LARGEST_PART, ServeOptions, answer_with};
+use crate::Need;
+
+/// Clients give up on a call at its tenth round of `input_required`.
+const MOST_ROUNDS: u32 = 9;
+
+const PAUSED: &str = "The script has not finished: it needs more approvals than this client allows one call. Call run_script \
+                      again with exactly the same code. It goes on from where it stopped, and repeats nothing.\n";
+
+const POLICY_CHANGED: &str = "PermissionError: the policy changed while the script waited for approval, so it was stopped there. What it did before stays done";
 
 pub(super) struct Scripts {
+    current: Arc<Current>,
+    /// What the session was last moved to.
+    edition: Mutex<Option<Arc<Edition>>>,
+    /// Whether earlier scripts of the session are still to be replayed, which may take any server's tools.
+    has_past: AtomicBool,
     session: Arc<Mutex<Session>>,
     /// Held for the whole of a call, so that scripts run one at a time and in order.
     turn: tokio::sync::Mutex<Option<Waiting>>,
@@ -22,11 +37,37 @@ pub(super) struct Scripts {
     options: ServeOptions,
 }
 
-/// A question that the client has been told of, and may come back to answer once.
+/// A form that the client may come back to fill in once.
 struct Waiting {
-    token: String,
+    /// None if the client has not been given the form yet, because its call had had too many rounds.
+    token: Option<String>,
+    form: Form,
+    progress: Progress,
+}
+
+/// What lasts from one question of a script to the next.
+struct Progress {
     code: String,
-    question: String,
+    /// The forms that the client has been given in this call.
+    rounds: u32,
+    /// Answers that were given to calls before they began. Each serves once.
+    ahead: Vec<(Upcoming, Answer)>,
+}
+
+impl Progress {
+    fn step(&mut self, question: String, filled: Filled) -> Step {
+        self.ahead.extend(filled.others);
+        Step::Resume { question, answer: filled.answer }
+    }
+
+    /// Gives the client `form`, and keeps it in `waiting`.
+    fn put(mut self, form: Form, waiting: &mut Option<Waiting>) -> Result<CallToolResponse, String> {
+        let token = approval::new_token()?;
+        let response = form.ask_by_retry(token.clone())?;
+        self.rounds += 1;
+        *waiting = Some(Waiting { token: Some(token), form, progress: self });
+        Ok(response.into())
+    }
 }
 
 enum Step {
@@ -35,8 +76,11 @@ enum Step {
 }
 
 impl Scripts {
-    pub fn new(session: Session, options: ServeOptions) -> Self {
+    pub fn new(current: Arc<Current>, session: Session, has_past: bool, options: ServeOptions) -> Self {
         Self {
+            current,
+            edition: Mutex::new(None),
+            has_past: has_past.into(),
             session: Arc::new(Mutex::new(session)),
             turn: tokio::sync::Mutex::new(None),
             left: Mutex::default(),
@@ -59,55 +103,101 @@ impl Scripts {
         let mut waiting =
             context.ct.run_until_cancelled(self.turn.lock()).await.ok_or("the call was cancelled")?;
         let channel = Channel::of(context);
-        let mut step = match &request.request_state {
+        let is_paused = |waiting: &mut Waiting| waiting.token.is_none() && waiting.progress.code == code;
+        if let Some(Waiting { form, progress, .. }) = waiting.take_if(is_paused) {
+            return Progress { rounds: 0, ..progress }.put(form, &mut waiting);
+        }
+        let (mut step, mut progress) = match &request.request_state {
             None => {
                 *waiting = None;
-                Step::Start {
+                context
+                    .ct
+                    .run_until_cancelled(self.prepare(code))
+                    .await
+                    .ok_or("the call was cancelled")??;
+                let start = Step::Start {
                     code: code.to_owned(),
                     fresh: self.starts_fresh.swap(false, Ordering::Relaxed) || fresh,
                     suspends: channel != Channel::None || self.options.has_state,
-                }
+                };
+                (start, Progress { code: code.to_owned(), rounds: 0, ahead: Vec::new() })
             }
-            Some(token) => {
+            token => {
                 let stale = "that approval was used already, is for another script, or was overtaken by a later one; \
                              nothing more was run";
-                let asked = waiting
-                    .take_if(|waiting| waiting.token == *token && waiting.code == code)
-                    .ok_or(stale)?;
-                Step::Resume { question: asked.question, answer: approval::answer_in(request) }
+                let asked =
+                    waiting.take_if(|waiting| waiting.token == *token && waiting.progress.code == code);
+                let Waiting { form, mut progress, .. } = asked.ok_or(stale)?;
+                (progress.step(form.question.id().to_owned(), form.filled_in(request)), progress)
             }
         };
         loop {
+            if matches!(step, Step::Resume { .. }) {
+                self.follow_policy().await?;
+            }
             let report = self.take(step, context).await?;
-            step = match (report.question(), channel) {
-                (None, _) => {
-                    let text = self.news().await? + &report.render(LARGEST_PART);
-                    return Ok(answer(text, report.status() != Status::Completed));
-                }
-                (Some(_), Channel::None) => {
-                    let text = self.news().await? + &left_waiting(&report);
-                    lock(&self.left).push(report.run_id().to_owned());
-                    return Err(text);
-                }
-                (Some(question), Channel::Request) => Step::Resume {
-                    question: question.id().to_owned(),
-                    answer: approval::ask_now(question, context).await?,
-                },
-                (Some(question), Channel::Retry) => {
-                    let token = approval::new_token()?;
-                    *waiting = Some(Waiting {
-                        token: token.clone(),
-                        code: code.to_owned(),
-                        question: question.id().to_owned(),
-                    });
-                    return Ok(approval::ask_by_retry(question, token)?.into());
+            let Some(question) = report.question() else {
+                return Ok(answer_with(self.news().await?, report));
+            };
+            let id = question.id().to_owned();
+            if let Some(index) = progress.ahead.iter().position(|(call, _)| call.is(question)) {
+                step = Step::Resume { question: id, answer: progress.ahead.remove(index).1 };
+                continue;
+            }
+            if channel == Channel::None {
+                let text = self.news().await? + &left_waiting(&report);
+                lock(&self.left).push(report.run_id().to_owned());
+                return Err(text);
+            }
+            // Those that are still waiting are on the new form, and its answers replace the old.
+            progress.ahead.clear();
+            let form =
+                Form { question: question.clone(), others: self.with_session(Session::upcoming).await? };
+            step = match channel {
+                Channel::Request => progress.step(id, form.ask_now(context).await?),
+                _ if progress.rounds < MOST_ROUNDS => return progress.put(form, &mut waiting),
+                _ => {
+                    *waiting = Some(Waiting { token: None, form, progress });
+                    return Err(report.render(LARGEST_PART) + PAUSED);
                 }
             };
         }
     }
 
+    /// Puts the session under the policy and tools that there now are.
+    async fn prepare(&self, code: &str) -> Result<(), String> {
+        let edition = match self.has_past.load(Ordering::Relaxed) {
+            true => self.current.fetch(Need::All).await?,
+            false => self.current.fetch_for(code).await?,
+        };
+        self.has_past.store(false, Ordering::Relaxed);
+        self.move_to(edition);
+        Ok(())
+    }
+
+    fn move_to(&self, edition: Arc<Edition>) {
+        let mut last = lock(&self.edition);
+        if last.as_ref().is_none_or(|last| !Arc::ptr_eq(last, &edition)) {
+            lock(&self.session).move_to(&last.insert(edition).runtime);
+        }
+    }
+
+    /// A stored run goes on under a policy that changed while it waited. One that is only in memory can't.
+    async fn follow_policy(&self) -> Result<(), String> {
+        let edition = self.current.fetch(Need::Nothing).await?;
+        if lock(&self.edition).as_ref().is_some_and(|last| last.policy == edition.policy) {
+            return Ok(());
+        }
+        self.move_to(edition);
+        if self.are_stored() { Ok(()) } else { Err(POLICY_CHANGED.to_owned()) }
+    }
+
     pub async fn check(&self, code: String) -> Result<Check, String> {
-        let _turn = self.turn.lock().await;
+        // A move would lose a run that waits.
+        let waiting = self.turn.lock().await;
+        if waiting.is_none() {
+            self.prepare(&code).await?;
+        }
         let options = self.script_options();
         let options = options.fresh(self.starts_fresh.load(Ordering::Relaxed));
         self.with_session(move |session| session.check(&code, &options))
@@ -130,7 +220,7 @@ impl Scripts {
             return Err(left_waiting(&report));
         }
         lock(&self.left).retain(|run| !has_ended(&report) || run != report.run_id());
-        Ok(answer(report.render(LARGEST_PART), report.status() != Status::Completed))
+        Ok(answer_with(String::new(), report))
     }
 
     /// The result of the oldest run that was left waiting, and has been finished elsewhere since.

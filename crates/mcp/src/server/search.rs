@@ -1,7 +1,6 @@
 //! `search_tools`, so that a hundred tools needn't fill a model's context.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use tidegate::{Prompt, ToolSpec};
 
@@ -10,29 +9,8 @@ use super::LARGEST_PART;
 const MOST_RESULTS: usize = 8;
 const MOST_WORDS: usize = 32;
 
-/// Stubs up to this long go in the description whole, which saves the model a search.
-const SHORT_STUBS: usize = 4 << 10;
-
 fn all(prompt: &Prompt) -> impl Iterator<Item = &ToolSpec> {
     prompt.tools().iter().chain(prompt.agents())
-}
-
-/// The part of `run_script`'s description that is about tools.
-pub(super) fn overview(prompt: &Prompt) -> String {
-    let stubs = prompt.stubs();
-    if stubs.is_empty() {
-        return String::new();
-    }
-    if stubs.len() <= SHORT_STUBS {
-        return format!("\n## Tools\n```python\n{stubs}```\n");
-    }
-    let mut counts = BTreeMap::<_, usize>::new();
-    for spec in prompt.tools() {
-        *counts.entry(spec.name.split_once('.').map_or("others", |(server, _)| server)).or_default() += 1;
-    }
-    counts.extend((!prompt.agents().is_empty()).then_some(("agents", prompt.agents().len())));
-    let counts: Vec<_> = counts.iter().map(|(server, count)| format!("{server} ({count})")).collect();
-    format!("\n## Tools\nCall search_tools for their signatures: {}.\n", counts.join(", "))
 }
 
 pub(super) fn search(prompt: &Prompt, query: &str) -> String {
@@ -49,7 +27,8 @@ pub(super) fn search(prompt: &Prompt, query: &str) -> String {
     found.sort();
     let mut text = if found.is_empty() {
         let names: Vec<_> = all(prompt).map(|spec| spec.name.as_str()).collect();
-        let lead = if words.is_empty() { "" } else { "Nothing matches. " };
+        let lead =
+            if words.is_empty() { format!("{}\n", prompt.guide()) } else { "Nothing matches. ".to_owned() };
         format!("{lead}There are {} tools and agents: {}", names.len(), names.join(", "))
     } else {
         let (best, rest) = found.split_at(found.len().min(MOST_RESULTS));

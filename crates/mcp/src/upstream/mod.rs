@@ -31,8 +31,8 @@ pub struct Upstream {
     programs: Vec<(String, Program)>,
     secret_files: Vec<PathBuf>,
     workspace: PathBuf,
-    /// Present until it is dropped.
-    reactor: Option<Runtime>,
+    /// Present until it is stopped.
+    reactor: Mutex<Option<Runtime>>,
 }
 
 impl Upstream {
@@ -64,7 +64,7 @@ impl Upstream {
         let agents = agents.into_iter().map(|agent| agents::tool(agent, &host)).collect();
         let board = Arc::new((Mutex::new(board), Condvar::new()));
         let upstream =
-            Self { host, board, agents, programs, secret_files, workspace, reactor: Some(reactor) };
+            Self { host, board, agents, programs, secret_files, workspace, reactor: Some(reactor).into() };
         upstream.list_where(|_| true);
         Ok(upstream)
     }
@@ -116,7 +116,9 @@ impl Upstream {
         let Board { entries, warnings, version } = &mut *board;
         let is_slow =
             |entry: &&mut Entry| entry.since.is_some() && entry.tools.is_none() && !entry.was_called_slow;
-        for entry in entries.iter_mut().filter(is_slow).filter(|_| !matches!(need, Need::Nothing)) {
+        for entry in
+            entries.iter_mut().filter(is_slow).filter(|_| !matches!(need, Need::Nothing | Need::Script("")))
+        {
             entry.was_called_slow = true;
             let name = &entry.connection.server.name;
             warnings.push(format!("server {name:?} did not start in time, so its tools are missing for now"));
@@ -155,11 +157,10 @@ impl Upstream {
     pub fn take_warnings(&self) -> Vec<String> {
         std::mem::take(&mut lock(&self.board.0).warnings)
     }
-}
 
-impl Drop for Upstream {
-    fn drop(&mut self) {
-        let Some(reactor) = self.reactor.take() else { return };
+    /// Stops the servers. Their tools fail from then on.
+    pub fn stop(&self) {
+        let Some(reactor) = lock(&self.reactor).take() else { return };
         let close = |entry: &Entry| reactor.spawn(Arc::clone(&entry.connection).close());
         let closing: Vec<_> = lock(&self.board.0).entries.iter().map(close).collect();
         for task in closing {
@@ -167,5 +168,11 @@ impl Drop for Upstream {
             let _ = reactor.block_on(task);
         }
         reactor.shutdown_timeout(Duration::from_secs(1));
+    }
+}
+
+impl Drop for Upstream {
+    fn drop(&mut self) {
+        self.stop();
     }
 }

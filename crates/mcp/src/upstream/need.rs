@@ -21,8 +21,8 @@ impl Need<'_> {
         match self {
             Self::All => true,
             Self::Script(script) => {
-                let script = spelt(script);
-                script.contains(&format!("_{}_", spelt(server))) && script.contains("tool")
+                let lead = if script.contains("tool_call") { "" } else { "tools" };
+                (spelt(script) + "_").contains(&format!("{lead}_{}_", spelt(server)))
             }
             Self::Listing | Self::Nothing => false,
         }

@@ -1,6 +1,7 @@
 //! What a run comes to.
 
 mod failure;
+mod images;
 mod printable;
 mod question;
 mod render;
@@ -10,6 +11,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use failure::Failure;
+pub use images::Image;
 pub(crate) use printable::Printable;
 pub use question::Question;
 pub(crate) use render::{Output, join};

@@ -19,6 +19,7 @@ mod recorder;
 mod recording;
 mod reviewing;
 mod signal;
+mod upcoming;
 mod variables;
 mod waiting;
 
@@ -31,6 +32,7 @@ pub(crate) use recording::Recording;
 pub(crate) use signal::Patience;
 use tidegate_capability::{Limit, Limits};
 use tidegate_vm::machine::{self, Interrupt, Machine, Outcome, Permit, Registry, Step, Ticket};
+pub use upcoming::Upcoming;
 pub(crate) use variables::Variables;
 pub(crate) use waiting::Waiting;
 

@@ -106,6 +106,12 @@ impl Runtime {
         Ok(recipe.build()?.for_tenant(&self.tenant))
     }
 
+    /// A runtime like this one, with the same memory and store, and with changed settings.
+    #[doc(hidden)]
+    pub fn rebuilt(&self, change: impl FnOnce(RuntimeBuilder) -> RuntimeBuilder) -> Result<Self, Error> {
+        Ok(change(RuntimeBuilder::clone(&self.recipe)).build()?.for_tenant(&self.tenant))
+    }
+
     /// The limits of a run that is given none of its own.
     pub fn limits(&self) -> &Limits {
         &self.shared.limits

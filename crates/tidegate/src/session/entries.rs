@@ -55,6 +55,13 @@ impl Entries {
         }
     }
 
+    pub(super) fn upcoming(&mut self) -> Vec<crate::run::Upcoming> {
+        match (&mut self.held, &self.waiting) {
+            (Held::Run(run), Some(_)) => run.upcoming(),
+            _ => Vec::new(),
+        }
+    }
+
     pub(super) async fn run(&mut self, runtime: &Runtime, script: Script, leg: Leg) -> Report {
         // They hold even if this entry never begins.
         self.protections.add_author([&runtime.shared.stated_author(&leg.options.author)]);

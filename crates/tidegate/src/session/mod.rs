@@ -178,6 +178,12 @@ impl Session {
         self.state.lock_blocking().machine().map(|machine| machine.seen().to_provenance()).unwrap_or_default()
     }
 
+    /// The calls that wait together with the one at which the last entry was suspended.
+    #[doc(hidden)]
+    pub fn upcoming(&self) -> Vec<crate::run::Upcoming> {
+        self.state.lock_blocking().upcoming()
+    }
+
     /// The names of its globals.
     #[doc(hidden)]
     pub fn names(&self) -> Vec<String> {

@@ -14,6 +14,7 @@
 mod call;
 mod catalogue;
 mod deferred;
+mod foreseen;
 mod governed;
 mod guard;
 mod host;
@@ -32,6 +33,7 @@ pub(crate) use call::admit;
 pub(crate) use catalogue::audit;
 pub use catalogue::{BUILTIN_CAPABILITIES, Group, NO_AUTHORITY_BUILTINS};
 pub(crate) use deferred::Deferred;
+pub(crate) use foreseen::Foreseen;
 pub(crate) use governed::TABLES as GOVERNED_TABLES;
 pub(crate) use host::Need;
 pub use host::{Attachment, Host, Question};

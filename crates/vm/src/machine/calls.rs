@@ -21,6 +21,9 @@ pub(super) enum Waiting {
     Arrival,
 }
 
+/// How many deferred calls a person can be asked about together.
+const MOST_FORESEEN: usize = 32;
+
 impl Machine {
     /// Acts on the reason why the interpreter paused.
     pub(super) fn take_request(&mut self, request: Request) {
@@ -129,6 +132,10 @@ impl Machine {
         }
         self.run.deferred += 1;
         call.set_deferred(self.run.deferred);
+        if self.run.unawaited.len() < MOST_FORESEEN {
+            self.run.foreseen.retain(|number, _| self.run.unawaited.contains_key(number));
+            self.run.foreseen.extend(crate::gate::Foreseen::of(&call).map(|copy| (self.run.deferred, copy)));
+        }
         self.run
             .unawaited
             .insert(self.run.deferred, (call.registered_name(self.gate.registry()).into(), call.line));

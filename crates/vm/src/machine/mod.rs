@@ -58,6 +58,8 @@ struct Run {
     screen: Screen,
     /// The tool calls that async code has made and not yet awaited, by number, each with its name and line.
     unawaited: BTreeMap<u64, (String, u32)>,
+    /// Copies of the first few of those, and perhaps of some that have begun since.
+    foreseen: BTreeMap<u64, crate::gate::Foreseen>,
     deferred: u64,
     /// The exceptions that stand for denials, each with its call and its message.
     denials: Vec<(Value, Ticket, String)>,
@@ -166,6 +168,12 @@ impl Machine {
     /// The request behind a [`Step::Question`], until it is answered.
     pub fn question(&self, ticket: Ticket) -> Option<Question<'_>> {
         self.gate.question(ticket)
+    }
+
+    /// The requests of the first few calls that async code has made and not begun, as they would be now.
+    pub fn upcoming(&mut self) -> Vec<tidegate_capability::CapabilityRequest<'_>> {
+        self.run.foreseen.retain(|number, _| self.run.unawaited.contains_key(number));
+        self.gate.foresee(self.run.foreseen.values_mut())
     }
 
     /// Approves a question, or denies it with a reason.
