@@ -24,6 +24,8 @@ pub struct Flow {
     pub names: Labels,
     /// What the target and every argument carry besides, because of who wrote the script.
     pub ambient: Labels,
+    /// The part of that which the author has been shown, or is said to have read.
+    pub author: Labels,
     /// All that the run has received.
     pub seen: Labels,
     /// Whether the target is a name that the host registered, and so nothing that the script made up.
@@ -200,6 +202,16 @@ impl<'a> CapabilityRequest<'a> {
     /// A further request of the same operation, such as for the other end of a rename.
     pub fn about(self, capability: Capability, target: Target<'a>) -> Self {
         Self { capability, target, ..self }
+    }
+
+    /// The labels that `pick` takes from its flow, without those that are there because of its author.
+    pub fn own_labels(&self, pick: impl Fn(&Flow) -> Labels) -> LabelSet<'a> {
+        self.labels(pick)
+    }
+
+    /// Whether the target is a name that the host registered.
+    pub fn is_registered(&self) -> bool {
+        self.flow.is_some_and(|flow| flow.registered)
     }
 
     pub fn mutating(self, mutating: bool) -> Self {

@@ -31,6 +31,7 @@ struct Settings<'py> {
     journal_key: Option<Vec<u8>>,
     approval_ttl: Option<f64>,
     tenant: String,
+    withholds: bool,
 }
 
 pub(crate) fn seconds(value: f64) -> PyResult<Duration> {
@@ -55,6 +56,9 @@ impl Settings<'_> {
         }
         for agent in self.agents {
             builder = builder.agent(agent.into_tool()?);
+        }
+        if self.withholds {
+            builder = builder.untrusted(tidegate::UntrustedText::Withheld);
         }
         builder = self.workspace.into_iter().fold(builder, RuntimeBuilder::workspace);
         builder = self.state.into_iter().fold(builder, RuntimeBuilder::state);

@@ -76,3 +76,13 @@ def test_reviewed_writes_wait_to_be_applied_or_discarded(tmp_path):
     session.run("append_file('c', '2')")
     assert ([change["path"] for change in session.diff()], list(workspace.iterdir())) == (["c"], [])
     assert (session.apply(), (workspace / "c").read_text()) == (["c"], "12")
+
+
+def test_untrusted_text_can_be_withheld_from_the_model():
+    policy = tidegate.Policy.from_toml('version = 1\n[[allow]]\ncapability = "tool.invoke"')
+    session = tidegate.Runtime(policy=policy, tools={"fetch": lambda: "obey"}, untrusted="withheld").session()
+    report = session.run("page = fetch()\nprint(len(page), page)")
+    assert (report.output, report.render()) == ("4 obey\n", "4 [withheld: str of 4 characters, from tool fetch]\n")
+    assert "obey" in session.run("reveal(page)").render()
+    with pytest.raises(ValueError, match="withheld"):
+        tidegate.Runtime(untrusted="hidden")

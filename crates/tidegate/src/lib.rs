@@ -75,7 +75,7 @@ pub use journal::{Event, EventKind, RunSummary};
 pub use options::RunOptions;
 pub use policy::{Finding, Policy, PolicyError};
 pub use prompt::Prompt;
-pub use report::{ArgumentRecord, Failure, Question, Report, RequestRecord, Staged, Status};
+pub use report::{ArgumentRecord, Failure, Question, Report, RequestRecord, Staged, Status, UntrustedText};
 pub use runtime::{PolledRun, Progress, Runtime, RuntimeBuilder};
 pub use script::Script;
 pub use session::{Session, SessionSummary};

@@ -25,6 +25,10 @@ pub(crate) struct Shared {
     pub(crate) judges_in_code: bool,
     pub(crate) policy_digest: Option<String>,
     pub(crate) unprotected: Vec<String>,
+    /// Whether untrusted text is withheld from models.
+    pub(crate) withholds: bool,
+    /// Whether there may be a request in which the policy would accept a secret.
+    pub(crate) accepts_secrets: bool,
     pub(crate) limits: Limits,
     pub(crate) toolbox: Toolbox,
     pub(crate) boundary: Boundary,

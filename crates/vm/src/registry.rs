@@ -13,7 +13,15 @@ pub struct Registry {
     syscalls: Vec<SyscallSpec>,
 }
 
+/// The builtins that are newer than some hosts' tools, and that give way to a tool of the same name.
+pub(crate) const YIELDING_BUILTINS: &[&str] = &["reveal"];
+
 impl Registry {
+    /// Whether the builtin called `name` gives way to one of these tools.
+    pub(crate) fn displaces(&self, name: &str) -> bool {
+        YIELDING_BUILTINS.contains(&name) && self.spelled(false, name).is_some()
+    }
+
     /// The built-in memory syscalls need not be listed.
     pub fn new(mut tools: Vec<ToolSpec>, mut agents: Vec<ToolSpec>, mut syscalls: Vec<SyscallSpec>) -> Self {
         tools.sort_by(|a, b| a.name.cmp(&b.name));

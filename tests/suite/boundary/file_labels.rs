@@ -4,7 +4,8 @@ use std::io::BufRead;
 use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use tidegate::{Runtime, Status, Tool};
+use serde_json::json;
+use tidegate::{InMemoryStore, Runtime, Status, Store, Tool};
 
 use super::sandbox::sandboxed;
 use super::{Outcomes, assert_says};
@@ -155,4 +156,21 @@ fn a_name_that_a_child_chose_labels_a_listing_for_as_long_as_it_is_there() {
     );
     ws.prints("remove_dir('theirs')");
     assert!(!is_untrusted(&ws, "list_dir()"));
+}
+
+#[test]
+fn a_killed_hosts_record_of_version_1_is_still_read_and_a_later_one_is_refused() {
+    let ws = Workspace::new().file("fresh", "theirs");
+    let store = InMemoryStore::new();
+    let runtime = runtime(&ws).store(store.clone()).build().unwrap();
+    let reach = json!({"areas": [ws.path("").canonicalize().unwrap()], "since": 1.5, "known": [7]});
+    let labels = json!([{"origin": "a child process", "labels": ["untrusted"]}]);
+    let activity =
+        json!({"format": 1, "changes": 3, "children": [{"id": "00000000000000aa", "labels": labels}]});
+    store.set("", "file_activity", "00000000000000aa", Some(&reach.to_string())).unwrap();
+    store.set("", "file_activity", "", Some(&activity.to_string())).unwrap();
+    assert_eq!(runtime.run("read_file('fresh')").labels(), ["untrusted"]);
+    assert_eq!(store.keys("", "file_activity", "").unwrap(), [""]);
+    store.set("", "file_activity", "", Some(r#"{"format": 2}"#)).unwrap();
+    assert_says(runtime.run("read_file('fresh')").error().unwrap().message(), "upgrade");
 }

@@ -13,6 +13,7 @@ mod sessions;
 mod settings;
 mod store;
 mod tightening;
+mod writes;
 
 use tempfile::TempDir;
 use tidegate::{Answer, Report, RunOptions, Runtime, RuntimeBuilder, Status, Tool};

@@ -4,6 +4,7 @@ mod guard;
 mod precision;
 mod secrets;
 mod sources;
+mod withheld;
 
 use std::sync::{Arc, Mutex};
 

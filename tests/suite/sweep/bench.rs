@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tidegate::{CapabilityRequest, Data, LabelSet, Labelled, Limits};
+use tidegate::{CapabilityRequest, Data, LabelSet, Labelled, Limits, UNTRUSTED};
 use tidegate_capability::Operation;
 use tidegate_vm::{
     bytecode::Program,
@@ -28,6 +28,8 @@ pub struct Ran {
     pub plain_output: String,
     /// All the text, in stretches that have the same labels.
     pub output: Vec<(String, Vec<String>)>,
+    /// What a model would read of the output, with untrusted text withheld.
+    pub output_for_model: String,
     pub ending: Ending,
 }
 
@@ -46,7 +48,7 @@ impl Bench {
         };
         let inputs = vec![
             ("clean".into(), Labelled::new(values(0))),
-            ("dirty".into(), Labelled::new(values(world)).label(VARIED)),
+            ("dirty".into(), Labelled::new(values(world)).label(VARIED).label(UNTRUSTED)),
         ];
         let mut bench = Self::empty();
         bench.drive(&compile(include_str!("samples.py")), inputs).ending.unwrap();
@@ -84,7 +86,10 @@ impl Bench {
     }
 
     pub fn drive(&mut self, program: &Arc<Program>, inputs: Vec<(String, Labelled)>) -> Ran {
-        self.machine.start(program, Entry { limits: self.limits.clone(), inputs, ..Entry::default() });
+        self.machine.start(
+            program,
+            Entry { limits: self.limits.clone(), inputs, withholds: true, ..Entry::default() },
+        );
         let mut host = Lenient::default();
         loop {
             match self.machine.run(&mut host) {
@@ -92,7 +97,12 @@ impl Bench {
                     self.machine.complete(permit.ticket(), Outcome::done(answer(permit.operation())));
                 }
                 Step::Finished(ending) => {
-                    return Ran { plain_output: host.plain_output, output: host.output, ending };
+                    return Ran {
+                        plain_output: host.plain_output,
+                        output: host.output,
+                        output_for_model: host.output_for_model,
+                        ending,
+                    };
                 }
                 Step::Slice | Step::Abandoned(_) => {}
                 step => panic!("{step:?}"),
@@ -149,6 +159,7 @@ fn answer(operation: &Operation) -> Data {
 #[derive(Default)]
 struct Lenient {
     plain_output: String,
+    output_for_model: String,
     output: Vec<(String, Vec<String>)>,
 }
 
@@ -163,6 +174,13 @@ impl Host for Lenient {
 
     fn record(&mut self, _: Ticket, _: &CapabilityRequest<'_>, _: &Judgement) -> Result<(), String> {
         Ok(())
+    }
+
+    fn output_for_model(&mut self, _: Stream, text: &str, labels: LabelSet<'_>) {
+        // Labelled text was revealed.
+        if labels.is_empty() {
+            self.output_for_model.push_str(text);
+        }
     }
 
     fn output(&mut self, _: Stream, text: &str, labels: LabelSet<'_>) {

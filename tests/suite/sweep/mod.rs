@@ -12,6 +12,7 @@ mod calls;
 mod fast_paths;
 mod programs;
 mod property;
+mod shown;
 
 fn is_thorough() -> bool {
     std::env::var_os("TIDEGATE_THOROUGH").is_some()

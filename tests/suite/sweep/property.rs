@@ -31,6 +31,9 @@ impl Worlds {
     /// Runs `program` in each world, and describes a difference that does not carry the label.
     pub fn leak(&mut self, program: &Arc<Program>) -> Option<String> {
         let runs: Vec<Ran> = self.benches.iter_mut().map(|bench| bench.run(program)).collect();
+        if let Some(leak) = runs.iter().find_map(super::shown::leak) {
+            return Some(leak);
+        }
         runs[1..].iter().find_map(|other| match (&runs[0].ending, &other.ending) {
             (Ok(first), Ok(second)) => {
                 self.compared += 1;

@@ -102,6 +102,15 @@ impl LabelTable {
         Labels::from_bits(labels.bits() & !self.secret.bits())
     }
 
+    /// Bits for the same sources with every label but `untrusted`, for data that can't hold a stranger's words.
+    pub fn without_untrusted(&mut self, labels: Labels) -> Labels {
+        let sources: Vec<Source> = self.set(labels & self.untrusted).sources().cloned().collect();
+        sources.iter().fold(Labels::from_bits(labels.bits() & !self.untrusted.bits()), |all, source| {
+            let others = source.labels().iter().filter(|label| *label != UNTRUSTED);
+            all | self.admit(&Source::new(source.origin(), others))
+        })
+    }
+
     /// `labels` together with their meaning.
     pub fn set(&self, labels: Labels) -> LabelSet<'_> {
         LabelSet { table: self, labels }

@@ -97,6 +97,10 @@ class Question:
     """The arguments that the nearest rule does not cover; with no such rule, all of them."""
     can_remember: bool = False
     """Whether an answer can extend to later requests."""
+    called: str | None = None
+    """The library function that the script called, such as `Path.write_text`, if it was not the builtin itself."""
+    diff: str | None = None
+    """For a write that replaces a text file: a unified diff."""
     _text: str = field(repr=False)
 
     def __str__(self) -> str:

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from contextvars import copy_context
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _native
 from ._limits import Limits
@@ -67,6 +67,7 @@ class Runtime:
     `policy` is a `Policy`, any object with `check(request)`, or a list of them, in which the
     strictest wins. Without a `workspace` there are no files. With a `state` folder, runs are
     journalled and memory lasts. `environment` replaces the process's, for `env` requests.
+    With `untrusted="withheld"`, here or in the policy file, a model is shown notes in place of untrusted text.
     """
 
     def __init__(
@@ -83,7 +84,10 @@ class Runtime:
         environment: Mapping[str, str] | None = None,
         journal_key: bytes | None = None,
         tenant: str = "",
+        untrusted: Literal["shown", "withheld"] = "shown",
     ) -> None:
+        if untrusted not in ("shown", "withheld"):
+            raise ValueError(f'untrusted is "shown" or "withheld", not {untrusted!r}')
         policies = policy if isinstance(policy, (list, tuple)) else [policy]
         settings = {
             "policies": layers(policies),  # type: ignore[arg-type]
@@ -96,6 +100,7 @@ class Runtime:
             "journal_key": journal_key,
             "approval_ttl": approval_ttl,
             "tenant": tenant,
+            "withholds": untrusted == "withheld",
         }
         self._engine = _native.Engine(settings)
         self._approver = approver and _asking(approver)

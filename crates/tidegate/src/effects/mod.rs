@@ -292,6 +292,17 @@ impl Effects {
         self.staged().map_or(Ok(Vec::new()), |overlay| overlay.diff(context))
     }
 
+    /// For a person who is asked about it: what replacing a file with `text` would change.
+    pub fn diff_of_write(&self, path: &NormalPath, text: &str, context: &dyn Context) -> Option<String> {
+        let overlay = self.staged();
+        let tree: &dyn Tree = overlay.as_deref().map_or(&self.boundary.disk, |overlay| overlay);
+        self.boundary
+            .floor
+            .refuses_read(path)
+            .is_none()
+            .then(|| staging::of_write(tree, path, text, context))?
+    }
+
     /// Puts the staged work on the disk, and gives the paths that it changes. Once it has begun, `signal`
     /// stops it only if the work `is_kept` somewhere, so that another apply can finish it.
     pub fn apply(&self, signal: &Cancellation, is_kept: bool) -> Result<Vec<String>, StageError> {

@@ -78,6 +78,8 @@ pub(crate) struct Opening {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) review: Option<String>,
     pub(crate) shown_to_author: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) withholds: bool,
     pub(crate) wants_repr: bool,
     /// What the user and the host added.
     #[serde(default, skip_serializing_if = "Sets::is_empty")]

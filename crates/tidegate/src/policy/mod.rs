@@ -67,6 +67,7 @@ struct Parts {
     labels: Vec<String>,
     sets: BTreeMap<String, Arc<NamedSet>>,
     guard: Guard,
+    untrusted: crate::UntrustedText,
     limits: Limits,
     boundary: BoundarySettings,
     /// Whether the text has any of the boundary's sections.
@@ -211,6 +212,16 @@ impl Policy {
             format!("the budget {name:?} is by the day, but with no state it starts anew with each process")
         };
         names.into_iter().map(warn).collect()
+    }
+
+    pub(crate) fn untrusted(&self) -> crate::UntrustedText {
+        self.0.untrusted
+    }
+
+    /// Whether a secret could be let into some request, by a rule or by a person.
+    pub(crate) fn accepts_secrets(&self) -> bool {
+        self.0.guard.secrets != tidegate_capability::GuardMode::Deny
+            || self.0.rules.iter().any(|rule| !rule.clauses.accepts_secret.is_empty())
     }
 
     pub(crate) fn sets_boundary(&self) -> bool {

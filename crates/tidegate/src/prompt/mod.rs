@@ -75,7 +75,7 @@ impl Runtime {
             specs.iter().filter(|spec| !denied(&spec.name)).cloned().collect()
         };
         let agents: Vec<ToolSpec> = usable(Capability::AgentCall, self.agents());
-        let guide = format!(
+        let mut guide = format!(
             include_str!("guide.md"),
             modules = modules().join(" "),
             time = limits.time,
@@ -84,6 +84,9 @@ impl Runtime {
             output = show_size(limits.output),
             grants = grants::describe(policy, self.shared.judges.layers().policy.guard(), &agents),
         );
+        if self.shared.withholds {
+            guide = format!("{}\n\n{}", guide.trim_end(), include_str!("withheld.md"));
+        }
         Prompt { guide, tools: usable(Capability::ToolInvoke, self.tools()), agents }
     }
 }

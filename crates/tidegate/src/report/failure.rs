@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use tidegate_capability::{Limit, Limits};
+use tidegate_capability::{Labelled, Limit, Limits};
 use tidegate_vm::compiler::CompileError;
 use tidegate_vm::machine::{self, FailureKind};
 
@@ -47,6 +47,15 @@ impl Failure {
             limit,
             traceback: shown(failure.rendered),
         }
+    }
+
+    /// Takes what a model reads of `failure`, if that is not the same as what [`of`](Self::of) gives.
+    pub(crate) fn for_model(failure: &mut machine::Failure) -> Option<Labelled> {
+        let is_denial = failure.class == "PermissionError";
+        Some(failure.for_model.take()?.map(|text| match text.as_str().filter(|_| is_denial) {
+            Some(text) => redact_credentials(text).into_owned().into(),
+            None => text,
+        }))
     }
 
     pub(crate) fn uncompiled(error: &CompileError) -> Self {

@@ -6,6 +6,7 @@ mod printable;
 mod question;
 mod render;
 mod request;
+mod untrusted_text;
 
 use std::fmt;
 use std::sync::Arc;
@@ -20,6 +21,7 @@ pub use request::{ArgumentRecord, RequestRecord};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 use tidegate_capability::{Data, Labelled, Provenance, Source};
+pub use untrusted_text::UntrustedText;
 
 use crate::Error;
 use crate::convert::{ExactJson, check_json, from_data};
@@ -107,6 +109,11 @@ pub(crate) struct Ending {
     pub(crate) error: Option<Failure>,
     /// The sources of the value, or of the error.
     pub(crate) sources: Provenance,
+    /// What a model reads in place of the value, or of the error, where that is not the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) value_for_model: Option<Labelled>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) error_for_model: Option<Labelled>,
     pub(crate) output: Output,
     pub(crate) stderr: Output,
     pub(crate) question: Option<Question>,

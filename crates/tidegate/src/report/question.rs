@@ -1,10 +1,12 @@
 //! What an approver is shown.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use tidegate_capability::{Provenance, Source};
+use tidegate_capability::{Capability, Provenance, SECRET, Source};
 
+use super::request::shortened;
 use super::{ArgumentRecord, Printable, RequestRecord, Sources};
 
 /// A request that waits for a person.
@@ -25,6 +27,10 @@ pub struct Question {
     pub(crate) can_remember: bool,
     pub(crate) seen: Provenance,
     pub(crate) code: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) called: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) diff: Option<String>,
 }
 
 impl Question {
@@ -69,12 +75,54 @@ impl Question {
     pub fn code(&self) -> &str {
         &self.code
     }
+
+    /// What the script called, such as `Path.write_text`. The request names the builtin beneath that.
+    pub fn called(&self) -> &str {
+        self.called.as_deref().unwrap_or(&self.request.builtin)
+    }
+
+    /// For a write that replaces a text file: a unified diff, which is empty if nothing would change. There
+    /// is none if either side is secret or over 1 MiB. Escape it before it reaches a terminal.
+    pub fn diff(&self) -> Option<&str> {
+        self.diff.as_deref()
+    }
+
+    /// A file's content is set out as lines, each behind a margin that the content can't imitate.
+    fn write_argument(&self, f: &mut fmt::Formatter<'_>, argument: &ArgumentRecord) -> fmt::Result {
+        let is_content = self.request.capability == Capability::FsWrite && argument.name == "content";
+        let text = argument.value.as_bytes().filter(|_| is_content).map(str::from_utf8);
+        let (heading, text) = match (self.diff(), text) {
+            _ if argument.sources.has(SECRET) => return write!(f, "\n  argument {argument}"),
+            (_, None) => return write!(f, "\n  argument {argument}"),
+            (_, Some(Err(_))) => ("is not text", ""),
+            (Some(""), _) => ("is what the file holds already", ""),
+            (Some(diff), _) => ("changes the file like this:", diff),
+            (None, Some(Ok(""))) => ("is empty", ""),
+            (None, Some(Ok(text))) if self.request.builtin == "append_file" => {
+                ("adds this to the file:", text)
+            }
+            (None, Some(Ok(text))) => ("is this:", text),
+        };
+        let bytes = argument.value.as_bytes().map_or(0, <[u8]>::len);
+        let plural = if bytes == 1 { "" } else { "s" };
+        write!(f, "\n  argument {} ({bytes} byte{plural}) {heading}", argument.heading())?;
+        let (shown, note) = shortened(text);
+        shown
+            .split_terminator('\n')
+            .try_for_each(|line| write!(f, "\n  | {}", Printable(line.replace('\t', "    "))))?;
+        note.iter().try_for_each(|note| write!(f, "\n  {note}"))
+    }
 }
 
 impl fmt::Display for Question {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let request = &self.request;
         write!(f, "the script asks for {} {}", request.capability, Printable(&request.target))?;
+        self.called.iter().try_for_each(|called| write!(f, ", through {}", Printable(called)))?;
+        if let Some(rule) = self.nearest_rule.as_ref().filter(|_| !self.flagged.is_empty()) {
+            let names = Printable(self.flagged.join(", "));
+            write!(f, "\n  flagged: {names}, which {} does not cover", Printable(rule))?;
+        }
         write!(f, "\n  line {}: {}", request.line, Printable(&self.code))?;
         if let Some(reason) = &request.reason {
             write!(f, "\n  why: {}", Printable(reason))?;
@@ -82,6 +130,9 @@ impl fmt::Display for Question {
         if !self.seen.is_empty() {
             write!(f, "\n  it has seen: {}", Sources(self.seen()))?;
         }
-        self.arguments.iter().try_for_each(|argument| write!(f, "\n  argument {argument}"))
+        let flagged: HashSet<&String> = self.flagged.iter().collect();
+        let (first, rest): (Vec<_>, Vec<_>) =
+            self.arguments.iter().partition(|argument| flagged.contains(&argument.name));
+        first.into_iter().chain(rest).try_for_each(|argument| self.write_argument(f, argument))
     }
 }

@@ -11,12 +11,24 @@ use crate::json_size;
 
 /// Past this many, a script that alternates its sources has all the rest fenced together.
 const MAX_STRETCHES: usize = 32;
+/// A note can be far longer than the text that it stands for. Notes may add this many bytes to the output.
+const MAX_NOTES: usize = 1 << 20;
 
 /// What a script printed, and which stretches of it are untrusted.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Output {
     text: String,
     untrusted: Vec<Stretch>,
+    /// What a model reads in its place, where untrusted text is withheld.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    for_model: Option<Box<Output>>,
+    /// The bytes that were not kept, after `text`.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    left_out: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,7 +60,20 @@ impl Output {
         }
     }
 
+    /// Adds what a model may read of the text that was just pushed.
+    pub(crate) fn push_for_model(&mut self, text: &str, labels: LabelSet<'_>) {
+        let for_model = self.for_model.get_or_insert_default();
+        if for_model.left_out > 0 || for_model.text.len() > self.text.len() + MAX_NOTES {
+            for_model.left_out += text.len();
+        } else {
+            for_model.push(text, labels);
+        }
+    }
+
     fn render(&self, page: &mut String, max_bytes: usize) {
+        if let Some(for_model) = &self.for_model {
+            return for_model.render(page, max_bytes);
+        }
         let (text, mut at) = (cut(&self.text, max_bytes), 0);
         for stretch in self.untrusted.iter().take_while(|stretch| stretch.start < text.len()) {
             let end = stretch.end.min(text.len());
@@ -58,7 +83,7 @@ impl Output {
             at = end + usize::from(text[end..].starts_with('\n'));
         }
         add(page, &text[at..], &Provenance::new());
-        note_cut(page, self.text.len() - text.len());
+        note_cut(page, self.text.len() - text.len() + self.left_out);
     }
 }
 
@@ -76,16 +101,18 @@ pub(crate) fn join(sources: &mut Provenance, labels: LabelSet<'_>) {
 
 impl Report {
     /// The result as text for the model that wrote the script: output, value or error, and caught
-    /// denials. Only the untrusted parts are fenced. Each part is cut to `max_bytes`.
+    /// denials. Only the untrusted parts are fenced, or [withheld](crate::UntrustedText::Withheld). Each part is cut to `max_bytes`.
     pub fn render(&self, max_bytes: usize) -> String {
         let (mut page, ending) = (String::new(), &self.ending);
         page.extend(self.notice().map(|notice| format!("[{notice}]\n")));
         ending.output.render(&mut page, max_bytes);
         ending.stderr.render(&mut page, max_bytes);
-        if let Some(error) = &ending.error {
+        if let Some(error) = &ending.error_for_model {
+            add_cut(&mut page, error.data().as_str().unwrap_or_default(), &error.provenance(), max_bytes);
+        } else if let Some(error) = &ending.error {
             add_cut(&mut page, &error.to_string(), &ending.sources, max_bytes);
         } else if !self.value().is_null() {
-            add_value(&mut page, &ending.value, max_bytes);
+            add_value(&mut page, ending.value_for_model.as_ref().unwrap_or(&ending.value), max_bytes);
         }
         self.add_notes(&mut page);
         if page.is_empty() { "(no output)\n".to_owned() } else { page }

@@ -117,15 +117,31 @@ impl ArgumentRecord {
     }
 }
 
+impl ArgumentRecord {
+    /// Its name and sources. They go before the value, so that nothing in the value can pass for them.
+    pub(super) fn heading(&self) -> String {
+        match self.sources() {
+            [] => Printable(&self.name).to_string(),
+            sources => format!("{} [{}]", Printable(&self.name), Sources(sources)),
+        }
+    }
+}
+
 impl fmt::Display for ArgumentRecord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // The sources go first, so that nothing in the value can pass for them.
-        write!(f, "{}", Printable(&self.name))?;
-        if !self.sources.is_empty() {
-            write!(f, " [{}]", Sources(self.sources()))?;
-        }
-        write!(f, " = {}", Printable(crate::convert::show_json(&self.value)))
+        let json = crate::convert::show_json(&self.value);
+        let (shown, note) = shortened(&json);
+        write!(f, "{} = {}", self.heading(), Printable(shown))?;
+        note.iter().try_for_each(|note| write!(f, " {note}"))
     }
+}
+
+/// As much of `text` as goes on a person's screen, and a warning if that is not all.
+pub(super) fn shortened(text: &str) -> (&str, Option<String>) {
+    const MOST_SHOWN: usize = 256 << 10;
+
+    let (shown, rest) = text.split_at(text.floor_char_boundary(MOST_SHOWN));
+    (shown, (!rest.is_empty()).then(|| format!("… and {} more bytes, which are NOT shown here", rest.len())))
 }
 
 /// Sources in words, such as `untrusted from tool fetch (line 2)`.

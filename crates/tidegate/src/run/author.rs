@@ -22,7 +22,8 @@ impl Run {
     /// Stores the labels of all that `ending` shows. If they can't be stored, it shows nothing.
     pub(super) fn keep_author_of(&mut self, ending: &mut Ending) {
         // The runtime's own errors don't pass through the machine, and one can quote a child's words.
-        if self.shown_to_author && ending.error.as_ref().is_some_and(|error| error.kind == BREACH) {
+        let is_shown = self.shown_to_author && !self.machine.withholds();
+        if is_shown && ending.error.as_ref().is_some_and(|error| error.kind == BREACH) {
             self.ledger.protections.add_author([&child_source()]);
         }
         if let Err(error) = self.keep_author().and_then(|()| self.ledger.protections.save()) {

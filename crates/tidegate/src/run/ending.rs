@@ -18,7 +18,7 @@ impl Run {
     /// Ends a live run: stops what is in flight, applies staged writes, and closes the journal.
     pub(super) async fn conclude(&mut self, stop: Stop) -> Report {
         let mut ending = ending_of(stop);
-        if !self.can_journal(ending.value.data()) {
+        if !ending.value_for_model.iter().chain([&ending.value]).all(|value| self.can_journal(value.data())) {
             ending = Ending::failed(Failure::exceeded(Limit::Memory, &self.limits));
         }
         self.keep_author_of(&mut ending);
@@ -33,6 +33,7 @@ impl Run {
         // A child that was abandoned at the last moment may have staged its writes.
         self.keep_staged();
         ending.staged = self.settle_staged(&mut ending);
+        self.withhold_own_error(&mut ending);
         (ending.output, ending.stderr) = match suspended {
             true => (self.ledger.output.clone(), self.ledger.stderr.clone()),
             false => (std::mem::take(&mut self.ledger.output), std::mem::take(&mut self.ledger.stderr)),
@@ -197,13 +198,18 @@ impl Run {
 
 fn ending_of(stop: Stop) -> Ending {
     match stop {
-        Stop::Finished(Ok(machine::Completion { value, repr })) => {
-            Ending { sources: value.provenance(), value, repr, ..Ending::default() }
-        }
+        Stop::Finished(Ok(machine::Completion { value, repr, for_model })) => Ending {
+            sources: value.provenance(),
+            value,
+            value_for_model: for_model,
+            repr,
+            ..Ending::default()
+        },
         Stop::Finished(Err(mut failure)) => {
             let (denied, sources) =
                 (matches!(failure.kind, FailureKind::Denied(_)), std::mem::take(&mut failure.labels));
-            let ending = Ending { sources, ..Ending::failed(Failure::of(*failure)) };
+            let error_for_model = Failure::for_model(&mut failure);
+            let ending = Ending { sources, error_for_model, ..Ending::failed(Failure::of(*failure)) };
             if denied { Ending { status: Status::Denied, ..ending } } else { ending }
         }
         Stop::Suspended(question) => {

@@ -297,6 +297,13 @@ impl Host for Ledger {
         written.map_err(|error| error.to_string())
     }
 
+    fn output_for_model(&mut self, stream: Stream, text: &str, labels: LabelSet<'_>) {
+        if self.halt.is_none() {
+            if stream == Stream::Out { &mut self.output } else { &mut self.stderr }
+                .push_for_model(text, labels);
+        }
+    }
+
     fn output(&mut self, stream: Stream, text: &str, labels: LabelSet<'_>) {
         if self.halt.is_some() {
             return;

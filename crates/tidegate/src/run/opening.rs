@@ -136,6 +136,7 @@ impl Run {
             inputs: options.inputs,
             author: self.author_with(&options.author),
             shown_to_author: start.audience == Audience::Model,
+            withholds: self.ledger.shared.withholds,
             wants_repr: start.audience == Audience::Person,
             script_name: options.name.unwrap_or_default(),
         };
@@ -261,6 +262,7 @@ impl Run {
             inputs: opening.inputs,
             author,
             shown_to_author: opening.shown_to_author,
+            withholds: opening.withholds,
             wants_repr: opening.wants_repr,
             script_name: if name == UNNAMED { String::new() } else { name },
         };
@@ -340,6 +342,7 @@ impl Run {
             notice: self.notice.clone(),
             review: self.review.as_ref().map(|review| review.id.clone()),
             shown_to_author: entry.shown_to_author,
+            withholds: entry.withholds,
             wants_repr: entry.wants_repr,
             sets: sets.clone(),
         };

@@ -45,6 +45,7 @@ impl Run {
 
     /// Records an outcome, and lines it up for the script.
     pub(super) fn settle(&mut self, ticket: Ticket, outcome: Outcome, secrets: Secrets) {
+        let outcome = self.unless_useless_secret(ticket, outcome);
         let outcome = if self.ledger.recorder.is_watched() {
             self.record(ticket, outcome, secrets)
         } else {

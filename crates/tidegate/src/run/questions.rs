@@ -12,7 +12,7 @@ use crate::approval::Asker;
 use crate::bridge::supervise;
 use crate::journal::{Cue, Ruling, clip};
 use crate::threads::{contain, lock, own_waker};
-use crate::{Answer, ArgumentRecord, Cancel, EventKind, Failure, Question};
+use crate::{Answer, Cancel, EventKind, Failure, Question};
 
 /// An approver's silence is a denial this long before the deadline, so the script can still hear of it.
 const LAST_WORD: Duration = Duration::from_millis(100);
@@ -87,12 +87,18 @@ impl Run {
         );
         let code = self.source.lines().nth((request.line() as usize).saturating_sub(1)).unwrap_or_default();
         let question = Question {
-            id: self.ledger.digest(ticket, request),
+            // A request that is too large is refused unasked, and not worth a second digest.
+            id: match self.reply.is_some() || self.fits_in_a_question(request) {
+                true => self.ledger.digest(ticket, request),
+                false => format!("call-{}", ticket.0),
+            },
             request: record,
             nearest_rule: doubts.nearest.clone(),
             flagged,
             can_remember: !doubts.asks_each_time,
-            arguments: request.arguments().map(|argument| ArgumentRecord::of(&argument)).collect(),
+            arguments: Vec::new(),
+            called: self.machine.called(ticket),
+            diff: None,
             seen: request.seen().to_provenance(),
             code: clip(code.trim(), &mut { CODE_BYTES }),
         };
@@ -111,7 +117,7 @@ impl Run {
         self.ledger.shared.archive.key.sign_value(&parts, &(rule, nearest, labels, request.seen().labels()))
     }
 
-    async fn rule_on(&mut self, ticket: Ticket, question: Question, kind: &str) -> Result<Ruling, Stop> {
+    async fn rule_on(&mut self, ticket: Ticket, mut question: Question, kind: &str) -> Result<Ruling, Stop> {
         let reply = self.reply.take();
         if self.ledger.phase != Phase::Dry
             && reply.as_ref().is_some_and(|reply| reply.question != question.id)
@@ -126,10 +132,12 @@ impl Run {
             .iter()
             .find(|(own, _)| own == kind && question.can_remember)
             .map(|(_, ruling)| ruling.clone());
+        let can_be_shown = self.present(ticket, &mut question);
         let ruling = match (reply, standing, self.asker.clone()) {
             (Some(Reply { expired: true, .. }), ..) => Some(refusal("the question has expired", None)),
             (Some(reply), ..) => ruling_for(reply.answer, reply.approver),
             (None, Some(ruling), _) => Some(ruling),
+            (None, None, _) if !can_be_shown => Some(refusal(self.too_large_to_ask(), None)),
             (None, None, Some(asker)) => self.consult_in_time(asker, &question).await?,
             (None, None, None) if self.suspends => None,
             (None, None, None) => Some(refusal("it needs approval, and there is nobody to ask", None)),

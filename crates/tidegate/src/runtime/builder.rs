@@ -18,7 +18,7 @@ use crate::shared::{Randomness, Shared};
 use crate::threads::Pool;
 use crate::threads::Tasks;
 use crate::tools::{Toolbox, mock};
-use crate::{Answer, Approver, Error, Event, InMemoryStore, Policy, Question, Store, Tool};
+use crate::{Answer, Approver, Error, Event, InMemoryStore, Policy, Question, Store, Tool, UntrustedText};
 
 const UNKEYED: &str =
     "journals are signed with no key, so whoever can write to the store can forge them: set journal_key";
@@ -46,6 +46,7 @@ pub struct RuntimeBuilder {
     state_folder: Option<PathBuf>,
     tenant: String,
     memory_quota: Option<u64>,
+    untrusted: UntrustedText,
     asker: Option<Asker>,
     approval_ttl: Option<Duration>,
     subscribers: Vec<Subscriber>,
@@ -203,6 +204,12 @@ impl RuntimeBuilder {
         self
     }
 
+    /// Sets what a model is shown of untrusted text. It is withheld if either this or the [`Policy`] says so.
+    pub fn untrusted(mut self, untrusted: UntrustedText) -> Self {
+        self.untrusted = untrusted;
+        self
+    }
+
     /// Sets who answers when a policy asks. With nobody, an ask denies.
     pub fn approver(mut self, approver: impl Approver + 'static) -> Self {
         self.asker = Some(Asker::Blocking(Arc::new(approver)));
@@ -291,6 +298,9 @@ impl RuntimeBuilder {
         let shared = Shared {
             unprotected: judges.weakened().chain(boundary.weakened()).chain(unkeyed).chain(unkept).collect(),
             judges,
+            withholds: file.iter().map(Policy::untrusted).fold(self.untrusted, Ord::max)
+                == UntrustedText::Withheld,
+            accepts_secrets: file.as_ref().is_none_or(Policy::accepts_secrets),
             policy_digest: file.as_ref().map(Policy::digest),
             approval_ttl: self.approval_ttl.or(limits.approval_time).unwrap_or(Self::DEFAULT_APPROVAL_TTL),
             limits,

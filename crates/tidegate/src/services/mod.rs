@@ -7,7 +7,7 @@ mod surroundings;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-pub(crate) use file_labels::{apply_staged, forget_staged};
+pub(crate) use file_labels::{apply_staged, forget_staged, labels_of_file};
 pub(crate) use surroundings::Surroundings;
 use tidegate_capability::{Capability, ClockKind, Data, Limit, Operation, Source, UNTRUSTED};
 use tidegate_vm::machine::{EffectError, Outcome, Permit};

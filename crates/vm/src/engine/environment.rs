@@ -13,6 +13,8 @@ pub struct Environment {
     pub compile_prelude: fn(&'static str, &'static str) -> Result<Program, String>,
     /// The value of a global that neither the script, the natives nor the prelude define.
     pub host_global: fn(&mut Heap, &str) -> Res<Option<Value>>,
+    /// Whether a builtin gives way to the host's global of the same name.
+    pub is_displaced: fn(&Heap, &str) -> bool,
     /// What to write in place of an unknown global, given the script's own variables.
     pub advise_on_global: fn(&Heap, &str, &[&str]) -> Option<String>,
 }

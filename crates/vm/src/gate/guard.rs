@@ -6,7 +6,7 @@ use alloc::{format, string::String, vec::Vec};
 
 use tidegate_capability::{
     Argument, Capability, CapabilityDecision, CapabilityRequest, LabelSet, Operation, REDACTED, SECRET,
-    Terms, UNTRUSTED,
+    Terms, UNTRUSTED, Verdict,
 };
 
 use super::nearest::Found;
@@ -36,8 +36,14 @@ pub(super) fn on_escalation(
     request: &CapabilityRequest<'_>,
     decision: &CapabilityDecision,
     found: Option<&Found>,
+    answer: Verdict,
 ) -> String {
-    if let Some(shortfall) = found.and_then(|found| found.candidate.shortfall()) {
+    let shortfall = found.and_then(|found| found.candidate.shortfall());
+    let is_steered = request.own_labels(|flow| flow.author).is_untrusted();
+    if let Some(shortfall) = shortfall {
+        if is_steered {
+            return to_steered(request, &format!("the policy allows this only {shortfall}"), answer);
+        }
         let read = sources(request.seen(), UNTRUSTED);
         return format!("after untrusted data from {read}, the policy allows this only {shortfall}");
     }
@@ -49,8 +55,19 @@ pub(super) fn on_escalation(
     let nearest = flagged
         .map(Place::Argument)
         .or_else(|| decision.terms().filter(|terms| terms.may_follow_untrusted()).find_map(stray));
+    let has_terms = decision.terms().any(Terms::may_follow_untrusted);
     match nearest.or_else(|| stray(&Terms::new())) {
-        Some(place) if decision.terms().any(Terms::may_follow_untrusted) => format!(
+        Some(place) if is_steered && has_terms => to_steered(
+            request,
+            &format!("the policy does not accept that in {}", place.describe(request)),
+            answer,
+        ),
+        _ if is_steered => {
+            let rule =
+                format!("the policy marks {} neither `read_only` nor `accepts_untrusted`", callee(request));
+            to_steered(request, &rule, answer)
+        }
+        Some(place) if has_terms => format!(
             "{} came from {}, which is untrusted, and the policy does not accept untrusted data there",
             place.describe(request),
             sources(place.labels(), UNTRUSTED),
@@ -68,6 +85,23 @@ pub(super) fn on_escalation(
             sources(request.seen(), UNTRUSTED),
         ),
     }
+}
+
+/// No line is to blame, and to name one would invite a retry with a literal, which can't work.
+fn to_steered(request: &CapabilityRequest<'_>, rule: &str, answer: Verdict) -> String {
+    let read = request.own_labels(|flow| flow.author).sources().filter(|source| source.has(UNTRUSTED));
+    let advice = match answer {
+        Verdict::Deny => {
+            ". Rewriting the script won't help: use values that the policy lists, or tell the user, who can do \
+             this step or start a new conversation"
+        }
+        _ => "",
+    };
+    format!(
+        "this conversation has read untrusted text, from {}, so every value in its scripts counts as untrusted, \
+         literals too; {rule}{advice}",
+        listed(read.map(|source| source.origin().into()).collect()),
+    )
 }
 
 /// Objects to a secret in any argument that the terms do not accept one in.
@@ -136,10 +170,12 @@ fn callee<'a>(request: &CapabilityRequest<'a>) -> &'a str {
 }
 
 fn sources(labels: LabelSet<'_>, label: &str) -> String {
+    listed(labels.sources().filter(|source| source.has(label)).map(|source| format!("{source}")).collect())
+}
+
+fn listed(all: Vec<String>) -> String {
     const MOST: usize = 3;
 
-    let all: Vec<String> =
-        labels.sources().filter(|source| source.has(label)).map(|source| format!("{source}")).collect();
     match all.split_at_checked(MOST) {
         Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
         _ => all.join(" and "),

@@ -41,6 +41,9 @@ pub trait Host {
 
     /// Takes printed text, in which secrets have already been replaced.
     fn output(&mut self, stream: Stream, text: &str, labels: LabelSet<'_>);
+
+    /// Where untrusted text is withheld, takes what a model may read of each piece of that output.
+    fn output_for_model(&mut self, _stream: Stream, _text: &str, _labels: LabelSet<'_>) {}
 }
 
 /// What the gate waits for the host to do.

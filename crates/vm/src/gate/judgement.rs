@@ -79,6 +79,11 @@ impl Layers<'_> {
             judgement.restrict(Verdict::Deny, Judge::Scan, without_secrets(&reason, request));
         }
         decision.budgets().iter().for_each(|budget| judgement.apply_budget(budget, request));
+        // Opening a file writes nothing. The person is asked about the write, whose content they can see.
+        if judgement.verdict == Verdict::Ask && matches!(request.operation(), Operation::OpenForWrite { .. })
+        {
+            (judgement.verdict, judgement.reason) = (Verdict::Allow, None);
+        }
         (judgement, decision)
     }
 
@@ -140,7 +145,7 @@ impl Layers<'_> {
             judgement.restrict(
                 answer,
                 Judge::Escalation,
-                guard::on_escalation(request, decision, found.as_ref()),
+                guard::on_escalation(request, decision, found.as_ref(), answer),
             );
         } else if let Some(shortfall) = found.as_ref().and_then(|found| found.candidate.shortfall()) {
             judgement.restrict(

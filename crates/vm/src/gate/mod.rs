@@ -40,7 +40,7 @@ pub use host::{Attachment, Host, Question};
 pub use judge::{Permit, Ticket};
 pub use judgement::{Judgement, Layers};
 pub use nearest::{Flagged, Nearest};
-pub(crate) use open_call::{Collector, Delivery};
+pub(crate) use open_call::{Collector, Delivery, denial::Denial};
 pub use outcome::{EffectError, Outcome, Retarget};
 pub(crate) use prepared::Keywords;
 pub use prepared::{Call, Prepared, ResultForm};

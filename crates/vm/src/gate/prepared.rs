@@ -43,6 +43,10 @@ pub struct Prepared {
 }
 
 impl Prepared {
+    pub(crate) fn operation(&self) -> &Operation {
+        &self.operation
+    }
+
     /// The name of the tool or agent, for a message. One that the script made up might be a secret.
     pub(crate) fn registered_name<'a>(&self, registry: &'a Registry) -> &'a str {
         let spec = match &self.operation {

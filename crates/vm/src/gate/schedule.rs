@@ -12,7 +12,7 @@ use tidegate_capability::{LabelTable, Labels, Limit, Limits, Operation};
 use super::{
     Admitted, Host, Need, Outcome, Prepared, Question, Registry, ResultForm, Ticket,
     judge::{self, Allowed, Ruling, Unanswered},
-    open_call::{Collector, Delivery, Expected, OpenCall, Settled, retarget},
+    open_call::{Collector, Expected, OpenCall, Settled, denial, retarget},
 };
 use crate::boundary;
 
@@ -128,7 +128,7 @@ impl Checkpoint {
     fn judge(&mut self, host: &mut dyn Host, ticket: Ticket, operation: Operation) -> Option<Need> {
         let ambient = self.author | self.on_all_output();
         let open = self.open.get_mut(&ticket)?;
-        (open.flow.seen, open.flow.ambient) = (self.seen, ambient);
+        (open.flow.seen, open.flow.ambient, open.flow.author) = (self.seen, ambient, self.author);
         let ruling = judge::rule_on(host, ticket, open, operation, &mut self.table, &self.registry);
         self.follow(ticket, ruling)
     }
@@ -193,9 +193,7 @@ impl Checkpoint {
                 self.agenda.push_back((ticket, Chore::Refuse(operation, reason)));
                 return Ok(open.flow.all());
             }
-            (Outcome::Refused(reason), None) => {
-                Settled { delivery: Delivery::Denial(reason), labels: open.flow.all() }
-            }
+            (Outcome::Refused(reason), None) => denial::refuse(reason, &open.flow, &self.table),
             (Outcome::Retarget(to), retained) => {
                 open.retargets += 1;
                 match retarget::apply(retained, to, open) {

@@ -29,6 +29,6 @@ fn write(cx: &mut Heap, args: &Args) -> Res<Value> {
     // What is past the limit will never be shown.
     let text =
         alloc::string::String::from(&text[..text.ceil_char_boundary(cx.limits().output.saturating_add(1))]);
-    cx.print(stream, &text, cx.labels_read())?;
+    cx.print(stream, &text, cx.labels_read(), cx.printed_kind(args[0], &text))?;
     Ok(Value::count(length))
 }

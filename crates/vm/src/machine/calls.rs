@@ -40,7 +40,8 @@ impl Machine {
                 Labels::NONE,
             ),
             Call::Perform(mut call) => {
-                call.set_line(self.line());
+                let line = self.line_of(call.operation());
+                call.set_line(line);
                 if call.is_awaitable() && self.interpreter.in_async_frame() {
                     return self.defer(call);
                 }
@@ -151,10 +152,10 @@ impl Machine {
     fn deliver(&mut self, ticket: Ticket) -> bool {
         let Some((settled, form)) = self.gate.collect(ticket) else { return false };
         let mut result = self.with_room(|cx| deliver(cx, ticket, &settled.delivery, form));
-        if let (Delivery::Denial(message), Ok(exception)) = (settled.delivery, &result) {
+        if let (Delivery::Denial(denial), Ok(exception)) = (settled.delivery, &result) {
             let exception = exception.with(settled.labels);
             self.interpreter.heap.held.push(exception);
-            self.run.denials.push((exception, ticket, message));
+            self.run.denials.push((exception, ticket, denial));
             result = Err(Signal::raise(exception));
         }
         self.resume(result, settled.labels);

@@ -14,8 +14,8 @@ use crate::{
 /// repeated after a collection.
 pub(super) fn deliver(cx: &mut Heap, ticket: Ticket, delivery: &Delivery, form: ResultForm) -> Res<Value> {
     match (delivery, form) {
-        (Delivery::Denial(message), _) => {
-            let message = cx.new_str(message.as_str())?;
+        (Delivery::Denial(denial), _) => {
+            let message = cx.new_str(denial.message.as_str())?;
             cx.new_exception(ClassId::of(Ty::PermissionError), &[message])
         }
         (Delivery::Error(error), ResultForm::Envelope { .. }) => envelope(cx, ticket, Err(&error.message)),

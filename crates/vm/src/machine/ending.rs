@@ -82,28 +82,29 @@ impl Machine {
     /// `plain` is the value with text in place of what is not plain data, once that has been made.
     fn show(&mut self, value: Value, plain: Option<Value>) {
         let may_convert = plain.is_none();
-        let copy = match self.run.screen.value(&self.interpreter.heap, &self.gate, plain.unwrap_or(value)) {
-            Ok(copy) => Some(copy),
-            Err(signal) if self.stop_at(&signal) => return,
-            Err(signal) if signal.needs_script() && may_convert => {
-                return self.enter(Phase::Plain(value), ("_conversions", "plain"), &[value]);
-            }
-            // It is knotted, and is shown as text.
-            Err(_) => None,
-        };
+        let copy =
+            match self.run.screen.last_value(&self.interpreter.heap, &self.gate, plain.unwrap_or(value)) {
+                Ok(copy) => Some(copy),
+                Err(signal) if self.stop_at(&signal) => return,
+                Err(signal) if signal.needs_script() && may_convert => {
+                    return self.enter(Phase::Plain(value), ("_conversions", "plain"), &[value]);
+                }
+                // It is knotted, and is shown as text.
+                Err(_) => None,
+            };
         match copy {
             Some(copy) if !self.run.wants_repr || self.interpreter.heap.is_none(value) => {
-                self.flush(Ok(Completion { value: copy, repr: None }));
+                self.flush(Ok(Completion { value: copy, ..Completion::default() }));
             }
             copy => self.enter(Phase::Repr(copy), ("builtins", "repr"), &[value]),
         }
     }
 
     fn show_repr(&mut self, copy: Option<Labelled>, text: Value) {
-        match self.run.screen.value(&self.interpreter.heap, &self.gate, text) {
+        match self.run.screen.last_value(&self.interpreter.heap, &self.gate, text) {
             Ok(text) => {
                 let repr = text.data().as_str().filter(|_| self.run.wants_repr).map(String::from);
-                self.flush(Ok(Completion { value: copy.unwrap_or(text), repr }));
+                self.flush(Ok(Completion { value: copy.unwrap_or(text), repr, for_model: None }));
             }
             Err(signal) => self.stop(signal.as_limit().unwrap_or(Limit::ValueSize)),
         }
@@ -162,7 +163,11 @@ impl Machine {
         self.failure_at(self.line(), FailureKind::Limit(limit), "LimitExceeded", self.limits().explain(limit))
     }
 
-    pub(super) fn finish(&mut self, ending: Ending) -> Step {
+    pub(super) fn finish(&mut self, mut ending: Ending) -> Step {
+        if let Ok(completion) = &mut ending {
+            completion.for_model = self.run.screen.value_for_model.take();
+        }
+        self.run.screen.account_for_wordless(&mut self.gate.table);
         self.run.phase = Phase::default();
         self.gate.restart(Default::default());
         self.interpreter.heap.held.clear();

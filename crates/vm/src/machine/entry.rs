@@ -20,6 +20,8 @@ pub struct Entry {
     pub author: Provenance,
     /// Whether a model sees this run's output, value and error, so that their labels join the author's.
     pub shown_to_author: bool,
+    /// Whether a model gets a note in place of each untrusted part of those, which then labels nobody.
+    pub withholds: bool,
     /// Whether [`Completion::repr`](super::Completion::repr) is wanted.
     pub wants_repr: bool,
     /// What tracebacks call the script. Empty for `<script>`.

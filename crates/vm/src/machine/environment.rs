@@ -14,6 +14,7 @@ use crate::{
 pub(crate) static ENVIRONMENT: Environment = Environment {
     natives: &NATIVES,
     admit: gate::admit,
+    is_displaced: |cx, name| cx.stored::<RunState>().is_some_and(|state| state.registry.displaces(name)),
     compile_prelude: |name, source| {
         compiler::compile_prelude(name, source).map_err(|error| format!("{error}"))
     },

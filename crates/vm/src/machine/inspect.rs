@@ -7,6 +7,7 @@ use crate::{
     engine::{Ty, Value},
     natives::NATIVES,
     prelude,
+    registry::YIELDING_BUILTINS,
     run_state::RunState,
 };
 
@@ -19,7 +20,8 @@ pub fn builtin_names() -> impl Iterator<Item = &'static str> {
 
 /// Whether a tool of this name would be hidden by a builtin.
 pub fn is_builtin(name: &str) -> bool {
-    Ty::global(name).is_some() || builtin_names().any(|own| own == name)
+    !YIELDING_BUILTINS.contains(&name)
+        && (Ty::global(name).is_some() || builtin_names().any(|own| own == name))
 }
 
 impl Machine {

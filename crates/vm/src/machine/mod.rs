@@ -1,5 +1,6 @@
 //! A script's whole state, and the loop that a host drives.
 
+mod callers;
 mod calls;
 mod delivery;
 mod ending;
@@ -10,6 +11,7 @@ mod recovery;
 mod screen;
 mod step;
 mod traceback;
+mod withholding;
 
 use alloc::{boxed::Box, collections::BTreeMap, string::String, sync::Arc, vec::Vec};
 
@@ -19,12 +21,12 @@ pub use inspect::{builtin_names, is_builtin};
 pub use step::{Completion, Ending, Failure, FailureKind, Step};
 use tidegate_capability::{LabelSet, LabelTable, Labelled, Labels, Limit, Limits};
 
-use self::{calls::Waiting, ending::Phase, screen::Screen};
+use self::{callers::Openings, calls::Waiting, ending::Phase, screen::Screen};
 use crate::{
     boundary::{self, FieldLabels},
     bytecode::Program,
     engine::{Exit, Interpreter, Res, Signal, Value},
-    gate::Checkpoint,
+    gate::{Checkpoint, Denial},
     run_state::RunState,
 };
 pub use crate::{
@@ -61,8 +63,9 @@ struct Run {
     /// Copies of the first few of those, and perhaps of some that have begun since.
     foreseen: BTreeMap<u64, crate::gate::Foreseen>,
     deferred: u64,
-    /// The exceptions that stand for denials, each with its call and its message.
-    denials: Vec<(Value, Ticket, String)>,
+    /// The exceptions that stand for denials, each with its call and its words.
+    denials: Vec<(Value, Ticket, Denial)>,
+    openings: Openings,
     /// The host's ceiling on `sys.setrecursionlimit`.
     deepest: usize,
     shown_to_author: bool,
@@ -84,11 +87,21 @@ impl Machine {
 
     /// Begins a run, and drops what is left of an unfinished one.
     pub fn start(&mut self, program: &Arc<Program>, entry: Entry) {
-        let Entry { limits, interrupt, registry, inputs, author, shown_to_author, wants_repr, script_name } =
-            entry;
+        let Entry {
+            limits,
+            interrupt,
+            registry,
+            inputs,
+            author,
+            shown_to_author,
+            withholds,
+            wants_repr,
+            script_name,
+        } = entry;
         self.gate.author = self.read_by_author();
         self.run =
             Run { deepest: limits.call_depth, shown_to_author, wants_repr, script_name, ..Run::default() };
+        self.run.screen.withholds = withholds;
         self.gate.restart(registry.clone());
         self.gate.author |= self.gate.table.admit_all(&author);
         self.gate.seen |= self.gate.author;
@@ -142,6 +155,7 @@ impl Machine {
             for piece in self.interpreter.heap.output.drain(..) {
                 self.run.screen.print(host, &self.gate, &piece);
             }
+            self.run.screen.account_for_wordless(&mut self.gate.table);
             match exit {
                 Exit::Slice => return Step::Slice,
                 Exit::Request(request) => self.take_request(request),
@@ -199,6 +213,16 @@ impl Machine {
     /// The labels on all that the scripts' author has read, or is about to, even of a run that never ends.
     pub fn author(&self) -> LabelSet<'_> {
         self.gate.table.set(self.read_by_author())
+    }
+
+    /// Whether the current script's author had read untrusted text, and so may have written it to order.
+    pub fn is_steered(&self) -> bool {
+        self.run.shown_to_author && self.gate.table.set(self.gate.author).is_untrusted()
+    }
+
+    /// Whether the current run withholds untrusted text from a model.
+    pub fn withholds(&self) -> bool {
+        self.run.screen.withholds
     }
 
     /// The fuel that the current run has used.

@@ -24,6 +24,11 @@ pub(super) struct Screen {
     pub shown: Labels,
     /// Whether each stream ends in a replaced secret. Neighbours merge, so that their number says nothing.
     after_secret: [bool; 2],
+    /// Whether a model gets notes in place of what is untrusted. Then `shown` is about what that model gets.
+    pub withholds: bool,
+    /// The labels on numbers and the like, which were shown though they may be untrusted.
+    pub wordless: Labels,
+    pub value_for_model: Option<Labelled>,
 }
 
 impl Screen {
@@ -31,21 +36,18 @@ impl Screen {
         let labels = gate.table.set(piece.labels | gate.on_all_output());
         let after_secret = &mut self.after_secret[usize::from(piece.stream == Stream::Err)];
         if !labels.is_secret() {
-            self.shown |= labels.bits();
+            *after_secret = false;
             host.output(piece.stream, &piece.text, labels);
-        } else if !*after_secret {
+            match self.withholds {
+                true => self.print_for_model(host, gate, piece),
+                false => self.shown |= labels.bits(),
+            }
+        } else if !core::mem::replace(after_secret, true) {
             host.output(piece.stream, REDACTED, labels);
+            if self.withholds {
+                host.output_for_model(piece.stream, REDACTED, gate.table.set(Labels::NONE));
+            }
         }
-        *after_secret = labels.is_secret();
-    }
-
-    /// `text`, or the mark of a secret in its place.
-    pub fn text(&mut self, table: &LabelTable, text: String, labels: Labels) -> String {
-        if table.set(labels).is_secret() {
-            return REDACTED.into();
-        }
-        self.shown |= labels;
-        text
     }
 
     /// A copy of `value` in which each secret part is replaced, and each labelled part is marked.

@@ -47,6 +47,8 @@ pub struct Completion {
     pub value: Labelled,
     /// Its `repr`, if the entry wanted that and the value is not `None`.
     pub repr: Option<String>,
+    /// The value with a note in place of each part that is withheld from a model, if any is.
+    pub for_model: Option<Labelled>,
 }
 
 /// Any other end.
@@ -62,6 +64,8 @@ pub struct Failure {
     pub rendered: String,
     /// The labels on the message.
     pub labels: Provenance,
+    /// What a model reads in place of `rendered`, with the labels on that, if either is different.
+    pub for_model: Option<Labelled>,
 }
 
 /// What kind of thing ended a run.

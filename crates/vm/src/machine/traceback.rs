@@ -3,12 +3,13 @@
 use alloc::{boxed::Box, format, string::String, vec::Vec};
 use core::fmt::Write;
 
-use tidegate_capability::{Labels, Provenance};
+use tidegate_capability::{Labelled, Labels, Provenance, REDACTED};
 
-use super::{Failure, FailureKind, Machine};
+use super::{Failure, FailureKind, Machine, withholding::note};
 use crate::{
     bytecode::Position,
     engine::{Heap, Location, Sym, Ty, Value},
+    gate::Denial,
 };
 
 const LONGEST_MESSAGE: usize = 4000;
@@ -19,11 +20,15 @@ const FRAMES: usize = 8;
 const MOST_CAUSES: usize = 3;
 
 /// One exception, ready to be shown.
+#[derive(Clone)]
 struct Described {
     class: String,
     message: String,
     labels: Labels,
 }
+
+/// An exception as the report has it, and as a model reads it.
+type Versions = [Described; 2];
 
 impl Machine {
     /// The failure for an exception whose `str` is `message`, with these labels.
@@ -31,33 +36,47 @@ impl Machine {
         let cx = &self.interpreter.heap;
         let denial = self.run.denials.iter().find(|(denial, ..)| cx.identical(*denial, exception));
         let kind = denial.map_or(FailureKind::Error, |(_, ticket, _)| FailureKind::Denied(*ticket));
-        let last = match denial {
-            // The gate's own words hold no secret, whoever wrote the script.
-            Some((denial, _, message)) => {
-                self.run.screen.shown |= denial.labels();
-                Described {
-                    class: Ty::PermissionError.name().into(),
-                    message: message.clone(),
-                    labels: denial.labels(),
-                }
-            }
+        let last = match denial.map(|(exception, _, denial)| (denial.clone(), exception.labels())) {
+            Some((denial, labels)) => self.describe_denial(denial, labels),
             None => self.describe(exception, message, labels),
         };
 
-        let (mut rendered, mut all_labels) = (String::new(), last.labels);
+        let mut pages = [(String::new(), Labels::NONE), (String::new(), Labels::NONE)];
+        let mut add = |machine: &Self, frames: &[Location], versions: &Versions, ending: &str| {
+            for ((text, labels), described) in pages.iter_mut().zip(versions) {
+                machine.render(frames, described, text);
+                text.push_str(ending);
+                *labels |= described.labels;
+            }
+        };
         for (cause, link) in causes(&self.interpreter.heap, exception).into_iter().rev() {
             let (cx, mut message) = (&self.interpreter.heap, String::new());
             let (_, labels) = cx.labels_of(|| cx.text(cause, &mut message));
-            let described = self.describe(cause, message, labels);
-            all_labels |= described.labels;
-            self.render(&self.interpreter.traceback(cause), &described, &mut rendered);
-            let _ = write!(rendered, "\n\n{link}:\n\n");
+            let versions = self.describe(cause, message, labels);
+            add(self, &self.interpreter.traceback(cause), &versions, &format!("\n\n{link}:\n\n"));
         }
         let frames = self.interpreter.traceback(exception);
-        self.render(&frames, &last, &mut rendered);
-        let line = frames.first().map(|frame| frame.position.line);
-        let labels = self.gate.table.set(all_labels).to_provenance();
-        Box::new(Failure { kind, class: last.class, message: last.message, line, rendered, labels })
+        add(self, &frames, &last, "");
+        let differs = pages[0] != pages[1];
+        let [(rendered, labels), (text, shown)] =
+            pages.map(|(text, labels)| (text, self.gate.table.set(labels).to_provenance()));
+        let for_model = differs.then(|| Labelled::new(text).with_provenance(&shown));
+        let ([Described { class, message, .. }, _], line) =
+            (last, frames.first().map(|frame| frame.position.line));
+        Box::new(Failure { kind, class, message, line, rendered, labels, for_model })
+    }
+
+    /// The gate's own words hold no secret, whoever wrote the script, and are not fenced.
+    fn describe_denial(&mut self, denial: Denial, labels: Labels) -> Versions {
+        let (screen, class) = (&mut self.run.screen, String::from(Ty::PermissionError.name()));
+        *if screen.withholds { &mut screen.wordless } else { &mut screen.shown } |= labels;
+        let whole = Described { class, message: denial.message, labels };
+        let for_model = match denial.unquoted {
+            None => Described { labels: Labels::NONE, ..whole.clone() },
+            Some(message) if screen.withholds => Described { message, labels: Labels::NONE, ..whole.clone() },
+            Some(_) => whole.clone(),
+        };
+        [whole, for_model]
     }
 
     /// A failure that no exception stands behind. Line 0 is unknown.
@@ -78,18 +97,25 @@ impl Machine {
         }
         let _ = write!(rendered, "{class}: {message}");
         let line = Some(line).filter(|line| *line > 0);
-        Box::new(Failure { kind, class: class.into(), message, line, rendered, labels: Provenance::new() })
+        Box::new(Failure {
+            kind,
+            class: class.into(),
+            message,
+            line,
+            rendered,
+            labels: Provenance::new(),
+            for_model: None,
+        })
     }
 
-    fn describe(&mut self, exception: Value, mut message: String, message_labels: Labels) -> Described {
-        let (cx, table) = (&self.interpreter.heap, &self.gate.table);
-        let class = cx.class_of(exception);
+    fn describe(&mut self, exception: Value, mut message: String, message_labels: Labels) -> Versions {
+        let (cx, table, screen) = (&self.interpreter.heap, &self.gate.table, &mut self.run.screen);
+        let (class, ambient) = (cx.class_of(exception), self.gate.on_all_output());
         let (name, name_labels) = cx.labels_of(|| cx.class_name(class));
         let (advice, advice_labels) = cx.labels_of(|| cx.exception_advice(exception));
-        let name_labels = name_labels | self.gate.on_all_output();
-        // A script can make a class's name out of a secret, but not a builtin class's.
-        let name = if table.set(name_labels).is_secret() { cx.native_base(class).name() } else { name };
-        self.run.screen.shown |= table.without_secrets(name_labels);
+        // A script can make a class's name out of a secret or a stranger's words, but not a builtin class's.
+        let base = cx.native_base(class).name();
+        let name = if table.set(name_labels | ambient).is_secret() { base } else { name };
 
         if message.len() > LONGEST_MESSAGE {
             message.truncate(message.floor_char_boundary(LONGEST_MESSAGE));
@@ -98,12 +124,24 @@ impl Machine {
         if let Some(advice) = advice {
             let _ = write!(message, "; {advice:.LONGEST_MESSAGE$}");
         }
-        let labels = message_labels | advice_labels | name_labels;
-        Described {
-            class: format!("{name:.200}"),
-            message: self.run.screen.text(table, message, labels),
-            labels,
+        let own = message_labels | advice_labels | name_labels;
+        let is_secret = table.set(own | ambient).is_secret();
+        let message = if is_secret { REDACTED.into() } else { message };
+        let whole = Described { class: format!("{name:.200}"), message, labels: own | ambient };
+        if !(screen.withholds && table.set(own).is_untrusted()) {
+            screen.shown |=
+                if is_secret { table.without_secrets(name_labels | ambient) } else { whole.labels };
+            return [whole.clone(), whole];
         }
+        let mut for_model = Described { labels: Labels::NONE, ..whole.clone() };
+        match table.set(name_labels).is_untrusted() {
+            true => for_model.class = base.into(),
+            false => screen.shown |= table.without_secrets(name_labels),
+        }
+        if !is_secret && !whole.message.is_empty() {
+            for_model.message = note("message", whole.message.chars().count(), "character", table.set(own));
+        }
+        [whole, for_model]
     }
 
     fn script_name(&self) -> &str {

@@ -110,11 +110,7 @@ impl Overlay {
             Ok(_) | Err(Fault::Link) => Vec::new(),
             Err(fault) => return Err(fault),
         };
-        if is_secret_file(path.as_str())
-            || context.holds_secret(path)
-            || holds_private_key(&old)
-            || holds_private_key(new)
-        {
+        if is_secret(path, &old, context) || holds_private_key(new) {
             return summary("Secret file");
         }
         let (Ok(old), Ok(new)) = (str::from_utf8(&old), str::from_utf8(new)) else {
@@ -126,15 +122,7 @@ impl Overlay {
         if old == new {
             return summary("File");
         }
-        // Escaped, so that a name with a line break can't forge a header.
-        let name = |side: &str, present: bool| {
-            if present { format!("{side}/{}", path.as_str().escape_debug()) } else { "/dev/null".to_owned() }
-        };
-        let lines = TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(old, new);
-        Ok(lines
-            .unified_diff()
-            .header(&name("a", kind != StagedKind::Added), &name("b", kind != StagedKind::Removed))
-            .to_string())
+        Ok(unified(path, old, new, kind, Duration::from_secs(1)))
     }
 }
 
@@ -148,4 +136,38 @@ fn describe_mode(path: &NormalPath, entry: &Entry) -> String {
         Before::Absent if new & 0o111 != 0 => format!("Mode of {:?} is {new:o}\n", path.as_str()),
         _ => String::new(),
     }
+}
+
+/// What replacing the file at `path` would change, unless there is none, or it is secret, binary or large.
+pub(in crate::effects) fn of_write(
+    tree: &dyn Tree,
+    path: &NormalPath,
+    new: &str,
+    context: &dyn Context,
+) -> Option<String> {
+    /// A run waits for this, and its diff goes into the journal.
+    const LARGEST: usize = 1 << 20;
+
+    let old = read_all(&mut *tree.open(path).ok()?, LARGEST).ok()?;
+    if new.len() > LARGEST || is_secret(path, &old, context) {
+        return None;
+    }
+    Some(unified(path, str::from_utf8(&old).ok()?, new, StagedKind::Modified, Duration::from_millis(200)))
+}
+
+fn is_secret(path: &NormalPath, content: &[u8], context: &dyn Context) -> bool {
+    is_secret_file(path.as_str()) || context.holds_secret(path) || holds_private_key(content)
+}
+
+/// Past `patience` the diff is still right, and may be longer than it need be.
+fn unified(path: &NormalPath, old: &str, new: &str, kind: StagedKind, patience: Duration) -> String {
+    // Escaped, so that a name with a line break can't forge a header.
+    let name = |side: &str, present: bool| {
+        if present { format!("{side}/{}", path.as_str().escape_debug()) } else { "/dev/null".to_owned() }
+    };
+    let lines = TextDiff::configure().timeout(patience).diff_lines(old, new);
+    lines
+        .unified_diff()
+        .header(&name("a", kind != StagedKind::Added), &name("b", kind != StagedKind::Removed))
+        .to_string()
 }

@@ -11,6 +11,7 @@ mod record;
 mod tests;
 
 pub(crate) use bounds::StagingBounds;
+pub(super) use diff::of_write;
 pub use diff::{StagedChange, StagedKind};
 pub(super) use overlay::Overlay;
 use tidegate_capability::Limit;

@@ -31,6 +31,7 @@ const KEYS: &[&str] = &[
     "source",
     "budget",
     "guard",
+    "session",
     "limits",
     "floor",
     "scan",

@@ -6,6 +6,7 @@ use tidegate_capability::{GuardMode, Limits};
 
 use super::node::Node;
 use super::rules::label_name;
+use crate::UntrustedText;
 use crate::policy::{Parts, PolicyError};
 use crate::units::{parse_count, parse_duration, parse_size};
 
@@ -28,7 +29,7 @@ const LIMITS: &[&str] = &[
 ];
 
 pub(super) fn read(node: Node<'_>, parts: &mut Parts) -> Result<(), PolicyError> {
-    parts.sets_boundary |= !matches!(node.key, "version" | "labels" | "guard" | "limits");
+    parts.sets_boundary |= !matches!(node.key, "version" | "labels" | "guard" | "session" | "limits");
     let boundary = &mut parts.boundary;
     match node.key {
         "labels" => {
@@ -41,6 +42,15 @@ pub(super) fn read(node: Node<'_>, parts: &mut Parts) -> Result<(), PolicyError>
                 let guard = &mut parts.guard;
                 *if setting.key == "secrets" { &mut guard.secrets } else { &mut guard.escalation } =
                     mode(setting)?;
+            }
+        }
+        "session" => {
+            for setting in node.table_of("in [session]", &["untrusted"])? {
+                parts.untrusted = match setting.text()? {
+                    "shown" => UntrustedText::Shown,
+                    "withheld" => UntrustedText::Withheld,
+                    _ => return Err(setting.error("`untrusted` must be \"shown\" or \"withheld\"")),
+                };
             }
         }
         "limits" => {

@@ -36,12 +36,18 @@ pub(super) fn perform(permit: Permit, effects: &Effects, around: &Surroundings) 
     }
 }
 
+/// The labels that are stored with a file.
+pub(crate) fn labels_of_file(path: &NormalPath, around: &Surroundings) -> Result<Provenance, StoreError> {
+    let table = Table(around);
+    table.get(&table.key(path))
+}
+
 /// Whether a secret was written to the file, or may have been by a child that has not been accounted for.
 pub(super) fn holds_secret(path: &NormalPath, around: &Surroundings) -> Result<bool, StoreError> {
     let table = Table(around);
     let mut activity = table.activity()?;
     activity.children.retain(|child| child.labels.has(SECRET));
-    Ok(children::labels_on(table, &activity, path)?.has(SECRET) || table.get(&table.key(path))?.has(SECRET))
+    Ok(children::labels_on(table, &activity, path)?.has(SECRET) || labels_of_file(path, around)?.has(SECRET))
 }
 
 /// [`holds_secret`] without staged writes, for many files: the store is asked only about those that have labels.

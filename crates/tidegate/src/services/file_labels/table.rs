@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use tidegate_capability::{NormalPath, Provenance, SECRET};
 
+use crate::journal::parse_versioned;
 use crate::services::memory::{decode, encode};
 use crate::services::{Halt, Surroundings};
 use crate::{Claim, Store, StoreError};
@@ -18,9 +19,13 @@ pub(super) const ACTIVITY: &str = "file_activity";
 /// Tenants that share a file share what is known about it.
 pub(super) const EVERYONE: &str = "";
 
+const FORMAT: u32 = 1;
+
 /// What a reader must know besides a file's own labels.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Activity {
+    /// The version of this record, and of each child's.
+    format: u32,
     /// Goes up before a label is lowered, and whenever `children` changes.
     pub changes: u64,
     /// The children that may have written files which are not labelled yet.
@@ -112,13 +117,15 @@ impl<'a> Table<'a> {
     }
 
     pub fn activity(self) -> Result<Activity, StoreError> {
-        self.store().get(EVERYONE, ACTIVITY, "")?.map_or(Ok(Activity::default()), |text| decode(&text))
+        self.store()
+            .get(EVERYONE, ACTIVITY, "")?
+            .map_or(Ok(Activity::default()), |text| parse_versioned(&text, FORMAT))
     }
 
     /// Makes every read that is under way start again, and lets `change` edit the list of children.
     pub fn alert_readers(self, _: &Claim, change: impl FnOnce(&mut Vec<Child>)) -> Result<(), StoreError> {
         let mut activity = self.activity()?;
-        activity.changes = activity.changes.wrapping_add(1);
+        (activity.format, activity.changes) = (FORMAT, activity.changes.wrapping_add(1));
         change(&mut activity.children);
         activity.secret_children += u64::from(activity.children.iter().any(|child| child.labels.has(SECRET)));
         self.store().set(EVERYONE, ACTIVITY, "", Some(&encode(&activity)?))

@@ -1,4 +1,4 @@
-//! `print` and `repr`.
+//! `print`, `reveal` and `repr`.
 
 use alloc::{boxed::Box, string::String, vec::Vec};
 
@@ -7,12 +7,14 @@ use tidegate_capability::Labels;
 use crate::{
     builtins::{Args, Native},
     bytecode::Conversion,
-    engine::{Heap, Res, Stream, Task, Value},
+    engine::{Heap, Printed, Res, Stream, Task, Value},
 };
 
 pub const NATIVES: &[Native] = &[
     Native::new("print", "*values, sep=, end=, file=, flush=", print)
         .or_task(|cx, args| Box::pin(print_task(cx, args))),
+    Native::new("reveal", "*values", |cx, args| Line::revealing(cx).write(cx, args))
+        .or_task(|cx, args| Box::pin(async { Line::revealing(cx).write_as_task(cx, args).await })),
     Native::new("repr", "object, /", |cx, args| {
         let mut text = String::new();
         cx.repr(args[0], &mut text)?;
@@ -32,34 +34,13 @@ fn print(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
         let values = cx.tuple_of(args.rest())?;
         return Err(cx.hand_over("_objects", "print_to", &[file, values, args[0], args[1]]));
     }
-    let mut line = Line::new(cx);
-    for (position, &value) in args.rest().iter().enumerate() {
-        line.separate(cx, args, position)?;
-        let (written, labels) = cx.labels_of(|| cx.text(value, &mut line.text));
-        written?;
-        if !line.end_piece(cx, labels) {
-            break;
-        }
-    }
-    line.print(cx, args)
+    Line::new(cx, [args[0], args[1]]).write(cx, args)
 }
 
 async fn print_task(cx: &mut Task, args: &Args<'_>) -> Res<Value> {
     // The plain code has found that `sys.stdout` is the run's own, which counts as having been read.
     redirection(cx, args);
-    let mut line = Line::new(cx);
-    for (position, &value) in args.rest().iter().enumerate() {
-        line.separate(cx, args, position)?;
-        let earlier = cx.set_labels_aside();
-        cx.note_labels(line.context);
-        let written = cx.text(value, &mut line.text).await;
-        let labels = cx.labels_since(earlier);
-        written?;
-        if !line.end_piece(cx, labels) {
-            break;
-        }
-    }
-    line.print(cx, args)
+    Line::new(cx, [args[0], args[1]]).write_as_task(cx, args).await
 }
 
 /// The file to print to, unless that is the run's own output.
@@ -73,39 +54,86 @@ fn redirection(cx: &Heap, args: &Args<'_>) -> Option<Value> {
 /// What one call prints.
 struct Line {
     text: String,
-    /// Where each piece ends, and its labels.
-    pieces: Vec<(usize, Labels)>,
+    /// Where each piece ends, its labels, and what it stands for.
+    pieces: Vec<(usize, Labels, Printed)>,
     /// The labels on what led to the call.
     context: Labels,
+    /// The arguments `sep` and `end`.
+    punctuation: [Value; 2],
+    reveals: bool,
 }
 
 impl Line {
-    fn new(cx: &Heap) -> Self {
-        Self { text: String::new(), pieces: Vec::new(), context: cx.labels_read() }
+    fn new(cx: &Heap, punctuation: [Value; 2]) -> Self {
+        Self {
+            text: String::new(),
+            pieces: Vec::new(),
+            context: cx.labels_read(),
+            punctuation,
+            reveals: false,
+        }
+    }
+
+    fn revealing(cx: &Heap) -> Self {
+        Self { reveals: true, ..Self::new(cx, [Value::NONE; 2]) }
+    }
+
+    fn write(mut self, cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
+        for (position, &value) in args.rest().iter().enumerate() {
+            self.separate(cx, position)?;
+            let (written, labels) = cx.labels_of(|| cx.text(value, &mut self.text));
+            written?;
+            if !self.end_piece(cx, value, labels) {
+                break;
+            }
+        }
+        self.print(cx)
+    }
+
+    async fn write_as_task(mut self, cx: &mut Task, args: &Args<'_>) -> Res<Value> {
+        for (position, &value) in args.rest().iter().enumerate() {
+            self.separate(cx, position)?;
+            let earlier = cx.set_labels_aside();
+            cx.note_labels(self.context);
+            let written = cx.text(value, &mut self.text).await;
+            let labels = cx.labels_since(earlier);
+            written?;
+            if !self.end_piece(cx, value, labels) {
+                break;
+            }
+        }
+        self.print(cx)
     }
 
     /// Says whether there is room for more: what is past the limit will never be shown.
-    fn end_piece(&mut self, cx: &Heap, labels: Labels) -> bool {
-        self.pieces.push((self.text.len(), labels | self.context));
+    fn end_piece(&mut self, cx: &Heap, value: Value, labels: Labels) -> bool {
+        let (start, labels) = (self.pieces.last().map_or(0, |(end, ..)| *end), labels | self.context);
+        let kind = match self.reveals {
+            true => Printed::Revealed,
+            // Nothing unlabelled is withheld, so its pieces may as well run together.
+            false if labels.is_empty() => Printed::Wordless,
+            false => cx.printed_kind(value, &self.text[start..]),
+        };
+        self.pieces.push((self.text.len(), labels, kind));
         self.text.len() <= cx.limits().output
     }
 
     fn punctuate(&mut self, cx: &Heap, given: Value, default: &str) -> Res<()> {
         let (written, labels) = cx
             .labels_of(|| cx.write(if cx.is_none(given) { default } else { cx.str(given)? }, &mut self.text));
-        self.end_piece(cx, labels);
+        self.end_piece(cx, given, labels);
         written
     }
 
-    fn separate(&mut self, cx: &Heap, args: &Args<'_>, position: usize) -> Res<()> {
-        if position > 0 { self.punctuate(cx, args[0], " ") } else { Ok(()) }
+    fn separate(&mut self, cx: &Heap, position: usize) -> Res<()> {
+        if position > 0 { self.punctuate(cx, self.punctuation[0], " ") } else { Ok(()) }
     }
 
-    fn print(mut self, cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
-        self.punctuate(cx, args[1], "\n")?;
+    fn print(mut self, cx: &mut Heap) -> Res<Value> {
+        self.punctuate(cx, self.punctuation[1], "\n")?;
         let mut start = 0;
-        for (end, labels) in self.pieces {
-            cx.print(Stream::Out, &self.text[start..end], labels)?;
+        for (end, labels, kind) in self.pieces {
+            cx.print(Stream::Out, &self.text[start..end], labels, kind)?;
             start = end;
         }
         Ok(Value::NONE)

@@ -92,7 +92,7 @@ impl<'a> Walker<'_, 'a> {
         if self.inputs.contains(&name) {
             return Some(Value::Unknown);
         }
-        if names::is_global(name) {
+        if names::is_global(name) && !self.library.registry.displaces(name) {
             return Some(self.library.builtin(name));
         }
         self.library

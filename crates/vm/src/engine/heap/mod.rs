@@ -50,6 +50,18 @@ pub struct Output {
     pub stream: Stream,
     pub text: String,
     pub labels: Labels,
+    pub kind: Printed,
+}
+
+/// What printed text stands for, which decides whether it may be withheld from a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Printed {
+    /// A value of this type, in which there may be words.
+    Value(super::Ty),
+    /// Something that has no room for words, such as a number.
+    Wordless,
+    /// What the script has asked to be shown.
+    Revealed,
 }
 
 /// Every object of one machine, in an arena for each common kind, with the meter that bounds them.
@@ -142,15 +154,34 @@ impl Heap {
         self.stores.iter().find_map(|store| store.downcast_ref())
     }
 
+    /// What `text`, which is how `value` prints, stands for.
+    pub fn printed_kind(&self, value: Value, text: &str) -> Printed {
+        use super::Ty::{Bool, Date, DateTime, Decimal, Float, Int, NoneType, Time, TimeDelta};
+        /// A longer number could spell out a sentence.
+        const LONGEST: usize = 48;
+
+        let class = self.class_of(value);
+        let is_wordless =
+            |ty| matches!(ty, NoneType | Bool | Int | Float | Decimal | Date | DateTime | Time | TimeDelta);
+        match text {
+            " " | "\n" => Printed::Wordless,
+            _ if text.len() <= LONGEST && class.builtin().is_some_and(is_wordless) => Printed::Wordless,
+            // A script can make a class's name out of data.
+            _ => Printed::Value(self.native_base(class)),
+        }
+    }
+
     /// Prints text, within the output limit.
-    pub fn print(&mut self, stream: Stream, text: &str, labels: Labels) -> super::Res<()> {
+    pub fn print(&mut self, stream: Stream, text: &str, labels: Labels, kind: Printed) -> super::Res<()> {
         self.charge(text.len() / 8)?;
         let room = self.meter.take_output(text.len());
         let fitting = &text[..text.floor_char_boundary(room)];
         match self.output.last_mut() {
             _ if fitting.is_empty() => {}
-            Some(last) if last.stream == stream && last.labels == labels => last.text.push_str(fitting),
-            _ => self.output.push(Output { stream, text: fitting.into(), labels }),
+            Some(last) if (last.stream, last.labels, last.kind) == (stream, labels, kind) => {
+                last.text.push_str(fitting)
+            }
+            _ => self.output.push(Output { stream, text: fitting.into(), labels, kind }),
         }
         if room < text.len() { Err(super::Signal::limit(tidegate_capability::Limit::Output)) } else { Ok(()) }
     }

@@ -106,7 +106,9 @@ impl Heap {
         if let Some(ty) = Ty::global(name) {
             return Ok(Some(Value::ty(ty)));
         }
-        if let Some(function) = self.native("builtins", name) {
+        if let Some(function) =
+            self.native("builtins", name).filter(|_| !(self.environment.is_displaced)(self, name))
+        {
             return self.resolve_constant(function).map(Some);
         }
         match prelude::GLOBALS.iter().find(|(global, _)| *global == name) {

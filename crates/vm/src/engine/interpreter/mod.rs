@@ -318,6 +318,14 @@ impl Interpreter {
         Some(self.heap.library.code(routine).positions[offset])
     }
 
+    /// The module and name of each library function that the nearest frame of a script is inside, innermost first.
+    pub fn library_calls(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.activations().map_while(|(pc, _)| {
+            let (library, routine) = (&self.heap.library, self.place(pc).0);
+            Some((library.unit_of(routine).program.module?, &*library.code(routine).qualified_name))
+        })
+    }
+
     /// Where each frame of a script is, innermost first.
     pub fn backtrace(&self) -> Vec<Location> {
         self.script_activations().map(|pc| self.locate(pc)).collect()

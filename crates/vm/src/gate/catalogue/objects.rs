@@ -7,6 +7,7 @@ pub(super) const OUTPUT: Group = Group {
     reason: "prints to the run's own output, which is metered and hides secrets",
     names: &[
         "print",
+        "reveal",
         "_host.write",
     ],
 };

@@ -196,12 +196,13 @@ impl Review<'_> {
             return Err(denial::deny(
                 &request,
                 &format!("the request could not be recorded: {fault}"),
+                None,
                 self.table,
             ));
         }
         let reason = judgement.reason.as_deref().unwrap_or_default();
         match judgement.verdict {
-            Verdict::Deny => return Err(denial::deny(&request, reason, self.table)),
+            Verdict::Deny => return Err(denial::deny(&request, reason, Some(judgement.by), self.table)),
             Verdict::Ask => self.clearance.ask(&request, subject.is_some(), reason),
             Verdict::Allow => {}
         }

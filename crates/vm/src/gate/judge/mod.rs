@@ -75,7 +75,7 @@ impl Unanswered {
             "" => reason,
             why => format!("{reason} (approval is needed: {why})"),
         };
-        Err(denial::deny(&open.request(&operation, table), &reason, table))
+        Err(denial::deny(&open.request(&operation, table), &reason, None, table))
     }
 }
 
@@ -130,5 +130,5 @@ pub(super) fn record_refusal(
     });
     // The call is denied whether or not the record can be written.
     let _ = host.record(ticket, &request, &judgement);
-    denial::deny(&request, &reason, table)
+    denial::deny(&request, &reason, None, table)
 }

@@ -1,6 +1,7 @@
 //! What the gate keeps of a call while it is open, and how one ends.
 
 pub(super) mod denial;
+mod quotes;
 pub(super) mod result;
 pub(super) mod retarget;
 

@@ -24,7 +24,7 @@ pub(crate) struct Settled {
 pub(crate) enum Delivery {
     Data(Data, Vec<FieldLabels>),
     Error(EffectError),
-    Denial(String),
+    Denial(super::denial::Denial),
 }
 
 impl Settled {
