@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use tidegate::{CapabilityPolicy, CapabilityRequest, Data, NormalPath, Policy, Verdict};
-use tidegate_capability::Operation;
+use tidegate_capability::{Extent, Operation};
 
 /// Tools by name, by prefix and with conditions; folders; and denies by suffix.
 fn rules(count: usize) -> String {
@@ -33,7 +33,7 @@ fn decisions(criterion: &mut Criterion) {
         for (name, operation) in [
             ("tool", tool(format!("search_{}", count - 5))),
             ("tool with args", tool(format!("post_{}", count - 3))),
-            ("path", Operation::ReadFile { path }),
+            ("path", Operation::ReadFile { path, extent: Extent::Whole }),
         ] {
             let request = CapabilityRequest::new("benchmark", &operation);
             assert_eq!(policy.decide(&request).verdict(), Verdict::Allow);

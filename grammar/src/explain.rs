@@ -35,7 +35,7 @@ pub(crate) fn explain(
     let span = if at_end { last_written } else { found.span };
     let error = fault
         .layout(span)
-        .or_else(|| fault.left_out())
+        .or_else(|| fault.outdated())
         .or_else(|| fault.foreign())
         .unwrap_or_else(|| fault.slip());
     if at_end { error.of_kind(ErrorKind::Unfinished) } else { error }
@@ -85,31 +85,17 @@ impl Fault<'_> {
         }
     }
 
-    /// Python that we don't run, and Python 2.
-    fn left_out(&self) -> Option<SyntaxError> {
-        let text = self.found.span.text(self.source);
+    /// Python 2, and numbers with a suffix.
+    fn outdated(&self) -> Option<SyntaxError> {
         let (message, help) = match (self.previous()?, self.found.kind) {
-            (Kind::Int | Kind::Float, Kind::Name) if self.touches_previous() && matches!(text, "j" | "J") => {
-                ("complex numbers are not supported", "keep the real and imaginary parts in two floats")
-            }
             (Kind::Int | Kind::Float, Kind::Name) if self.touches_previous() => {
                 ("invalid decimal literal", "a name can't start with a digit, and a number takes no suffix")
-            }
-            (Kind::Except, Kind::Operator(BinaryOp::Mul)) => (
-                "`except*` is not supported",
-                "use a plain `except`, or asyncio.gather(..., return_exceptions=True)",
-            ),
-            (Kind::From, Kind::Dot | Kind::Ellipsis) if self.line.len() == 1 => {
-                ("relative imports are not supported", "a script is one file: define what you need in it")
             }
             (_, Kind::Comma) if self.first_word() == "except" => {
                 ("multiple exception types must be parenthesized", "write `except (A, B) as error:`")
             }
             (Kind::Name, _) if self.line.len() == 1 && self.first_word() == "print" => {
                 ("Missing parentheses in call to 'print'", "write print(...)")
-            }
-            (Kind::Name, Kind::Name) if self.line.len() == 1 && self.first_word() == "type" => {
-                ("generic type aliases are not supported", "write `Name = ...` without parameters")
             }
             _ => return None,
         };

@@ -53,13 +53,18 @@ pub(crate) fn float(text: &str, span: Span) -> Result<f64> {
 }
 
 /// The value of a whole string token, prefix and quotes included.
-pub(crate) fn string<'a>(text: &'a str, span: Span, arena: &'a Arena) -> Result<ExprKind<'a>> {
+pub(crate) fn string<'a>(
+    text: &'a str,
+    span: Span,
+    arena: &'a Arena,
+    surrogate: Option<char>,
+) -> Result<ExprKind<'a>> {
     let (prefix, quoted) = text.split_at(text.find(['"', '\'']).unwrap_or_default());
     let quotes = if quoted.starts_with("\"\"\"") || quoted.starts_with("'''") { 3 } else { 1 };
     let body = quoted.get(quotes..quoted.len().saturating_sub(quotes)).unwrap_or_default();
     let raw = prefix.contains(['r', 'R']);
     if !prefix.contains(['b', 'B']) {
-        return Ok(ExprKind::Str(if raw { body } else { unescape(body, span, arena)? }));
+        return Ok(ExprKind::Str(if raw { body } else { unescape(body, span, arena, surrogate)? }));
     }
     if !body.is_ascii() {
         let error = SyntaxError::new(span, "bytes can only contain ASCII literal characters");
@@ -69,16 +74,21 @@ pub(crate) fn string<'a>(text: &'a str, span: Span, arena: &'a Arena) -> Result<
         return Ok(ExprKind::Bytes(body.as_bytes()));
     }
     // As in CPython, an octal escape above 0o377 keeps its low byte.
-    let bytes: Vec<u8> = decode(body, span, false)?.chars().map(|byte| byte as u8).collect();
+    let bytes: Vec<u8> = decode(body, span, false, None)?.chars().map(|byte| byte as u8).collect();
     Ok(ExprKind::Bytes(arena.alloc_slice_copy(&bytes)))
 }
 
 /// Text with its backslash escapes replaced.
-pub(crate) fn unescape<'a>(body: &'a str, span: Span, arena: &'a Arena) -> Result<&'a str> {
-    Ok(if body.contains('\\') { arena.alloc_str(&decode(body, span, true)?) } else { body })
+pub(crate) fn unescape<'a>(
+    body: &'a str,
+    span: Span,
+    arena: &'a Arena,
+    surrogate: Option<char>,
+) -> Result<&'a str> {
+    Ok(if body.contains('\\') { arena.alloc_str(&decode(body, span, true, surrogate)?) } else { body })
 }
 
-fn decode(body: &str, span: Span, unicode: bool) -> Result<String> {
+fn decode(body: &str, span: Span, unicode: bool, surrogate: Option<char>) -> Result<String> {
     let mut decoded = String::with_capacity(body.len());
     let mut rest = body.chars();
     while let Some(character) = rest.next() {
@@ -101,9 +111,9 @@ fn decode(body: &str, span: Span, unicode: bool) -> Result<String> {
                 rest = escape;
                 char::from_u32(digits(&mut rest, 8, 3).0).unwrap_or_default()
             }
-            Some('x') => code_point(&mut rest, "\\xXX", span)?,
-            Some('u') if unicode => code_point(&mut rest, "\\uXXXX", span)?,
-            Some('U') if unicode => code_point(&mut rest, "\\UXXXXXXXX", span)?,
+            Some('x') => code_point(&mut rest, "\\xXX", span, surrogate)?,
+            Some('u') if unicode => code_point(&mut rest, "\\uXXXX", span, surrogate)?,
+            Some('U') if unicode => code_point(&mut rest, "\\UXXXXXXXX", span, surrogate)?,
             Some('N') if unicode => named(&mut rest, span)?,
             _ => {
                 rest = escape;
@@ -128,56 +138,31 @@ fn digits(rest: &mut Chars, radix: u32, most: usize) -> (u32, usize) {
     (value, count)
 }
 
-fn code_point(rest: &mut Chars, form: &str, span: Span) -> Result<char> {
+fn code_point(rest: &mut Chars, form: &str, span: Span, surrogate: Option<char>) -> Result<char> {
     let length = form.len() - 2;
     let (value, count) = digits(rest, 16, length);
     if count < length {
         let error = SyntaxError::new(span, format!("truncated {form} escape"));
         return Err(error.help("for a literal backslash, double it or use a raw string: r\"...\""));
     }
-    char::from_u32(value).ok_or_else(|| {
+    char::from_u32(value).or(surrogate.filter(|_| value <= char::MAX.into())).ok_or_else(|| {
         SyntaxError::new(span, format!("U+{value:04X} is not a character, so a string can't hold it"))
             .help("write the character itself, or its whole code point, such as \\U0001F600")
     })
 }
 
-/// The names that `\N{...}` knows. Unicode's whole list would outweigh the rest of this crate.
-const NAMES: &[(&str, char)] = &[
-    ("BLACK STAR", '\u{2605}'),
-    ("BULLET", '\u{2022}'),
-    ("CHECK MARK", '\u{2713}'),
-    ("COPYRIGHT SIGN", '\u{a9}'),
-    ("CROSS MARK", '\u{274c}'),
-    ("DEGREE SIGN", '\u{b0}'),
-    ("EM DASH", '\u{2014}'),
-    ("EN DASH", '\u{2013}'),
-    ("EURO SIGN", '\u{20ac}'),
-    ("FULL BLOCK", '\u{2588}'),
-    ("HORIZONTAL ELLIPSIS", '\u{2026}'),
-    ("LEFTWARDS ARROW", '\u{2190}'),
-    ("MICRO SIGN", '\u{b5}'),
-    ("MIDDLE DOT", '\u{b7}'),
-    ("MINUS SIGN", '\u{2212}'),
-    ("MULTIPLICATION SIGN", '\u{d7}'),
-    ("NO-BREAK SPACE", '\u{a0}'),
-    ("PLUS-MINUS SIGN", '\u{b1}'),
-    ("POUND SIGN", '\u{a3}'),
-    ("RIGHTWARDS ARROW", '\u{2192}'),
-    ("SNOWMAN", '\u{2603}'),
-    ("WARNING SIGN", '\u{26a0}'),
-    ("ZERO WIDTH SPACE", '\u{200b}'),
-];
+/// The character with this Unicode name, as in `\N{EM DASH}`.
+pub fn character_named(name: &str) -> Option<char> {
+    // The crate overflows on a leading hyphen, which no name has.
+    let is_plausible = name.len() < 128 && name.is_ascii() && !name.starts_with('-');
+    is_plausible.then(|| unicode_names2::character(name))?
+}
 
 fn named(rest: &mut Chars, span: Span) -> Result<char> {
-    let found =
-        rest.as_str().strip_prefix('{').and_then(|text| text.split_once('}')).and_then(|(name, after)| {
-            NAMES
-                .iter()
-                .find(|(known, _)| known.eq_ignore_ascii_case(name))
-                .map(|(_, character)| (*character, after))
-        });
+    let braced = rest.as_str().strip_prefix('{').and_then(|text| text.split_once('}'));
+    let found = braced.and_then(|(name, after)| Some((character_named(name)?, after)));
     let (character, after) = found.ok_or_else(|| {
-        SyntaxError::new(span, "\\N{...} knows only a few common character names")
+        SyntaxError::new(span, "unknown Unicode character name")
             .help("write the character itself, or its code point as \\uXXXX")
     })?;
     *rest = after.chars();

@@ -16,6 +16,7 @@ mod journal;
 mod labels;
 mod language;
 mod layers;
+mod library;
 mod limits;
 mod long_sessions;
 #[cfg(feature = "mcp")]

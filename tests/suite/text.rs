@@ -87,7 +87,7 @@ fn what_cannot_be_done_is_an_error_that_says_why() {
         ("json.loads('[' * 5000)", "RecursionError"),
         ("json.loads(r'\"\\ud800\"')", "surrogate"),
         ("chr(0xD800)", "surrogate"),
-        ("'a'.encode('shift_jis')", "use utf-8"),
+        ("'a'.encode('cp037')", "unknown encoding"),
         ("json.dumps(1, indnet=2)", "indnet"),
     ] {
         let done = workspace.run(&format!("{IMPORTS}{expression}"));

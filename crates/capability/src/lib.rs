@@ -42,7 +42,7 @@ pub use labels::{
     holds_private_key, is_secret_file,
 };
 pub use limits::{Limit, Limits, show_size};
-pub use operation::{ClockKind, Command, HttpRequest, Operation, Target, WriteMode};
+pub use operation::{ClockKind, Command, Extent, HttpRequest, Operation, Target, WriteMode};
 pub use path::{NormalPath, PathError, WORKSPACE};
 pub use policy::{CapabilityPolicy, DenyAll, DenyList, Floor, Guard, GuardMode};
 pub use request::{Argument, CapabilityRequest, Flow};

@@ -132,7 +132,10 @@ impl Limits {
             Limit::IntegerBits => {
                 (format!("{} bits", self.integer_bits), "use floats, or pow(a, b, modulus)")
             }
-            Limit::ValueSize => (show_size(self.value_size), "pass the data in smaller pieces"),
+            Limit::ValueSize => (
+                show_size(self.value_size),
+                "pass the data in smaller pieces; open() reads and writes files of any size",
+            ),
             Limit::DataNesting => (format!("{} levels", self.data_nesting), "flatten the data"),
             Limit::Written => (show_size(self.written), "write less in one run"),
         };

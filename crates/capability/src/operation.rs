@@ -9,8 +9,8 @@ use crate::{Capability, Data, HttpUrl, NormalPath};
 #[derive(Debug, Clone, PartialEq)]
 #[expect(missing_docs, reason = "each variant's comment covers its fields")]
 pub enum Operation {
-    /// Answer: the content, as text or bytes. The gate decodes it for `read_file`.
-    ReadFile { path: NormalPath },
+    /// Answer: the content, as text or bytes, or what `extent` says. The gate decodes it for `read_file`.
+    ReadFile { path: NormalPath, extent: Extent },
     /// Answer: the sorted names; with `kinds`, a `[name, "file" | "dir" | "symlink" | "other"]` for each.
     ListDir { path: NormalPath, kinds: bool },
     /// Answer: a bool.
@@ -62,6 +62,18 @@ pub enum Operation {
     Http(Box<HttpRequest>),
     /// Answer: a map of `returncode`, `stdout` and `stderr` (each text if UTF-8, else bytes).
     Subprocess(Box<Command>),
+}
+
+/// How much of a file a read is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// All of it.
+    Whole,
+    /// All of it, unless it has more bytes than this. Then the answer is a map of its `size` and, where a
+    /// journal is kept, its `sha256`.
+    UnlessOver(usize),
+    /// The bytes from an offset, up to a length.
+    Piece(u64, usize),
 }
 
 /// What a write does to a file that is there.
@@ -147,7 +159,7 @@ impl Operation {
     /// The capability and target of the first request that this operation makes.
     pub fn subject(&self) -> (Capability, Target<'_>) {
         match self {
-            Self::ReadFile { path }
+            Self::ReadFile { path, .. }
             | Self::ListDir { path, .. }
             | Self::PathExists { path }
             | Self::Stat { path, .. }

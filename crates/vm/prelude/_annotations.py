@@ -17,5 +17,5 @@ def own_annotations(cls: type) -> dict:
 def head(annotation: object) -> str:
     """`ClassVar`, for `typing.ClassVar[int]`."""
     if not isinstance(annotation, str):
-        return ""
+        return getattr(annotation, "__name__", "")
     return annotation.strip("'\"").partition("[")[0].rpartition(".")[2]

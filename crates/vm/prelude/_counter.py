@@ -40,7 +40,8 @@ class Counter(dict):
             else:
                 dict.update(self, iterable)
         elif iterable is not None:
-            for key in count_into(self, iterable):
+            # A subclass may have its own `get` or `__setitem__`.
+            for key in count_into(self, iterable) if type(self) is Counter else iterable:
                 self[key] = self.get(key, 0) + 1
         if kwargs:
             self.update(kwargs)

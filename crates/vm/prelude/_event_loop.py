@@ -60,6 +60,8 @@ class EventLoop:
         self._task = None
         self._running = False
         self._closing = False
+        # Lets a pool's workers go as far as they can, once there are any.
+        self._before_waiting = None
 
     def call_soon(self, callback: Callable, *args: Any) -> Handle:
         loop = unlabelled(self)
@@ -85,10 +87,10 @@ class EventLoop:
     def create_task(self, coro: Any, *, name: str | None = None) -> Task:
         return Task(coro, name=name)
 
-    def run_in_executor(self, executor: None, func: Callable, *args: Any) -> Task:
-        if executor is not None:
-            raise TypeError("there are no threads here: pass None, or gather async calls")
-        return Task(to_thread(func, *args))
+    def run_in_executor(self, executor: Any, func: Callable, *args: Any) -> Task:
+        if executor is None:
+            return Task(to_thread(func, *args))
+        return Task(_outcome_of(executor.submit(func, *args)))
 
     def run_until_complete(self, future: Any) -> Any:
         if self._running:
@@ -148,6 +150,8 @@ class EventLoop:
 
     def _turn(self) -> None:
         loop = unlabelled(self)
+        if not loop._ready and loop._before_waiting:
+            loop._before_waiting()
         if not loop._ready:
             if not loop._waiting:
                 raise RuntimeError(
@@ -435,6 +439,14 @@ async def to_thread(func: Callable, /, *args: Any, **kwargs: Any) -> Any:
     await _Turn()
     result = func(*args, **kwargs)
     return await result if type(result) is ToolCall else result
+
+
+async def _outcome_of(job: Any) -> Any:
+    """Wait for a future of `concurrent.futures`."""
+    ended = Future()
+    job.add_done_callback(lambda _: wake(ended))
+    await ended
+    return job.result()
 
 
 class _Turn:

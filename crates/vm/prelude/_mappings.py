@@ -10,6 +10,27 @@ __all__ = []
 class OrderedDict(dict):
     """A dict whose order can be changed, and counts in comparisons."""
 
+    # Unlike a dict, it stores through a subclass's `__setitem__`.
+
+    def __init__(self, other: object = (), /, **kwargs: object) -> None:
+        OrderedDict.update(self, other, **kwargs)
+
+    def update(self, other: object = (), /, **kwargs: object) -> None:
+        (dict.update if type(self) is OrderedDict else MutableMapping.update)(self, other, **kwargs)
+
+    def setdefault(self, key: object, default: object = None) -> object:
+        if key in self:
+            return self[key]
+        self[key] = default
+        return default
+
+    def __ior__(self, other: object) -> OrderedDict:
+        self.update(other)
+        return self
+
+    def __ror__(self, other: dict) -> OrderedDict:
+        return type(self)({**other, **self}) if isinstance(other, dict) else NotImplemented
+
     def move_to_end(self, key: object, last: bool = True) -> None:
         value = dict.pop(self, key)
         later = {} if last else dict.copy(self)
@@ -78,9 +99,18 @@ class ChainMap(MutableMapping):
         return f"{type(self).__name__}({repr(self.maps)[1:-1]})"
 
     def __or__(self, other: dict) -> ChainMap:
+        if not hasattr(other, "keys"):
+            return NotImplemented
         merged = self.copy()
         merged |= other
         return merged
+
+    def __ror__(self, other: dict) -> ChainMap:
+        return type(self)({**other, **self}) if hasattr(other, "keys") else NotImplemented
+
+    @classmethod
+    def fromkeys(cls, iterable: Iterable, value: object = None, /) -> ChainMap:
+        return cls(dict.fromkeys(iterable, value))
 
     def __ior__(self, other: dict) -> ChainMap:
         self.maps[0].update(other)
@@ -124,9 +154,6 @@ class _Wrapper:
     def __len__(self) -> int:
         return len(self.data)
 
-    def __iter__(self) -> Iterator:
-        return iter(self.data)
-
     def __contains__(self, item: object) -> bool:
         return item in self.data
 
@@ -135,9 +162,6 @@ class _Wrapper:
 
     def __delitem__(self, key: object) -> None:
         del self.data[key]
-
-    def __eq__(self, other: object) -> bool:
-        return self.data == (other.data if isinstance(other, _Wrapper) else other)
 
     def __repr__(self) -> str:
         return repr(self.data)
@@ -150,6 +174,14 @@ class _Wrapper:
         return twin
 
     __copy__ = copy
+
+
+def _inner(value: object) -> object:
+    return value.data if isinstance(value, _Wrapper) else value
+
+
+def _passed_on(name: str) -> object:
+    return lambda self, *args, **options: getattr(self.data, name)(*args, **options)
 
 
 class UserDict(_Wrapper, MutableMapping):
@@ -167,8 +199,25 @@ class UserDict(_Wrapper, MutableMapping):
             return self.__missing__(key)
         return self.data[key]
 
+    def __iter__(self) -> Iterator:
+        return iter(self.data)
+
+    def get(self, key: object, default: object = None) -> object:
+        return self[key] if key in self else default
+
+    @classmethod
+    def fromkeys(cls, iterable: Iterable, value: object = None) -> UserDict:
+        made = cls()
+        made.update(dict.fromkeys(iterable, value))
+        return made
+
     def __or__(self, other: dict) -> UserDict:
-        return type(self)({**self.data, **other})
+        return (
+            type(self)(self.data | _inner(other)) if isinstance(other, (dict, UserDict)) else NotImplemented
+        )
+
+    def __ror__(self, other: dict) -> UserDict:
+        return type(self)(other | self.data) if isinstance(other, dict) else NotImplemented
 
     def __ior__(self, other: dict) -> UserDict:
         self.data.update(other)
@@ -179,28 +228,54 @@ class UserList(_Wrapper, MutableSequence):
     """A base for sequences that keep their items in `data`."""
 
     def __init__(self, initlist: Iterable | None = None) -> None:
-        self.data = [] if initlist is None else list(initlist)
+        self.data = [] if initlist is None else list(_inner(initlist))
 
     def __getitem__(self, index: int | slice) -> object:
         return type(self)(self.data[index]) if isinstance(index, slice) else self.data[index]
 
     def __add__(self, other: Iterable) -> UserList:
-        return type(self)([*self.data, *other])
+        return type(self)([*self.data, *_inner(other)])
+
+    def __radd__(self, other: Iterable) -> UserList:
+        return type(self)([*other, *self.data])
+
+    def __iadd__(self, other: Iterable) -> UserList:
+        self.data += _inner(other)
+        return self
 
     def __mul__(self, times: int) -> UserList:
         return type(self)(self.data * times)
 
-    def __lt__(self, other: Iterable) -> bool:
-        return self.data < list(other)
+    __rmul__ = __mul__
 
-    def append(self, item: object) -> None:
-        self.data.append(item)
+    def __imul__(self, times: int) -> UserList:
+        self.data *= times
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        return self.data == _inner(other)
+
+    def __lt__(self, other: object) -> bool:
+        return self.data < _inner(other)
+
+    def __le__(self, other: object) -> bool:
+        return self.data <= _inner(other)
+
+    def __gt__(self, other: object) -> bool:
+        return self.data > _inner(other)
+
+    def __ge__(self, other: object) -> bool:
+        return self.data >= _inner(other)
 
     def extend(self, other: Iterable) -> None:
-        self.data.extend(other)
+        self.data.extend(_inner(other))
 
-    def insert(self, index: int, item: object) -> None:
-        self.data.insert(index, item)
-
-    def sort(self, **options: object) -> None:
-        self.data.sort(**options)
+    append = _passed_on("append")
+    clear = _passed_on("clear")
+    count = _passed_on("count")
+    index = _passed_on("index")
+    insert = _passed_on("insert")
+    pop = _passed_on("pop")
+    remove = _passed_on("remove")
+    reverse = _passed_on("reverse")
+    sort = _passed_on("sort")

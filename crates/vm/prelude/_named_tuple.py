@@ -81,6 +81,8 @@ def namedtuple(
     """Makes a tuple class with named fields."""
     if isinstance(field_names, str):
         field_names = field_names.replace(",", " ").split()
+    if not str(typename).isidentifier() or typename in _KEYWORDS:
+        raise ValueError(f"{_fault(str(typename), [])}: {typename!r}")
     names = []
     for given in field_names:
         fault = _fault(str(given), names)

@@ -72,13 +72,20 @@ def indexes(items: Iterable) -> list:
     return [range(item).stop for item in items]
 
 
+def own_bytes(value: object) -> bytes:
+    result = value.__bytes__()
+    if not isinstance(result, bytes):
+        raise TypeError(f"__bytes__ returned non-bytes (type {type(result).__name__})")
+    return b"".join([result, b""])
+
+
 def drive(iterator: Iterator) -> Generator:
     """Let a loop step an object that has a `__next__`."""
     while True:
         try:
             item = iterator.__next__()
-        except StopIteration:
-            return
+        except StopIteration as stop:
+            return stop.value
         yield item
 
 

@@ -1,4 +1,4 @@
-"""What the compiler calls for `match`, `with` and `async for`."""
+"""What the compiler calls for `match`, `with`, `async for`, `type` and `class`."""
 
 from __future__ import annotations
 
@@ -12,9 +12,16 @@ _MISSING = []
 
 def is_sequence(subject: object, length: int, open_ended: bool) -> bool:
     """Tell whether a sequence pattern of this length fits."""
-    if not isinstance(subject, (list, tuple, range)) and type(subject).__name__ != "deque":
+    if not isinstance(subject, (list, tuple, range)) and not _is_other_sequence(type(subject)):
         return False
     return len(subject) >= length if open_ended else len(subject) == length
+
+
+def _is_other_sequence(kind: type) -> bool:
+    known = ("collections.deque", "collections.abc.Sequence", "array.array")
+    return kind not in _SCALARS and any(
+        f"{base.__module__}.{base.__name__}" in known for base in kind.__mro__
+    )
 
 
 def is_mapping(subject: object) -> bool:
@@ -63,3 +70,20 @@ def async_iterator(source: object) -> object:
     if not hasattr(source, "__aiter__"):
         raise TypeError(f"'async for' requires an object with __aiter__ method, got {type(source).__name__}")
     return source.__aiter__()
+
+
+def unevaluated_alias(name: str, failure: BaseException | None) -> object:
+    """Stand in for a `type` alias that is generic, or whose value can't be worked out yet."""
+    from typing import TypeVar
+
+    if failure is not None and not isinstance(failure, (NameError, TypeError, AttributeError)):
+        raise failure
+    alias = TypeVar(name)
+    alias._sign = ""
+    return alias
+
+
+def check_reassigned(cls: type, name: str) -> None:
+    """Refuse an enumeration whose body gave `name` two values."""
+    if name in vars(cls).get("_member_map_", ()):
+        raise TypeError(f"{name!r} already defined")

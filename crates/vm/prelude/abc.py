@@ -13,8 +13,8 @@ def abstractmethod(function: object) -> object:
 
 def _is_abstract(member: object) -> bool:
     if isinstance(member, property):
-        member = member.fget
-    elif isinstance(member, (classmethod, staticmethod)):
+        return _is_abstract(member.fget) or _is_abstract(member.fset)
+    if isinstance(member, (classmethod, staticmethod)):
         member = member.__func__
     return getattr(member, "__isabstractmethod__", False) is True
 
@@ -44,18 +44,29 @@ class ABC:
 
     @classmethod
     def register(cls, subclass: type) -> type:
+        if not isinstance(subclass, type):
+            raise TypeError("Can only register classes")
+        if subclass is not cls and subclass in cls.__mro__:
+            raise RuntimeError("Refusing to create an inheritance cycle")
         ABC._abc_registered.append((cls, subclass))
         return subclass
 
     @classmethod
     def __class_subclasscheck__(cls, other: type) -> bool:
+        verdict = cls.__subclasshook__(other)
+        if verdict is not NotImplemented:
+            return verdict
         ancestors = other.__mro__
         if cls in ancestors:
             return True
         for base, adopted in ABC._abc_registered:
             if adopted in ancestors and cls in base.__mro__:
                 return True
-        return hasattr(cls, "__subclasshook__") and cls.__subclasshook__(other) is True
+        return False
+
+    @classmethod
+    def __subclasshook__(cls, other: type) -> bool:
+        return NotImplemented
 
     @classmethod
     def __class_instancecheck__(cls, instance: object) -> bool:

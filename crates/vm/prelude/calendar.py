@@ -6,9 +6,21 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 __all__ = [
+    "APRIL",
+    "AUGUST",
+    "DECEMBER",
+    "FEBRUARY",
     "FRIDAY",
+    "JANUARY",
+    "JULY",
+    "JUNE",
+    "MARCH",
+    "MAY",
     "MONDAY",
+    "NOVEMBER",
+    "OCTOBER",
     "SATURDAY",
+    "SEPTEMBER",
     "SUNDAY",
     "THURSDAY",
     "TUESDAY",
@@ -36,6 +48,8 @@ __all__ = [
 ]
 
 MONDAY, TUESDAY, WEDNESDAY, THURSDAY, FRIDAY, SATURDAY, SUNDAY = range(7)
+JANUARY, FEBRUARY, MARCH, APRIL, MAY, JUNE = range(1, 7)
+JULY, AUGUST, SEPTEMBER, OCTOBER, NOVEMBER, DECEMBER = range(7, 13)
 day_name = [date(2001, 1, day).strftime("%A") for day in range(1, 8)]
 day_abbr = [name[:3] for name in day_name]
 month_name = [""] + [date(2001, number, 1).strftime("%B") for number in range(1, 13)]

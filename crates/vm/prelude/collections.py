@@ -58,3 +58,8 @@ class defaultdict(dict):
         if not isinstance(other, dict):
             return NotImplemented
         return type(self)(self.default_factory, {**self, **other})
+
+    def __ror__(self, other: dict) -> defaultdict:
+        if not isinstance(other, dict):
+            return NotImplemented
+        return type(self)(self.default_factory, {**other, **self})

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections import ChainMap
+from collections.abc import Callable, ItemsView, Iterable, Iterator, MutableMapping
 
 from _configparser_errors import (
     DuplicateOptionError,
@@ -27,6 +28,7 @@ __all__ = [
     "DuplicateSectionError",
     "Error",
     "ExtendedInterpolation",
+    "Interpolation",
     "InterpolationDepthError",
     "InterpolationError",
     "InterpolationMissingOptionError",
@@ -43,7 +45,21 @@ DEFAULTSECT = "DEFAULT"
 _ABSENT = object()
 
 
-class BasicInterpolation:
+class Interpolation:
+    """Leaves values as they are. A subclass can change one as it is got, set, read or written."""
+
+    def before_get(
+        self, parser: RawConfigParser, section: str, option: str, value: str, defaults: dict
+    ) -> str:
+        return value
+
+    def before_set(self, parser: RawConfigParser, section: str, option: str, value: str) -> str:
+        return value
+
+    before_read = before_write = before_set
+
+
+class BasicInterpolation(Interpolation):
     """`%(option)s` stands for another option of the section, and `%%` for a percent sign."""
 
     _mark = "%"
@@ -53,14 +69,17 @@ class BasicInterpolation:
     def _target(self, section: str, reference: str) -> tuple[str, str]:
         return section, reference
 
-    def _check(self, value: str) -> None:
+    def before_set(self, parser: RawConfigParser, section: str, option: str, value: str) -> str:
         for found in re.finditer(self._pattern, value):
             if found.group() == self._mark:
                 raise ValueError(f"invalid interpolation syntax in {value!r} at position {found.start()}")
+        return value
 
-    def _expand(
-        self, parser: RawConfigParser, section: str, option: str, raw: str, extra: dict | None
+    def before_get(
+        self, parser: RawConfigParser, section: str, option: str, value: str, defaults: dict
     ) -> str:
+        raw = value
+
         def expand(text: str, within: str, depth: int) -> str:
             if depth > 10:
                 raise InterpolationDepthError(option, section, raw)
@@ -76,7 +95,8 @@ class BasicInterpolation:
                     problem = "bad interpolation variable reference"
                 raise InterpolationSyntaxError(option, section, f"{problem} {rest!r}")
             within, name = self._target(within, found[1])
-            value = parser.get(within, name, raw=True, vars=extra, fallback=None)
+            own = defaults.get(parser.optionxform(name)) if within == section else None
+            value = parser.get(within, name, raw=True, fallback=None) if own is None else own
             if value is None:
                 raise InterpolationMissingOptionError(option, section, raw, found[1])
             return expand(value, within, depth + 1) if mark in value else value
@@ -96,39 +116,7 @@ class ExtendedInterpolation(BasicInterpolation):
         return named or section, option
 
 
-class _Mapping:
-    """What a parser and a section have in common with a dict, given iteration and indexing."""
-
-    def __len__(self) -> int:
-        return len(self.keys())
-
-    def keys(self) -> list[str]:
-        return [key for key in self]
-
-    def values(self) -> list:
-        return [self[key] for key in self]
-
-    def items(self) -> list[tuple]:
-        return [(key, self[key]) for key in self]
-
-    def update(self, other: object = (), **more: object) -> None:
-        for key, value in dict(other, **more).items():
-            self[key] = value
-
-    def setdefault(self, key: str, default: object = None) -> object:
-        if key not in self:
-            self[key] = default
-        return self[key]
-
-    def pop(self, key: str, default: object = _ABSENT) -> object:
-        if default is not _ABSENT and key not in self:
-            return default
-        value = self[key]
-        del self[key]
-        return value
-
-
-class SectionProxy(_Mapping):
+class SectionProxy(MutableMapping):
     """One section of a parser, as a mapping."""
 
     def __init__(self, parser: RawConfigParser, name: str) -> None:
@@ -144,6 +132,9 @@ class SectionProxy(_Mapping):
             list(parser.defaults()) if self.name == parser.default_section else parser.options(self.name)
         )
 
+    def __len__(self) -> int:
+        return len(list(self.__iter__()))
+
     def __contains__(self, key: str) -> bool:
         return self.parser.has_option(self.name, key)
 
@@ -153,33 +144,38 @@ class SectionProxy(_Mapping):
         return self.parser.get(self.name, key)
 
     def __setitem__(self, key: str, value: str) -> None:
+        self.parser._check_types(self.name, key, value)
         self.parser.set(self.name, key, value)
+
+    def get(self, option: str, fallback: object = None, **how: object) -> object:
+        return self.parser.get(self.name, option, fallback=fallback, **how)
 
     def __delitem__(self, key: str) -> None:
         if not self.parser.remove_option(self.name, key):
             raise KeyError(key)
 
     def __getattr__(self, name: str) -> Callable:
-        """`get`, `getint` and the parser's other getters, for this section."""
+        """`getint` and the parser's other getters, for this section."""
         if not name.startswith("get") or not hasattr(self.parser, name):
             raise AttributeError(f"'SectionProxy' object has no attribute '{name}'")
         getter = getattr(self.parser, name)
         return lambda option, fallback=None, **how: getter(self.name, option, fallback=fallback, **how)
 
 
-class RawConfigParser(_Mapping):
+class RawConfigParser(MutableMapping):
     """A parser that doesn't interpolate unless it is told how."""
 
     BOOLEAN_STATES = dict(
         zip(["1", "yes", "true", "on", "0", "no", "false", "off"], [True] * 4 + [False] * 4)
     )
-    _interpolation = None
+    _DEFAULT_INTERPOLATION = None
 
     def __init__(
         self,
         defaults: dict | None = None,
-        *,
+        dict_type: type = dict,
         allow_no_value: bool = False,
+        *,
         delimiters: tuple[str, ...] = ("=", ":"),
         comment_prefixes: tuple[str, ...] = ("#", ";"),
         inline_comment_prefixes: tuple[str, ...] | None = None,
@@ -190,18 +186,31 @@ class RawConfigParser(_Mapping):
         converters: dict | None = None,
     ) -> None:
         self.default_section = default_section
-        self._sections = {default_section: {}}
+        self._dict = dict_type
+        self._sections = {default_section: dict_type()}
         self._allow_no_value = allow_no_value
         self._delimiters = tuple(delimiters)
         self._comment_prefixes = tuple(comment_prefixes or ())
         self._inline_prefixes = tuple(inline_comment_prefixes or ())
         self._strict = strict
         self._empty_lines_in_values = empty_lines_in_values
-        if interpolation is not _ABSENT:
-            self._interpolation = interpolation
+        self._interpolation = Interpolation()
         for name, convert in (converters or {}).items():
             setattr(self, f"get{name}", self._getter(convert))
         self.read_dict({default_section: defaults or {}})
+        chosen = self._DEFAULT_INTERPOLATION if interpolation is _ABSENT else interpolation
+        if not (chosen is None or isinstance(chosen, Interpolation)):
+            raise TypeError(
+                f"interpolation= must be None or an instance of Interpolation; got {type(chosen)}"
+            )
+        self._interpolation = chosen or self._interpolation
+
+    def _check_types(self, section: object, option: object = "", value: object = "") -> None:
+        for what, given in (("section names", section), ("option keys", option), ("option values", value)):
+            if not isinstance(given, str) and not (
+                what == "option values" and given is None and self._allow_no_value
+            ):
+                raise TypeError(f"{what} must be strings")
 
     def optionxform(self, optionstr: str) -> str:
         return optionstr.lower()
@@ -226,7 +235,7 @@ class RawConfigParser(_Mapping):
             raise ValueError(f"Invalid section name: {section!r}")
         if section in self._sections:
             raise DuplicateSectionError(section)
-        self._sections[section] = {}
+        self._sections[section] = self._dict()
 
     def remove_section(self, section: str) -> bool:
         return self.has_section(section) and self._sections.pop(section) is not None
@@ -246,8 +255,8 @@ class RawConfigParser(_Mapping):
         return self._own(section).pop(self.optionxform(option), _ABSENT) is not _ABSENT
 
     def set(self, section: str, option: str, value: str | None = None) -> None:
-        if value and self._interpolation:
-            self._interpolation._check(value)
+        if value:
+            value = self._interpolation.before_set(self, section, option, value)
         self._own(section)[self.optionxform(option)] = value
 
     def get(
@@ -262,12 +271,16 @@ class RawConfigParser(_Mapping):
         if fallback is not _ABSENT and section not in self._sections:
             return fallback
         option = self.optionxform(option)
-        given = {self.optionxform(name): str(value) for name, value in (vars or {}).items()}
+        given = {
+            self.optionxform(name): value if value is None else str(value)
+            for name, value in (vars or {}).items()
+        }
         for options in (given, self._own(section), self.defaults()):
             if option in options:
-                if raw or not self._interpolation or options[option] is None:
+                if raw or options[option] is None:
                     return options[option]
-                return self._interpolation._expand(self, section, option, options[option], vars)
+                visible = ChainMap(given, self._own(section), self.defaults())
+                return self._interpolation.before_get(self, section, option, options[option], visible)
         if fallback is _ABSENT:
             raise NoOptionError(option, section)
         return fallback
@@ -299,7 +312,7 @@ class RawConfigParser(_Mapping):
 
     def items(self, section: object = _ABSENT, raw: bool = False, vars: dict | None = None) -> list[tuple]:
         if section is _ABSENT:
-            return super().items()
+            return ItemsView(self)
         return [
             (name, self.get(section, name, raw=raw, vars=vars))
             for name in self.defaults() | self._own(section)
@@ -307,6 +320,18 @@ class RawConfigParser(_Mapping):
 
     def __iter__(self) -> Iterator[str]:
         return iter(list(self._sections))
+
+    def __len__(self) -> int:
+        return len(self._sections)
+
+    def clear(self) -> None:
+        for section in self.sections():
+            del self[section]
+
+    def popitem(self) -> tuple[str, SectionProxy]:
+        if not self.sections():
+            raise KeyError
+        return self.sections()[0], self.pop(self.sections()[0])
 
     def __contains__(self, key: str) -> bool:
         return key in self._sections
@@ -318,7 +343,7 @@ class RawConfigParser(_Mapping):
 
     def __setitem__(self, key: str, value: dict) -> None:
         options = dict(value.items())
-        self._sections[key] = {}
+        self._sections[key] = self._dict()
         self.read_dict({key: options})
 
     def __delitem__(self, key: str) -> None:
@@ -326,10 +351,15 @@ class RawConfigParser(_Mapping):
             raise ValueError("Cannot remove the default section.")
         del self._sections[key]
 
-    def read_dict(self, dictionary: dict) -> None:
+    def read_dict(self, dictionary: dict, source: str = "<dict>") -> None:
+        seen = set()
         for section, options in dictionary.items():
-            self._sections.setdefault(str(section), {})
+            self._sections.setdefault(str(section), self._dict())
             for option, value in options.items():
+                place = str(section), self.optionxform(str(option))
+                if self._strict and place in seen:
+                    raise DuplicateOptionError(*place, source, None)
+                seen.add(place)
                 self.set(str(section), str(option), None if value is None else str(value))
 
     def read(self, filenames: object, encoding: str | None = None) -> list[str]:
@@ -376,7 +406,7 @@ class RawConfigParser(_Mapping):
                 if self._strict and section in seen and section != self.default_section:
                     raise DuplicateSectionError(section, source, number)
                 seen.add(section)
-                self._sections.setdefault(section, {})
+                self._sections.setdefault(section, self._dict())
             elif section is None:
                 raise MissingSectionHeaderError(source, number, line)
             else:
@@ -392,7 +422,9 @@ class RawConfigParser(_Mapping):
                 value_lines, option_indent = [text[end + width :].strip()] if cuts else None, indent
                 entries.append((section, option, value_lines))
         for section, option, lines in entries:
-            self._sections[section][option] = lines and "\n".join(lines).rstrip()
+            self._sections[section][option] = lines and self._interpolation.before_read(
+                self, section, option, "\n".join(lines).rstrip()
+            )
         if bad_lines:
             raise ParsingError(source, bad_lines)
 
@@ -402,7 +434,12 @@ class RawConfigParser(_Mapping):
             if options or section != self.default_section:
                 fp.write(f"[{section}]\n")
                 for option, value in options.items():
-                    text = "" if value is None else delimiter + str(value).replace("\n", "\n\t")
+                    value = self._interpolation.before_write(self, section, option, value)
+                    text = (
+                        ""
+                        if value is None and self._allow_no_value
+                        else delimiter + str(value).replace("\n", "\n\t")
+                    )
                     fp.write(f"{option}{text}\n")
                 fp.write("\n")
 
@@ -410,9 +447,12 @@ class RawConfigParser(_Mapping):
 class ConfigParser(RawConfigParser):
     """A parser whose values are strings, with basic interpolation."""
 
-    _interpolation = BasicInterpolation()
+    _DEFAULT_INTERPOLATION = BasicInterpolation()
 
     def set(self, section: str, option: str, value: str | None = None) -> None:
-        if not isinstance(value, str) and not (value is None and self._allow_no_value):
-            raise TypeError("option values must be strings")
+        self._check_types("", option, value)
         super().set(section, option, value)
+
+    def add_section(self, section: str) -> None:
+        self._check_types(section)
+        super().add_section(section)

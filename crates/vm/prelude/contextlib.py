@@ -25,12 +25,31 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 
-class AbstractContextManager:
+class _Protocol:
+    @classmethod
+    def __class_getitem__(cls, parameters: object) -> type:
+        return cls
+
+    @classmethod
+    def __class_subclasscheck__(cls, other: type) -> bool:
+        methods = vars(cls).get("_methods")
+        return cls in other.__mro__ or bool(methods and all(getattr(other, name, None) for name in methods))
+
+    @classmethod
+    def __class_instancecheck__(cls, instance: object) -> bool:
+        return cls.__class_subclasscheck__(type(instance))
+
+
+class AbstractContextManager(_Protocol):
+    _methods = ("__enter__", "__exit__")
+
     def __enter__(self) -> object:
         return self
 
 
-class AbstractAsyncContextManager:
+class AbstractAsyncContextManager(_Protocol):
+    _methods = ("__aenter__", "__aexit__")
+
     async def __aenter__(self) -> object:
         return self
 
@@ -38,15 +57,24 @@ class AbstractAsyncContextManager:
 class ContextDecorator:
     """A base for context managers that can also decorate a function."""
 
-    def _fresh(self) -> object:
+    def _recreate_cm(self) -> object:
         return self
 
     def __call__(self, function: Callable) -> Callable:
         def wrapper(*args: object, **kwargs: object) -> object:
-            with self._fresh():
+            with self._recreate_cm():
                 return function(*args, **kwargs)
 
         return update_wrapper(wrapper, function)
+
+
+def _is_passed_through(error: BaseException | None, raised: RuntimeError) -> bool:
+    """A generator turns the end of an iteration, thrown into it, into a `RuntimeError`."""
+    return (
+        isinstance(error, (StopIteration, StopAsyncIteration))
+        and error in (raised.__cause__, raised.__context__)
+        and "generator raised Stop" in str(raised)
+    )
 
 
 class _GeneratorContext(ContextDecorator):
@@ -54,7 +82,7 @@ class _GeneratorContext(ContextDecorator):
         self._start = start
         self._steps = start()
 
-    def _fresh(self) -> _GeneratorContext:
+    def _recreate_cm(self) -> _GeneratorContext:
         return _GeneratorContext(self._start)
 
     def __enter__(self) -> object:
@@ -70,14 +98,26 @@ class _GeneratorContext(ContextDecorator):
                 self._steps.throw(error)
         except StopIteration as stop:
             return stop is not error
+        except RuntimeError as raised:
+            if _is_passed_through(error, raised):
+                return False
+            raise
         raise RuntimeError(
             "generator didn't stop" if error is None else "generator didn't stop after throw()"
         )
 
 
 class _AsyncGeneratorContext:
-    def __init__(self, steps: object) -> None:
-        self._steps = steps
+    def __init__(self, start: Callable) -> None:
+        self._start = start
+        self._steps = start()
+
+    def __call__(self, function: Callable) -> Callable:
+        async def wrapper(*args: object, **kwargs: object) -> object:
+            async with _AsyncGeneratorContext(self._start):
+                return await function(*args, **kwargs)
+
+        return update_wrapper(wrapper, function)
 
     async def __aenter__(self) -> object:
         async for value in self._steps:
@@ -89,6 +129,10 @@ class _AsyncGeneratorContext:
             await (anext(self._steps) if error is None else self._steps.athrow(error))
         except StopAsyncIteration as stop:
             return stop is not error
+        except RuntimeError as raised:
+            if _is_passed_through(error, raised):
+                return False
+            raise
         raise RuntimeError("generator didn't stop")
 
 
@@ -99,7 +143,7 @@ def contextmanager(func: Callable) -> Callable:
 
 def asynccontextmanager(func: Callable) -> Callable:
     """Makes an asynchronous context manager of an asynchronous generator that yields once."""
-    return update_wrapper(lambda *args, **kwargs: _AsyncGeneratorContext(func(*args, **kwargs)), func)
+    return update_wrapper(lambda *args, **kwargs: _AsyncGeneratorContext(lambda: func(*args, **kwargs)), func)
 
 
 class nullcontext:
@@ -137,7 +181,12 @@ class suppress:
         pass
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: object) -> bool:
-        return isinstance(error, self._exceptions)
+        if isinstance(error, self._exceptions) or not isinstance(error, BaseExceptionGroup):
+            return isinstance(error, self._exceptions)
+        matched, rest = error.split(self._exceptions)
+        if matched is not None and rest is not None:
+            raise rest
+        return rest is None
 
 
 class redirect_stdout:
@@ -168,9 +217,25 @@ def _failure(error: BaseException | None) -> tuple:
     return None if error is None else type(error), error, None
 
 
+def _chained(
+    raised: BaseException, earlier: BaseException | None, original: BaseException | None
+) -> BaseException:
+    """Links what an exit raised to what the one before it left, as nested `with` statements would."""
+    last = raised
+    while last is not earlier and last.__context__ not in (None, original):
+        last = last.__context__
+    if last is not earlier and last is not original:
+        last.__context__ = earlier
+    return raised
+
+
 def _outcome(original: BaseException | None, remaining: BaseException | None) -> bool:
     if remaining is not None and remaining is not original:
-        raise remaining
+        context = remaining.__context__
+        try:
+            raise remaining
+        finally:
+            remaining.__context__ = context
     return remaining is None
 
 
@@ -182,6 +247,8 @@ class ExitStack(AbstractContextManager):
         self._exits = []
 
     def enter_context(self, cm: object) -> object:
+        if not isinstance(cm, AbstractContextManager):
+            raise TypeError(f"'{type(cm).__name__}' object does not support the context manager protocol")
         value = cm.__enter__()
         self.push(cm)
         return value
@@ -213,7 +280,7 @@ class ExitStack(AbstractContextManager):
                 if leave(*_failure(remaining)):
                     remaining = None
             except BaseException as raised:
-                remaining = raised
+                remaining = _chained(raised, remaining, error)
         return _outcome(error, remaining)
 
 
@@ -244,5 +311,5 @@ class AsyncExitStack(ExitStack, AbstractAsyncContextManager):
                 if await handled if awaited else handled:
                     remaining = None
             except BaseException as raised:
-                remaining = raised
+                remaining = _chained(raised, remaining, error)
         return _outcome(error, remaining)

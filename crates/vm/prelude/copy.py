@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from _containers import blank_instance
+from _objects import allocate, bind
 
-__all__ = ["copy", "deepcopy", "replace"]
+__all__ = ["Error", "copy", "deepcopy", "replace"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
 _ATOMS = frozenset([str, int, float, bool, bytes, type(None)])
+
+
+class Error(Exception):
+    pass
 
 
 def copy(x: object) -> object:
@@ -42,6 +47,8 @@ def deepcopy(x: object, memo: dict | None = None) -> object:
         twin = memo[identity] = []
         for item in x:
             twin.append(deepcopy(item, memo))
+    elif kind.__name__ == "method" and hasattr(x, "__func__") and not hasattr(x, "__deepcopy__"):
+        twin = memo[identity] = bind(x.__func__, deepcopy(x.__self__, memo))
     elif hasattr(x, "__deepcopy__"):
         twin = memo[identity] = x.__deepcopy__(memo)
     else:
@@ -51,16 +58,29 @@ def deepcopy(x: object, memo: dict | None = None) -> object:
 
 def _rebuilt(original: object, convert: Callable, memo: dict) -> object:
     kind = type(original)
+    if hasattr(kind, "__reduce__") or hasattr(kind, "__reduce_ex__"):
+        return _from_recipe(original, convert, memo)
     if isinstance(original, (tuple, frozenset)):
         base = tuple if isinstance(original, tuple) else frozenset
         parts = [convert(item) for item in original]
-        return memo.setdefault(id(original), base(parts) if kind is base else base.__new__(kind, parts))
-    twin = bytearray(original) if kind is bytearray else blank_instance(original)
+        is_same = kind is base and all(part is item for part, item in zip(parts, original))
+        if is_same or id(original) in memo:
+            return memo.get(id(original), original)
+        twin = allocate(kind, base(parts))
+    elif isinstance(original, BaseException):
+        twin = allocate(kind, convert(original.args))
+        for name in ("errno", "strerror", "filename") if isinstance(original, OSError) else ():
+            if getattr(original, name) is not None:
+                setattr(twin, name, getattr(original, name))
+    else:
+        twin = bytearray(original) if kind is bytearray else blank_instance(original)
     if twin is None:
         return original
     memo[id(original)] = twin
-    for name, value in list(getattr(original, "__dict__", {}).items()):
-        object.__setattr__(twin, name, convert(value))
+    state = (
+        original.__getstate__() if hasattr(kind, "__getstate__") else dict(getattr(original, "__dict__", ()))
+    )
+    _restore(twin, state, convert)
     if isinstance(original, dict):
         dict.update(twin, [(convert(key), convert(value)) for key, value in dict.items(original)])
     elif isinstance(original, set):
@@ -72,8 +92,34 @@ def _rebuilt(original: object, convert: Callable, memo: dict) -> object:
     return twin
 
 
+def _restore(twin: object, state: object, convert: Callable) -> None:
+    if state is not None and hasattr(type(twin), "__setstate__"):
+        twin.__setstate__(convert(state))
+    else:
+        for name, value in (state or {}).items():
+            object.__setattr__(twin, name, convert(value))
+
+
+def _from_recipe(original: object, convert: Callable, memo: dict) -> object:
+    recipe = original.__reduce_ex__(4) if hasattr(original, "__reduce_ex__") else original.__reduce__()
+    if isinstance(recipe, str):
+        return original
+    make, arguments, state, items, pairs = (*recipe, None, None, None)[:5]
+    twin = memo[id(original)] = make(*[convert(argument) for argument in arguments])
+    _restore(twin, state, convert)
+    for item in items or ():
+        twin.append(convert(item))
+    for key, value in pairs or ():
+        twin[convert(key)] = convert(value)
+    return twin
+
+
 def replace(obj: object, /, **changes: object) -> object:
-    """A named tuple or dataclass instance with some fields changed."""
+    """A copy with some fields changed."""
+    if hasattr(type(obj), "__replace__"):
+        return obj.__replace__(**changes)
+    if any(base.__module__ == "datetime" for base in type(obj).__mro__):
+        return obj.replace(**changes)
     if hasattr(obj, "_replace"):
         return obj._replace(**changes)
     if not hasattr(type(obj), "__replace__"):

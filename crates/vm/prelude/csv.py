@@ -7,6 +7,8 @@ __all__ = [
     "QUOTE_MINIMAL",
     "QUOTE_NONE",
     "QUOTE_NONNUMERIC",
+    "QUOTE_NOTNULL",
+    "QUOTE_STRINGS",
     "Dialect",
     "DictReader",
     "DictWriter",
@@ -24,7 +26,7 @@ __all__ = [
     "writer",
 ]
 
-QUOTE_MINIMAL, QUOTE_ALL, QUOTE_NONNUMERIC, QUOTE_NONE = range(4)
+QUOTE_MINIMAL, QUOTE_ALL, QUOTE_NONNUMERIC, QUOTE_NONE, QUOTE_STRINGS, QUOTE_NOTNULL = range(6)
 
 
 class Error(Exception):
@@ -32,8 +34,18 @@ class Error(Exception):
 
 
 class Dialect:
-    """How rows are punctuated."""
+    """How rows are punctuated. A subclass must say all of it; `excel` has the usual settings."""
 
+    delimiter = quotechar = escapechar = doublequote = skipinitialspace = lineterminator = quoting = None
+
+    def __init__(self) -> None:
+        try:
+            _resolve(self, {})
+        except TypeError as error:
+            raise Error(str(error)) from None
+
+
+class excel(Dialect):
     delimiter = ","
     quotechar = '"'
     escapechar = None
@@ -44,15 +56,11 @@ class Dialect:
     lineterminator = "\r\n"
 
 
-class excel(Dialect):
-    pass
-
-
 class excel_tab(excel):
     delimiter = "\t"
 
 
-class unix_dialect(Dialect):
+class unix_dialect(excel):
     lineterminator = "\n"
     quoting = QUOTE_ALL
 
@@ -69,15 +77,18 @@ def _resolve(dialect: object, overrides: dict) -> Dialect:
     for name in overrides:
         if name not in _SETTINGS:
             raise TypeError(f"{name!r} is an invalid keyword argument for this function")
-    resolved = Dialect()
+    resolved = object.__new__(Dialect)
     for name in _SETTINGS:
-        setattr(resolved, name, overrides.get(name, getattr(base, name, getattr(Dialect, name))))
+        setattr(resolved, name, overrides.get(name, getattr(base, name, getattr(excel, name))))
     for name in _SETTINGS[:3]:
         mark = getattr(resolved, name)
         if (mark is not None or name == "delimiter") and not (isinstance(mark, str) and len(mark) == 1):
             raise TypeError(f'"{name}" must be a 1-character string')
-    if resolved.quoting not in range(4):
+    if not isinstance(resolved.lineterminator, str):
+        raise TypeError('"lineterminator" must be a string')
+    if not isinstance(resolved.quoting, int) or resolved.quoting not in range(6):
         raise TypeError('bad "quoting" value')
+    _check_marks(resolved)
     if resolved.quotechar is None:
         if overrides.get("quoting", QUOTE_NONE) != QUOTE_NONE:
             raise TypeError("quotechar must be set if quoting enabled")
@@ -85,7 +96,24 @@ def _resolve(dialect: object, overrides: dict) -> Dialect:
     return resolved
 
 
+def _check_marks(dialect: Dialect) -> None:
+    """Refuses a mark that could not be told from a line's end, or from another mark."""
+    seen = {}
+    for name in _SETTINGS[:3]:
+        mark = getattr(dialect, name)
+        if mark is None:
+            continue
+        if mark in "\r\n" or (mark == " " and name != "delimiter" and dialect.skipinitialspace):
+            raise ValueError(f"bad {name} value")
+        if mark in dialect.lineterminator:
+            raise ValueError(f"bad {name} or lineterminator value")
+        if seen.setdefault(mark, name) != name:
+            raise ValueError(f"bad {seen[mark]} or {name} value")
+
+
 def register_dialect(name: str, dialect: object = excel, **settings: object) -> None:
+    if not isinstance(name, str):
+        raise TypeError("dialect name must be a string")
     _dialects[name] = _resolve(dialect, settings)
 
 
@@ -108,6 +136,8 @@ def field_size_limit(new_limit: int | None = None) -> int:
     global _field_limit
     previous = _field_limit
     if new_limit is not None:
+        if not isinstance(new_limit, int):
+            raise TypeError("limit must be an integer")
         _field_limit = new_limit
     return previous
 
@@ -119,7 +149,7 @@ class reader:
         self._lines = iter(lines)
         self.dialect = _resolve(dialect, settings)
         self._settings = tuple([getattr(self.dialect, name) for name in _SETTINGS])
-        self._numeric = self.dialect.quoting == QUOTE_NONNUMERIC
+        self._numeric = self.dialect.quoting in (QUOTE_NONNUMERIC, QUOTE_STRINGS, QUOTE_NOTNULL)
         self.line_num = 0
 
     def __iter__(self) -> "reader":
@@ -132,8 +162,11 @@ class reader:
         if isinstance(row, tuple):
             row = self._finish(*row)
         if self._numeric:
-            return [float(field.decode()) if isinstance(field, bytes) else field for field in row]
+            return [self._unquoted(field.decode()) if isinstance(field, bytes) else field for field in row]
         return row
+
+    def _unquoted(self, text: str) -> float | str | None:
+        return (text if self.dialect.quoting == QUOTE_NOTNULL else float(text)) if text else None
 
     def _finish(self, row: list, in_quotes: bool) -> list:
         """Reads the further lines of a row whose last field is still open."""
@@ -178,6 +211,9 @@ class writer:
 
 class DictReader:
     """Iterates over rows as dicts, keyed by the first row unless `fieldnames` is given."""
+
+    def __class_getitem__(cls, parameter: object) -> type:
+        return cls
 
     def __init__(
         self,
@@ -225,6 +261,9 @@ class DictReader:
 class DictWriter:
     """Writes dicts as rows, in the order of `fieldnames`."""
 
+    def __class_getitem__(cls, parameter: object) -> type:
+        return cls
+
     def __init__(
         self,
         f: object,
@@ -241,7 +280,7 @@ class DictWriter:
         self.restval, self.extrasaction = restval, extrasaction.lower()
 
     def writeheader(self) -> object:
-        return self.writer.writerow(self.fieldnames)
+        return self.writerow(dict(zip(self.fieldnames, self.fieldnames)))
 
     def writerow(self, rowdict: dict) -> object:
         if self.extrasaction == "raise":
@@ -268,7 +307,7 @@ class Sniffer:
         settings = guess_dialect(sample, delimiters, self.preferred)
         if settings is None:
             raise Error("Could not determine delimiter")
-        return type("dialect", (Dialect,), {"__module__": "csv", **settings})
+        return type("dialect", (excel,), {"__module__": "csv", **settings})
 
     def has_header(self, sample: str) -> bool:
         from _csv_guess import looks_like_header

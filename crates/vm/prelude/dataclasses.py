@@ -31,7 +31,12 @@ class _MISSING_TYPE:
 
 
 MISSING = _MISSING_TYPE()
-KW_ONLY = object()
+
+
+class KW_ONLY:
+    """Marks the fields after it as keyword-only."""
+
+
 # The instances whose text is being built, so that one that holds itself is shown as `...`.
 _being_shown = set()
 
@@ -76,19 +81,37 @@ class Field:
         self.kw_only = kw_only
         self._stored = True
 
+    def __class_getitem__(cls, parameter: object) -> type:
+        return cls
+
+    def __repr__(self) -> str:
+        shown = [f"{name}={value!r}" for name, value in vars(self).items() if name != "_stored"]
+        return f"Field({','.join(shown)})"
+
 
 field = Field
 
 
+def _is_unhashable(value: object) -> bool:
+    is_mutable = isinstance(value, (list, dict, set, bytearray)) or type(value).__name__ == "deque"
+    own = next((vars(base) for base in type(value).__mro__[:-1] if "__hash__" in vars(base)), None)
+    return is_mutable if own is None else own["__hash__"] is None
+
+
 def _declared_fields(cls: type, kw_only: bool) -> dict:
-    declared = {}
+    """A class variable is given as None, since it hides a base's field of that name."""
+    declared, has_marker = {}, False
     for name, annotation in own_annotations(cls).items():
         marker = head(annotation)
         if marker == "KW_ONLY":
-            kw_only = True
-        if marker in ("KW_ONLY", "ClassVar"):
+            if has_marker:
+                raise TypeError(f"{name!r} is KW_ONLY, but KW_ONLY has already been specified")
+            kw_only = has_marker = True
             continue
         entry = getattr(cls, name, MISSING)
+        if marker in ("ClassVar", "InitVar") and getattr(entry, "default_factory", MISSING) is not MISSING:
+            if isinstance(entry, Field):
+                raise TypeError(f"field {name} cannot have a default factory")
         if not isinstance(entry, Field):
             entry = Field(default=entry)
         elif entry.default is MISSING:
@@ -98,7 +121,9 @@ def _declared_fields(cls: type, kw_only: bool) -> dict:
         entry.name, entry.type, entry._stored = name, annotation, marker != "InitVar"
         if entry.kw_only is MISSING:
             entry.kw_only = kw_only
-        if entry._stored and isinstance(entry.default, (list, dict, set)):
+        if marker == "ClassVar":
+            entry = None
+        elif entry._stored and entry.default is not MISSING and _is_unhashable(entry.default):
             raise ValueError(
                 f"mutable default {type(entry.default)} for field {name} is not allowed: use default_factory"
             )
@@ -113,7 +138,7 @@ def _is_optional(entry: Field) -> bool:
     return entry.default is not MISSING or entry.default_factory is not MISSING
 
 
-def _initialiser(cls: type, entries: list, frozen: bool) -> Callable:
+def _initialiser(cls: type, entries: list, frozen: bool, slots: bool) -> Callable:
     positional = [entry for entry in entries if entry.init and not entry.kw_only]
     for before, entry in zip(positional, positional[1:]):
         if _is_optional(before) and not _is_optional(entry):
@@ -127,8 +152,10 @@ def _initialiser(cls: type, entries: list, frozen: bool) -> Callable:
     if only_stores and not frozen and not finishes and len(names) <= 64 and entries == parameters:
         return initialiser(*signature)
 
-    # Values are gathered in this order: the parameters, then the fields that only have a default.
+    # Values are gathered in this order: the parameters, then the fields that only have a default. The class
+    # itself holds a plain default, unless it has slots.
     extras = [entry for entry in entries if not entry.init and _is_optional(entry)]
+    extras = [entry for entry in extras if slots or entry.default is MISSING]
     places = {entry.name: place for place, entry in enumerate(parameters + extras)}
     extra_defaults = [entry.default for entry in extras]
     made = [(places[e.name], e.default_factory) for e in entries if e.default_factory is not MISSING]
@@ -193,6 +220,27 @@ def _freeze(cls: type) -> None:
     cls.__delattr__ = __delattr__
 
 
+def _check_options(cls: type, own: dict, order: bool, unsafe_hash: bool, frozen: bool, slots: bool) -> None:
+    """Refuses options that would replace what the class itself defines, or that don't suit its bases."""
+    replaced = ["__lt__", "__le__", "__gt__", "__ge__"] * bool(order) + ["__slots__"] * bool(slots)
+    replaced += ["__setattr__", "__delattr__"] * bool(frozen) + ["__hash__"] * bool(unsafe_hash)
+    for name in replaced:
+        if own.get(name) is not None:
+            raise TypeError(f"Cannot overwrite attribute {name} in class {cls.__name__}")
+    for base in cls.__mro__[1:-1]:
+        if "__dataclass_params__" in vars(base) and base.__dataclass_params__.frozen != bool(frozen):
+            kinds = ("frozen", "non-frozen") if frozen else ("non-frozen", "frozen")
+            raise TypeError("cannot inherit {} dataclass from a {} one".format(*kinds))
+
+
+class _Options:
+    def __init__(
+        self, init: bool, repr: bool, eq: bool, order: bool, unsafe_hash: bool, frozen: bool
+    ) -> None:
+        self.init, self.repr, self.eq, self.order = init, repr, eq, order
+        self.unsafe_hash, self.frozen = unsafe_hash, bool(frozen)
+
+
 def dataclass(
     cls: type | None = None,
     /,
@@ -206,6 +254,7 @@ def dataclass(
     match_args: bool = True,
     kw_only: bool = False,
     slots: bool = False,
+    weakref_slot: bool = False,
 ) -> type:
     """Gives a class `__init__`, `__repr__` and comparisons, from its annotations."""
     if order and not eq:
@@ -216,11 +265,14 @@ def dataclass(
         for base in cls.__mro__[:0:-1]:
             known.update(vars(base).get("__dataclass_fields__", ()))
         known.update(_declared_fields(cls, kw_only))
+        known = {name: entry for name, entry in known.items() if entry is not None}
+        own = vars(cls)
+        _check_options(cls, own, order, unsafe_hash, frozen, slots)
         cls.__dataclass_fields__ = known
-        own = set(vars(cls))
+        cls.__dataclass_params__ = _Options(init, repr, eq, order, unsafe_hash, frozen)
         stored = fields(cls)
         if init and "__init__" not in own:
-            cls.__init__ = _initialiser(cls, list(known.values()), frozen)
+            cls.__init__ = _initialiser(cls, list(known.values()), frozen, slots)
         if repr and "__repr__" not in own:
             cls.__repr__ = _representer([entry.name for entry in stored if entry.repr])
         if "__replace__" not in own:
@@ -236,11 +288,12 @@ def dataclass(
         hashable = unsafe_hash or (eq and frozen)
         if eq:
             set_record(cls, compared, order, hashable)
-        if (
-            hashable
-            and vars(cls).get("__hash__") is None
-            and (hashed != compared or not eq or "__eq__" in own)
-        ):
+        inherits_hash = any("__hash__" in vars(base) for base in cls.__mro__[1:-1])
+        if own.get("__hash__") is not None:
+            return cls
+        if eq and not hashable:
+            cls.__hash__ = None
+        elif hashable and (hashed != compared or not eq or "__eq__" in own or inherits_hash):
             cls.__hash__ = lambda self: hash(tuple([getattr(self, name) for name in hashed]))
         return cls
 
@@ -248,11 +301,31 @@ def dataclass(
 
 
 def make_dataclass(
-    cls_name: str, fields: Iterable, *, bases: tuple = (), namespace: dict | None = None, **options: bool
+    cls_name: str,
+    fields: Iterable,
+    *,
+    bases: tuple = (),
+    namespace: dict | None = None,
+    module: str = "__main__",
+    **options: bool,
 ) -> type:
     """Makes a dataclass from names, `(name, type)` pairs or `(name, type, field)` triples."""
+    from keyword import iskeyword
+
     entries = [(entry, "typing.Any") if isinstance(entry, str) else entry for entry in fields]
-    body = dict(namespace or (), __annotations__={entry[0]: entry[1] for entry in entries})
+    annotations = {}
+    for entry in entries:
+        if len(entry) not in (2, 3):
+            raise TypeError(f"Invalid field: {entry!r}")
+        name = entry[0]
+        if not (isinstance(name, str) and name.isidentifier()):
+            raise TypeError(f"Field names must be valid identifiers: {name!r}")
+        if iskeyword(name):
+            raise TypeError(f"Field names must not be keywords: {name!r}")
+        if name in annotations:
+            raise TypeError(f"Field name duplicated: {name!r}")
+        annotations[name] = entry[1]
+    body = dict(namespace or (), __annotations__=annotations, __module__=module)
     body.update([(entry[0], entry[2]) for entry in entries if len(entry) > 2])
     return dataclass(type(cls_name, bases, body), **options)
 

@@ -147,6 +147,21 @@ class _Signals:
     def __iter__(self) -> object:
         return iter(_SIGNAL_BITS)
 
+    def __len__(self) -> int:
+        return len(_SIGNAL_BITS)
+
+    def __eq__(self, other: object) -> bool:
+        return self.copy() == dict(other.items()) if isinstance(other, (dict, _Signals)) else NotImplemented
+
+    def __repr__(self) -> str:
+        return "{" + ", ".join([f"{signal!r}:{truth}" for signal, truth in self.items()]) + "}"
+
+    def copy(self) -> dict:
+        return dict(self.items())
+
+    def values(self) -> list[bool]:
+        return [self[signal] for signal in _SIGNAL_BITS]
+
     def keys(self) -> list[type]:
         return list(_SIGNAL_BITS)
 

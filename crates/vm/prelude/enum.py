@@ -2,7 +2,18 @@
 
 from __future__ import annotations
 
-__all__ = ["Enum", "Flag", "IntEnum", "IntFlag", "StrEnum", "auto", "unique"]
+__all__ = [
+    "Enum",
+    "Flag",
+    "IntEnum",
+    "IntFlag",
+    "ReprEnum",
+    "StrEnum",
+    "auto",
+    "member",
+    "nonmember",
+    "unique",
+]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +34,34 @@ class auto:
     __ror__ = __or__
 
 
+class member:
+    """Makes a member of what would not be one, such as a function."""
+
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+
+class nonmember(member):
+    """Keeps a value a plain attribute of the class."""
+
+
+# The wrapper's name is also a natural one for a variable.
+_Marked = member
+_SETTINGS = (
+    "_generate_next_value_",
+    "_missing_",
+    "_ignore_",
+    "_order_",
+    "_name_",
+    "_value_",
+    "_numeric_repr_",
+)
+
+
 def _resolved(cls: type, name: str, value: object, earlier: list) -> object:
+    if type(value) is tuple and any(isinstance(part, auto) for part in value):
+        firsts = [last[0] if type(last) is tuple else last for last in earlier]
+        return tuple([_resolved(cls, name, part, firsts) for part in value])
     if not isinstance(value, auto):
         return value
     if value.parts:
@@ -33,10 +71,28 @@ def _resolved(cls: type, name: str, value: object, earlier: list) -> object:
     return value.value
 
 
-def _is_member(name: str, value: object) -> bool:
-    if name.startswith("__") or (name.startswith("_") and name.endswith("_")):
+def _is_member(cls: type, name: str, value: object) -> bool:
+    if name.startswith(("__", f"_{cls.__name__.lstrip('_')}__", "_repr_")) or name in _SETTINGS:
         return False
+    if len(name) > 2 and name[0] == name[-1] == "_":
+        raise ValueError(f"_sunder_ names, such as {name!r}, are reserved for future Enum use")
     return not isinstance(value, (type(_is_member), property, classmethod, staticmethod))
+
+
+def _declared(cls: type, body: dict) -> list:
+    """The name and the value of each member in a class's body."""
+    ignored, pairs = body.get("_ignore_", ()), []
+    ignored = ignored.replace(",", " ").split() if isinstance(ignored, str) else ignored
+    for name, value in body.items():
+        if name in ignored:
+            delattr(cls, name)
+        elif isinstance(value, nonmember):
+            setattr(cls, name, value.value)
+        elif _is_member(cls, name, value):
+            if name in ("mro", ""):
+                raise ValueError(f"invalid enum member name(s) {name!r}")
+            pairs.append((name, value.value if isinstance(value, _Marked) else value))
+    return pairs
 
 
 def _data_type(cls: type) -> type:
@@ -52,6 +108,8 @@ def _new_member(cls: type, name: str | None, value: object) -> Enum:
     elif base is object:
         member = object.__new__(cls)
     else:
+        if len(arguments) == 1 and issubclass(cls, StrEnum) and not isinstance(arguments[0], str):
+            raise TypeError(f"{arguments[0]!r} is not a string")
         value = value if base is tuple else base(*arguments)
         member = base.__new__(cls, value)
     member._name_, member._value_ = name, value
@@ -91,28 +149,42 @@ def _add_members(cls: type, pairs: list) -> None:
     cls._member_names_ = [member._name_ for member in cls._members_]
 
 
-def _look_up(cls: type, value: object, names: object = None, *, start: int = 1) -> object:
-    if names is not None:
-        return _define(cls, value, names, start)
+def _look_up(cls: type, value: object, *more: object, **options: object) -> object:
+    if more and cls._member_map_:
+        value = (value, *more)
+    elif more or options:
+        return _define(cls, value, *more, **options)
     if type(value) is cls:
         return value
     member = _find(cls, value)
     if member is None:
         member = cls._missing_(value)
+        if not (member is None or isinstance(member, cls)):
+            raise TypeError(
+                f"error in {cls.__name__}._missing_: returned {member!r} instead of None or a valid member"
+            )
     if member is None:
         raise ValueError(f"{value!r} is not a valid {cls.__qualname__}")
     return member
 
 
-def _define(base: type, name: str, names: object, start: int) -> type:
+def _define(
+    base: type, name: str, names: object, *, start: int = 1, module: str = "__main__", **options: type
+) -> type:
+    mixin = options.pop("type", None)
+    if options.keys() - {"qualname"}:
+        raise TypeError(f"unexpected keyword arguments: {', '.join(options)}")
     if isinstance(names, str):
         names = names.replace(",", " ").split()
     values = {}
     for entry in names.items() if isinstance(names, dict) else names:
         if isinstance(entry, str):
             entry = entry, base._generate_next_value_(entry, start, len(values), list(values.values()))
+        if entry[0] in values:
+            raise TypeError(f"{entry[0]!r} already defined as {values[entry[0]]!r}")
         values[entry[0]] = entry[1]
-    return type(name, (base,), values)
+    values |= {"__module__": module, "__qualname__": options.get("qualname", name)}
+    return type(name, (base,) if mixin is None else (mixin, base), values)
 
 
 class Enum:
@@ -120,7 +192,7 @@ class Enum:
 
     # Calling an enumeration finds a member, so a subclass's own `__new__` and `__init__` are moved here.
     _make_ = _prepare_ = None
-    __members__ = {}
+    __members__ = _member_map_ = {}
     __new__ = _look_up
 
     def __init_subclass__(cls) -> None:
@@ -129,8 +201,11 @@ class Enum:
         body = dict(vars(cls))
         if "__new__" in body:
             cls._make_ = cls.__new__
-        if "__init__" in body:
-            cls._prepare_ = body["__init__"]
+        for base in cls.__mro__[::-1]:
+            if "__init__" in vars(base) and (base is cls or not issubclass(base, Enum)):
+                cls._prepare_ = vars(base)["__init__"]
+            elif vars(base).get("_prepare_") is not None:
+                cls._prepare_ = base._prepare_
         cls.__new__ = _look_up
         cls.__init__ = object.__init__
         # A data type that is listed first, as in `class Color(str, Enum)`, must not decide the text.
@@ -139,7 +214,11 @@ class Enum:
                 if base not in (str, int, float, tuple, bytes) and method in vars(base):
                     setattr(cls, method, vars(base)[method])
                     break
-        _add_members(cls, [(name, value) for name, value in body.items() if _is_member(name, value)])
+        _add_members(cls, _declared(cls, body))
+        order = body.get("_order_", cls._member_names_)
+        order = order.replace(",", " ").split() if isinstance(order, str) else order
+        if [name for name in order if name in cls._member_names_ or name not in body] != cls._member_names_:
+            raise TypeError("member order does not match _order_")
 
     @staticmethod
     def _generate_next_value_(name: str, start: int, count: int, last_values: list) -> object:
@@ -198,6 +277,12 @@ def _value_format(self: Enum, spec: str) -> str:
     return format(self._value_, spec) if spec else str(self)
 
 
+class ReprEnum(Enum):
+    """Members whose text is that of their values."""
+
+    __str__, __format__ = _value_text, _value_format
+
+
 class Flag(Enum):
     """Members that are bits, and combine with `|`, `&`, `^` and `~`."""
 
@@ -209,7 +294,9 @@ class Flag(Enum):
     def _missing_(cls, value: object) -> Flag | None:
         if not isinstance(value, int):
             return None
-        known = sum([member._value_ for member in cls._members_])
+        known = 0
+        for member in cls._member_map_.values():
+            known |= member._value_
         if value < 0:
             return cls(value & known)
         unknown = value & ~known
@@ -244,6 +331,10 @@ class Flag(Enum):
         return type(self)(~self._value_)
 
     def __contains__(self, other: Flag) -> bool:
+        if not isinstance(other, type(self)):
+            raise TypeError(
+                f"unsupported operand type(s) for 'in': {type(other).__name__!r} and {type(self).__name__!r}"
+            )
         return other._value_ & self._value_ == other._value_
 
     def __iter__(self) -> Iterator:

@@ -14,6 +14,7 @@ def _parse(text: str) -> tuple[int, int]:
     top, slash, bottom = text.strip().partition("/")
     try:
         if slash:
+            top, bottom = top.rstrip(), bottom.lstrip()
             if top[-1:].isdigit() and bottom[:1].isdigit():
                 return int(top), int(bottom)
         elif top[-1:] in "0123456789.":
@@ -113,6 +114,11 @@ class Fraction:
 
     def __str__(self) -> str:
         return str(self._top) if self._bottom == 1 else f"{self._top}/{self._bottom}"
+
+    def __format__(self, spec: str) -> str:
+        from _fraction_format import formatted
+
+        return formatted(self, spec) if spec else str(self)
 
     def __add__(self, other: object) -> object:
         if _exact(other):

@@ -13,6 +13,7 @@ __all__ = [
     "partialmethod",
     "reduce",
     "singledispatch",
+    "singledispatchmethod",
     "total_ordering",
     "update_wrapper",
     "wraps",
@@ -66,13 +67,16 @@ class partial:
         self.args = args
         self.keywords = keywords
 
+    def __class_getitem__(cls, parameter: object) -> type:
+        return cls
+
     def __call__(self, /, *args: object, **keywords: object) -> object:
         return self.func(*self.args, *args, **(self.keywords | keywords))
 
     def __repr__(self) -> str:
         shown = [repr(value) for value in (self.func, *self.args)]
         shown += [f"{name}={value!r}" for name, value in self.keywords.items()]
-        return f"functools.partial({', '.join(shown)})"
+        return f"{type(self).__module__}.{type(self).__qualname__}({', '.join(shown)})"
 
 
 def partialmethod(func: Callable, /, *first: object, **preset: object) -> Callable:
@@ -203,17 +207,27 @@ def singledispatch(func: Callable) -> Callable:
     registry = {object: func}
 
     def dispatch(cls: type) -> Callable:
-        for base in cls.__mro__[:-1]:
-            if base in registry:
+        if cls in registry:
+            return registry[cls]
+        fitting = [base for base in registry if issubclass(cls, base)]
+        nearest = [
+            base
+            for base in fitting
+            if not any(other is not base and issubclass(other, base) for other in fitting)
+        ]
+        for base in cls.__mro__:
+            if base in nearest:
                 return registry[base]
-        return registry[next((base for base in reversed(registry) if issubclass(cls, base)))]
+        if len(nearest) > 1:
+            raise RuntimeError(f"Ambiguous dispatch: {nearest[0]} or {nearest[1]}")
+        return registry[nearest[0]]
 
-    def register(cls: type, implementation: Callable | None = None) -> Callable:
-        if not isinstance(cls, type):
+    def register(cls: type | tuple, implementation: Callable | None = None) -> Callable:
+        if not isinstance(cls, (type, tuple)):
             raise TypeError("annotations are not evaluated: name the class, as in @function.register(int)")
         if implementation is None:
             return lambda implementation: register(cls, implementation)
-        registry[cls] = implementation
+        registry.update(dict.fromkeys(cls if isinstance(cls, tuple) else [cls], implementation))
         return implementation
 
     def wrapper(first: object, /, *args: object, **keywords: object) -> object:
@@ -223,3 +237,16 @@ def singledispatch(func: Callable) -> Callable:
     wrapper.dispatch = dispatch
     wrapper.registry = registry
     return update_wrapper(wrapper, func)
+
+
+def singledispatchmethod(func: Callable) -> Callable:
+    """As `singledispatch`, by the argument after `self`."""
+    if isinstance(func, (classmethod, staticmethod)):
+        raise TypeError("singledispatchmethod takes a plain method")
+    chooser = singledispatch(func)
+
+    def method(self: object, first: object, /, *args: object, **keywords: object) -> object:
+        return chooser.dispatch(type(first))(self, first, *args, **keywords)
+
+    method.register = chooser.register
+    return update_wrapper(method, func)

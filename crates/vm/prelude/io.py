@@ -114,7 +114,7 @@ class _Tape:
         self._data = data
         self._filler = filler
         self._run = []
-        self._run_start = 0
+        self._run_start = self._packed = 0
         self.size = len(data)
         self.position = 0
 
@@ -123,8 +123,14 @@ class _Tape:
             data, start = self._data, self._run_start
             run = self._filler[:0].join(self._run)
             self._data = data[:start] + self._filler * (start - len(data)) + run + data[start + len(run) :]
-            self._run = []
+            self._run, self._packed = [], 0
         return self._data
+
+    def pack(self) -> None:
+        """Join the writes since the last time."""
+        if len(self._run) > self._packed:
+            self._run[self._packed :] = [self._filler[:0].join(self._run[self._packed :])]
+            self._packed += 1
 
     def write(self, data: str | bytes) -> None:
         if not self._run:
@@ -334,12 +340,50 @@ class BytesIO(BufferedIOBase):
         return _shorten(self._tape, size, "negative size value")
 
 
-class TextIOWrapper(TextIOBase):
-    """Text over a binary stream.
+class _Decoder:
+    """Decodes a stream in blocks. The bytes of a character that a block splits are held for the next."""
 
-    Reading decodes a block of whole lines into `_ahead`, so neither a character nor a line
-    ending is ever split.
-    """
+    def __init__(self, encoding: str, errors: str) -> None:
+        self.encoding, self._errors, self.held = encoding, errors, b""
+        self._mark = "".encode(encoding)
+        self._unit = len("\n".encode(encoding)) - len(self._mark)
+        self._is_utf8 = "\u0800".encode(encoding, "ignore").endswith(b"\xe0\xa0\x80")
+
+    def _pass_mark(self, data: bytes) -> bytes:
+        """Drop the byte order mark, and go on in the encoding that it names."""
+        mark, self._mark = self._mark, b""
+        if self._unit == 1:
+            self.encoding = "utf-8"
+            return data.removeprefix(mark)
+        is_big = data.startswith(mark[::-1])
+        self.encoding = f"utf-{8 * self._unit}-{'be' if is_big else 'le'}"
+        return data.removeprefix(mark[::-1] if is_big else mark)
+
+    def _whole_part(self, data: bytes) -> int:
+        end = len(data) - len(data) % self._unit
+        if self._is_utf8:
+            for back, least_lead in ((1, 0xC0), (2, 0xE0), (3, 0xF0)):
+                if back <= end and data[end - back] >= 0xC0:
+                    return end - back if data[end - back] >= least_lead else end
+        elif self._unit == 1:
+            # In every other encoding, a line's end is a character's end.
+            return max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
+        elif self._unit == 2 and end and 0xD8 <= data[end - 1 - "\n".encode(self.encoding).index(10)] < 0xDC:
+            return end - 2
+        return end
+
+    def decode(self, data: bytes, is_last: bool) -> str:
+        data, self.held = self.held + data, b""
+        if self._mark and len(data) >= len(self._mark):
+            data = self._pass_mark(data)
+        if not is_last:
+            end = 0 if self._mark else self._whole_part(data)
+            data, self.held = data[:end], data[end:]
+        return data.decode(self.encoding, self._errors)
+
+
+class TextIOWrapper(TextIOBase):
+    """Text over a binary stream. Reading decodes a block into `_ahead`, and never splits a CRLF."""
 
     def __init__(
         self,
@@ -359,8 +403,8 @@ class TextIOWrapper(TextIOBase):
         self.write_through = write_through
         self._newline = newline
         self._mark = "".encode(self.encoding)
-        self._wide = len("\n".encode(self.encoding)) - len(self._mark) > 1
-        self._ahead = None
+        self._ahead = self._decoder = None
+        self._carried = ""
         self._ending = None
 
     @property
@@ -383,6 +427,9 @@ class TextIOWrapper(TextIOBase):
     def flush(self) -> None:
         self._check_open()
         self.buffer.flush()
+
+    def fileno(self) -> int:
+        return self.buffer.fileno()
 
     def detach(self) -> IOBase:
         self.flush()
@@ -422,13 +469,15 @@ class TextIOWrapper(TextIOBase):
         buffer = self.buffer
         if not buffer.readable():
             raise UnsupportedOperation("not readable")
-        if whole or self._wide or self._newline == "\r":
-            data = buffer.read()
-        else:
-            data = buffer.read(DEFAULT_BUFFER_SIZE) + buffer.readline()
-        if self._newline == "\r\n" and not data.endswith(b"\r\n"):
-            data += buffer.read()
-        text = data.decode(self.encoding, self.errors)
+        if self._decoder is None:
+            self._decoder = _Decoder(self.encoding, self.errors)
+        decoder, text, is_last = self._decoder, "", False
+        while not (text or is_last):
+            data = buffer.read() if whole else buffer.read(DEFAULT_BUFFER_SIZE + len(decoder.held))
+            is_last = whole or not data
+            text, self._carried = self._carried + decoder.decode(data, is_last), ""
+            if not is_last and text.endswith("\r"):
+                text, self._carried = text[:-1], "\r"
         self._ending = self._newline or (None if "\r" in text else "\n")
         self._ahead = _Tape(text, "\0")
         return self._ahead
@@ -452,18 +501,29 @@ class TextIOWrapper(TextIOBase):
         if ahead is None or ahead.position >= ahead.size:
             ahead = self._read_ahead(False)
         line = ahead.read_line(self._ending, size)
-        if self._ending is None and self._newline is None:
-            if line.endswith("\r") and ahead.contents().startswith("\n", ahead.position):
-                ahead.position += 1
-            return _to_line_feeds(line)
+        if self._ending is None or ahead.position >= ahead.size:
+            return self._finish_line(line, -1 if size is None else size)
         return line
+
+    def _finish_line(self, part: str, size: int) -> str:
+        """Go on with a line that reached the end of its block, and translate its ending."""
+        parts, ahead = [part], self._ahead
+        while part and (size := size - len(part)) and not part.endswith(self._newline or ("\n", "\r")):
+            ahead = self._read_ahead(False)
+            parts.append(part := ahead.read_line(self._ending, size))
+        if self._newline is not None:
+            return "".join(parts)
+        if part.endswith("\r") and ahead.contents().startswith("\n", ahead.position):
+            ahead.position += 1
+        return _to_line_feeds("".join(parts))
 
     def tell(self) -> int:
         self._check_open()
         if self._ahead is None:
             return self.buffer.tell()
-        unread = self._ahead.contents()[self._ahead.position :]
-        return self.buffer.tell() - len(unread.encode(self.encoding, self.errors)) + len(self._mark)
+        unread = self._ahead.contents()[self._ahead.position :] + self._carried
+        unread = unread.encode(self.encoding, self.errors)[len(self._mark) :]
+        return self.buffer.tell() - len(unread) - len(self._decoder.held)
 
     def seek(self, position: int, whence: int = 0) -> int:
         self._check_open()
@@ -476,7 +536,11 @@ class TextIOWrapper(TextIOBase):
             raise ValueError(f"negative seek position {position}")
         if whence == SEEK_CUR:
             position, whence = self.tell(), SEEK_SET
-        self._ahead = None
+        self._ahead, self._carried = None, ""
+        if self._decoder and (position or whence):
+            self._decoder.held = b""
+        elif whence == SEEK_SET:
+            self._decoder = None
         return self.buffer.seek(position, whence)
 
     def truncate(self, size: int | None = None) -> int:

@@ -19,6 +19,7 @@ __all__ = [
     "Handler",
     "LogRecord",
     "Logger",
+    "LoggerAdapter",
     "NullHandler",
     "StreamHandler",
     "addLevelName",
@@ -29,10 +30,12 @@ __all__ = [
     "error",
     "exception",
     "getLevelName",
+    "getLevelNamesMapping",
     "getLogger",
     "info",
     "log",
     "root",
+    "shutdown",
     "warning",
 ]
 
@@ -55,6 +58,10 @@ def addLevelName(level: int, levelName: str) -> None:
 
 def getLevelName(level: int | str) -> str | int:
     return _names.get(level, _levels.get(level, f"Level {level}"))
+
+
+def getLevelNamesMapping() -> dict[str, int]:
+    return dict(_levels)
 
 
 def disable(level: int = CRITICAL) -> None:
@@ -109,12 +116,15 @@ class Formatter:
 
         return "".join(traceback.format_exception(ei[1])).removesuffix("\n")
 
+    def formatMessage(self, record: LogRecord) -> str:
+        values = dict(vars(record))
+        return self._fmt.format(**values) if self._braces else self._fmt % values
+
     def format(self, record: LogRecord) -> str:
         record.message = record.getMessage()
         if "asctime" in self._fmt or "created" in self._fmt or "msecs" in self._fmt:
             record.asctime = self.formatTime(record, self.datefmt)
-        values = dict(vars(record))
-        text = self._fmt.format(**values) if self._braces else self._fmt % values
+        text = self.formatMessage(record)
         return f"{text}\n{self.formatException(record.exc_info)}" if record.exc_info else text
 
 
@@ -260,12 +270,17 @@ class Logger(_Stage):
             exc_info = sys.exc_info()
         record = LogRecord(self.name, level, "(unknown file)", 0, msg, args, exc_info)
         for name, value in (extra or {}).items():
+            if name in ("message", "asctime") or name in vars(record):
+                raise KeyError(f"Attempt to overwrite {name!r} in LogRecord")
             setattr(record, name, value)
+        self.handle(record)
+
+    def handle(self, record: LogRecord) -> None:
         if not self.filter(record):
             return
-        fallback = [StreamHandler()] if level >= WARNING else []
+        fallback = [StreamHandler()] if record.levelno >= WARNING else []
         for handler in self._reachable_handlers() or fallback:
-            if level >= handler.level:
+            if record.levelno >= handler.level:
                 handler.handle(record)
 
     debug, info, warning = _at_level(DEBUG), _at_level(INFO), _at_level(WARNING)
@@ -277,6 +292,31 @@ class Logger(_Stage):
         self.error(msg, *args, exc_info=exc_info, extra=extra)
 
 
+class LoggerAdapter:
+    """Logs through a logger, with the same `extra` on every record."""
+
+    def __init__(self, logger: Logger, extra: dict | None = None, merge_extra: bool = False) -> None:
+        self.logger, self.extra, self.merge_extra = logger, extra, merge_extra
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self.logger, name)
+
+    def process(self, msg: object, kwargs: dict) -> tuple[object, dict]:
+        own = kwargs.get("extra") if self.merge_extra else None
+        return msg, kwargs | {"extra": {**(self.extra or {}), **(own or {})}}
+
+    def log(self, level: int, msg: object, *args: object, **options: object) -> None:
+        if self.logger.isEnabledFor(level):
+            msg, options = self.process(msg, options)
+            self.logger.log(level, msg, *args, **options)
+
+    debug, info, warning = _at_level(DEBUG), _at_level(INFO), _at_level(WARNING)
+    error, critical = _at_level(ERROR), _at_level(CRITICAL)
+
+    def exception(self, msg: object, *args: object, exc_info: object = True, **options: object) -> None:
+        self.error(msg, *args, exc_info=exc_info, **options)
+
+
 root = Logger("root", WARNING)
 _loggers = {"root": root}
 
@@ -286,6 +326,12 @@ def getLogger(name: str | None = None) -> Logger:
     if name not in _loggers:
         _loggers[name] = Logger(name)
     return _loggers[name]
+
+
+def shutdown() -> None:
+    for logger in _loggers.values():
+        for handler in logger.handlers:
+            handler.close()
 
 
 def basicConfig(

@@ -7,6 +7,7 @@ __all__ = [
     "encodings_map",
     "guess_all_extensions",
     "guess_extension",
+    "guess_file_type",
     "guess_type",
     "init",
     "suffix_map",
@@ -130,6 +131,10 @@ def guess_type(url: object, strict: bool = True) -> tuple[str | None, str | None
     if encoding:
         extension = _split(stem)[1]
     return types_map.get(extension.lower()), encoding
+
+
+def guess_file_type(path: object, *, strict: bool = True) -> tuple[str | None, str | None]:
+    return guess_type(str(path).rpartition("/")[2].removeprefix("data:"))
 
 
 def guess_all_extensions(type: str, strict: bool = True) -> list[str]:

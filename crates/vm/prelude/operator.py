@@ -21,12 +21,17 @@ __all__ = [
     "iand",
     "iconcat",
     "ifloordiv",
+    "ilshift",
+    "imatmul",
     "imod",
     "imul",
     "index",
     "indexOf",
+    "inv",
     "invert",
     "ior",
+    "ipow",
+    "irshift",
     "is_",
     "is_not",
     "isub",
@@ -34,6 +39,7 @@ __all__ = [
     "itruediv",
     "ixor",
     "le",
+    "length_hint",
     "lshift",
     "lt",
     "matmul",
@@ -92,6 +98,8 @@ def attrgetter(attr: str, /, *more: str) -> Callable:
 
 def methodcaller(name: str, /, *args: object, **kwargs: object) -> Callable:
     """A function that calls a method of its argument."""
+    if not isinstance(name, str):
+        raise TypeError("method name must be a string")
     return lambda source: getattr(source, name)(*args, **kwargs)
 
 
@@ -104,7 +112,9 @@ def index(a: object, /) -> int:
         return int(a)
     if not hasattr(a, "__index__"):
         raise TypeError(f"'{type(a).__name__}' object cannot be interpreted as an integer")
-    return a.__index__()
+    if not isinstance(number := a.__index__(), int):
+        raise TypeError(f"__index__ returned non-int (type {type(number).__name__})")
+    return number
 
 
 def setitem(a: object, b: object, c: object, /) -> None:
@@ -219,7 +229,13 @@ def xor(a: object, b: object, /) -> object:
     return a ^ b
 
 
+def _require_sequence(a: object) -> None:
+    if not hasattr(a, "__getitem__") or isinstance(a, dict):
+        raise TypeError(f"'{type(a).__name__}' object can't be concatenated")
+
+
 def concat(a: object, b: object, /) -> object:
+    _require_sequence(a)
     return a + b
 
 
@@ -236,7 +252,10 @@ def countOf(a: object, b: object, /) -> object:
 
 
 def indexOf(a: object, b: object, /) -> object:
-    return list(a).index(b)
+    for position, item in enumerate(a):
+        if item is b or item == b:
+            return position
+    raise ValueError("sequence.index(x): x not in sequence")
 
 
 def iadd(a: object, b: object, /) -> object:
@@ -285,5 +304,35 @@ def ixor(a: object, b: object, /) -> object:
 
 
 def iconcat(a: object, b: object, /) -> object:
+    _require_sequence(a)
     a += b
     return a
+
+
+def ipow(a: object, b: object, /) -> object:
+    a **= b
+    return a
+
+
+def ilshift(a: object, b: object, /) -> object:
+    a <<= b
+    return a
+
+
+def irshift(a: object, b: object, /) -> object:
+    a >>= b
+    return a
+
+
+def imatmul(a: object, b: object, /) -> object:
+    a @= b
+    return a
+
+
+def length_hint(obj: object, default: int = 0, /) -> int:
+    if hasattr(obj, "__len__"):
+        return len(obj)
+    return obj.__length_hint__() if hasattr(obj, "__length_hint__") else default
+
+
+inv = invert

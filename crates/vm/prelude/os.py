@@ -17,13 +17,17 @@ __all__ = [
     "PathLike",
     "access",
     "altsep",
+    "close",
+    "cpu_count",
     "curdir",
     "environ",
     "error",
     "extsep",
+    "fdopen",
     "fsdecode",
     "fsencode",
     "fspath",
+    "fsync",
     "getcwd",
     "getenv",
     "linesep",
@@ -48,6 +52,7 @@ __all__ = [
     "unlink",
     "urandom",
     "walk",
+    "write",
 ]
 
 name = "posix"
@@ -68,6 +73,10 @@ _KIND_BITS = {"file": 0o100000, "dir": 0o040000, "symlink": 0o120000, "other": 0
 
 
 class PathLike:
+    @classmethod
+    def __class_instancecheck__(cls, instance: object) -> bool:
+        return hasattr(type(instance), "__fspath__") if cls is PathLike else cls in type(instance).__mro__
+
     def __class_getitem__(cls, item: object) -> type:
         return cls
 
@@ -86,6 +95,36 @@ def fsdecode(filename: object) -> str:
 
 def getcwd() -> str:
     return _WORKSPACE
+
+
+def cpu_count() -> int:
+    """A script computes on one."""
+    return 1
+
+
+def fdopen(fd: int, mode: str = "r", *args: object, **kwargs: object) -> object:
+    from _files import path_behind
+
+    return open(path_behind(fd, True), mode, *args, **kwargs)
+
+
+def write(fd: int, data: bytes, /) -> int:
+    from _files import path_behind
+
+    append_file(path_behind(fd, False), b"" + data)
+    return len(data)
+
+
+def close(fd: int) -> None:
+    from _files import path_behind
+
+    path_behind(fd, True)
+
+
+def fsync(fd: int) -> None:
+    from _files import _flush_all
+
+    _flush_all()
 
 
 def urandom(size: int) -> bytes:

@@ -149,6 +149,19 @@ class PurePath(os.PathLike):
             " OR one path is relative and the other is absolute."
         )
 
+    def full_match(self, pattern: object) -> bool:
+        from fnmatch import fnmatchcase
+
+        # The numbers of parts that the pattern so far can account for.
+        wanted, parts, reached = PurePosixPath(pattern).parts, self.parts, [0]
+        for number, glob in enumerate(wanted, 1):
+            if glob == "**" and reached:
+                reached = range(min(reached) + (number == len(wanted) > 1), len(parts) + 1)
+            else:
+                fitting = [at for at in reached if at < len(parts) and (parts[at] == "/") == (glob == "/")]
+                reached = [at + 1 for at in fitting if fnmatchcase(parts[at], glob)]
+        return len(parts) in reached
+
     def match(self, path_pattern: object) -> bool:
         from fnmatch import fnmatchcase
 
@@ -224,12 +237,13 @@ class Path(PurePath):
         return open(self._text, mode, buffering, encoding, errors, newline)
 
     def read_bytes(self) -> bytes:
-        return read_bytes(self._text)
+        content = read_bytes(self._text, _unless_large=True)
+        return open(self._text, "rb").read() if isinstance(content, dict) else content
 
     def read_text(
         self, encoding: str | None = None, errors: str | None = None, newline: str | None = None
     ) -> str:
-        text = read_bytes(self._text).decode(encoding or "utf-8", errors or "strict")
+        text = Path.read_bytes(self).decode(encoding or "utf-8", errors or "strict")
         return text.replace("\r\n", "\n").replace("\r", "\n") if newline is None else text
 
     def write_bytes(self, data: bytes) -> int:

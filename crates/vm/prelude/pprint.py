@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-__all__ = ["PrettyPrinter", "pformat", "pp", "pprint", "saferepr"]
+__all__ = ["PrettyPrinter", "isreadable", "isrecursive", "pformat", "pp", "pprint", "saferepr"]
 
 _BRACKETS = {list: "[]", tuple: "()", dict: "{}"}
 
@@ -25,11 +25,12 @@ def _styled_by(value: object) -> type:
 
 
 def _pack(pieces: list, room: int, last_room: int) -> list:
-    """Joins pieces of a string into runs whose `repr` fits."""
-    runs = [""]
+    """Joins pieces of a string or of bytes into runs whose `repr` fits."""
+    empty = pieces[0][:0] if pieces else ""
+    runs = [empty]
     for number, piece in enumerate(pieces, 1):
         if runs[-1] and len(repr(runs[-1] + piece)) > (last_room if number == len(pieces) else room):
-            runs.append("")
+            runs.append(empty)
         runs[-1] += piece
     return runs
 
@@ -46,6 +47,8 @@ class PrettyPrinter:
     In the methods, `column` is where the value starts, `tail` is how much must follow it on its last line,
     and `path` holds the identities of the containers around it.
     """
+
+    _is_readable, _is_recursive = True, False
 
     def __init__(
         self,
@@ -76,17 +79,40 @@ class PrettyPrinter:
     def _pairs(self, mapping: dict) -> list:
         return [(key, mapping[key]) for key in (_ordered(mapping) if self._sort_dicts else mapping)]
 
+    def format(self, object: object, context: dict, maxlevels: int, level: int) -> tuple[str, bool, bool]:
+        """The text on one line, whether it reads back as the value, and whether the value holds itself."""
+        self._is_readable, self._is_recursive = True, False
+        return self._one_line(object, tuple(context)), self._is_readable, self._is_recursive
+
+    def isreadable(self, object: object) -> bool:
+        return self.format(object, {}, 0, 0)[1]
+
+    def isrecursive(self, object: object) -> bool:
+        return self.format(object, {}, 0, 0)[2]
+
     def _flat(self, value: object, path: tuple) -> str:
+        if type(self) is PrettyPrinter:
+            return self._one_line(value, path)
+        was_readable, was_recursive = self._is_readable, self._is_recursive
+        text, is_readable, is_recursive = self.format(value, dict.fromkeys(path, 1), self._depth, len(path))
+        self._is_readable, self._is_recursive = was_readable and is_readable, was_recursive or is_recursive
+        return text
+
+    def _one_line(self, value: object, path: tuple) -> str:
         if type(value) is int and self._underscores:
             return f"{value:_d}"
         if not isinstance(value, (list, tuple, dict)) or _styled_by(value) not in _BRACKETS or not value:
-            return repr(value)
+            if (text := repr(value)).startswith("<"):
+                self._is_readable = False
+            return text
         opening, closing = _BRACKETS[_styled_by(value)]
         if opening == "(" and len(value) == 1:
             closing = ",)"
         if self._depth and len(path) >= self._depth:
+            self._is_readable = False
             return f"{opening}...{closing}"
         if id(value) in path:
+            self._is_readable, self._is_recursive = False, True
             return f"<Recursion on {type(value).__name__} with id={id(value)}>"
         path += (id(value),)
         if opening == "{":
@@ -101,6 +127,12 @@ class PrettyPrinter:
             return flat
         if type(value) is str and value:
             return self._string(value, column, tail, not path)
+        if type(value) is bytes:
+            return self._bytes(value, column, tail, not path)
+        if type(value) is bytearray:
+            return f"bytearray({self._bytes(bytes(value), column + 10, tail + 1, False)})"
+        if _styled_by(value).__name__ == "_Wrapper":
+            return self._layout(value.data, column, tail, path)
         path += (id(value),)
         style, name = _styled_by(value), type(value).__name__
         inner = column + len(name) + 1
@@ -110,8 +142,14 @@ class PrettyPrinter:
             return self._sequence("[", value, "]", column, tail, path)
         if style is tuple:
             return self._sequence("(", value, ",)" if len(value) == 1 else ")", column, tail, path)
-        if type(value) in (set, frozenset) and value:
-            opening, closing = ("{", "}") if type(value) is set else ("frozenset({", "})")
+        if style.__name__ == "mappingproxy":
+            return f"{name}({self._layout(value.copy(), inner, tail + 1, path)})"
+        if style.__name__ == "ChainMap":
+            return (
+                f"{name}({self._labelled([('', layer) for layer in value.maps], inner, tail + 1, path, 1)})"
+            )
+        if isinstance(value, (set, frozenset)) and style is object and value:
+            opening, closing = ("{", "}") if type(value) is set else (name + "({", "})")
             return self._sequence(opening, _ordered(value), closing, column, tail, path)
         if style.__name__ == "Counter" and value:
             return f"{name}({self._mapping(value.most_common(), inner, tail + 1, path)})"
@@ -142,6 +180,16 @@ class PrettyPrinter:
         if len(runs) == 1:
             return repr(text)
         body = ("\n" + " " * column).join([repr(run) for run in runs])
+        return f"({body})" if outermost else body
+
+    def _bytes(self, data: bytes, column: int, tail: int, outermost: bool) -> str:
+        if len(data) <= 4:
+            return repr(data)
+        room = self._width - column - outermost
+        # The bytes after the last whole group of four are those that must leave room for the tail.
+        last_room = room - tail - outermost if len(data) % 4 else room
+        runs = _pack([data[at : at + 4] for at in range(0, len(data), 4)], room, last_room)
+        body = ("\n" + " " * (column + outermost)).join([repr(run) for run in runs])
         return f"({body})" if outermost else body
 
     def _labelled(self, pairs: list, column: int, tail: int, path: tuple, between: int) -> str:
@@ -191,3 +239,11 @@ def pp(object: object, *args: object, sort_dicts: bool = False, **style: object)
 
 def saferepr(object: object) -> str:
     return PrettyPrinter()._flat(object, ())
+
+
+def isreadable(object: object) -> bool:
+    return PrettyPrinter().isreadable(object)
+
+
+def isrecursive(object: object) -> bool:
+    return PrettyPrinter().isrecursive(object)

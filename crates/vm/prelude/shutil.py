@@ -7,6 +7,7 @@ import _host
 
 __all__ = [
     "Error",
+    "ReadError",
     "SameFileError",
     "copy",
     "copy2",
@@ -15,11 +16,14 @@ __all__ = [
     "copytree",
     "get_terminal_size",
     "ignore_patterns",
+    "make_archive",
     "move",
     "rmtree",
+    "unpack_archive",
 ]
 
 _CROSS_DEVICE = 18
+_ARCHIVE_SUFFIXES = {"zip": (".zip",), "tar": (".tar",), "gztar": (".tar.gz", ".tgz")}
 
 
 class Error(OSError):
@@ -27,6 +31,10 @@ class Error(OSError):
 
 
 class SameFileError(Error):
+    pass
+
+
+class ReadError(OSError):
     pass
 
 
@@ -38,9 +46,8 @@ def copyfileobj(fsrc: object, fdst: object, length: int = 0) -> None:
 def copyfile(src: object, dst: object) -> object:
     if abspath(src) == abspath(dst):
         raise SameFileError(f"{src!r} and {dst!r} are the same file")
-    content = read_bytes(os._named(src))
-    with open(dst, "wb") as file:
-        file.write(content)
+    with open(src, "rb") as source, open(dst, "wb") as file:
+        copyfileobj(source, file, 1 << 20)
     return dst
 
 
@@ -148,6 +155,57 @@ def move(src: object, dst: object, copy_function: object = copy2) -> object:
             copy_function(src, dst)
             os.remove(src)
     return dst
+
+
+def make_archive(base_name: object, format: str, root_dir: object = None, base_dir: object = None) -> str:
+    if format not in _ARCHIVE_SUFFIXES:
+        raise ValueError(f"unknown archive format {format!r}: use zip, tar or gztar")
+    name, inner = _text(base_name) + _ARCHIVE_SUFFIXES[format][0], _text(base_dir or ".")
+    root = _text(root_dir or ".")
+    if folder := os.path.dirname(name):
+        os.makedirs(folder, exist_ok=True)
+    if format == "zip":
+        _zip_tree(name, root, inner)
+    else:
+        import tarfile
+
+        with tarfile.open(name, "w:gz" if format == "gztar" else "w") as archive:
+            archive.add(join(root, inner), inner)
+    return name if root_dir is None else abspath(name)
+
+
+def _zip_tree(name: str, root: str, inner: str) -> None:
+    import zipfile
+
+    paths = [] if os.path.normpath(inner) == "." else [join(root, inner)]
+    for folder, folders, files in os.walk(join(root, inner)):
+        paths += [join(folder, entry) for entry in folders + files]
+    with zipfile.ZipFile(name, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in paths:
+            if abspath(path) != abspath(name):
+                archive.write(path, os.path.relpath(path, root))
+
+
+def unpack_archive(
+    filename: object, extract_dir: object = None, format: str | None = None, *, filter: object = None
+) -> None:
+    import tarfile
+    import zipfile
+
+    fitting = [kind for kind, suffixes in _ARCHIVE_SUFFIXES.items() if _text(filename).endswith(suffixes)]
+    if format is None and not fitting:
+        raise ReadError(f"Unknown archive format {_text(filename)!r}")
+    if format is not None and format not in _ARCHIVE_SUFFIXES:
+        raise ValueError(f"Unknown unpack format {format!r}")
+    try:
+        if (format or fitting[0]) == "zip":
+            with zipfile.ZipFile(filename) as archive:
+                archive.extractall(extract_dir)
+        else:
+            with tarfile.open(filename) as archive:
+                archive.extractall(extract_dir or ".", filter=filter)
+    except (zipfile.BadZipFile, tarfile.ReadError) as error:
+        raise ReadError(f"{_text(filename)} can't be unpacked: {error}") from None
 
 
 def get_terminal_size(fallback: tuple[int, int] = (80, 24)) -> tuple:

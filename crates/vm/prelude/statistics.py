@@ -96,8 +96,10 @@ def fmean(data: Iterable, weights: Iterable | None = None) -> float:
 
 def geometric_mean(data: Iterable) -> float:
     data = list(data)
-    if not data or min(data) <= 0:
+    if not data or min(data) < 0:
         raise StatisticsError("geometric mean requires a non-empty dataset containing positive numbers")
+    if 0 in data:
+        return math.nan if math.inf in data else 0.0
     return math.exp(fmean([math.log(value) for value in data]))
 
 
@@ -172,8 +174,10 @@ def quantiles(data: Iterable, *, n: int = 4, method: str = "exclusive") -> list:
         raise StatisticsError("n must be at least 1")
     ordered = sorted(data)
     size = len(ordered)
-    if size < 2:
-        raise StatisticsError("must have at least two data points")
+    if size == 1:
+        return ordered * (n - 1)
+    if not size:
+        raise StatisticsError("must have at least one data point")
     if method not in ("exclusive", "inclusive"):
         raise ValueError(f"Unknown method: {method!r}")
     cuts = []
@@ -255,7 +259,19 @@ def covariance(x: list, y: list, /) -> float:
     return _dot(*_centred("covariance", x, y)) / (len(x) - 1)
 
 
-def correlation(x: list, y: list, /) -> float:
+def _ranks(values: list) -> list[float]:
+    """Equal values share the mean of their places."""
+    places = {}
+    for place, value in enumerate(sorted(values)):
+        places.setdefault(value, []).append(place)
+    return [(places[value][0] + places[value][-1]) / 2 for value in values]
+
+
+def correlation(x: list, y: list, /, *, method: str = "linear") -> float:
+    if method not in ("linear", "ranked"):
+        raise ValueError(f"Unknown method: {method!r}")
+    if method == "ranked":
+        x, y = _ranks(x), _ranks(y)
     x, y = _centred("correlation", x, y)
     scale = math.sqrt(_dot(x, x) * _dot(y, y))
     if not scale:
@@ -273,6 +289,9 @@ class LinearRegression(tuple):
     @property
     def intercept(self) -> float:
         return self[1]
+
+    def _asdict(self) -> dict:
+        return {"slope": self[0], "intercept": self[1]}
 
     def __repr__(self) -> str:
         return f"LinearRegression(slope={self[0]!r}, intercept={self[1]!r})"

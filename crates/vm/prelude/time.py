@@ -123,7 +123,16 @@ def strftime(format: str, fields: tuple | None = None, /) -> str:
 
 
 def strptime(string: str, format: str = "%a %b %d %H:%M:%S %Y", /) -> struct_time:
-    moment = datetime.strptime(string, format)
+    try:
+        moment = datetime.strptime(string, format)
+    except ValueError as error:
+        if str(error) != "day is out of range for month" or any(
+            mark in format for mark in ("%Y", "%y", "%c", "%x")
+        ):
+            raise
+        # With no year given, the 29th of February stands, though 1900 had none.
+        leap = strptime(f"{string} 1904", f"{format} %Y")
+        return struct_time((1900, *leap[1:]))
     fields = _timetuple(moment, 0 if "%Z" in format else -1)
     if moment.tzinfo:
         fields.tm_gmtoff = int(moment.utcoffset().total_seconds())

@@ -10,7 +10,10 @@ __all__ = ["format_exc", "format_exception", "format_exception_only", "print_exc
 def format_exception_only(exc: object, /, value: BaseException | None = None) -> list:
     error = exc if value is None else value
     name = type(error).__qualname__
-    return [f"{name}: {error}\n" if str(error) else f"{name}\n"]
+    if type(error).__module__ not in ("builtins", "__main__"):
+        name = f"{type(error).__module__}.{name}"
+    notes = [f"{note}\n" for note in getattr(error, "__notes__", ())]
+    return [f"{name}: {error}\n" if str(error) else f"{name}\n", *notes]
 
 
 def format_exception(
@@ -28,7 +31,7 @@ def format_exception(
     seen = set()
     while True:
         seen.add(id(error))
-        lines += [*format_exception_only(error), "Traceback (most recent call last):\n"]
+        lines += [*format_exception_only(error)[::-1], "Traceback (most recent call last):\n"]
         if error.__cause__ is not None:
             error, link = (
                 error.__cause__,

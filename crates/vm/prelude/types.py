@@ -14,13 +14,16 @@ GeneratorType = type(item for item in ())
 class SimpleNamespace:
     """An object whose attributes are given as keywords."""
 
-    def __init__(self, /, **attributes: object) -> None:
-        for name, value in attributes.items():
+    def __init__(self, entries: object = (), /, **attributes: object) -> None:
+        for name, value in dict(entries, **attributes).items():
             object.__setattr__(self, name, value)
 
     def __repr__(self) -> str:
         name = "namespace" if type(self) is SimpleNamespace else type(self).__name__
         return f"{name}({', '.join([f'{key}={value!r}' for key, value in vars(self).items()])})"
+
+    def __replace__(self, /, **changes: object) -> SimpleNamespace:
+        return type(self)(**(vars(self) | changes))
 
     def __eq__(self, other: object) -> bool:
         return vars(self) == vars(other) if isinstance(other, SimpleNamespace) else NotImplemented
@@ -42,6 +45,12 @@ class mappingproxy(Mapping):
 
     def __iter__(self) -> Iterator:
         return iter(self._mapping)
+
+    def __reversed__(self) -> Iterator:
+        return reversed(self._mapping)
+
+    def get(self, key: object, default: object = None) -> object:
+        return self._mapping.get(key, default)
 
     def __len__(self) -> int:
         return len(self._mapping)

@@ -81,6 +81,7 @@ __all__ = [
     "Unpack",
     "ValuesView",
     "assert_never",
+    "assert_type",
     "cast",
     "final",
     "get_args",
@@ -158,10 +159,12 @@ class TypeVar(_Form):
         bound: object = None,
         covariant: bool = False,
         contravariant: bool = False,
+        infer_variance: bool = False,
+        default: object = None,
     ) -> None:
         super().__init__(name, ())
         self.__constraints__ = constraints
-        self.__bound__ = bound
+        self.__bound__, self.__default__ = bound, default
         self._sign = "+" if covariant else "-" if contravariant else "~"
 
     def __repr__(self) -> str:
@@ -192,6 +195,10 @@ class Protocol(Generic):
             raise TypeError("Instance and class checks can only be used with @runtime_checkable protocols")
         return all(hasattr(instance, name) for name in cls._required_members)
 
+    @classmethod
+    def __class_subclasscheck__(cls, other: type) -> bool:
+        return cls in other.__mro__ or (cls is not Protocol and cls.__class_instancecheck__(other))
+
 
 def runtime_checkable(cls: type) -> type:
     members = []
@@ -221,6 +228,11 @@ class NamedTuple(tuple):
         for before, name in zip(names, names[1:]):
             if before in body and name not in body:
                 raise TypeError(f"Non-default namedtuple field {name} cannot follow default field {before}")
+        for name in ("__new__", "__init__", "_fields", "_make", "_asdict", "_replace", "_field_defaults"):
+            if name in body:
+                raise AttributeError(f"Cannot overwrite NamedTuple attribute {name}")
+        if hidden := [name for name in names if name.startswith("_")]:
+            raise ValueError(f"Field names cannot start with an underscore: {hidden[0]!r}")
         for name in ("__new__", "__repr__", "_make", "_asdict", "_replace"):
             if name not in body:
                 setattr(cls, name, vars(NamedTupleBase)[name])
@@ -291,6 +303,10 @@ def NewType(name: str, tp: type) -> object:
 
 
 def cast(typ: object, val: object) -> object:
+    return val
+
+
+def assert_type(val: object, typ: object, /) -> object:
     return val
 
 

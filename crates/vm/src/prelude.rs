@@ -25,12 +25,16 @@ pub fn find(module: &str) -> Option<usize> {
 pub fn home(module: &str) -> &str {
     match module {
         "_argument_help" => "argparse",
+        "_ast_nodes" => "ast",
         "_configparser_errors" => "configparser",
         "_counter" | "_mappings" => "collections",
         "_decimal_functions" => "decimal",
         "_event_loop" | "_task_sharing" | "_task_waiting" => "asyncio",
         "_exception_groups" => "builtins",
         "_files" => "_io",
+        "_tar_records" => "tarfile",
+        "_test_case" => "unittest",
+        "_zip_records" => "zipfile",
         "_time_protocols" => "datetime",
         "_xml_reading" => "xml.etree.ElementTree",
         _ => module,

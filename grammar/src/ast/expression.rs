@@ -23,6 +23,8 @@ pub enum ExprKind<'a> {
     /// An integer that does not fit `Int`, without prefix or underscores.
     BigInt { digits: &'a str, radix: u32 },
     Float(f64),
+    /// `2j`, which the compiler refuses.
+    Imaginary(f64),
     Str(&'a str),
     Bytes(&'a [u8]),
     FString(&'a [Piece<'a>]),
@@ -135,7 +137,7 @@ impl<'a> Expr<'a> {
             None | Ellipsis | Bool(_) | Int(_) | BigInt { .. } | Float(_) | Str(_) | Bytes(_) | Name(_) => {
                 Ok(())
             }
-            Lambda(_) | Comprehension(_) => Ok(()),
+            Imaginary(_) | Lambda(_) | Comprehension(_) => Ok(()),
             Unary(_, one)
             | Walrus(_, one)
             | Attribute(one, _)

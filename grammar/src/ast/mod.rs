@@ -12,5 +12,5 @@ pub use operator::{BinaryOp, CompareOp, LogicalOp, UnaryOp};
 pub use pattern::{Pattern, PatternKind};
 pub use statement::{
     Alias, Block, Branch, Case, Class, Function, Handler, Ident, Loop, Parameter, ParameterKind, Stmt,
-    StmtKind, Try, WithItem,
+    StmtKind, Try, TypeAlias, WithItem,
 };

@@ -19,6 +19,7 @@ pub enum StmtKind<'a> {
     Assign { targets: Exprs<'a>, value: &'a Expr<'a> },
     Augmented { target: &'a Expr<'a>, op: BinaryOp, value: &'a Expr<'a> },
     Annotated { target: &'a Expr<'a>, annotation: &'a Expr<'a>, value: Option<&'a Expr<'a>> },
+    TypeAlias(&'a TypeAlias<'a>),
     Delete(&'a Expr<'a>),
     Pass,
     Break,
@@ -29,7 +30,7 @@ pub enum StmtKind<'a> {
     Global(&'a [Ident<'a>]),
     Nonlocal(&'a [Ident<'a>]),
     Import(&'a [Alias<'a>]),
-    /// No names stands for `*`.
+    /// No names stands for `*`. The module's name keeps the dots of a relative import.
     ImportFrom { module: &'a Ident<'a>, names: &'a [Alias<'a>] },
     /// The `if` and each `elif`.
     If { branches: &'a [Branch<'a>], otherwise: Block<'a> },
@@ -84,6 +85,16 @@ pub struct Try<'a> {
     pub handlers: &'a [Handler<'a>],
     pub otherwise: Block<'a>,
     pub finally: Block<'a>,
+    /// Whether the handlers are `except*`.
+    pub splits_groups: bool,
+}
+
+/// `type Name[parameters] = value`.
+#[derive(Clone, Copy, Debug)]
+pub struct TypeAlias<'a> {
+    pub name: Ident<'a>,
+    pub type_parameters: &'a [Parameter<'a>],
+    pub value: &'a Expr<'a>,
 }
 
 /// An `except` clause.
@@ -108,13 +119,15 @@ pub struct Case<'a> {
     pub body: Block<'a>,
 }
 
-/// A `def` or a lambda. Its annotations are parsed and dropped.
+/// A `def` or a lambda. Its annotations and type parameters are never evaluated.
 #[derive(Clone, Copy, Debug)]
 pub struct Function<'a> {
     pub name: Ident<'a>,
     pub decorators: Exprs<'a>,
     /// In the order of [`ParameterKind`].
     pub parameters: &'a [Parameter<'a>],
+    pub type_parameters: &'a [Parameter<'a>],
+    pub returns: Option<&'a Expr<'a>>,
     pub body: Block<'a>,
     pub is_async: bool,
 }
@@ -123,6 +136,8 @@ pub struct Function<'a> {
 pub struct Parameter<'a> {
     pub name: Ident<'a>,
     pub kind: ParameterKind,
+    /// Of a type parameter, its bound.
+    pub annotation: Option<&'a Expr<'a>>,
     pub default: Option<&'a Expr<'a>>,
 }
 
@@ -141,6 +156,7 @@ pub enum ParameterKind {
 pub struct Class<'a> {
     pub name: Ident<'a>,
     pub decorators: Exprs<'a>,
+    pub type_parameters: &'a [Parameter<'a>],
     pub arguments: &'a [Argument<'a>],
     pub body: Block<'a>,
 }

@@ -18,8 +18,8 @@ pub enum FormalHead {
     Keywords(Token),
 }
 
-/// A head and its default.
-pub(crate) type Formal<'a> = (FormalHead, Option<Node<'a>>);
+/// A head, its annotation and its default.
+pub(crate) type Formal<'a> = (FormalHead, Option<Node<'a>>, Option<Node<'a>>);
 
 impl<'a> Builder<'a> {
     pub fn parameters(self, formals: Vec<Formal<'a>>) -> Built<&'a [Parameter<'a>]> {
@@ -28,7 +28,7 @@ impl<'a> Builder<'a> {
         // The kind that a plain name has at this point of the list.
         let mut plain = ParameterKind::Positional;
         let mut bare_star: Option<Span> = None;
-        for (head, default) in formals {
+        for (head, annotation, default) in formals {
             use FormalHead::{Keywords, Name, Rest, Slash, Star};
             let (Name(token) | Slash(token) | Star(token) | Rest(token) | Keywords(token)) = head;
             let last = parameters.last();
@@ -81,7 +81,7 @@ impl<'a> Builder<'a> {
                     format!("duplicate argument '{}' in function definition", name.text),
                 );
             }
-            parameters.push(Parameter { name, kind, default });
+            parameters.push(Parameter { name, kind, annotation, default });
         }
         if let Some(span) = bare_star {
             return refuse(span, "named arguments must follow bare *");
@@ -90,11 +90,25 @@ impl<'a> Builder<'a> {
         Ok(self.slice(parameters))
     }
 
+    pub fn type_parameter(self, (head, annotation, default): Formal<'a>) -> Built<Parameter<'a>> {
+        let (token, kind) = match head {
+            FormalHead::Name(token) => (token, ParameterKind::Positional),
+            FormalHead::Rest(token) => (token, ParameterKind::Rest),
+            FormalHead::Keywords(token) => (token, ParameterKind::Keywords),
+            FormalHead::Slash(token) | FormalHead::Star(token) => {
+                return refuse(token.span, "expected a name");
+            }
+        };
+        Ok(Parameter { name: self.ident(token), kind, annotation, default })
+    }
+
     pub fn lambda(self, keyword: Token, formals: Vec<Formal<'a>>, value: Node<'a>) -> Built<Node<'a>> {
         let function = Function {
             name: Ident { text: "<lambda>", span: keyword.span },
             decorators: &[],
             parameters: self.parameters(formals)?,
+            type_parameters: &[],
+            returns: None,
             body: self.slice(vec![self.stmt(value.span, StmtKind::Return(Some(value)))]),
             is_async: false,
         };

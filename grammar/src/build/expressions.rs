@@ -14,6 +14,9 @@ impl<'a> Builder<'a> {
     pub fn word(self, token: Token) -> Built<Node<'a>> {
         let kind = match token.kind {
             Kind::Int => literal::integer(self.text(token), token.span, self.arena)?,
+            Kind::Float if let Some(digits) = self.text(token).strip_suffix(['j', 'J']) => {
+                ExprKind::Imaginary(literal::float(digits, token.span)?)
+            }
             Kind::Float => ExprKind::Float(literal::float(self.text(token), token.span)?),
             Kind::None => ExprKind::None,
             Kind::True => ExprKind::Bool(true),
@@ -53,6 +56,11 @@ impl<'a> Builder<'a> {
     pub fn tuple(self, items: Vec<Node<'a>>) -> Node<'a> {
         let span = items.first().zip(items.last()).map(|(first, last)| first.outer.to(last.outer));
         self.expr(span.unwrap_or_default(), ExprKind::Tuple(self.slice(items)))
+    }
+
+    pub fn slice_of(self, colon: Token, parts: [Option<Node<'a>>; 3]) -> Node<'a> {
+        let [start, stop, step] = parts.map(|part| part.map(|part| part.outer));
+        self.expr(start.unwrap_or(colon.span).to(step.or(stop).unwrap_or(colon.span)), ExprKind::Slice(parts))
     }
 
     pub fn parenthesised(self, outer: Span, inner: Node<'a>) -> Built<Node<'a>> {

@@ -25,6 +25,8 @@ type Built<T> = Result<T, ParseError<u32, Token, SyntaxError>>;
 pub struct Builder<'a> {
     pub source: &'a str,
     pub arena: &'a Arena,
+    /// What an escape gives that names half of a surrogate pair. With `None`, it is refused.
+    pub surrogate: Option<char>,
 }
 
 impl<'a> Builder<'a> {

@@ -5,7 +5,10 @@ use alloc::{collections::BTreeSet, format, vec::Vec};
 use super::{Builder, Built, Node, Statement, refuse};
 use crate::{
     Span, SyntaxError,
-    ast::{Argument, BinaryOp, Block, Case, Entry, ExprKind, Exprs, Pattern, PatternKind, StmtKind, UnaryOp},
+    ast::{
+        Argument, BinaryOp, Block, Case, Entry, Expr, ExprKind, Exprs, Pattern, PatternKind, StmtKind,
+        UnaryOp,
+    },
 };
 
 /// Converting, and each later walk, recurses once for each level.
@@ -138,11 +141,18 @@ fn capture(expr: Node<'_>) -> Built<Option<&str>> {
 }
 
 fn value(expr: Node<'_>) -> Built<Node<'_>> {
-    let is_number =
-        |expr: Node| matches!(expr.kind, ExprKind::Int(_) | ExprKind::BigInt { .. } | ExprKind::Float(_));
+    let is_number = |expr: Node| {
+        matches!(
+            expr.kind,
+            ExprKind::Int(_) | ExprKind::BigInt { .. } | ExprKind::Float(_) | ExprKind::Imaginary(_)
+        )
+    };
     match expr.kind {
         ExprKind::None | ExprKind::Bool(_) | ExprKind::Str(_) | ExprKind::Bytes(_) => Ok(expr),
         ExprKind::Unary(UnaryOp::Neg, number) if is_number(number) => Ok(expr),
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Sub, _, Expr { kind: ExprKind::Imaginary(_), .. }) => {
+            Ok(expr)
+        }
         _ if is_number(expr) || (matches!(expr.kind, ExprKind::Attribute(..)) && is_dotted(expr)) => Ok(expr),
         _ => Err(SyntaxError::new(expr.span, "this is not a pattern")
             .help("test it in a guard: `case x if ...:`")

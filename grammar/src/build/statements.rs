@@ -1,11 +1,11 @@
 //! Assignments, imports and compound statements.
 
-use alloc::{format, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 
 use super::{Builder, Built, Node, Statement, refuse};
 use crate::{
-    Span, SyntaxError,
-    ast::{BinaryOp, Block, ExprKind, Handler, Ident, StmtKind, Try, WithItem},
+    Span, SyntaxError, Token,
+    ast::{BinaryOp, Block, Branch, ExprKind, Handler, Ident, Loop, StmtKind, Try, WithItem},
 };
 
 impl<'a> Builder<'a> {
@@ -93,6 +93,13 @@ impl<'a> Builder<'a> {
         Ident { text: self.arena.alloc_str(&texts.join(".")), span }
     }
 
+    /// The `..a.b` of a relative import.
+    pub fn relative(self, dots: Vec<Token>, module: Option<Ident<'a>>) -> Ident<'a> {
+        let parts = || dots.iter().map(|dot| self.ident(*dot)).chain(module);
+        let span = parts().map(|part| part.span).reduce(Span::to).unwrap_or_default();
+        Ident { text: self.arena.alloc_str(&parts().map(|part| part.text).collect::<String>()), span }
+    }
+
     /// The items were parsed as one expression, since `with (a, b):` starts as a tuple does.
     pub fn with(self, span: Span, items: Node<'a>, body: Block<'a>, is_async: bool) -> Built<Statement<'a>> {
         let items = if let ExprKind::Tuple(items @ [_, ..]) = items.kind { items } else { &[items] };
@@ -108,19 +115,52 @@ impl<'a> Builder<'a> {
         self,
         span: Span,
         body: Block<'a>,
-        handlers: Vec<Handler<'a>>,
+        handlers: Vec<(Handler<'a>, bool)>,
         otherwise: Block<'a>,
         finally: Block<'a>,
     ) -> Built<Statement<'a>> {
+        let splits_groups = handlers.first().is_some_and(|(_, starred)| *starred);
+        for (handler, starred) in &handlers {
+            if *starred != splits_groups {
+                return refuse(handler.span, "cannot have both 'except' and 'except*' on the same 'try'");
+            }
+            if let Some(jump) = starred.then(|| jump_out_of(handler.body, false)).flatten() {
+                return refuse(jump, "'break', 'continue' and 'return' cannot appear in an except* block");
+            }
+        }
+        let handlers: Vec<_> = handlers.into_iter().map(|(handler, _)| handler).collect();
         if handlers.is_empty() && (finally.is_empty() || !otherwise.is_empty()) {
             return refuse(span, "expected 'except' or 'finally' block");
         }
         if let Some(bare) = handlers.iter().rev().skip(1).find(|handler| handler.class.is_none()) {
             return refuse(bare.span, "default 'except:' must be last");
         }
-        let parts = Try { body, handlers: self.slice(handlers), otherwise, finally };
+        let parts = Try { body, handlers: self.slice(handlers), otherwise, finally, splits_groups };
         Ok(self.stmt(span, StmtKind::Try(self.arena.alloc(parts))))
     }
+}
+
+/// The first statement that would leave a block early.
+fn jump_out_of(block: Block, in_loop: bool) -> Option<Span> {
+    let within = |inner| jump_out_of(inner, in_loop);
+    block.iter().find_map(|statement| match statement.kind {
+        StmtKind::Return(_) => Some(statement.span),
+        StmtKind::Break | StmtKind::Continue if !in_loop => Some(statement.span),
+        StmtKind::If { branches, otherwise } => {
+            branches.iter().map(|branch| branch.body).chain([otherwise]).find_map(within)
+        }
+        StmtKind::While { branch: &Branch { body, .. }, otherwise }
+        | StmtKind::For(&Loop { body, otherwise, .. }) => {
+            jump_out_of(body, true).or_else(|| within(otherwise))
+        }
+        StmtKind::Try(parts) => {
+            let handlers = parts.handlers.iter().map(|handler| handler.body);
+            handlers.chain([parts.body, parts.otherwise, parts.finally]).find_map(within)
+        }
+        StmtKind::With { body, .. } => within(body),
+        StmtKind::Match { cases, .. } => cases.iter().map(|case| case.body).find_map(within),
+        _ => None,
+    })
 }
 
 fn is_single_target(target: Node) -> bool {

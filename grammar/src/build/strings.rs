@@ -14,13 +14,17 @@ pub(crate) type Literal<'a> = (Span, ExprKind<'a>);
 
 impl<'a> Builder<'a> {
     pub fn string(self, token: Token) -> Built<Literal<'a>> {
-        Ok((token.span, literal::string(self.text(token), token.span, self.arena)?))
+        Ok((token.span, literal::string(self.text(token), token.span, self.arena, self.surrogate)?))
     }
 
     pub fn text_piece(self, mut pieces: Vec<Piece<'a>>, token: Token) -> Built<Vec<Piece<'a>>> {
         let text = self.text(token);
         let raw = token.kind == Kind::FStringText(true);
-        pieces.push(Piece::Text(if raw { text } else { literal::unescape(text, token.span, self.arena)? }));
+        pieces.push(Piece::Text(if raw {
+            text
+        } else {
+            literal::unescape(text, token.span, self.arena, self.surrogate)?
+        }));
         Ok(pieces)
     }
 

@@ -116,11 +116,16 @@ impl Lexer<'_> {
                     }
                 }
             }
-            // A type alias is read as a plain assignment.
-            ("type", [name, equals, ..]) if name.kind == Kind::Name && equals.kind == Kind::Equals => {
-                self.tokens.remove(self.line_start);
-            }
             _ => {}
+        }
+        for index in self.line_start..self.tokens.len() {
+            if let [word, name, next, ..] = &mut self.tokens[index..]
+                && (word.kind, name.kind) == (Kind::Name, Kind::Name)
+                && matches!(next.kind, Kind::Equals | Kind::OpenBracket)
+                && word.span.text(self.source) == "type"
+            {
+                word.kind = Kind::Type;
+            }
         }
     }
 }

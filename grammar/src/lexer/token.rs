@@ -25,6 +25,7 @@ pub enum Kind {
     #[regex("[A-Za-z_][A-Za-z0-9_]*")] Name,
     #[regex("[0-9][0-9_]*|0[xXoObB][0-9A-Za-z_]*")] Int,
     #[regex(r"([0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*)([eE][+-]?[0-9][0-9_]*)?")]
+    #[regex(r"([0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*|[0-9][0-9_]*)([eE][+-]?[0-9][0-9_]*)?[jJ]")]
     #[regex("[0-9][0-9_]*[eE][+-]?[0-9][0-9_]*")] Float,
     /// Logos finds the prefix and the first quote, and `strings` the rest.
     #[regex(r#"([uUrRbBfF]|[rR][bBfF]|[bBfF][rR])?["']"#)] String,
@@ -132,6 +133,8 @@ pub enum Kind {
     Dedent,
     Match,
     Case,
+    /// The `type` that starts an alias.
+    Type,
     /// The `if` that follows a pattern.
     Guard,
     FStringStart,

@@ -1,14 +1,19 @@
 # Arguments for the sweeps. Each sample is built from a world: `clean`, or the labelled `dirty`.
 # ruff: noqa: F821 - the host gives `clean` as an input
+import array
+import ast
 import asyncio
 import collections
+import concurrent.futures
 import configparser
 import dataclasses
 import datetime
 import decimal
 import email
+import email.message
 import enum
 import fractions
+import gzip
 import hashlib
 import io
 import ipaddress
@@ -18,9 +23,12 @@ import pathlib
 import random
 import re
 import string
+import tarfile
 import textwrap
 import uuid
 import xml.etree.ElementTree
+import zipfile
+import zlib
 import zoneinfo
 
 
@@ -86,6 +94,27 @@ def configured(number):
     parser = configparser.ConfigParser()
     parser.read_string(f"[a]\na = {number}\n")
     return parser
+
+
+def zipped(text):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a", text)
+    return buffer
+
+
+def tarred(text):
+    info = tarfile.TarInfo("a")
+    buffer, info.size = io.BytesIO(), len(text.encode())
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        archive.addfile(info, io.BytesIO(text.encode()))
+    return io.BytesIO(buffer.getvalue())
+
+
+def settled(value):
+    future = concurrent.futures.Future()
+    future.set_result(value)
+    return future
 
 
 async def later(value):
@@ -180,6 +209,17 @@ SAMPLES |= {
     "net6": lambda w: ipaddress.IPv6Network(f"{w['small']}::/126"),
     "element": lambda w: xml.etree.ElementTree.fromstring(f"<a b='{w['small']}'><a>{w['letter']}</a></a>"),
     "message": lambda w: email.message_from_string(f"a: {w['small']}\n\n{w['text']}"),
+    "array": lambda w: array.array("i", w["numbers"]),
+    "tree": lambda w: ast.parse(f"'{w['letter']}'\na = {w['small']}"),
+    "deflated": lambda w: zlib.compress(w["text"].encode()),
+    "gzipped": lambda w: gzip.compress(w["text"].encode()),
+    "deflater": lambda w: zlib.compressobj(w["small"])._state,
+    "inflater": lambda w: (unpacker := zlib.decompressobj(), unpacker.decompress(b"\x78"))[0]._state,
+    "zip_file": lambda w: zipfile.ZipFile(zipped(w["text"])),
+    "tar_file": lambda w: tarfile.open(fileobj=tarred(w["text"])),
+    "future": lambda w: settled(w["small"]),
+    "node_classes": lambda w: {"Expr": (ast.Expr, ("value",)), "Constant": (ast.Constant, ("value",))},
+    "method": lambda w: Custom(w["small"]).__len__,
     "tool": lambda w: getattr(tools, "t" + w["letter"]),
 }
 

@@ -50,6 +50,8 @@ fn misplaced_statements() {
         "def f():\n  x = 1\n  global x",
         "[(x := 1) for x in y]",
         "x = *y",
+        "try: pass\nexcept* A: pass\nexcept B: pass",
+        "for x in y:\n  try: pass\n  except* A: break",
         "def f(): super().g()",
     ]));
 }
@@ -58,7 +60,6 @@ fn misplaced_statements() {
 fn what_is_left_out() {
     assert_snapshot!(rendered(&[
         "z = 1j",
-        "try: pass\nexcept* A: pass",
         "class A(metaclass=M): pass",
         "from . import x",
         "print 'hello'",

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 use tidegate_capability::{
-    Capability, CapabilityRequest, ClockKind, Command, Data, Flow, HttpRequest, HttpUrl, Judge, LabelTable,
-    Labels, NormalPath, Operation, Provenance, ResultLabels, Verdict, WriteMode,
+    Capability, CapabilityRequest, ClockKind, Command, Data, Extent, Flow, HttpRequest, HttpUrl, Judge,
+    LabelTable, Labels, NormalPath, Operation, Provenance, ResultLabels, Verdict, WriteMode,
 };
 use tidegate_vm::gate::BUILT_IN_SYSCALLS;
 
@@ -107,7 +107,7 @@ impl Probe {
             capability if name.is_empty() => {
                 return Err(format!("{capability} needs a target: the {}", capability.noun()));
             }
-            Capability::FsRead => ("read_file", Operation::ReadFile { path: path()? }),
+            Capability::FsRead => ("read_file", Operation::ReadFile { path: path()?, extent: Extent::Whole }),
             Capability::FsWrite => {
                 let content = given("content").unwrap_or_else(|| "".into());
                 ("write_file", Operation::WriteFile { path: path()?, content, mode: WriteMode::Replace })

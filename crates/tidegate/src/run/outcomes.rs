@@ -1,7 +1,8 @@
 //! From an effect's end to the script: through the journal, or out of it.
 
+use sha2::{Digest, Sha256};
 use tidegate_capability::exact::Exact;
-use tidegate_capability::{Data, Judge, Labelled, Limit, Operation, Provenance, Verdict};
+use tidegate_capability::{Data, Extent, Judge, Labelled, Limit, Operation, Provenance, Verdict, hex};
 use tidegate_vm::machine::{Outcome, Ticket};
 
 use super::ledger::{Phase, describe};
@@ -10,19 +11,25 @@ use crate::journal::{Cue, Kept};
 use crate::services::BREACH;
 use crate::{EventKind, Failure, json_size};
 
-/// What the journal does with a secret outcome.
+/// What the journal does with a secret outcome, and with a large file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Secrets {
     /// Nothing could produce it again, so it is stored, and never shown.
     Store,
     /// It is not stored, since a replay can read it again.
     Withhold,
+    /// Likewise, and nor is the description of a large file, so that a replay looks at the file again.
+    WithholdAlsoIfLarge,
+    /// Likewise, and nor is any piece of a large file.
+    WithholdPiece,
 }
 
 impl Secrets {
     pub(super) fn of(operation: &Operation) -> Self {
         use Operation::{EnvGet, HashFile, ListDir, PathExists, ReadFile, Stat};
         match operation {
+            ReadFile { extent: Extent::UnlessOver(_), .. } => Self::WithholdAlsoIfLarge,
+            ReadFile { extent: Extent::Piece(..), .. } => Self::WithholdPiece,
             ReadFile { .. }
             | HashFile { .. }
             | ListDir { .. }
@@ -31,6 +38,11 @@ impl Secrets {
             | EnvGet { .. } => Self::Withhold,
             _ => Self::Store,
         }
+    }
+
+    fn is_of_large_file(self, outcome: &Outcome) -> bool {
+        let Outcome::Done(result) = outcome else { return false };
+        self == Self::WithholdPiece || (self == Self::WithholdAlsoIfLarge && result.data().as_map().is_some())
     }
 }
 
@@ -56,7 +68,8 @@ impl Run {
 
     fn record(&mut self, ticket: Ticket, outcome: Outcome, secrets: Secrets) -> Option<Outcome> {
         let labels = self.machine.labels_of(ticket, &outcome);
-        let withheld = secrets == Secrets::Withhold && labels.is_secret();
+        let withheld =
+            (secrets != Secrets::Store && labels.is_secret()) || secrets.is_of_large_file(&outcome);
         let labels = labels.labels().into_iter().map(str::to_owned).collect();
         let outcome = match outcome {
             Outcome::Done(result) if !withheld && !self.can_journal(result.data()) => {
@@ -71,7 +84,7 @@ impl Run {
         let outcome = if withheld {
             let stored_labels =
                 if let Outcome::Done(result) = &outcome { result.provenance() } else { Provenance::new() };
-            let kept = Kept::Withheld { digest: self.digest_of(ticket, &outcome), stored_labels };
+            let kept = Kept::Withheld { digest: self.digest_of(ticket, &outcome, secrets), stored_labels };
             self.ledger.recorder.emit(event, || Some(Cue::Outcome { ticket, kept }));
             outcome
         } else {
@@ -95,7 +108,7 @@ impl Run {
             || json_size::fits(data, json_size::largest_record(&self.limits))
     }
 
-    /// The outcome that the journal holds, or for a secret, the same one read afresh.
+    /// The outcome that the journal holds, or for a secret or a large file, the same one read afresh.
     pub(super) fn recall(&mut self, ticket: Ticket, kept: Kept) -> Result<Outcome, Stop> {
         let Some(permit) = self.spent.remove(&ticket) else {
             return Err(self.ledger.diverged("its journal has the result of a call that it did not make"));
@@ -110,22 +123,28 @@ impl Run {
             Kept::Withheld { digest, stored_labels } => (digest, stored_labels),
         };
         let what = describe(&permit.request(self.machine.labels()));
-        let outcome = match Secrets::of(permit.operation()) {
-            Secrets::Withhold => Some(self.perform_here(permit)),
-            Secrets::Store => None,
-        };
-        match outcome.filter(|outcome| self.digest_of(ticket, outcome) == digest) {
+        let secrets = Secrets::of(permit.operation());
+        let outcome = (secrets != Secrets::Store).then(|| self.perform_here(permit));
+        let is_large = outcome.as_ref().is_some_and(|outcome| secrets.is_of_large_file(outcome));
+        match outcome.filter(|outcome| self.digest_of(ticket, outcome, secrets) == digest) {
             Some(Outcome::Done(result)) => {
                 Ok(Outcome::Done(Labelled::new(result.into_data()).with_provenance(&stored_labels)))
             }
             Some(outcome) => Ok(outcome),
+            None if is_large => {
+                Err(self.ledger.diverged(format!("the large file that it got from {what} has changed")))
+            }
             None => Err(self.ledger.diverged(format!("the secret that it got from {what} has changed"))),
         }
     }
 
-    fn digest_of(&self, ticket: Ticket, outcome: &Outcome) -> String {
+    fn digest_of(&self, ticket: Ticket, outcome: &Outcome, secrets: Secrets) -> String {
         let (key, parts) = (&self.ledger.shared.archive.key, ["secret", &self.ledger.run.id]);
         match outcome {
+            Outcome::Done(result) if secrets == Secrets::WithholdPiece => key.sign_value(
+                &parts,
+                &(ticket, hex(&Sha256::digest(result.data().as_bytes().unwrap_or_default()))),
+            ),
             Outcome::Done(result) => key.sign_value(&parts, &(ticket, Exact(result.data()))),
             other => key.sign_value(&parts, &(ticket, (), other)),
         }

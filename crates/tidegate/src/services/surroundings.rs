@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tidegate_capability::{
-    Capability, CapabilityRequest, Data, Flow, LabelTable, Limits, NormalPath, Operation, Provenance, SECRET,
-    Verdict, WriteMode,
+    Capability, CapabilityRequest, Data, Extent, Flow, LabelTable, Limits, NormalPath, Operation, Provenance,
+    SECRET, Verdict, WriteMode,
 };
 use tidegate_vm::machine::Permit;
 
@@ -137,7 +137,7 @@ impl Surroundings {
     }
 
     fn is_secret_by_rule(&self, path: &NormalPath) -> bool {
-        let read = Operation::ReadFile { path: path.clone() };
+        let read = Operation::ReadFile { path: path.clone(), extent: Extent::Whole };
         let request = CapabilityRequest::new("read_file", &read).with_flow(&self.flow, &self.table);
         let decision = self.circumstances.layers().decide(&request);
         decision.result_labels().labels.iter().any(|label| label == SECRET)
@@ -149,7 +149,7 @@ impl Surroundings {
             let write = Operation::WriteFile { path, content: Data::from(""), mode: WriteMode::Replace };
             self.probe("write_file", &write)
         } else {
-            self.probe("read_file", &Operation::ReadFile { path })
+            self.probe("read_file", &Operation::ReadFile { path, extent: Extent::Whole })
         }
     }
 }

@@ -21,6 +21,7 @@ __all__ = [
     "Iterator",
     "KeysView",
     "Mapping",
+    "MappingView",
     "MutableMapping",
     "MutableSequence",
     "MutableSet",
@@ -32,6 +33,7 @@ __all__ = [
 ]
 
 _ABSENT = object()
+_UNHASHABLE = (list, dict, set, deque, bytearray, type({}.keys()), type({}.items()))
 
 
 class _Interface(ABC):
@@ -44,17 +46,30 @@ class _Interface(ABC):
     @classmethod
     def __subclasshook__(cls, other: type) -> bool:
         methods = vars(cls).get("_methods")
-        return methods is not None and all(getattr(other, name, None) is not None for name in methods)
+        has_all = methods is not None and all(getattr(other, name, None) is not None for name in methods)
+        return has_all or NotImplemented
 
 
 class Hashable(_Interface):
     @classmethod
     def __subclasshook__(cls, other: type) -> bool:
-        unhashable = issubclass(other, (list, dict, set, deque)) or getattr(other, "__hash__", 0) is None
-        return cls is Hashable and not unhashable
+        if cls is not Hashable:
+            return NotImplemented
+        for base in other.__mro__:
+            if base in _UNHASHABLE or "__hash__" in vars(base):
+                return vars(base).get("__hash__") is not None
+        return True
+
+    @abstractmethod
+    def __hash__(self) -> int: ...
 
 
 class Callable(_Interface):
+    _methods = ("__call__",)
+
+    @abstractmethod
+    def __call__(self, *args: object, **kwargs: object) -> object: ...
+
     @classmethod
     def __class_instancecheck__(cls, instance: object) -> bool:
         return callable(instance) if cls is Callable else cls in type(instance).__mro__
@@ -62,6 +77,9 @@ class Callable(_Interface):
 
 class Awaitable(_Interface):
     _methods = ("__await__",)
+
+    @abstractmethod
+    def __await__(self) -> Iterator: ...
 
 
 class Coroutine(Awaitable):
@@ -71,9 +89,15 @@ class Coroutine(Awaitable):
 class AsyncIterable(_Interface):
     _methods = ("__aiter__",)
 
+    @abstractmethod
+    def __aiter__(self) -> AsyncIterator: ...
+
 
 class AsyncIterator(AsyncIterable):
     _methods = ("__aiter__", "__anext__")
+
+    @abstractmethod
+    def __anext__(self) -> Awaitable: ...
 
     def __aiter__(self) -> AsyncIterator:
         return self
@@ -86,35 +110,63 @@ class AsyncGenerator(AsyncIterator):
 class Sized(_Interface):
     _methods = ("__len__",)
 
+    @abstractmethod
+    def __len__(self) -> int: ...
+
 
 class Container(_Interface):
     _methods = ("__contains__",)
+
+    @abstractmethod
+    def __contains__(self, item: object) -> bool: ...
 
 
 class Iterable(_Interface):
     _methods = ("__iter__",)
 
+    @abstractmethod
+    def __iter__(self) -> Iterator: ...
+
 
 class Reversible(Iterable):
-    _methods = ("__reversed__",)
+    _methods = ("__reversed__", "__iter__")
+
+    @abstractmethod
+    def __reversed__(self) -> Iterator: ...
 
 
 class Iterator(Iterable):
-    _methods = ("__next__",)
+    _methods = ("__iter__", "__next__")
+
+    @abstractmethod
+    def __next__(self) -> object: ...
 
     def __iter__(self) -> Iterator:
         return self
 
 
 class Generator(Iterator):
-    _methods = ("__next__", "send", "throw")
+    _methods = ("__iter__", "__next__", "send", "throw", "close")
+
+    @abstractmethod
+    def send(self, value: object) -> object: ...
+
+    @abstractmethod
+    def throw(self, error: BaseException) -> object: ...
+
+    def __next__(self) -> object:
+        return self.send(None)
+
+    def close(self) -> None:
+        try:
+            self.throw(GeneratorExit)
+        except (GeneratorExit, StopIteration):
+            return
+        raise RuntimeError("generator ignored GeneratorExit")
 
 
 class Collection(Sized, Iterable, Container):
     _methods = ("__len__", "__iter__", "__contains__")
-
-    @abstractmethod
-    def __len__(self) -> int: ...
 
 
 class Sequence(Collection, Reversible):
@@ -122,7 +174,14 @@ class Sequence(Collection, Reversible):
     def __getitem__(self, index: int) -> object: ...
 
     def __iter__(self) -> Iterator:
-        return (self[index] for index in range(len(self)))
+        index = 0
+        while True:
+            try:
+                item = self[index]
+            except IndexError:
+                return
+            yield item
+            index += 1
 
     def __reversed__(self) -> Iterator:
         return (self[index] for index in range(len(self) - 1, -1, -1))
@@ -138,6 +197,12 @@ class Sequence(Collection, Reversible):
 
 
 class MutableSequence(Sequence):
+    @abstractmethod
+    def __setitem__(self, index: int, value: object) -> None: ...
+
+    @abstractmethod
+    def __delitem__(self, index: int) -> None: ...
+
     @abstractmethod
     def insert(self, index: int, value: object) -> None: ...
 
@@ -175,19 +240,19 @@ class Set(Collection):
         return cls(items)
 
     def __le__(self, other: Set) -> bool:
-        return all(item in other for item in self)
+        return all(item in other for item in self) if isinstance(other, Set) else NotImplemented
 
     def __ge__(self, other: Set) -> bool:
-        return all(item in self for item in other)
+        return all(item in self for item in other) if isinstance(other, Set) else NotImplemented
 
     def __lt__(self, other: Set) -> bool:
-        return len(self) < len(other) and self <= other
+        return len(self) < len(other) and self <= other if isinstance(other, Set) else NotImplemented
 
     def __gt__(self, other: Set) -> bool:
-        return len(self) > len(other) and self >= other
+        return len(self) > len(other) and self >= other if isinstance(other, Set) else NotImplemented
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Set) and len(self) == len(other) and self <= other
+        return len(self) == len(other) and self <= other if isinstance(other, Set) else NotImplemented
 
     def __and__(self, other: Iterable) -> Set:
         return self._from_iterable([item for item in other if item in self])
@@ -207,11 +272,20 @@ class Set(Collection):
 
     __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
 
+    def _hash(self) -> int:
+        return hash(frozenset(self))
+
     def isdisjoint(self, other: Iterable) -> bool:
         return not any(item in self for item in other)
 
 
 class MutableSet(Set):
+    @abstractmethod
+    def add(self, value: object) -> None: ...
+
+    @abstractmethod
+    def discard(self, value: object) -> None: ...
+
     def remove(self, value: object) -> None:
         if value not in self:
             raise KeyError(value)
@@ -232,13 +306,21 @@ class MutableSet(Set):
             self.add(value)
         return self
 
+    def __iand__(self, other: Iterable) -> MutableSet:
+        return self.__isub__(self - other)
+
+    def __ixor__(self, other: Iterable) -> MutableSet:
+        for value in list(other if isinstance(other, Set) else self._from_iterable(other)):
+            (self.discard if value in self else self.add)(value)
+        return self
+
     def __isub__(self, other: Iterable) -> MutableSet:
         for value in list(other):
             self.discard(value)
         return self
 
 
-class _View(Collection):
+class MappingView(Sized):
     def __init__(self, mapping: Mapping) -> None:
         self._mapping = mapping
 
@@ -256,7 +338,7 @@ class _View(Collection):
         return set(items)
 
 
-class KeysView(_View, Set):
+class KeysView(MappingView, Set):
     def __iter__(self) -> Iterator:
         return iter(self._mapping)
 
@@ -264,12 +346,12 @@ class KeysView(_View, Set):
         return key in self._mapping
 
 
-class ItemsView(_View, Set):
+class ItemsView(MappingView, Set):
     def __iter__(self) -> Iterator:
         return ((key, self._mapping[key]) for key in self._mapping)
 
 
-class ValuesView(_View):
+class ValuesView(MappingView, Collection):
     def __iter__(self) -> Iterator:
         return (self._mapping[key] for key in self._mapping)
 
@@ -300,7 +382,9 @@ class Mapping(Collection):
         return ValuesView(self)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Mapping) and dict(self) == dict(other)
+        return dict(self.items()) == dict(other.items()) if isinstance(other, Mapping) else NotImplemented
+
+    __reversed__ = None
 
 
 class MutableMapping(Mapping):
@@ -311,9 +395,12 @@ class MutableMapping(Mapping):
     def __delitem__(self, key: object) -> None: ...
 
     def pop(self, key: object, default: object = _ABSENT) -> object:
-        if default is not _ABSENT and key not in self:
+        try:
+            value = self[key]
+        except KeyError:
+            if default is _ABSENT:
+                raise
             return default
-        value = self[key]
         del self[key]
         return value
 
@@ -327,13 +414,15 @@ class MutableMapping(Mapping):
             del self[key]
 
     def update(self, other: object = (), /, **kwargs: object) -> None:
-        for key, value in dict(other, **kwargs).items():
+        pairs = [(key, other[key]) for key in other.keys()] if hasattr(other, "keys") else other
+        for key, value in [*pairs, *kwargs.items()]:
             self[key] = value
 
     def setdefault(self, key: object, default: object = None) -> object:
-        if key in self:
+        try:
             return self[key]
-        self[key] = default
+        except KeyError:
+            self[key] = default
         return default
 
     def __ior__(self, other: object) -> MutableMapping:
@@ -343,11 +432,11 @@ class MutableMapping(Mapping):
 
 for _interface, _builtins in (
     (Sequence, (tuple, str, bytes, range)),
-    (MutableSequence, (list, deque)),
+    (MutableSequence, (list, deque, bytearray)),
     (Set, (frozenset,)),
     (MutableSet, (set,)),
     (MutableMapping, (dict,)),
-    (Reversible, (dict,)),
+    (Reversible, (dict, type({}.keys()), type({}.items()), type({}.values()))),
     (KeysView, (type({}.keys()),)),
     (ItemsView, (type({}.items()),)),
     (ValuesView, (type({}.values()),)),

@@ -1,4 +1,4 @@
-"""Reading mail. Nothing here composes or sends it."""
+"""Reading and composing mail. Nothing here sends it."""
 
 from __future__ import annotations
 

@@ -6,7 +6,7 @@ import re
 from base64 import b64decode
 from collections.abc import Iterable
 
-__all__ = ["decode_header", "make_header"]
+__all__ = ["Header", "decode_header", "make_header"]
 
 _WORD = re.compile(r"=\?([^?]*)\?([qQbB])\?(.*?)\?=")
 
@@ -34,6 +34,11 @@ def decode_header(header: str) -> list[tuple[str | bytes, str | None]]:
             data = _unpacked(data) if word[1] in "bB" else _unquoted(data.replace(b"_", b" "))
             runs.append((runs.pop()[0] + data if runs and runs[-1][1] == charset else data, charset))
     return runs
+
+
+def Header(s: str | bytes = "", charset: str | None = None) -> str:
+    """The text itself, which a message encodes when it is written out."""
+    return s if isinstance(s, str) else s.decode(charset or "ascii")
 
 
 def make_header(decoded_seq: Iterable[tuple[str | bytes, str | None]]) -> str:

@@ -1,4 +1,4 @@
-"""A parsed mail: its headers, and a body or further parts."""
+"""A mail: its headers, and a body or further parts."""
 
 from __future__ import annotations
 
@@ -15,6 +15,22 @@ _PARAMETER = re.compile(r""";\s*([^\s;=]+)\s*(?:=\s*("(?:[^"\\]|\\.)*"|[^;]*))?"
 _BODIES = ("text/plain", "text/html", "multipart/related", "multipart/alternative")
 
 
+_ONLY_ONCE = (
+    "subject",
+    "date",
+    "from",
+    "sender",
+    "to",
+    "cc",
+    "bcc",
+    "reply-to",
+    "message-id",
+    "content-type",
+)
+# Each kind of multipart can be wrapped in those after it.
+_NESTING = ("related", "alternative", "mixed")
+
+
 def _parameters(value: str) -> dict[str, str]:
     found = {}
     for name, text in _PARAMETER.findall(value):
@@ -27,8 +43,12 @@ def _parameters(value: str) -> dict[str, str]:
 
 
 class Message:
-    def __init__(self) -> None:
+    preamble = epilogue = None
+    _width = 0
+
+    def __init__(self, policy: str | None = None) -> None:
         self._headers, self._payload, self._encoding = [], None, "utf-8"
+        self.policy = policy
 
     def _present(self, name: str, value: str) -> str:
         return value
@@ -52,7 +72,68 @@ class Message:
         self._headers = [pair for pair in self._headers if pair[0].lower() != name.lower()]
 
     def __str__(self) -> str:
-        raise NotImplementedError("a message can be read but not written out: join its items() and its body")
+        return self.as_string()
+
+    def __bytes__(self) -> bytes:
+        return self.as_bytes()
+
+    def _written(self, width: int, in_ascii: bool, as_bytes: bool, policy: str | None) -> str:
+        from _mail_text import flatten
+
+        text = flatten(self, width, in_ascii, as_bytes)
+        return text.replace("\n", "\r\n") if (policy or self.policy) == "SMTP" else text
+
+    def as_string(self, *, maxheaderlen: int | None = None, policy: str | None = None) -> str:
+        return self._written(self._width if maxheaderlen is None else maxheaderlen, True, False, policy)
+
+    def as_bytes(self, *, policy: str | None = None) -> bytes:
+        return self._written(78, True, True, policy).encode("latin-1")
+
+    def add_header(self, _name: str, _value: str, **_params: str | None) -> None:
+        from _mail_text import parameter
+
+        parameters = [parameter(key.replace("_", "-"), value, True) for key, value in _params.items()]
+        self[_name] = "; ".join([_value, *parameters])
+
+    def replace_header(self, _name: str, _value: str) -> None:
+        names = [name.lower() for name in self.keys()]
+        if _name.lower() not in names:
+            raise KeyError(_name)
+        place, fresh = (
+            names.index(_name.lower()),
+            type(self)() if isinstance(self, EmailMessage) else Message(),
+        )
+        fresh[self._headers[place][0]] = _value
+        self._headers[place] = fresh._headers[0]
+
+    def set_param(self, param: str, value: str, header: str = "Content-Type") -> None:
+        from _mail_text import parameter
+
+        if header not in self:
+            self[header] = "text/plain"
+        pairs = _parameters(self[header]) | {param.lower(): value}
+        parameters = [parameter(name, text, True) for name, text in pairs.items()]
+        self.replace_header(header, "; ".join([self[header].partition(";")[0], *parameters]))
+
+    def set_boundary(self, boundary: str) -> None:
+        self.set_param("boundary", boundary)
+
+    def set_payload(self, payload: str | bytes | list) -> None:
+        is_bytes = isinstance(payload, (bytes, bytearray))
+        self._payload, self._encoding = (
+            (payload.decode("latin-1"), "latin-1") if is_bytes else (payload, "utf-8")
+        )
+
+    def attach(self, payload: Message) -> None:
+        if isinstance(self._payload, str):
+            raise TypeError("Attach is not valid on a message with a non-multipart payload")
+        self._payload = [*(self._payload or ()), payload]
+
+    def _encode_body(self, data: bytes, transfer: str) -> None:
+        from _mail_text import encode_body
+
+        self._payload, self._encoding = encode_body(data, transfer), "latin-1"
+        self["Content-Transfer-Encoding"] = transfer
 
     def keys(self) -> list[str]:
         return [name for name, _ in self._headers]
@@ -140,6 +221,22 @@ def _decoded(text: str) -> str:
 
 
 class EmailMessage(Message):
+    _width = 78
+
+    def __str__(self) -> str:
+        return self._written(self._width, False, False, None)
+
+    def __setitem__(self, name: str, value: object) -> None:
+        if name.lower() in _ONLY_ONCE and name in self:
+            raise ValueError(f"There may be at most 1 {name} headers in a message")
+        if hasattr(value, "strftime"):
+            value = utils.format_datetime(value)
+        elif isinstance(value, (list, tuple)) and not isinstance(value, _Address):
+            value = ", ".join([str(address) for address in value])
+        if len((str(value) + ".").splitlines()) > 1:
+            raise ValueError("Header values may not contain linefeed or carriage return characters")
+        self._headers.append((name, str(value)))
+
     def _present(self, name: str, value: str) -> str:
         text, kind, extras = re.sub(r"\r?\n", "", value), name.lower().removeprefix("resent-"), {}
         if kind in ("from", "to", "cc", "bcc", "sender", "reply-to"):
@@ -198,3 +295,76 @@ class EmailMessage(Message):
             if self.get_content_maintype() == "text"
             else data
         )
+
+    def clear_content(self) -> None:
+        self._headers = [pair for pair in self._headers if not pair[0].lower().startswith("content-")]
+        self._payload = None
+
+    def set_content(
+        self,
+        content: str | bytes,
+        /,
+        *types: str,
+        maintype: str | None = None,
+        subtype: str | None = None,
+        charset: str = "utf-8",
+        cte: str | None = None,
+        disposition: str | None = None,
+        filename: str | None = None,
+        cid: str | None = None,
+        params: dict | None = None,
+    ) -> None:
+        from _mail_text import best_transfer
+
+        if self.get_content_maintype() == "multipart":
+            raise TypeError("set_content not valid on multipart")
+        if isinstance(content, str) and maintype is None and len(types) < 2:
+            kind, params = f"text/{subtype or (*types, 'plain')[0]}", {"charset": charset, **(params or {})}
+            data = b"\n".join(content.encode(charset).splitlines()) + b"\n"
+            cte = cte or best_transfer(data)
+        else:
+            types = [part for part in (*types, maintype, subtype) if part]
+            if not isinstance(content, (bytes, bytearray)) or len(types) != 2:
+                raise TypeError("set_content() takes a str, or bytes with a maintype and a subtype")
+            kind, data, cte = "/".join(types), content, cte or "base64"
+        self.clear_content()
+        self.add_header("Content-Type", kind, **(params or {}))
+        self._encode_body(data, cte)
+        if disposition or filename:
+            named = {"filename": filename} if filename else {}
+            self.add_header("Content-Disposition", disposition or "attachment", **named)
+        if cid:
+            self["Content-ID"] = cid
+        if "MIME-Version" not in self:
+            self["MIME-Version"] = "1.0"
+
+    def _become(self, subtype: str) -> None:
+        """Turn into this kind of multipart. What the message held becomes its first part."""
+        own = self.get_content_subtype()
+        if self.get_content_maintype() == "multipart" and own in _NESTING[_NESTING.index(subtype) :]:
+            if own != subtype:
+                raise ValueError(f"Cannot convert {own} to {subtype}")
+            return
+        first = type(self)(self.policy)
+        first._headers = [pair for pair in self._headers if pair[0].lower().startswith("content-")]
+        first._payload, first._encoding = self._payload, self._encoding
+        self.clear_content()
+        self._payload = [first] if first._headers else []
+        self["Content-Type"] = f"multipart/{subtype}"
+
+    def _add_part(self, subtype: str, disposition: str | None, args: tuple, options: dict) -> None:
+        part = type(self)(self.policy)
+        part.set_content(*args, **options)
+        if disposition and "Content-Disposition" not in part:
+            part["Content-Disposition"] = disposition
+        self._become(subtype)
+        self.attach(part)
+
+    def add_related(self, *args: object, **options: object) -> None:
+        self._add_part("related", "inline", args, options)
+
+    def add_alternative(self, *args: object, **options: object) -> None:
+        self._add_part("alternative", None, args, options)
+
+    def add_attachment(self, *args: object, **options: object) -> None:
+        self._add_part("mixed", "attachment", args, options)

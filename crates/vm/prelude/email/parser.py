@@ -21,7 +21,8 @@ def _parts(body: str, boundary: str) -> list[str]:
 def _read(text: str, kind: type, encoding: str, headersonly: bool) -> Message:
     message, at = kind(), _ENVELOPE.match(text).end()
     while found := _HEADER.match(text, at):
-        message[found[1]], at = found[2].rstrip("\r").encode(encoding).decode(errors="replace"), found.end()
+        message._headers.append((found[1], found[2].rstrip("\r").encode(encoding).decode(errors="replace")))
+        at = found.end()
     body = text[at:].removeprefix("\r\n" if text.startswith("\r\n", at) else "\n")
     boundary = message.get_content_maintype() == "multipart" and message.get_boundary()
     parts = _parts(body, boundary) if boundary else [body] * (message.get_content_type() == "message/rfc822")
@@ -33,7 +34,9 @@ def _read(text: str, kind: type, encoding: str, headersonly: bool) -> Message:
 
 class _Parser:
     def __init__(self, *, policy: str | None = None) -> None:
-        self._kind = {None: Message, "compat32": Message, "default": EmailMessage}[policy]
+        self._kind = {None: Message, "compat32": Message, "default": EmailMessage, "SMTP": EmailMessage}[
+            policy
+        ]
 
 
 class Parser(_Parser):

@@ -10,6 +10,7 @@ __all__ = [
     "formataddr",
     "formatdate",
     "getaddresses",
+    "make_msgid",
     "mktime_tz",
     "parseaddr",
     "parsedate",
@@ -88,8 +89,14 @@ def formataddr(pair: tuple[str, str], charset: str = "utf-8") -> str:
     return f"{name} <{address}>"
 
 
-def _encoded_word(data: bytes, charset: str) -> str:
-    """The shorter of the two encodings of RFC 2047."""
+def make_msgid(idstring: str | None = None, domain: str | None = None) -> str:
+    from secrets import randbits
+
+    return f"<{randbits(64)}.{randbits(64)}{f'.{idstring}' if idstring else ''}@{domain or 'localhost'}>"
+
+
+def _encoded_word(data: bytes, charset: str, slack: int = 0) -> str:
+    """The shorter of the two encodings of RFC 2047. The legible one may be longer by `slack`."""
     from base64 import b64encode
 
     plain = [byte < 128 and (chr(byte).isalnum() or chr(byte) in "-!*+/ ") for byte in data]
@@ -97,7 +104,7 @@ def _encoded_word(data: bytes, charset: str) -> str:
         " ", "_"
     )
     packed = b64encode(data).decode()
-    return f"=?{charset}?b?{packed}?=" if len(packed) < len(quoted) else f"=?{charset}?q?{quoted}?="
+    return f"=?{charset}?b?{packed}?=" if len(packed) + slack < len(quoted) else f"=?{charset}?q?{quoted}?="
 
 
 def _read_date(text: str | None) -> tuple[tuple, int | None] | None:

@@ -3,6 +3,7 @@
 mod containers;
 mod numbers;
 mod objects;
+mod syntax;
 pub mod text;
 mod time;
 
@@ -10,4 +11,4 @@ pub(crate) use crate::engine::{Args, Native};
 
 /// The tables of each area.
 pub(crate) const AREAS: &[&[&[Native]]] =
-    &[objects::TABLES, containers::TABLES, numbers::TABLES, text::TABLES, time::TABLES];
+    &[objects::TABLES, containers::TABLES, numbers::TABLES, syntax::TABLES, text::TABLES, time::TABLES];

@@ -128,6 +128,8 @@ impl<'a> Library<'a> {
         self.members.insert((module, name), outside.clone());
         let summary = match (module, name) {
             ("io", "open") if self.models_open => Summary::of(Value::Model(Model::Open)),
+            // Its files are in memory, and ask for nothing.
+            ("tempfile", _) => Summary::of(Value::Unknown),
             ("os.path", "join") => Summary::of(Value::Model(Model::JoinPaths)),
             ("operator", "attrgetter" | "methodcaller") => Summary::of(Value::Model(Model::Getter)),
             _ => self.defined(module, name).unwrap_or(outside),

@@ -23,34 +23,45 @@ const INSTEAD_OF_MODULES: &[(&[&str], &str)] = &[
         "use requests or http_request(), if the policy allows the URL",
     ),
     (&["bs4", "lxml", "xml", "html5lib"], "use html.parser or xml.etree.ElementTree"),
-    (&["email", "smtplib", "imaplib"], "mail can be parsed; to send or fetch it, call a tool"),
+    (&["email", "smtplib", "imaplib"], "mail can be parsed and composed; to send or fetch it, call a tool"),
     (&["pydantic", "attr", "attrs"], "use dataclasses"),
-    (&["threading", "multiprocessing", "concurrent", "queue"], "overlap tool calls with asyncio.gather"),
+    (
+        &["multiprocessing", "concurrent"],
+        "overlap calls with concurrent.futures.ThreadPoolExecutor or asyncio.gather",
+    ),
     (
         &["tabulate", "rich", "prettytable", "tqdm", "colorama"],
         "print with f-strings, such as f\"{name:<20}\"",
     ),
     (&["matplotlib", "seaborn", "plotly", "PIL"], "print a table, or write SVG as text"),
     (&["jinja2", "mako"], "use f-strings or string.Template"),
-    (&["pickle", "marshal", "shelve", "sqlite3"], "use json, and memory_put() for what must last"),
+    (&["pickle", "marshal", "shelve"], "use json, and memory_put() for what must last"),
+    (
+        &["sqlite3", "duckdb", "sqlalchemy"],
+        "keep rows as a list of dicts: join through a dict by key, and group with collections.defaultdict; \
+         for a database file, call a tool",
+    ),
     (&["click", "typer", "getopt"], "a script has no command line: the host gives inputs as globals"),
     (&["fuzzywuzzy", "thefuzz", "rapidfuzz", "Levenshtein"], "use difflib"),
     (&["regex"], "use re"),
     (&["simplejson", "ujson", "orjson"], "use json"),
     (&["typing_extensions"], "use typing"),
-    (&["openpyxl", "xlrd", "xlsxwriter"], "use csv"),
+    (
+        &["openpyxl", "xlrd", "xlsxwriter", "docx"],
+        "use csv; an .xlsx or .docx is XML in a zip, for zipfile and xml.etree.ElementTree",
+    ),
     (&["networkx"], "use dicts, with graphlib and heapq"),
     (&["dotenv"], "use os.environ.get()"),
-    (&["tempfile"], "use io.StringIO, or a path that the policy lets you write"),
-    (&["gzip", "zlib", "zipfile", "tarfile"], "have a tool pack or unpack it; binascii has crc32"),
-    (&["ast"], "read literals with json.loads"),
-    (&["pytest", "unittest", "doctest"], "use assert"),
+    (&["bz2", "lzma", "zstandard", "py7zr"], "use gzip, zipfile or tarfile, or have a tool unpack it"),
+    (&["pytest", "doctest", "mock"], "use assert or unittest"),
+    (&["unittest"], "for a mock, pass in an object of your own"),
     (&["ctypes", "cffi", "importlib", "inspect", "gc", "pdb"], "scripts have no way into the interpreter"),
 ];
 
 /// Python's globals that we leave out, and other languages'.
 const INSTEAD_OF_GLOBALS: &[(&[&str], &str)] = &[
-    (&["eval", "exec", "compile"], "scripts can't run text as code; read data with json.loads"),
+    (&["eval", "exec"], "scripts can't run text as code; read data with json.loads or ast.literal_eval"),
+    (&["compile"], "scripts can't run text as code; to check that a source is valid Python, use ast.parse"),
     (&["globals", "locals"], "keep values that are looked up by name in a dict"),
     (&["__import__"], "use an import statement"),
     (&["input"], "the host gives inputs as globals"),
@@ -127,7 +138,7 @@ pub(crate) fn instead_of_module(name: &str) -> String {
     let package = name.split('.').next().unwrap_or(name);
     let modules = modules();
     advice(INSTEAD_OF_MODULES, package).or_else(|| suggestion(name, modules.iter().copied())).unwrap_or_else(
-        || format!("nothing can be installed, and the modules are {}", modules[..].join(", ")),
+        || format!("nothing can be installed, and a file in the workspace can't be imported: copy what you need into the script. The modules are {}", modules[..].join(", ")),
     )
 }
 

@@ -129,6 +129,7 @@ known! {
     SUPPRESS_CONTEXT "__suppress_context__",
     ALL "__all__",
     WRAPPED "__wrapped__",
+    BYTES "__bytes__",
     INIT_SUBCLASS "__init_subclass__",
     ARGS "args",
     VALUE "value",

@@ -133,6 +133,14 @@ types! {
     FutureWarning "FutureWarning" Warning,
     RuntimeWarning "RuntimeWarning" Warning,
     UserWarning "UserWarning" Warning,
+    PendingDeprecationWarning "PendingDeprecationWarning" Warning,
+    ResourceWarning "ResourceWarning" Warning,
+    SyntaxWarning "SyntaxWarning" Warning,
+    IndentationError "IndentationError" SyntaxError,
+    BlockingIOError "BlockingIOError" OSError,
+    ChildProcessError "ChildProcessError" OSError,
+    ProcessLookupError "ProcessLookupError" OSError,
+    SystemError "SystemError" Exception,
 }
 
 impl Ty {

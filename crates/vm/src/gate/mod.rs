@@ -34,7 +34,7 @@ pub(crate) use catalogue::audit;
 pub use catalogue::{BUILTIN_CAPABILITIES, Group, NO_AUTHORITY_BUILTINS};
 pub(crate) use deferred::Deferred;
 pub(crate) use foreseen::Foreseen;
-pub(crate) use governed::TABLES as GOVERNED_TABLES;
+pub(crate) use governed::{TABLES as GOVERNED_TABLES, largest_small_file};
 pub(crate) use host::Need;
 pub use host::{Attachment, Host, Question};
 pub use judge::{Permit, Ticket};

@@ -17,6 +17,8 @@ pub enum Call {
     Begin(Admitted),
     /// Wait until a begun call has ended, and give its ticket.
     Wait,
+    /// Stop the running strand, or with `finished` drop it, and go on with this one.
+    Switch { strand: u64, finished: bool },
     /// Give the result of a begun call that has ended.
     Finish(Ticket),
     /// Forget a begun call. With `let_finish`, the run still waits for it if it changes something.
@@ -61,6 +63,11 @@ impl Prepared {
     pub(crate) fn is_awaitable(&self) -> bool {
         matches!(self.operation, Operation::Tool { .. } | Operation::Agent { .. })
     }
+
+    /// Whether a pool's other workers go on while one waits for this call.
+    pub(crate) fn may_overlap(&self) -> bool {
+        self.is_awaitable() || matches!(self.operation, Operation::Http(_) | Operation::Sleep(_))
+    }
 }
 
 /// The payload of `tools.name(...)`, on its way to `tool_call`.
@@ -89,6 +96,8 @@ pub enum ResultForm {
     AsItIs,
     Text,
     Bytes,
+    /// Bytes, without this many at the start.
+    BytesFrom(usize),
     /// The answer, or this default in place of null.
     OrElse(Value),
     /// The only item of the answer, or this default if it has none.

@@ -21,8 +21,17 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("_host.abandon", "ticket, let_finish", |cx, args| {
         Err(Signal::request(Call::Abandon { ticket: ticket(cx, args[0])?, let_finish: cx.truth(args[1])? }))
     }),
+    Native::new("_host.switch", "strand, finished", |cx, args| {
+        Err(Signal::request(Call::Switch {
+            strand: cx.int(args[0])?.cast_unsigned(),
+            finished: cx.truth(args[1])?,
+        }))
+    }),
     Native::new("_host.entry_number", "", |cx, _| Ok(Value::int(cx.store::<RunState>().entry))),
     Native::new("_host.unlabelled", "reference", |_, args| Ok(args[0].without_labels())),
+    Native::new("_host.largest_small_file", "", |cx, _| {
+        Ok(Value::count(crate::gate::largest_small_file(cx.limits())))
+    }),
     Native::new("_host.set_unflushed", "unflushed", |cx, args| {
         cx.store::<RunState>().unflushed = cx.truth(args[0])?;
         Ok(Value::NONE)

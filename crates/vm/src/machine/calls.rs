@@ -45,6 +45,9 @@ impl Machine {
                 if call.is_awaitable() && self.interpreter.in_async_frame() {
                     return self.defer(call);
                 }
+                if call.may_overlap() && self.interpreter.has_workers() {
+                    return self.let_others_work(call);
+                }
                 let default = call.form.default_value();
                 self.interpreter.heap.held.extend(default);
                 if let Some(ticket) = self.submit(call, Collector::Instruction) {
@@ -59,6 +62,9 @@ impl Machine {
                 if let Some(ticket) = self.submit(call, Collector::EventLoop) {
                     self.resume(Ok(Value::int(ticket.0.cast_signed())), Labels::NONE);
                 }
+            }
+            Call::Switch { strand, finished } => {
+                self.interpreter.switch_strand(strand, finished, ("_workers", "work"))
             }
             Call::Wait => self.run.waiting = Waiting::Arrival,
             Call::Finish(ticket) => {
@@ -146,6 +152,16 @@ impl Machine {
             .new_object(Deferred::new(call))
             .and_then(|call| Err(cx.hand_over("_event_loop", "ToolCall", &[call])));
         self.resume(awaitable, Labels::NONE);
+    }
+
+    /// Begins a call, and lets a pool's workers run until its result is in.
+    fn let_others_work(&mut self, call: Admitted) {
+        let cx = &mut self.interpreter.heap;
+        cx.begin(Value::NONE);
+        let result = cx
+            .new_object(Deferred::new(call))
+            .and_then(|call| Err(cx.hand_over("_workers", "perform", &[call])));
+        self.resume(result, Labels::NONE);
     }
 
     /// Resumes with a call's result, if it has one.

@@ -39,6 +39,10 @@ fn shape(cx: &mut Heap, ticket: Ticket, data: &Data, fields: &[FieldLabels], for
         (ResultForm::Bytes, Data::Text(text)) => {
             cx.reserve(text.len()).and_then(|()| cx.new_bytes(text.as_bytes().into()))
         }
+        (ResultForm::BytesFrom(start), _) => {
+            let bytes = data.as_bytes().and_then(|bytes| bytes.get(start..)).unwrap_or_default();
+            cx.reserve(bytes.len()).and_then(|()| cx.new_bytes(bytes.into()))
+        }
         (ResultForm::OrElse(default), Data::Null) => Ok(default),
         (ResultForm::ItemOrElse(default), _) => Ok(first_item(cx)?.unwrap_or(default)),
         (ResultForm::Envelope { first_item: true }, _) => {

@@ -19,6 +19,8 @@ pub(super) enum Phase {
     /// A top level that awaits, which at first only gives its coroutine.
     AsyncScript,
     Script,
+    /// The jobs that a pool still had when the script ended.
+    Workers,
     /// The conversion of this last value, part of which has a `__repr__` in Python.
     Plain(Value),
     /// `repr` of the last value, with the copy of it if one could be made.
@@ -53,7 +55,11 @@ impl Machine {
         self.interpreter.heap.begin(Value::NONE);
         match (core::mem::take(&mut self.run.phase), result) {
             (Phase::AsyncScript, Ok(main)) => self.enter(Phase::Script, ("_event_loop", "run"), &[main]),
-            (Phase::Script, Ok(value)) => self.show(value, None),
+            (Phase::Script, Ok(value)) if self.interpreter.has_workers() => {
+                self.run.phase = Phase::Workers;
+                self.interpreter.start_beside_workers(("_workers", "finish"), &[value]);
+            }
+            (Phase::Script | Phase::Workers, Ok(value)) => self.show(value, None),
             (Phase::Plain(value), plain) => self.show(value, Some(plain.unwrap_or(value))),
             (Phase::Repr(copy), Ok(text)) => self.show_repr(copy, text),
             (Phase::Repr(None), Err(_)) if !self.run.wants_repr => self.flush(Ok(Completion::default())),
@@ -68,9 +74,10 @@ impl Machine {
             (Phase::Flush(ending), Ok(_))
             | (Phase::Flush(ending @ Err(_)), Err(_))
             | (Phase::Over(ending), _) => self.flush(ending),
-            (Phase::AsyncScript | Phase::Script | Phase::Repr(_) | Phase::Flush(_), Err(exception)) => {
-                self.report(exception)
-            }
+            (
+                Phase::AsyncScript | Phase::Script | Phase::Workers | Phase::Repr(_) | Phase::Flush(_),
+                Err(exception),
+            ) => self.report(exception),
         }
     }
 

@@ -1,6 +1,7 @@
 //! File effects, over the disk or over staged writes.
 
 mod disk;
+mod large;
 mod links;
 mod packages;
 mod reading;
@@ -13,7 +14,7 @@ pub(super) use disk::Disk;
 pub(super) use links::resolve;
 pub(super) use reading::{digest, read_all};
 use rustix::io::Errno;
-use tidegate_capability::{NormalPath, Operation, Target};
+use tidegate_capability::{Extent, NormalPath, Operation, Target};
 use tidegate_vm::machine::Retarget;
 pub(super) use tree::{Content, Fault, Kind, Status, Tree, child, os_error, parent};
 #[cfg(target_os = "linux")]
@@ -47,7 +48,13 @@ impl Files<'_> {
 
     fn attempt(&mut self, operation: &Operation, path: &NormalPath) -> Result<Outcome, Fault> {
         match operation {
-            Operation::ReadFile { .. } => self.read(path),
+            Operation::ReadFile { extent: Extent::Whole, .. } => self.read(path),
+            Operation::ReadFile { extent: Extent::UnlessOver(most), .. } => {
+                self.read_unless_over(path, *most)
+            }
+            Operation::ReadFile { extent: Extent::Piece(start, length), .. } => {
+                self.read_piece(path, *start, *length)
+            }
             Operation::HashFile { .. } => self.hash(path),
             Operation::ListDir { kinds, .. } => self.list(path, *kinds),
             Operation::PathExists { .. } => Ok(Outcome::value(self.status(path, true)?.is_some())),

@@ -25,7 +25,7 @@ use crate::effects::{self, Effects};
 pub(super) fn perform(permit: Permit, effects: &Effects, around: &Surroundings) -> Result<Outcome, Halt> {
     let table = Table(around);
     match permit.operation() {
-        Operation::ReadFile { path }
+        Operation::ReadFile { path, .. }
         | Operation::HashFile { path }
         | Operation::Stat { path, .. }
         | Operation::ListDir { path, .. } => {

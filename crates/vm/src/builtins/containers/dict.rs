@@ -38,7 +38,7 @@ pub(super) const NATIVES: &[Native] = &[
 /// The entries of a dict, or of a container of pairs.
 fn entries_of(cx: &mut Heap, source: Value) -> Res<Table> {
     let pairs = match cx.view(source) {
-        View::Dict(table) => return copy_table(cx, table),
+        View::Dict(table) if !cx.has_own_order(source) => return copy_table(cx, table),
         _ if cx.has_method(source, Sym::KEYS) => return Err(Signal::needs_task()),
         _ => gather(cx, source)?,
     };
@@ -87,7 +87,9 @@ async fn fill_task(
     result: Value,
 ) -> Res<Value> {
     match source {
-        Some(source) if cx.dict(source).is_ok() => cx.merge(target, source).await?,
+        Some(source) if cx.dict(source).is_ok() && !cx.has_own_order(source) => {
+            cx.merge(target, source).await?
+        }
         Some(source) if cx.has_method(source, Sym::KEYS) => add_mapping(cx, target, source).await?,
         Some(source) => add_pairs(cx, target, source).await?,
         None => {}

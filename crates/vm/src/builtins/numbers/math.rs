@@ -10,7 +10,7 @@ use crate::{
     builtins::{Args, Native},
     bytecode::UnaryOp,
     engine::{
-        Heap, Res, Signal, Value,
+        Heap, Res, Signal, Ty, Value,
         numbers::{
             arithmetic::unary,
             elementary,
@@ -42,6 +42,10 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("math.expm1", "x, /", |cx, args| apply_growing(cx, args, libm::expm1)),
     Native::new("math.fabs", "x, /", |cx, args| apply(cx, args, f64::abs)),
     Native::new("math.floor", "x, /", |cx, args| to_integer(cx, args[0], "__floor__", libm::floor)),
+    Native::new("math.fma", "x, y, z, /", fma),
+    Native::new("math.sumprod", "p, q, /", |cx, args| {
+        Err(cx.hand_over("_products", "sumprod", &[args[0], args[1]]))
+    }),
     Native::new("math.fmod", "x, y, /", |cx, args| apply_two(cx, args, libm::fmod)),
     Native::new("math.frexp", "x, /", frexp),
     Native::new("math.gamma", "x, /", |cx, args| gamma(cx, args, libm::tgamma)),
@@ -198,4 +202,17 @@ fn normal_quantile(p: f64) -> f64 {
         };
     }
     x.copysign(p - 0.5)
+}
+
+fn fma(cx: &mut Heap, args: &Args) -> Res<Value> {
+    let operands = [cx.float(args[0])?, cx.float(args[1])?, cx.float(args[2])?];
+    match libm::fma(operands[0], operands[1], operands[2]) {
+        result if result.is_nan() && !operands.iter().any(|x| x.is_nan()) => {
+            Err(Signal::value_error("invalid operation in fma"))
+        }
+        result if result.is_infinite() && operands.iter().all(|x| x.is_finite()) => {
+            Err(Signal::error(Ty::OverflowError, "overflow in fma"))
+        }
+        result => Ok(Value::float(result)),
+    }
 }

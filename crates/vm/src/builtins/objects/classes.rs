@@ -21,6 +21,11 @@ pub const NATIVES: &[Native] = &[
     Native::new("classmethod", "function, /", |cx, args| cx.new_wrapper(Wrapper::ClassMethod(args[0]))),
     Native::getter("staticmethod.__func__", wrapped),
     Native::getter("classmethod.__func__", wrapped),
+    Native::getter("method.__func__", |cx, args| Ok(bound(cx, args[0])?[0])),
+    Native::getter("method.__self__", |cx, args| Ok(bound(cx, args[0])?[1])),
+    Native::new("_objects.bind", "function, receiver, /", |cx, args| {
+        cx.new_wrapper(Wrapper::Method { function: args[0], receiver: args[1] })
+    }),
     Native::new("property", "fget=, fset=, fdel=, doc=", |cx, args| {
         new_property(cx, [args[0], args[1], args[2]])
     }),
@@ -58,6 +63,13 @@ fn wrapped(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
     match cx.view(args[0]) {
         View::Wrapper(Wrapper::Static(function) | Wrapper::ClassMethod(function)) => Ok(function),
         _ => Err(cx.expected("a static or class method", args[0])),
+    }
+}
+
+fn bound(cx: &Heap, method: Value) -> Res<[Value; 2]> {
+    match cx.view(method) {
+        View::Wrapper(Wrapper::Method { function, receiver }) => Ok([function, receiver]),
+        _ => Err(cx.expected("a method", method)),
     }
 }
 

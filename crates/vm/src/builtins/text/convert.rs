@@ -14,7 +14,7 @@ use crate::{
     builtins::{Args, Native},
     bytecode::Conversion,
     engine::{
-        Heap, Res, Signal, Task, Value, View,
+        Heap, Res, Signal, Sym, Task, Value, View,
         text::{buffer::afford, characters::char_of},
     },
 };
@@ -83,6 +83,14 @@ fn new_bytes(cx: &mut Heap, args: &Args, kind: Kind) -> Res<Value> {
         (View::Str(_), None) => return Err(Signal::type_error("string argument without an encoding")),
         _ if args.get(1).or(args.get(2)).is_some() => {
             return Err(Signal::type_error("encoding without a string argument"));
+        }
+        _ if cx.has_method(source, Sym::BYTES) => {
+            return Err(cx.convert_in_prelude(
+                source,
+                ("_objects", "own_bytes"),
+                &[source],
+                |_, _, bytes| Ok(bytes),
+            ));
         }
         (View::Int(_) | View::Bool(_) | View::Big(_), _) => {
             let count =

@@ -24,6 +24,8 @@ pub const NATIVES: &[Native] = &[
 const QUOTE_ALL: i64 = 1;
 const QUOTE_NONNUMERIC: i64 = 2;
 const QUOTE_NONE: i64 = 3;
+const QUOTE_STRINGS: i64 = 4;
+const QUOTE_NOTNULL: i64 = 5;
 
 struct Dialect<'a> {
     delimiter: Option<char>,
@@ -70,7 +72,7 @@ struct Field {
 type Row = (Vec<Field>, Option<bool>);
 
 /// Gives a list of the fields, or if the last is still open, a tuple of that and whether it is inside quotes.
-/// Fields to be read as numbers are bytes.
+/// Fields that stand for a number or `None`, by having no quotes, are bytes.
 fn split(cx: &mut Heap, args: &Args) -> Res<Value> {
     let View::Str(line) = cx.view(args[0]) else {
         let found = cx.type_name(args[0]);
@@ -155,8 +157,8 @@ fn read_field(
         }
         field.text.push_str(&rest[..plain]);
         *rest = &rest[plain..];
-        field.is_number =
-            dialect.quoting == QUOTE_NONNUMERIC && !was_quoted && (length > 0 || resumed.is_some());
+        let is_typed = dialect.quoting == QUOTE_NONNUMERIC && (length > 0 || resumed.is_some());
+        field.is_number = !was_quoted && (is_typed || dialect.quoting >= QUOTE_STRINGS);
         if take(rest, dialect.escape) {
             let next = rest.chars().next();
             take(rest, next);
@@ -234,7 +236,9 @@ fn write_row(
         }
         let quoted = alone_and_empty
             || dialect.quoting == QUOTE_ALL
-            || (dialect.quoting == QUOTE_NONNUMERIC && !is_number);
+            || (dialect.quoting == QUOTE_NONNUMERIC && !is_number)
+            || (dialect.quoting == QUOTE_STRINGS && matches!(view, View::Str(_)))
+            || (dialect.quoting == QUOTE_NOTNULL && !matches!(view, View::None));
         cx.charge(text.len().saturating_mul(1 + dialect.terminator.len() / 8))?;
         afford(cx, out.len(), text.len() * 5 + 16)?;
         if write_field(dialect, text, quoted, &mut out).is_none() {

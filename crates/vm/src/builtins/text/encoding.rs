@@ -7,6 +7,7 @@ use core::fmt::Write;
 use core::ops::Range;
 
 use super::encoding_failure::{Failure, Unconvertible};
+use super::encoding_regional::{Regional, decode_piece};
 use crate::engine::{
     Heap, Res, Signal, Ty,
     text::{
@@ -21,7 +22,7 @@ pub enum Encoding {
     Utf8Sig,
     Ascii,
     Latin1,
-    Cp1252,
+    Regional(Regional),
     /// UTF-16 or UTF-32, by the bytes in a unit. With no order given, a mark at the start gives it.
     Wide {
         unit: usize,
@@ -29,12 +30,6 @@ pub enum Encoding {
     },
     UnicodeEscape,
 }
-
-/// What bytes 0x80 to 0x9f stand for in Windows-1252; NUL marks the five that stand for nothing.
-const CP1252: [char; 32] = [
-    '€', '\0', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '\0', 'Ž', '\0', '\0', '‘', '’', '“',
-    '”', '•', '–', '—', '˜', '™', 'š', '›', 'œ', '\0', 'ž', 'Ÿ',
-];
 
 /// What can't be converted, and why.
 type Fault = (Range<usize>, &'static str);
@@ -55,18 +50,15 @@ impl Encoding {
             "utf8" | "u8" | "utf" => Encoding::Utf8,
             "utf8sig" => Encoding::Utf8Sig,
             "ascii" | "usascii" => Encoding::Ascii,
-            "latin1" | "latin" | "l1" | "iso88591" => Encoding::Latin1,
-            "cp1252" | "windows1252" => Encoding::Cp1252,
+            "latin1" | "latin" | "l1" | "iso88591" | "8859" | "cp819" => Encoding::Latin1,
             "utf16" | "utf16le" | "utf16be" => wide(2),
             "utf32" | "utf32le" | "utf32be" => wide(4),
             "unicodeescape" => Encoding::UnicodeEscape,
-            _ => {
-                let known = "utf-8, utf-8-sig, utf-16, utf-32, ascii, latin-1, cp1252 or unicode_escape";
-                return Err(Signal::error(
-                    Ty::LookupError,
-                    format!("unknown encoding: {name} (use {known})"),
-                ));
-            }
+            _ => Encoding::Regional(Regional::named(&key).ok_or_else(|| {
+                let known = "the UTF encodings, ascii, cp1250 to cp1258, iso-8859-N, koi8-r, mac-roman, shift_jis, \
+                             euc-jp, gbk, gb18030, big5 and euc-kr";
+                Signal::advised(Ty::LookupError, format!("unknown encoding: {name}"), format!("there are {known}"))
+            })?),
         })
     }
 
@@ -76,7 +68,7 @@ impl Encoding {
             Encoding::Utf8 | Encoding::Utf8Sig => "utf-8".into(),
             Encoding::Ascii => "ascii".into(),
             Encoding::Latin1 => "latin-1".into(),
-            Encoding::Cp1252 => "charmap".into(),
+            Encoding::Regional(regional) => regional.label.into(),
             Encoding::Wide { unit, big_endian } => {
                 format!("utf-{}-{}", unit * 8, if big_endian == Some(true) { "be" } else { "le" })
             }
@@ -84,11 +76,12 @@ impl Encoding {
         }
     }
 
-    /// Why a character or a byte is outside this one-byte encoding.
+    /// Why a character or a byte is outside this encoding.
     fn gap(self) -> &'static str {
         match self {
             Encoding::Ascii => "ordinal not in range(128)",
             Encoding::Latin1 => "ordinal not in range(256)",
+            Encoding::Regional(regional) if !regional.is_single_byte() => "illegal multibyte sequence",
             _ => "character maps to <undefined>",
         }
     }
@@ -97,17 +90,13 @@ impl Encoding {
         Failure::Unconvertible(Unconvertible { class, message, encoding: self.label(), span, reason }.into())
     }
 
-    fn byte_for(self, c: char) -> Option<u8> {
-        let same = u8::try_from(c).ok().filter(|&byte| self.char_for(byte) == Some(c));
-        let listed = || CP1252.iter().position(|&known| known == c).filter(|_| self == Encoding::Cp1252);
-        same.or_else(|| listed().map(|index| 0x80 + index as u8))
-    }
-
-    fn char_for(self, byte: u8) -> Option<char> {
-        match (self, byte) {
-            (Encoding::Ascii, 0x80..) => None,
-            (Encoding::Cp1252, 0x80..0xa0) => Some(CP1252[usize::from(byte - 0x80)]).filter(|&c| c != '\0'),
-            _ => Some(char::from(byte)),
+    /// In an encoding of single bytes, what each byte from 0x80 stands for.
+    fn high_half(self) -> [Option<char>; 128] {
+        match self {
+            Encoding::Regional(regional) => regional.high_half(),
+            _ => core::array::from_fn(|index| {
+                (self == Encoding::Latin1).then_some(char::from(0x80 + index as u8))
+            }),
         }
     }
 
@@ -144,12 +133,26 @@ impl Encoding {
                     }
                 }
             }
-            Encoding::Ascii | Encoding::Latin1 | Encoding::Cp1252 => {
+            Encoding::Regional(regional) if !regional.is_single_byte() => {
+                out = regional
+                    .encode(cx, text, |offset, c| self.stand_in(text, offset, c, errors, &|_| false))?;
+            }
+            _ if text.is_ascii() => append_bytes(cx, &mut out, text.as_bytes())?,
+            Encoding::Ascii | Encoding::Latin1 | Encoding::Regional(_) => {
+                let high_half = self.high_half();
+                let byte_for = |c: char| match c.is_ascii() {
+                    true => Some(c as u8),
+                    false => {
+                        high_half.iter().position(|&known| known == Some(c)).map(|index| 0x80 + index as u8)
+                    }
+                };
                 for (offset, c) in text.char_indices() {
-                    afford(cx, out.len(), 1)?;
-                    match self.byte_for(c) {
+                    afford(cx, out.len(), if c.is_ascii() { 1 } else { 128 })?;
+                    match byte_for(c) {
                         Some(byte) => out.push(byte),
-                        None => out.extend(self.stand_in(text, offset, c, errors)?.bytes()),
+                        None => out.extend(
+                            self.stand_in(text, offset, c, errors, &|c| byte_for(c).is_none())?.bytes(),
+                        ),
                     }
                 }
             }
@@ -157,8 +160,16 @@ impl Encoding {
         Ok(out)
     }
 
-    /// What to write for the character `c`, at `offset` in `text`, which the encoding lacks.
-    fn stand_in(self, text: &str, offset: usize, c: char, errors: &str) -> Result<String, Failure> {
+    /// What to write for the character `c`, at `offset` in `text`, which the encoding lacks. An error also
+    /// covers the characters after it that `joins` accepts.
+    fn stand_in(
+        self,
+        text: &str,
+        offset: usize,
+        c: char,
+        errors: &str,
+        joins: &dyn Fn(char) -> bool,
+    ) -> Result<String, Failure> {
         let mut escape = String::new();
         write_code_escape(&mut escape, c);
         match errors {
@@ -168,7 +179,7 @@ impl Encoding {
             "xmlcharrefreplace" => Ok(format!("&#{};", c as u32)),
             "strict" | "surrogateescape" | "surrogatepass" => {
                 let start = text[..offset].chars().count();
-                let count = text[offset..].chars().take_while(|&c| self.byte_for(c).is_none()).count();
+                let count = 1 + text[offset..].chars().skip(1).take_while(|&c| joins(c)).count();
                 let what = match count {
                     1 => format!("character '{escape}' in position {start}"),
                     _ => format!("characters in position {start}-{}", start + count - 1),
@@ -190,6 +201,18 @@ impl Encoding {
         {
             (self, at) = (Encoding::Wide { unit, big_endian: Some(big) }, unit);
         }
+        match self {
+            Encoding::Regional(regional) if !regional.is_single_byte() => {
+                return self.decode_multibyte(cx, regional, bytes, errors);
+            }
+            Encoding::Ascii | Encoding::Latin1 | Encoding::Regional(_) if bytes.is_ascii() => {
+                self = Encoding::Utf8
+            }
+            Encoding::Ascii | Encoding::Latin1 | Encoding::Regional(_) => {
+                return self.decode_single_bytes(cx, bytes, errors);
+            }
+            _ => {}
+        }
         let mut out = String::new();
         while at < bytes.len() {
             afford(cx, out.len(), 16)?;
@@ -201,6 +224,40 @@ impl Encoding {
         Ok(out)
     }
 
+    fn decode_single_bytes(self, cx: &Heap, bytes: &[u8], errors: &str) -> Result<String, Failure> {
+        let (high_half, mut out) = (self.high_half(), String::new());
+        for (at, &byte) in bytes.iter().enumerate() {
+            afford(cx, out.len(), 4)?;
+            match byte.checked_sub(0x80).map_or(Some(char::from(byte)), |index| high_half[usize::from(index)])
+            {
+                Some(character) => out.push(character),
+                None => drop(self.recover(bytes, (at..at + 1, self.gap()), errors, &mut out)?),
+            }
+        }
+        Ok(out)
+    }
+
+    fn decode_multibyte(
+        self,
+        cx: &Heap,
+        regional: Regional,
+        bytes: &[u8],
+        errors: &str,
+    ) -> Result<String, Failure> {
+        let (mut decoder, mut out, mut at) = (regional.decoder(), String::new(), 0);
+        while at < bytes.len() {
+            let fault;
+            (at, fault) = decode_piece(cx, &mut decoder, bytes, at, &mut out)?;
+            if let Some(span) = fault {
+                let is_cut_short = span.end == bytes.len()
+                    && bytes.get(span.start).is_some_and(|lead| (0x81..0xff).contains(lead));
+                let reason = if is_cut_short { "incomplete multibyte sequence" } else { self.gap() };
+                self.recover(bytes, (span, reason), errors, &mut out)?;
+            }
+        }
+        Ok(out)
+    }
+
     /// Decodes at least one character from `at`, and gives where it stopped.
     fn decode_some(self, cx: &Heap, bytes: &[u8], at: usize, out: &mut String) -> Res<Result<usize, Fault>> {
         let decoded = match self {
@@ -208,7 +265,7 @@ impl Encoding {
             Encoding::Wide { unit, big_endian } => decode_wide(bytes, at, unit, big_endian == Some(true)),
             Encoding::UnicodeEscape if bytes[at..].starts_with(b"\\\n") => return Ok(Ok(at + 2)),
             Encoding::UnicodeEscape if bytes[at] == b'\\' => decode_escape(bytes, at),
-            _ => self.char_for(bytes[at]).map(|c| (c, at + 1)).ok_or((at..at + 1, self.gap())),
+            _ => Ok((char::from(bytes[at]), at + 1)),
         };
         Ok(decoded.inspect(|(c, _)| out.push(*c)).map(|(_, end)| end))
     }

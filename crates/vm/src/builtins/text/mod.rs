@@ -7,6 +7,7 @@ mod convert;
 mod csv;
 mod encoding;
 mod encoding_failure;
+mod encoding_regional;
 mod format;
 mod hash;
 mod json;
@@ -16,9 +17,9 @@ mod re;
 mod regex;
 mod subject;
 mod unicodedata;
+mod zlib;
 
 pub use format::percent::{percent, percent_task};
-pub use unicodedata::character_named;
 
 use super::Native;
 
@@ -38,4 +39,5 @@ pub const TABLES: &[&[Native]] = &[
     hash::NATIVES,
     binascii::NATIVES,
     unicodedata::NATIVES,
+    zlib::NATIVES,
 ];

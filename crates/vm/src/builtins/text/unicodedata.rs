@@ -8,6 +8,7 @@ use icu_properties::props::{
     BidiClass, BidiMirrored, BinaryProperty, EastAsianWidth, EnumeratedProperty, GeneralCategory,
     NamedEnumeratedProperty,
 };
+use tidegate_grammar::character_named;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::canonical_combining_class;
 
@@ -137,13 +138,6 @@ fn numeric(cx: &mut Heap, args: &Args) -> Res<Value> {
 fn name(cx: &mut Heap, args: &Args) -> Res<Value> {
     let name = unicode_names2::name(character(cx, args)?).map(|name| cx.new_str(name.to_string()));
     or_default(args, name.transpose()?, "no such name")
-}
-
-/// The character with this Unicode name, as in `\N{EM DASH}`.
-pub fn character_named(name: &str) -> Option<char> {
-    // The crate overflows on a leading hyphen, which no name has.
-    let is_plausible = name.len() < 128 && name.is_ascii() && !name.starts_with('-');
-    is_plausible.then(|| unicode_names2::character(name))?
 }
 
 fn lookup(cx: &mut Heap, args: &Args) -> Res<Value> {

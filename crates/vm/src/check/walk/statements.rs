@@ -63,6 +63,13 @@ impl<'a> Walker<'_, 'a> {
                 self.lose_all([Some(target), Some(value)]);
                 self.assign(target, Value::Unknown);
             }
+            StmtKind::TypeAlias(alias) => {
+                // It may name what is defined later.
+                let outer = core::mem::replace(&mut self.expects_failure, true);
+                self.lose_all([alias.type_parameters.is_empty().then_some(alias.value)]);
+                self.expects_failure = outer;
+                self.assign_name(alias.name.text, Value::Unknown, alias.name.span);
+            }
             StmtKind::Delete(target) => self.delete(target),
             StmtKind::Return(value) => {
                 let result = value.map_or(Value::None, |value| self.evaluate(value));

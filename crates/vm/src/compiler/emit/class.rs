@@ -1,6 +1,6 @@
 //! Class statements. The body runs in the frame around it, and fills a dict.
 
-use alloc::{vec, vec::Vec};
+use alloc::{collections::BTreeSet, vec, vec::Vec};
 
 use tidegate_grammar::{
     Span,
@@ -43,6 +43,10 @@ impl<'a> Emitter<'_, 'a> {
                 (self.load_private("_objects", "finish_class")?, self.frame.temporary()?);
             self.frame.push(Instr::BuildTuple { dst: arguments, items: [Operand::Reg(dst)].into() });
             self.frame.push(Instr::CallSpread { dst: callee, callee, arguments, keywords });
+            for name in reassigned(class.body) {
+                let arguments = [Operand::Reg(dst), self.text(name)];
+                self.frame.top = self.call_private("_syntax", "check_reassigned", &arguments)?;
+            }
         }
         Ok(())
     }
@@ -86,4 +90,16 @@ impl<'a> Emitter<'_, 'a> {
         self.frame.top = annotations;
         Ok(())
     }
+}
+
+/// The names that a class body assigns more than once, which an enumeration must refuse.
+fn reassigned(body: Block<'_>) -> BTreeSet<&str> {
+    let targets = body.iter().flat_map(|statement| match statement.kind {
+        StmtKind::Assign { targets, .. } => targets,
+        _ => &[],
+    });
+    let names =
+        targets.filter_map(|target| if let ExprKind::Name(name) = target.kind { Some(name) } else { None });
+    let mut seen = BTreeSet::new();
+    names.filter(|name| !seen.insert(*name)).collect()
 }

@@ -2,7 +2,7 @@
 
 use tidegate_grammar::{
     Span,
-    ast::{Alias, Block, Branch, Ident, Stmt, StmtKind},
+    ast::{Alias, Block, Branch, Ident, Stmt, StmtKind, TypeAlias},
 };
 
 use super::{Emitter, Node, constants::Literal, unwinding::Exit};
@@ -33,6 +33,7 @@ impl<'a> Emitter<'_, 'a> {
             StmtKind::Annotated { target, value, .. } => {
                 value.map_or(Ok(()), |value| self.assign(&[target], value))
             }
+            StmtKind::TypeAlias(alias) => self.type_alias(alias),
             StmtKind::Delete(target) => self.delete(target),
             StmtKind::Pass | StmtKind::Global(_) | StmtKind::Nonlocal(_) => Ok(()),
             StmtKind::Break => self.leave(Exit::Break),
@@ -61,6 +62,25 @@ impl<'a> Emitter<'_, 'a> {
         let value = self.optional(value)?;
         self.frame.span = span;
         self.leave(Exit::Return(value))
+    }
+
+    /// The alias is its value. If that is generic, or names what is not defined yet, it is a stand-in.
+    fn type_alias(&mut self, alias: &TypeAlias<'a>) -> Res {
+        let (dst, done) = (self.frame.temporary()?, self.frame.label());
+        let mut failure = self.none();
+        if alias.type_parameters.is_empty() {
+            let protected = self.frame.protect();
+            self.evaluate(alias.value, dst)?;
+            let end = self.frame.here();
+            self.frame.jump(done);
+            self.frame.catch(protected, end, dst);
+            failure = Operand::Reg(dst);
+        }
+        let arguments = [self.text(alias.name.text), failure];
+        let stand_in = self.call_private("_syntax", "unevaluated_alias", &arguments)?;
+        self.frame.copy(dst, Operand::Reg(stand_in));
+        self.frame.place(done);
+        self.store_name(alias.name.text, Operand::Reg(dst), alias.name.span)
     }
 
     fn raise(&mut self, exception: Option<Node<'a>>, cause: Option<Node<'a>>, span: Span) -> Res {

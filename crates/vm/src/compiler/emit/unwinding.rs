@@ -169,6 +169,9 @@ impl<'a> Emitter<'_, 'a> {
         self.frame.catch(protected, end, exception);
         let start = self.frame.here();
         self.decided_by(exception);
+        if parts.splits_groups {
+            return self.group_handlers(parts.handlers, exception, done);
+        }
         for handler in parts.handlers {
             let target = self.frame.label();
             if let Some(class) = handler.class {
@@ -181,6 +184,32 @@ impl<'a> Emitter<'_, 'a> {
         }
         self.frame.handled(start, exception);
         self.frame.push(Instr::Reraise { exception });
+        self.frame.place(done);
+        self.frame.top = exception;
+        Ok(())
+    }
+
+    /// `except*`: each handler gets its part of the exception, and what is left or newly raised goes on.
+    fn group_handlers(&mut self, handlers: &[Handler<'a>], exception: Reg, done: Label) -> Res {
+        let none = self.none();
+        let parts = self.call_private("_exception_groups", "Parts", &[Operand::Reg(exception)])?;
+        for handler in handlers {
+            let class = self.optional(handler.class)?;
+            self.frame.span = handler.span;
+            let (part, next) = (self.call_method(parts, "take", &[class])?, self.frame.label());
+            self.jump_compare(CompareOp::Is, Operand::Reg(part), none, true, next)?;
+            let (protected, start) = (self.frame.protect(), self.frame.here());
+            self.except_block(handler, part, next)?;
+            self.frame.handled(start, part);
+            let (end, raised) = (self.frame.here(), self.frame.temporary()?);
+            self.frame.catch(protected, end, raised);
+            self.call_method(parts, "add_raised", &[Operand::Reg(raised)])?;
+            self.frame.place(next);
+            self.frame.top = parts + 1;
+        }
+        let left = self.call_method(parts, "remainder", &[])?;
+        self.jump_compare(CompareOp::Is, Operand::Reg(left), none, true, done)?;
+        self.frame.push(Instr::Reraise { exception: left });
         self.frame.place(done);
         self.frame.top = exception;
         Ok(())

@@ -75,6 +75,10 @@ impl<'a> Walk<'a> {
         let refuse = |message| Err(CompileError::syntax(expr.span, message));
         match (expr.kind, self.scope().kind) {
             (ExprKind::Starred(_), _) => refuse("can't use starred expression here"),
+            (ExprKind::Imaginary(_), _) => {
+                Err(CompileError::syntax(expr.span, "complex numbers are not supported")
+                    .help("keep the real and imaginary parts in two floats"))
+            }
             (ExprKind::As(..), _) => refuse("'as' belongs in `with`, `except`, `import` or `case`"),
             (ExprKind::Await(_), _) => self.suspends("await", expr.span),
             (ExprKind::Walrus(name, _), _) => self.walrus(name, expr.span),

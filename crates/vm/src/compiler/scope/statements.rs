@@ -60,6 +60,10 @@ impl<'a> Walk<'a> {
             StmtKind::Annotated { target, value, .. } => {
                 self.optional([value]).and_then(|()| self.target(target, false))
             }
+            StmtKind::TypeAlias(alias) => {
+                self.optional([alias.type_parameters.is_empty().then_some(alias.value)])?;
+                self.bind(alias.name.text, alias.name.span).map(drop)
+            }
             StmtKind::Delete(target) => self.target(target, true),
             StmtKind::Break if !self.in_loop => Err(CompileError::syntax(span, "'break' outside loop")),
             StmtKind::Continue if !self.in_loop => {
@@ -74,6 +78,10 @@ impl<'a> Walk<'a> {
             StmtKind::Assert { test, message } => self.optional([Some(test), message]),
             StmtKind::Global(names) => names.iter().try_for_each(|name| self.declare_global(name)),
             StmtKind::Nonlocal(names) => names.iter().try_for_each(|name| self.declare_nonlocal(name)),
+            StmtKind::ImportFrom { module, .. } if module.text.starts_with('.') => {
+                Err(CompileError::syntax(module.span, "relative imports are not supported")
+                    .help("a script is one file: define what you need in it"))
+            }
             StmtKind::ImportFrom { names: [], .. } if self.current != MODULE => {
                 Err(CompileError::syntax(span, "import * only allowed at module level"))
             }

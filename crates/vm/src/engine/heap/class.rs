@@ -206,6 +206,8 @@ impl Heap {
                 let advice = "use `property`, `__getattr__` or `__setattr__`";
                 return Err(Signal::type_error(format!("class {name}: {method} is not supported; {advice}")));
             }
+            let is_static = !in_prelude && self.stands_for_builtin(member);
+            let member = if is_static { self.new_wrapper(Wrapper::Static(member))? } else { member };
             class.attributes.insert(self.symbol(key)?, member);
         }
         if class.attributes.contains_key(&Sym::EQ) {
@@ -217,6 +219,32 @@ impl Heap {
         self.derive_hooks(slot);
         self.class_epoch = self.class_epoch.wrapping_add(1);
         Ok(Value::class(id))
+    }
+
+    /// Whether this is a prelude function that is a builtin in Python, and so doesn't bind as a method.
+    fn stands_for_builtin(&self, member: Value) -> bool {
+        if member.tag() != Tag::FUNCTION {
+            return false;
+        }
+        let routine = self.functions[member.slot()].routine;
+        let Some(module) = self.library.unit_of(routine).program.module else { return false };
+        let name = &*self.library.code(routine).qualified_name;
+        let is_method = name.split_once('.').is_some_and(|(_, rest)| !rest.starts_with("<locals>"));
+        !is_method
+            && match module {
+                "functools" => name == "reduce" || name.starts_with("cmp_to_key"),
+                "_iteration" | "bisect" | "heapq" | "io" | "itertools" | "operator" | "os" | "random" => true,
+                "struct" | "sys" | "time" | "zlib" => true,
+                _ => false,
+            }
+    }
+
+    /// Whether a class derives from a builtin container, and so takes type parameters as that does.
+    pub(in crate::engine) fn is_container_class(&self, class: ClassId) -> bool {
+        matches!(
+            self.native_base(class),
+            Ty::List | Ty::Tuple | Ty::Dict | Ty::Set | Ty::FrozenSet | Ty::Deque
+        )
     }
 
     /// A class's ancestors, each after all that derive from it.

@@ -124,6 +124,19 @@ impl Table {
         Some((found + 1, self.entries[found].labelled_key(self.shape), self.entries[found].value))
     }
 
+    /// As [`next_from`](Self::next_from), for an iterator that began when the table had `length` entries, and
+    /// gives no more than that. The upper half of its position counts those that it has given.
+    #[inline]
+    pub fn next_counted(&self, position: u64, length: usize) -> Option<(u64, Value, Value)> {
+        let given = position >> 32;
+        let (next, key, value) = self.next_from(position as u32 as usize)?;
+        (self.len() == length && given < length as u64).then_some((
+            (given + 1) << 32 | next as u64,
+            key,
+            value,
+        ))
+    }
+
     #[inline]
     pub fn get(&self, cx: &Heap, key: Value) -> Res<Option<Value>> {
         Ok(self.locate(cx, key)?.1.map(|position| self.entries[position].value))

@@ -35,7 +35,7 @@ impl Heap {
     /// The mapping, if it is a dict. Any other is converted to one.
     pub(super) fn as_dict(&self, mapping: Value) -> Res<Value> {
         match self.view(mapping) {
-            View::Dict(_) => Ok(mapping),
+            View::Dict(_) if !self.has_own_order(mapping) => Ok(mapping),
             _ if self.has_method(mapping, Sym::KEYS) => {
                 Err(self.convert(mapping, Value::ty(Ty::Dict), |_, _, dict| Ok(dict)))
             }

@@ -194,6 +194,7 @@ impl Interpreter {
         while !self.frames.is_empty() {
             self.drop_frame(Value::NONE);
         }
+        self.drop_strands();
         (self.exit, self.retrying) = (None, false);
         self.tasks = Tasks::default();
         self.heap.depth.set(0);

@@ -15,10 +15,11 @@ mod generator;
 mod link;
 mod op;
 mod quick;
+mod strand;
 mod task;
 mod unwind;
 
-use alloc::{boxed::Box, sync::Arc, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeMap, sync::Arc, vec::Vec};
 
 use frame::{Frame, Then};
 use once_cell::race::OnceBox;
@@ -80,6 +81,9 @@ pub struct Interpreter {
     exit: Option<Exit>,
     /// The bytes of code and names that were left when the unused ones were last dropped.
     kept: usize,
+    /// The number of the stack that is running, and the others by theirs.
+    strand: u64,
+    strands: BTreeMap<u64, strand::Strand>,
 }
 
 impl Interpreter {
@@ -100,6 +104,8 @@ impl Interpreter {
             has_fast_paths: true,
             exit: None,
             kept: 0,
+            strand: 0,
+            strands: BTreeMap::new(),
         }
     }
 
@@ -273,8 +279,11 @@ impl Interpreter {
             Some(Exit::Returned(value) | Exit::Raised(value)) => Some(value),
             _ => None,
         };
-        let outside = size_of_val(&self.stack[..]) + size_of_val(&self.frames[..]) + self.tasks.size();
-        self.heap.collect(self.stack[..top].iter().copied().chain(self.tasks.roots()).chain(result), outside)
+        let stopped: usize = self.strands.values().map(strand::Strand::size).sum();
+        let outside =
+            size_of_val(&self.stack[..]) + size_of_val(&self.frames[..]) + self.tasks.size() + stopped;
+        let waiting = self.tasks.roots().chain(self.strands.values().flat_map(strand::Strand::values));
+        self.heap.collect(self.stack[..top].iter().copied().chain(waiting).chain(result), outside)
     }
 
     /// The routine that a linked instruction belongs to, and the instruction's place in its code.

@@ -243,7 +243,7 @@ impl Heap {
                 self.new_char(self.str(object)?[offset..].chars().next().unwrap_or_default())
             }
             // `list[int]` is the type itself: nothing reads the parameters.
-            View::Class(class) if class.builtin().is_some() => Ok(object),
+            View::Class(class) if class.builtin().is_some() || self.is_container_class(class) => Ok(object),
             _ => match self.inner_special(object, Sym::GETITEM) {
                 Some(method) => self.invoke(method, &[object, key]),
                 None => {

@@ -28,7 +28,7 @@ pub(in crate::engine) enum Walk {
     Backwards,
     /// The position is a byte offset.
     Text,
-    /// Over a dict or a set that had this length.
+    /// Over a dict or a set that had this length. The position is that of [`Table::next_counted`](crate::engine::Table).
     Table(DictPart, u32),
     /// Over another iterator. The position is the next number.
     Enumerate,
@@ -94,6 +94,9 @@ impl Heap {
             View::Object(object) if object.length().is_some() => Walk::Forwards,
             View::Str(_) => Walk::Text,
             View::Dict(table) | View::Set(table) | View::FrozenSet(table) => {
+                if value.tag() == Tag::INSTANCE && self.class_name(self.class_of(value)) == "OrderedDict" {
+                    source = value;
+                }
                 Walk::Table(DictPart::Keys, table.len() as u32)
             }
             View::DictView(part, table) => {
@@ -105,6 +108,11 @@ impl Heap {
             _ => return Ok((self.is_native_iterator(value) || self.is_generator(value)).then_some(value)),
         };
         self.walk(source, 0, walk).map(Some)
+    }
+
+    /// Whether a value's class defines `__iter__`, so that a copy of a dict must go through its methods.
+    pub fn has_own_order(&self, value: Value) -> bool {
+        self.is_hooked(value, Sym::ITER.hook())
     }
 
     /// `iter(value)`.
@@ -291,17 +299,24 @@ impl Heap {
         length: usize,
     ) -> Res<Option<(Value, u64)>> {
         let table = self.table(source)?;
-        if table.len() != length {
-            let kind = if source.tag() == Tag::DICT { "dictionary" } else { "Set" };
-            return Err(Signal::error(Ty::RuntimeError, format!("{kind} changed size during iteration")));
-        }
-        let Some((next, key, value)) = table.next_from(position as usize) else { return Ok(None) };
+        let Some((next, key, value)) = table.next_counted(position, length) else {
+            let is_resized = table.len() != length;
+            let has_more = table.next_from(position as u32 as usize).is_some();
+            let change = match source.tag() {
+                Tag::INSTANCE if is_resized || has_more => "OrderedDict mutated",
+                Tag::DICT if is_resized => "dictionary changed size",
+                Tag::DICT if has_more => "dictionary keys changed",
+                _ if is_resized => "Set changed size",
+                _ => return Ok(None),
+            };
+            return Err(Signal::error(Ty::RuntimeError, format!("{change} during iteration")));
+        };
         let item = match part {
             DictPart::Keys => key,
             DictPart::Values => value,
             DictPart::Items => self.small_sequence(Tag::TUPLE, [key, value].into_iter()),
         };
-        Ok(Some((item, next as u64)))
+        Ok(Some((item, next)))
     }
 
     fn next_row(&mut self, iterators: Value) -> Res<Option<Value>> {

@@ -19,6 +19,8 @@ pub(in crate::engine) fn operator_attempts(
     let skipped = match (a.tag(), op, in_place) {
         // These take anything on their right.
         (Tag::LIST, BinaryOp::Add, true) | (Tag::STR, BinaryOp::Mod, _) => 3,
+        // A subclass of `dict` chooses the class of the result.
+        (Tag::DICT, BinaryOp::Or, false) if b.tag() == Tag::INSTANCE => 2,
         _ => usize::from(!in_place),
     };
     [(augmented, a, b), (direct, a, b), (reflected, b, a)].into_iter().skip(skipped)

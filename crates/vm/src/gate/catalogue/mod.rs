@@ -79,6 +79,7 @@ pub const NO_AUTHORITY_BUILTINS: &[Group] = &[
             "_host.finish",
             "_host.set_unflushed",
             "_host.unlabelled",
+            "_host.switch",
             "_host.wait",
         ],
     },

@@ -37,6 +37,7 @@ pub(super) const ARITHMETIC: Group = Group {
         "math.acos", "math.acosh", "math.asin", "math.asinh", "math.atan", "math.atan2", "math.atanh",
         "math.cbrt", "math.ceil", "math.comb", "math.copysign", "math.cos", "math.cosh", "math.degrees",
         "math.dist", "math.e", "math.erf", "math.erfc", "math.exp", "math.exp2", "math.expm1", "math.fabs",
+        "math.fma", "math.sumprod",
         "math.factorial", "math.floor", "math.fmod", "math.frexp", "math.fsum", "math.gamma", "math.gcd",
         "math.hypot", "math.inf", "math.isclose", "math.isfinite", "math.isinf", "math.isnan", "math.isqrt",
         "math.lcm", "math.ldexp", "math.lgamma", "math.log", "math.log10", "math.log1p", "math.log2",

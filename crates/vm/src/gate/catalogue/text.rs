@@ -65,6 +65,8 @@ pub(super) const PATTERNS: Group = Group {
 pub(super) const FORMATS: Group = Group {
     reason: "encodes, decodes or digests given data",
     names: &[
+        "_ast.parse",
+        "_zlib.adler32", "_zlib.deflate", "_zlib.deflater", "_zlib.inflate", "_zlib.inflater",
         "_csv.join", "_csv.split",
         "_hashlib.algorithms", "_hashlib.new",
         "_json.decode", "_json.is_flat",

@@ -25,7 +25,7 @@ pub(super) struct Draft<'a> {
 }
 
 /// A call that is ready for the gate.
-pub(super) struct Parsed(Box<Prepared>);
+pub(super) struct Parsed(pub(super) Box<Prepared>);
 
 impl<'a> Draft<'a> {
     pub fn new(cx: &'a Heap, builtin: &'static str, keys: Keys) -> Self {

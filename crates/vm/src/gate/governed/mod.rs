@@ -4,8 +4,11 @@ mod draft;
 mod files;
 mod network;
 mod process;
+mod scratch;
 mod services;
 mod surroundings;
+
+pub(crate) use files::largest_small_file;
 
 use crate::builtins::Native;
 

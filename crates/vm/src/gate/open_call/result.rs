@@ -68,7 +68,7 @@ impl Expected {
             | Operation::Http(_)
             | Operation::Subprocess(_) => &[UNTRUSTED],
             Operation::EnvGet { .. } => &[SECRET],
-            Operation::ReadFile { path } | Operation::HashFile { path } => Self::of_file(path),
+            Operation::ReadFile { path, .. } | Operation::HashFile { path } => Self::of_file(path),
             _ => &[],
         }
     }

@@ -58,7 +58,7 @@ pub(in crate::gate) fn with_redirects(result: Labelled, open: &mut OpenCall) -> 
 
 fn path_of(operation: &mut Operation) -> Option<&mut NormalPath> {
     match operation {
-        Operation::ReadFile { path }
+        Operation::ReadFile { path, .. }
         | Operation::ListDir { path, .. }
         | Operation::PathExists { path }
         | Operation::Stat { path, .. }

@@ -139,7 +139,12 @@ impl Decoder {
                 self.pending.push(finished);
                 match self.peek(cx)? {
                     Some(b',') => {
+                        let comma = self.at;
                         self.at += 1;
+                        if self.peek(cx)? == Some(close) {
+                            self.at = comma;
+                            return self.fail(cx, trailing_comma(close));
+                        }
                         next = self.begin_item(cx, close)?;
                         break;
                     }
@@ -258,5 +263,12 @@ impl Decoder {
     fn word(&mut self, length: usize, value: Value) -> Value {
         self.at += length;
         value
+    }
+}
+
+fn trailing_comma(close: u8) -> &'static str {
+    match close {
+        b'}' => "Illegal trailing comma before end of object",
+        _ => "Illegal trailing comma before end of array",
     }
 }

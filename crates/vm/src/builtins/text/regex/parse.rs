@@ -11,10 +11,7 @@ use super::{
     set::{Category, Class, case_variants},
     tree::{Assertion, Greed, Node, UNBOUNDED, Width},
 };
-use crate::{
-    builtins::text::character_named,
-    engine::text::{characters, quote::str_repr},
-};
+use crate::engine::text::{characters, quote::str_repr};
 
 /// Parsing, compiling and dropping recurse over groups, so their nesting is bounded.
 const MAX_NESTING: usize = 64;
@@ -248,7 +245,7 @@ impl Parser<'_> {
         }
         while self.cursor.take_if(|c| c != '}').is_some() {}
         let name = self.cursor.since(start + 3);
-        match character_named(&name).filter(|_| self.cursor.eat('}')) {
+        match tidegate_grammar::character_named(&name).filter(|_| self.cursor.eat('}')) {
             Some(c) => Ok(Member::Code(c as u32)),
             None => error(format!("undefined character name {}", str_repr(&name)), start),
         }

@@ -60,8 +60,17 @@ impl Class {
         let listed = self.lists(c)
             || (self.ignore_case
                 && case_variants(c, self.unicode).into_iter().any(|other| self.lists(other)))
+            || (self.ignore_case && self.unicode && self.lists_odd_form(c))
             || self.categories.iter().any(|&(category, wanted)| category.contains(c, self.unicode) == wanted);
         listed != self.negated
+    }
+
+    /// Whether it lists a second form of `c`, such as the final sigma, which no change of case leads to.
+    fn lists_odd_form(&self, c: char) -> bool {
+        const ODD_FORMS: &str = "\u{b5}ıſςϐϑϕϖϰϱϴϵẛẞ\u{1fbe}\u{2126}\u{212a}\u{212b}";
+        let folded = |c: char| case_variants(c, true)[if c.is_ascii() { 0 } else { 2 }];
+        self.ranges.last().is_some_and(|range| range.1 > 127)
+            && ODD_FORMS.chars().any(|odd| self.lists(odd) && folded(odd) == folded(c))
     }
 
     fn lists(&self, c: char) -> bool {

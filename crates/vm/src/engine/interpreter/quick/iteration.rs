@@ -124,10 +124,9 @@ impl Heap {
                 (Value::int(position as i64).marked(self.others[source.slot()].shape), item, position + 1)
             }
             Walk::Table(DictPart::Items, length) => {
-                let table =
-                    Some(&self.tables[source.slot()]).filter(|table| table.len() == length as usize)?;
-                let (next, key, value) = table.next_from(position as usize)?;
-                (key, value.marked(table.shape), next as u64)
+                let table = &self.tables[source.slot()];
+                let (next, key, value) = table.next_counted(position, length as usize)?;
+                (key, value.marked(table.shape), next)
             }
             Walk::Zip => {
                 let [a, b] = *self.sequences[source.slot()].items else { return None };
@@ -163,11 +162,12 @@ impl Heap {
                 self.known_char(*self.strings.get(source.slot()).as_bytes().get(position as usize)?)?,
                 position + 1,
             )),
-            (Walk::Table(part @ (DictPart::Keys | DictPart::Values), length), _) => {
-                let table =
-                    Some(&self.tables[source.slot()]).filter(|table| table.len() == length as usize)?;
-                let (next, key, value) = table.next_from(position as usize)?;
-                Some((if part == DictPart::Keys { key } else { value }, next as u64))
+            (Walk::Table(part @ (DictPart::Keys | DictPart::Values), length), tag)
+                if tag != Tag::INSTANCE =>
+            {
+                let (next, key, value) =
+                    self.tables[source.slot()].next_counted(position, length as usize)?;
+                Some((if part == DictPart::Keys { key } else { value }, next))
             }
             _ => None,
         }

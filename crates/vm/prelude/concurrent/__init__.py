@@ -1,0 +1,3 @@
+"""Only `concurrent.futures`."""
+
+__all__ = []

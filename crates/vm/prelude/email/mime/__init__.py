@@ -1,0 +1,3 @@
+"""The older way to compose mail: a class for each kind of part."""
+
+__all__ = []
