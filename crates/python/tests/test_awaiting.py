@@ -2,6 +2,8 @@ import asyncio
 import contextvars
 import threading
 
+import pytest
+
 import tidegate
 
 ANY_TOOL = tidegate.Policy().allow("tool.invoke")
@@ -50,3 +52,11 @@ def test_every_callback_of_an_awaited_run_has_the_callers_context():
 
     asyncio.run(main())
     assert seen == ["ada"] * 7
+
+
+def test_an_async_listener_is_refused():
+    async def audit(event):
+        pass
+
+    with pytest.raises(TypeError, match="never awaited"):
+        tidegate.Runtime().run("1", on_event=audit)

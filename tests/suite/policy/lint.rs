@@ -98,3 +98,31 @@ fn a_draft_bounds_each_command_by_how_it_starts() {
     assert_eq!(status(script), tidegate::Status::Completed, "{draft}");
     assert_eq!(status("subprocess_run(['git', 'push'])"), tidegate::Status::Denied, "{draft}");
 }
+
+#[test]
+fn patterns_with_the_habits_of_other_tools_are_found_and_warned_of() {
+    let deny = |capability: &str, target: &str| format!("[[deny]]\ncapability = '{capability}'\ntarget = '{target}'");
+    for (rules, words) in [
+        (deny("fs.read", "secret/*.{txt, pem}"), "a space after a comma"),
+        (deny("fs.read", "secret/** "), "ends with a space"),
+        (deny("fs.read", "a/*.pem,b/*.pem"), "write a list"),
+        (deny("fs.read", "!public/**"), "doesn't negate"),
+        (deny("network", ".evil.example"), "matches no host"),
+        ("[floor]\nprotect = ['/srv/project/secret']".to_owned(), "under no [[mount]]"),
+    ] {
+        assert!(policy(&rules).lint().iter().any(|finding| finding.message().contains(words)), "{rules}");
+        assert!(super::runtime(policy(&rules)).warnings().concat().contains(words), "{rules}");
+    }
+    assert_eq!(policy(&deny("fs.read", "keys/*.{txt,pem}")).lint(), []);
+}
+
+#[test]
+fn a_deny_on_a_url_covers_what_is_below_it() {
+    for (pattern, below, beside) in [
+        ("https://evil.example/", "https://evil.example/x", "https://other.example/x"),
+        ("https://a.example/admin", "https://a.example/admin/x", "https://a.example/administer"),
+        ("https://a.example/admin/", "https://a.example/admin", "https://a.example/"),
+    ] {
+        assert_eq!([below, beside].map(|url| super::deny_matches("network", pattern, url)), [true, false]);
+    }
+}

@@ -70,6 +70,8 @@ impl Policy {
             }
             findings.extend(self.idle_clause(rule).map(|why| about("never-applies", why)));
         }
+        let floors = self.unmatched_floors(runtime);
+        findings.extend(floors.map(|message| Finding { kind: "never-applies", line: None, message }));
         findings.extend(self.write_and_execute());
         findings.extend(self.way_out());
         let off = self.0.guard.weakened().chain(self.0.boundary.weakened());
@@ -91,6 +93,7 @@ impl Policy {
             .map(|finding| finding.message)
             .chain(unguarded)
             .chain(unmatched)
+            .chain(self.unmatched_floors(Some(runtime)))
             .collect()
     }
 

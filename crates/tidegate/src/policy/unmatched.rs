@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tidegate_capability::Capability;
+use tidegate_capability::{Capability, WORKSPACE};
 use tidegate_vm::gate::BUILT_IN_SYSCALLS;
 use tidegate_vm::machine::Registry;
 
@@ -43,7 +43,13 @@ impl Policy {
         runtime: Option<&Shared>,
     ) -> Option<String> {
         let written = &pattern.written;
+        if let Some(why) = why_mistyped(written) {
+            return Some(why);
+        }
         match rule.capability {
+            Capability::Network if written.rsplit("://").next()?.starts_with('.') => {
+                Some(format!("{written:?} matches no host; for a domain's subdomains, write `*.` in place of the dot"))
+            }
             Capability::FsRead | Capability::FsWrite => self.why_unmounted(written, runtime),
             Capability::Subprocess if written.contains(' ') && !written.contains('/') => Some(format!(
                 "{written:?} matches no program, since a target is the first word alone; for the others, write \
@@ -52,6 +58,14 @@ impl Policy {
             )),
             _ => why_unregistered(rule, pattern, &runtime?.toolbox.registry),
         }
+    }
+
+    /// Why each pattern of `[floor] protect` that can match nothing can't.
+    pub(super) fn unmatched_floors(&self, runtime: Option<&Shared>) -> impl Iterator<Item = String> {
+        let is_ours = |pattern: &&String| !Path::new(pattern).starts_with(WORKSPACE);
+        let why = move |pattern: &String| why_mistyped(pattern).or_else(|| self.why_unmounted(pattern, runtime));
+        let whys = self.0.boundary.floor.protect.iter().filter(is_ours).filter_map(why);
+        whys.map(|why| format!("[floor] protect protects nothing there: {why}"))
     }
 
     fn why_unmounted(&self, pattern: &str, runtime: Option<&Shared>) -> Option<String> {
@@ -72,6 +86,24 @@ impl Policy {
             "{pattern:?} is under no [[mount]]; paths in the workspace are written relative to it{advice}"
         ))
     }
+}
+
+/// The habits of other kinds of pattern, which here are taken for parts of a name.
+fn why_mistyped(pattern: &str) -> Option<String> {
+    let outside_braces = || pattern.split('}').filter_map(|part| part.split('{').next());
+    let mut within_braces = pattern.split('{').skip(1).filter_map(|part| part.split('}').next());
+    let slip = if pattern.trim() != pattern {
+        "begins or ends with a space"
+    } else if pattern.starts_with('!') {
+        "begins with `!`, which doesn't negate; list what you mean"
+    } else if within_braces.any(|choices| choices.contains(", ")) {
+        "has a space after a comma, which becomes part of the name"
+    } else if pattern.contains('*') && outside_braces().any(|part| part.contains(',')) {
+        "has a comma, which doesn't part two patterns; write a list"
+    } else {
+        return None;
+    };
+    Some(format!("{pattern:?} {slip}"))
 }
 
 fn why_unregistered(rule: &Rule, pattern: &TargetPattern, registry: &Registry) -> Option<String> {

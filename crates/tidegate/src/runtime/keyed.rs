@@ -70,8 +70,9 @@ impl Runtime {
         let recording = Recording::read(records)?;
         let differences = [
             ("another script", head.summary.key != run.key || recording.opening.source != **script.text()),
+            ("another workspace", self.check_workspace(&run.id, &recording).is_err()),
             ("other inputs", !same_inputs(&recording, &leg.options)),
-            ("another session", head.entry.as_ref().map(|entry| entry.session_id.as_str()) != session_id),
+            ("another session, or one that has been removed", head.entry.as_ref().map(|entry| entry.session_id.as_str()) != session_id),
         ];
         if let Some((what, _)) = differences.into_iter().find(|(_, differs)| *differs) {
             let id = &run.id;

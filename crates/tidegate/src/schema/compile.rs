@@ -5,7 +5,7 @@ use jsonschema::{Draft, PatternOptions, PatternSyntax, ValidationError, Validato
 use serde_json::{Map, Value};
 use tidegate_capability::Data;
 
-use super::Compiled;
+use super::{Compiled, strays};
 use super::instance::Plain;
 use crate::convert::{check_json, show_json};
 
@@ -59,7 +59,11 @@ pub(super) fn repaired(schema: &Data, patterns: Patterns) -> (Option<Compiled>, 
         Ok(read) => read,
         Err(fault) => return (None, vec![format!("none of it is enforced: {fault}")]),
     };
-    let mut faults = Vec::new();
+    let mut faults = Vec::from_iter(strays::misplaced(&document));
+    if faults.is_empty() {
+        each_subschema(&mut document, &mut |keywords| faults.extend(strays::misspelt(keywords)));
+        faults.truncate(MOST_REPAIRS / 2);
+    }
     loop {
         let error = match build(&document, patterns, None) {
             Ok(validator) => return (Some(Compiled { validator, document, has_binary }), faults),

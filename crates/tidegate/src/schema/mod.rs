@@ -3,6 +3,7 @@
 mod compile;
 mod instance;
 mod mismatch;
+mod strays;
 
 use std::sync::Arc;
 

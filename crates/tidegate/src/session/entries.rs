@@ -9,7 +9,7 @@ use crate::journal::{Head, Position, Stored};
 use crate::run::{Audience, Leg, Patience, Recording, Run, Start, Variables, Waiting};
 use crate::runtime::{Keyed, Resumable};
 use crate::store::id_of;
-use crate::{Answer, Claim, Error, Failure, Report, Runtime, Script, StoreError};
+use crate::{Answer, Claim, Error, Failure, Limit, Report, Runtime, Script, StoreError};
 
 const KILLED: &str = "the previous script was interrupted: it may have done only part of its work, and set only \
                       some of its variables";
@@ -23,6 +23,8 @@ pub(super) struct Entries {
     held: Held,
     /// What the run that is held waits on.
     pub(super) waiting: Option<Waiting>,
+    /// Whether the last entry here was cancelled, so that its author may never have had its report.
+    was_cancelled: bool,
 }
 
 /// Where this process has the session's variables.
@@ -44,7 +46,7 @@ pub(super) async fn lock_session(runtime: &Runtime, name: &str, leg: &Leg) -> Re
 
 impl Entries {
     pub(super) fn new(name: Option<Arc<str>>, protections: SharedProtections) -> Self {
-        Self { name, audience: Audience::Model, protections, held: Held::Nowhere, waiting: None }
+        Self { name, audience: Audience::Model, protections, held: Held::Nowhere, waiting: None, was_cancelled: false }
     }
 
     pub(super) fn machine(&mut self) -> Option<&mut Machine> {
@@ -85,7 +87,7 @@ impl Entries {
             let variables = self.take_variables().filter(|_| !leg.options.fresh);
             let variables = variables.unwrap_or_else(|| runtime.new_variables());
             let mut run = Run::new(&runtime.shared, key.clone(), variables).sharing(&self.protections);
-            run.notice = notice;
+            run.notice = notice.or_else(|| (self.was_cancelled && self.audience == Audience::Model).then(|| KILLED.to_owned()));
             let report = run.start(Start { script, audience: self.audience, claim }, leg).await;
             Ok(self.hold(run, report))
         };
@@ -231,6 +233,7 @@ impl Entries {
 
     fn hold(&mut self, run: Run, report: Report) -> Report {
         self.waiting = run.waiting_after(&report);
+        self.was_cancelled = report.error().is_some_and(|error| error.limit() == Some(Limit::Cancelled));
         self.held = Held::Run(Box::new(run));
         report
     }

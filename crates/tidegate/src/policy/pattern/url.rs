@@ -121,7 +121,14 @@ impl UrlPattern {
         let path = match (decode(path, false), side) {
             (path, _) if path.is_empty() || path == "/**" => None,
             (path, Side::Grants) => Some(Glob::new(&path, Reach::Segment)?),
-            (path, Side::Restricts) => Some(Glob::new(&fold(&path), Reach::Segment)?),
+            // As with a folder, restricting a path covers what is below it. A final `*` asks for one level.
+            (path, Side::Restricts) if path == "/" => None,
+            (path, Side::Restricts) if path.ends_with("/*") || path.ends_with("**") => {
+                Some(Glob::new(&fold(&path), Reach::Segment)?)
+            }
+            (path, Side::Restricts) => {
+                Some(Glob::new(&format!("{}/**", fold(path.trim_end_matches('/'))), Reach::Segment)?)
+            }
         };
         Ok(Self {
             scheme,
