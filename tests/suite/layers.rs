@@ -1,11 +1,11 @@
-//! The VM's modules import each other in one direction only.
+//! The modules of the VM, and those of the host crate, import each other in one direction only.
 
 use std::{fs, path::Path};
 
 use crate::support::repository;
 
 /// Each may name only itself and those before it.
-const LAYERS: [&str; 13] = [
+const VM: [&str; 13] = [
     "bytecode",
     "prelude",
     "engine",
@@ -20,6 +20,8 @@ const LAYERS: [&str; 13] = [
     "check",
     "machine",
 ];
+
+const HOST: [&str; 9] = ["threads", "store", "boundary", "tools", "report", "policy", "journal", "run", "runtime"];
 
 /// The top-level modules that the paths in a file start with. The file is `depth` modules below the crate.
 fn named_modules(source: &str, depth: usize) -> Vec<&str> {
@@ -50,30 +52,47 @@ fn named_modules(source: &str, depth: usize) -> Vec<&str> {
     names
 }
 
-fn check(path: &Path, layer: usize, depth: usize, faults: &mut Vec<String>) {
+fn check(path: &Path, is_above: &dyn Fn(&str) -> bool, depth: usize, faults: &mut Vec<String>) {
     if path.is_dir() {
         for entry in fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()) {
-            check(&entry, layer, depth + usize::from(!entry.ends_with("mod.rs")), faults);
+            check(&entry, is_above, depth + usize::from(!entry.ends_with("mod.rs")), faults);
         }
-        return;
+    } else if !path.ends_with("tests.rs") {
+        let source = fs::read_to_string(path).unwrap();
+        let upwards = named_modules(&source, depth).into_iter().filter(|name| is_above(name));
+        faults.extend(upwards.map(|name| format!("{} names {name}", path.display())));
     }
-    let source = fs::read_to_string(path).unwrap();
-    let upwards = named_modules(&source, depth).into_iter().filter(|name| LAYERS[layer + 1..].contains(name));
-    faults.extend(upwards.map(|name| format!("{} names {name}", path.display())));
 }
 
-#[test]
-fn no_module_of_the_vm_names_one_above_it() {
-    let mut faults = Vec::new();
-    for entry in fs::read_dir(repository().join("crates/vm/src")).unwrap().map(|entry| entry.unwrap().path())
-    {
+fn assert_layered(folder: &str, layers: &[&str]) {
+    let (folder, mut faults) = (repository().join(folder), Vec::new());
+    let root = fs::read_to_string(folder.join("lib.rs")).unwrap();
+    // A type can also be named through the crate's own export of it.
+    let exports = root.split("\npub use ").skip(1).filter_map(|export| export.split(';').next()?.split_once("::"));
+    let exports: Vec<_> = exports.map(|(module, names)| (module, names.rsplit("::").next().unwrap())).collect();
+    let layer_of = |name: &str| {
+        let is_among = |names: &str| names.split(|c: char| !c.is_alphanumeric() && c != '_').any(|own| own == name);
+        let module = exports.iter().find(|(_, names)| is_among(names)).map_or(name, |(module, _)| module);
+        layers.iter().position(|layer| *layer == module)
+    };
+    for entry in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         let name = entry.file_stem().unwrap().to_str().unwrap();
-        match LAYERS.iter().position(|layer| *layer == name) {
-            Some(layer) => check(&entry, layer, 1, &mut faults),
+        match layer_of(name) {
+            Some(own) => check(&entry, &|other| layer_of(other) > Some(own), 1, &mut faults),
             None => assert_eq!(name, "lib", "give this module its place among the layers"),
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn no_module_of_the_vm_names_one_above_it() {
+    assert_layered("crates/vm/src", &VM);
+}
+
+#[test]
+fn no_module_of_the_host_crate_names_one_above_it() {
+    assert_layered("crates/tidegate/src", &HOST);
 }
 
 #[test]

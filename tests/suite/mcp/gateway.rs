@@ -58,3 +58,13 @@ fn an_image_reaches_the_model_as_one_if_its_place_in_the_value_is_shown() {
     assert_eq!(shown[1], image);
     assert!(content("print('[image 1, attached]')\n['x' * 30000, tools.shot()]")[1].is_null());
 }
+
+#[test]
+fn an_image_that_is_withheld_is_not_attached() {
+    let image = json!({"type": "image", "mimeType": "image/png", "data": "AAAA"});
+    let ws = Workspace::new()
+        .policy("[[allow]]\ncapability = 'tool.invoke'\nread_only = true\n[session]\nuntrusted = 'withheld'")
+        .tools(&json!({"shot": [{"result": [image]}]}).to_string());
+    let result = Client::plain(&ws).ask("tools/call", script("tools.shot()"))["result"].take();
+    assert!(result["content"][1].is_null() && !result.to_string().contains("AAAA"), "{result}");
+}

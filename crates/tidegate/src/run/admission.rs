@@ -5,7 +5,8 @@ use tidegate_capability::exact::Exact;
 use tidegate_capability::{Data, Operation};
 use tidegate_vm::machine::{Attachment, EffectError, Permit, Ticket};
 
-use super::ledger::{Ledger, Phase};
+use super::ledger::{Ledger};
+use super::replaying::{Phase};
 use crate::journal::{Cue, Read};
 use crate::tools::Admission;
 

@@ -1,10 +1,10 @@
 //! The labels of a session's author, which are stored before the author is shown anything.
 
-use tidegate_capability::Provenance;
+use tidegate_capability::{Provenance, Source, UNTRUSTED};
 
 use super::Run;
 use crate::report::Ending;
-use crate::services::{BREACH, child_source};
+use crate::services::BREACH;
 use crate::{Failure, StoreError};
 
 impl Run {
@@ -15,7 +15,7 @@ impl Run {
             self.ledger.protections.add_author(author.sources());
             self.ledger.protections.save()?;
         }
-        self.ledger.release_output();
+        self.ledger.printed.release();
         Ok(())
     }
 
@@ -23,13 +23,19 @@ impl Run {
     pub(super) fn keep_author_of(&mut self, ending: &mut Ending) {
         // The runtime's own errors don't pass through the machine, and one can quote a child's words.
         let is_shown = self.shown_to_author && !self.machine.withholds();
-        if is_shown && ending.error.as_ref().is_some_and(|error| error.kind == BREACH) {
-            self.ledger.protections.add_author([&child_source()]);
+        if is_shown && ending.error.as_ref().is_some_and(|error| [BREACH, "StagingError"].contains(&&*error.kind) && error.line.is_none()) {
+            self.ledger.protections.add_author(ending.sources.sources());
         }
         if let Err(error) = self.keep_author().and_then(|()| self.ledger.protections.save()) {
             *ending = Ending::failed(Failure::unrecorded(&error.into()));
             self.ledger.forget_what_was_shown();
         }
+    }
+
+    /// Where all the untrusted data that the run has received came from.
+    pub(super) fn untrusted_sources(&self) -> Provenance {
+        let untrusted = self.machine.seen().sources().filter(|source| source.has(UNTRUSTED));
+        untrusted.map(|source| Source::new(source.origin(), [UNTRUSTED])).collect()
     }
 
     /// The sources that the script's literals carry: what the host says, and what earlier entries showed.

@@ -3,7 +3,8 @@
 use tidegate_capability::{CapabilityRequest, Judge, Operation, Verdict};
 use tidegate_vm::machine::{Judgement, Outcome, Permit, Ticket};
 
-use super::ledger::{Ledger, Phase};
+use super::ledger::{Ledger};
+use super::replaying::{Phase};
 use crate::journal::Cue;
 use crate::judges::budgets::Charge;
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use tidegate_capability::Limit;
 use tidegate_vm::machine::{self, FailureKind};
 
-use super::ledger::{Ledger, Phase};
+use super::ledger::{Ledger};
+use super::replaying::{Phase};
 use super::{Activity, Run, Stop};
 use crate::effects::{Effects, StageError};
 use crate::journal::Cue;
@@ -33,10 +34,15 @@ impl Run {
         // A child that was abandoned at the last moment may have staged its writes.
         self.keep_staged();
         ending.staged = self.settle_staged(&mut ending);
+        // It names a path, which a child or a tool's text may have chosen.
+        if ending.error.as_ref().is_some_and(|error| error.kind == "StagingError" && error.line.is_none()) {
+            ending.sources = self.untrusted_sources();
+            self.keep_author_of(&mut ending);
+        }
         self.withhold_own_error(&mut ending);
         (ending.output, ending.stderr) = match suspended {
-            true => (self.ledger.output.clone(), self.ledger.stderr.clone()),
-            false => (std::mem::take(&mut self.ledger.output), std::mem::take(&mut self.ledger.stderr)),
+            true => (self.ledger.printed.output.clone(), self.ledger.printed.stderr.clone()),
+            false => (std::mem::take(&mut self.ledger.printed.output), std::mem::take(&mut self.ledger.printed.stderr)),
         };
         if self.ledger.recorder.is_watched() {
             self.close_journal(&mut ending);
@@ -86,11 +92,11 @@ impl Run {
             if self.stops_with_journal && limit == Some(Limit::Time) {
                 return Err(Error::Diverged { run, why: "it ran out of time".into() });
             }
-            let (output, stderr) = (self.ledger.output.clone(), self.ledger.stderr.clone());
+            let (output, stderr) = (self.ledger.printed.output.clone(), self.ledger.printed.stderr.clone());
             return Ok(Ending { output, stderr, ..Ending::failed(Failure::interrupted()) });
         };
         let comparable = !cut_short && (finished || recorded.status == Status::Suspended);
-        if comparable && recorded.output.text() != self.ledger.output.text() {
+        if comparable && recorded.output.text() != self.ledger.printed.output.text() {
             return Err(Error::Diverged { run, why: "it printed something else".into() });
         }
         // Variables that a limit left half made must not pass for the whole.
@@ -171,9 +177,9 @@ impl Run {
             Activity::Computing => Some(self.machine.fuel_used().saturating_sub(1)),
             Activity::Waiting => Some(self.machine.fuel_used()),
         };
-        let Ledger { run, recorder, requests, shown, .. } = &mut self.ledger;
+        let Ledger { run, recorder, requests, printed, .. } = &mut self.ledger;
         let parts = (run.key.is_some() || run.session.is_some())
-            .then(|| ReportParts { requests: requests.clone(), shown: shown.clone() });
+            .then(|| ReportParts { requests: requests.records.clone(), shown: printed.shown.clone() });
         recorder.emit(event, || Some(Cue::Ending { ending: Box::new(ending.clone()), fuel, parts }));
         let written = recorder.flush(ending.question.is_some() || ending.staged.is_some());
         recorder.writer.iter_mut().for_each(|writer| writer.release());
@@ -187,8 +193,8 @@ impl Run {
     pub(super) fn report(&mut self, ending: Ending) -> Report {
         let ledger = &mut self.ledger;
         let (requests, shown) = match ending.status {
-            Status::Suspended => (ledger.requests.clone(), ledger.shown.clone()),
-            _ => (std::mem::take(&mut ledger.requests), std::mem::take(&mut ledger.shown)),
+            Status::Suspended => (ledger.requests.records.clone(), ledger.printed.shown.clone()),
+            _ => (std::mem::take(&mut ledger.requests.records), std::mem::take(&mut ledger.printed.shown)),
         };
         let (parts, unprotected) =
             (ReportParts { requests, shown }, ledger.unprotected(ledger.shared.unprotected.clone()));

@@ -6,7 +6,8 @@ use tidegate_capability::{Capability, Operation, Verdict};
 use tidegate_vm::machine::{Attachment, EffectError, Outcome, Permit};
 
 use super::admission::admission_of;
-use super::ledger::{Phase, describe, unrecorded};
+use super::replaying::{Phase};
+use super::requests::{describe, unrecorded};
 use super::outcomes::Secrets;
 use super::{Run, Stop};
 use crate::bridge::supervise;

@@ -7,7 +7,8 @@ use tidegate_capability::{Data, Limit, Provenance, REDACTED, SECRET, Source};
 use tidegate_vm::machine::{Entry, Machine};
 
 use super::flights::Flights;
-use super::ledger::{Ledger, Phase};
+use super::ledger::{Ledger};
+use super::replaying::{Phase};
 use super::{Activity, Recording, Reply, Run, Stop, Variables};
 use crate::bridge::Bridge;
 use crate::journal::{Cue, Opening, Position, Writer, abridge};
@@ -192,7 +193,7 @@ impl Run {
         self.ledger.recorder.writer = Some(writer);
         self.ledger.phase = Phase::CatchingUp(self.limits.time);
         // Whoever gives a key may never have heard from the process that was killed.
-        self.ledger.repeats_output = leg.options.key.is_some();
+        self.ledger.printed.repeats_output = leg.options.key.is_some();
         self.reply = reply;
         recording.opening.protections.iter().for_each(|earlier| self.ledger.protections.restore(earlier));
         self.add_to_sets(&recording.opening.sets).map_err(|failure| Error::Internal(failure.message))?;
@@ -299,7 +300,7 @@ impl Run {
         (self.bridge, self.outbox) = (leg.bridge.take(), leg.outbox.take());
         let subscribers = shared.subscribers.iter().cloned().chain(options.on_event.take()).collect();
         self.ledger.recorder.subscribe(subscribers);
-        (self.ledger.on_output, self.ledger.on_stderr) = (options.on_output.take(), options.on_stderr.take());
+        (self.ledger.printed.on_output, self.ledger.printed.on_stderr) = (options.on_output.take(), options.on_stderr.take());
     }
 
     /// Opens the journal. A run that can't be recorded doesn't begin.

@@ -5,7 +5,8 @@ use tidegate_capability::exact::Exact;
 use tidegate_capability::{Data, Extent, Judge, Labelled, Limit, Operation, Provenance, Verdict, hex};
 use tidegate_vm::machine::{Outcome, Ticket};
 
-use super::ledger::{Phase, describe};
+use super::replaying::{Phase};
+use super::requests::{describe};
 use super::{Run, Stop};
 use crate::journal::{Cue, Kept};
 use crate::services::BREACH;
@@ -161,7 +162,7 @@ impl Run {
         let is_secret = self.machine.complete(ticket, outcome).is_secret();
         // For a file, a URL or a command, the gate follows this with a record of its own.
         if refusal.is_some()
-            && let Some(request) = self.ledger.request_of(ticket, None)
+            && let Some(request) = self.ledger.requests.latest_of(ticket, None)
         {
             (request.decision, request.reason, request.by) =
                 (Verdict::Deny, refusal.filter(|_| !is_secret), Some(Judge::Effect));

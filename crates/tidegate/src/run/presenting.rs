@@ -56,7 +56,7 @@ impl Run {
                 effects.diff_of_write(path, text, &around).zip(labels_of_file(path, &around).ok())
             {
                 question.diff = Some(diff);
-                self.ledger.shown.join(&labels);
+                self.ledger.printed.shown.join(&labels);
             }
         }
     }

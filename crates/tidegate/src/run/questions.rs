@@ -6,7 +6,8 @@ use std::time::Duration;
 use tidegate_capability::{CapabilityRequest, Limit, Verdict};
 use tidegate_vm::machine::{Interrupt, Ticket};
 
-use super::ledger::{Phase, summarise, unrecorded};
+use super::replaying::{Phase};
+use super::requests::{summarise, unrecorded};
 use super::{Run, Stop};
 use crate::approval::Asker;
 use crate::bridge::supervise;
@@ -52,7 +53,7 @@ impl Run {
             Some(recorded) => recorded,
             None => self.rule_on(ticket, question, &kind).await?,
         };
-        if let Some(request) = self.ledger.request_of(ticket, Some(Verdict::Ask)) {
+        if let Some(request) = self.ledger.requests.latest_of(ticket, Some(Verdict::Ask)) {
             request.decision = if ruling.refusal.is_some() { Verdict::Deny } else { Verdict::Allow };
             request.reason = ruling.refusal.clone().or(request.reason.take());
             request.approver.clone_from(&ruling.approver);
@@ -77,7 +78,7 @@ impl Run {
         let asked = self.machine.question(ticket)?;
         let request = &asked.request;
         let mut record = summarise(request, Verdict::Ask, Some(asked.reason));
-        let latest = self.ledger.requests.iter().rev().find(|record| record.decision == Verdict::Ask);
+        let latest = self.ledger.requests.records.iter().rev().find(|record| record.decision == Verdict::Ask);
         (record.rule, record.by) = latest.map(|record| (record.rule.clone(), record.by)).unwrap_or_default();
         let (doubts, flagged) = (&self.ledger.doubts, self.ledger.doubts.flagged(request));
         let kind = self.kind_of(

@@ -1,7 +1,8 @@
 //! Storing what a run stages, and its part in a review.
 
 use super::Run;
-use super::ledger::{Ledger, Phase};
+use super::ledger::{Ledger};
+use super::replaying::{Phase};
 use super::recording::Cues;
 use crate::journal::{Cue, Kept};
 use crate::review::{Review, staging_error};

@@ -5,7 +5,7 @@ use std::fmt;
 use tidegate_capability::{CapabilityRequest, SECRET, Verdict};
 
 use super::Run;
-use super::ledger::summarise;
+use super::requests::{summarise};
 use crate::report::Printable;
 use crate::{ArgumentRecord, Question, RequestRecord};
 
