@@ -21,7 +21,8 @@ const VM: [&str; 13] = [
     "machine",
 ];
 
-const HOST: [&str; 9] = ["threads", "store", "boundary", "tools", "report", "policy", "journal", "run", "runtime"];
+const HOST: [&str; 9] =
+    ["threads", "store", "boundary", "tools", "report", "policy", "journal", "run", "runtime"];
 
 /// The top-level modules that the paths in a file start with. The file is `depth` modules below the crate.
 fn named_modules(source: &str, depth: usize) -> Vec<&str> {
@@ -68,10 +69,13 @@ fn assert_layered(folder: &str, layers: &[&str]) {
     let (folder, mut faults) = (repository().join(folder), Vec::new());
     let root = fs::read_to_string(folder.join("lib.rs")).unwrap();
     // A type can also be named through the crate's own export of it.
-    let exports = root.split("\npub use ").skip(1).filter_map(|export| export.split(';').next()?.split_once("::"));
-    let exports: Vec<_> = exports.map(|(module, names)| (module, names.rsplit("::").next().unwrap())).collect();
+    let exports =
+        root.split("\npub use ").skip(1).filter_map(|export| export.split(';').next()?.split_once("::"));
+    let exports: Vec<_> =
+        exports.map(|(module, names)| (module, names.rsplit("::").next().unwrap())).collect();
     let layer_of = |name: &str| {
-        let is_among = |names: &str| names.split(|c: char| !c.is_alphanumeric() && c != '_').any(|own| own == name);
+        let is_among =
+            |names: &str| names.split(|c: char| !c.is_alphanumeric() && c != '_').any(|own| own == name);
         let module = exports.iter().find(|(_, names)| is_among(names)).map_or(name, |(module, _)| module);
         layers.iter().position(|layer| *layer == module)
     };

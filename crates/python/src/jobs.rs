@@ -38,7 +38,7 @@ enum Work {
     Ask(Box<Question>, Cancellation),
 }
 
-enum Reply {
+enum ReturnPath {
     Tool(Responder),
     Approver(AnswerSender),
 }
@@ -51,7 +51,7 @@ pub(crate) struct Job {
     handler: Arc<Py<PyAny>>,
     caller: Option<Arc<Caller>>,
     work: Work,
-    reply: Mutex<Option<Reply>>,
+    reply: Mutex<Option<ReturnPath>>,
     /// Keeps the callback of `on_cancel` registered until the job has its answer.
     watches: Mutex<Vec<Watch>>,
 }
@@ -103,7 +103,7 @@ impl Job {
             self.respond(to_reply(result, &call.room())?);
         } else {
             let answer = answer_named(&result.extract::<String>()?)?;
-            if let Some(Reply::Approver(mut sender)) = self.take_reply() {
+            if let Some(ReturnPath::Approver(mut sender)) = self.take_reply() {
                 *sender = answer;
             }
         }
@@ -116,7 +116,7 @@ impl Job {
 }
 
 impl Job {
-    fn new(handler: &Arc<Py<PyAny>>, caller: Option<Arc<Caller>>, work: Work, reply: Reply) -> Self {
+    fn new(handler: &Arc<Py<PyAny>>, caller: Option<Arc<Caller>>, work: Work, reply: ReturnPath) -> Self {
         Self {
             handler: Arc::clone(handler),
             caller,
@@ -133,7 +133,7 @@ impl Job {
         }
     }
 
-    fn take_reply(&self) -> Option<Reply> {
+    fn take_reply(&self) -> Option<ReturnPath> {
         let _watches = std::mem::take(&mut *lock(&self.watches));
         lock(&self.reply).take()
     }
@@ -149,7 +149,7 @@ impl Job {
 
     /// Dropping an approver's sender denies.
     fn respond(&self, result: Result<tidegate::Labelled, ToolError>) {
-        if let Some(Reply::Tool(responder)) = self.take_reply() {
+        if let Some(ReturnPath::Tool(responder)) = self.take_reply() {
             responder.send(result);
         }
     }
@@ -180,7 +180,7 @@ impl Job {
 }
 
 pub(crate) fn submit_call(handler: &Arc<Py<PyAny>>, is_async: bool, call: ToolCall, responder: Responder) {
-    let job = Job::new(handler, Caller::current(), Work::Call(call), Reply::Tool(responder));
+    let job = Job::new(handler, Caller::current(), Work::Call(call), ReturnPath::Tool(responder));
     if is_async { job.begin_here() } else { job.submit() }
 }
 
@@ -196,7 +196,8 @@ pub(crate) fn ask(
     let (answer, withdrawn) =
         (Arc::new(async_lock::Mutex::new(Answer::Deny)), CancelOnDrop(tidegate::Cancel::new()));
     let work = Work::Ask(Box::new(question), withdrawn.0.signal());
-    Job::new(handler, Some(Arc::clone(caller)), work, Reply::Approver(answer.lock_arc_blocking())).submit();
+    Job::new(handler, Some(Arc::clone(caller)), work, ReturnPath::Approver(answer.lock_arc_blocking()))
+        .submit();
     async move {
         let _withdrawn = withdrawn;
         *answer.lock().await

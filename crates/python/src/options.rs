@@ -97,7 +97,9 @@ fn listener<T: serde::Serialize + ?Sized>(
         return Err(PyTypeError::new_err(format!("{function} is not callable")));
     }
     if function.py().import("inspect")?.call_method1("iscoroutinefunction", (&function,))?.is_truthy()? {
-        return Err(PyTypeError::new_err(format!("{function} is async, and a listener is called and never awaited")));
+        return Err(PyTypeError::new_err(format!(
+            "{function} is async, and a listener is called and never awaited"
+        )));
     }
     let function = function.unbind();
     Ok(move |news: &T| {

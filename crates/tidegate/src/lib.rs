@@ -29,57 +29,31 @@
 
 #![warn(missing_docs)]
 
-mod approval;
-mod bridge;
-mod cancel;
-mod catalogue;
-mod check;
-mod convert;
-mod effects;
-mod environment;
-mod error;
-mod floor;
-mod glob;
+mod boundary;
 mod journal;
-mod json_size;
-mod judges;
-mod options;
-mod path_names;
 mod policy;
-mod prompt;
 mod report;
-mod review;
-mod roots;
 mod run;
-mod run_key;
 mod runtime;
-mod scan;
-mod schema;
-mod script;
-mod services;
-mod session;
-mod settings;
-mod shared;
 mod store;
 mod threads;
 mod tools;
-mod units;
 
-pub use approval::{Answer, Approver};
-pub use cancel::{Cancel, Cancellation};
-pub use catalogue::Builtin;
-pub use check::{Check, CheckedRequest, Draft, Explanation, Probe};
-pub use effects::{StagedChange, StagedKind};
-pub use error::Error;
+pub use boundary::effects::{StagedChange, StagedKind};
+pub use boundary::settings::BoundarySettings;
 pub use journal::{Event, EventKind, RunSummary};
-pub use options::RunOptions;
 pub use policy::{Finding, Policy, PolicyError};
-pub use prompt::Prompt;
+pub use report::approval::{Answer, Approver};
 pub use report::{ArgumentRecord, Failure, Question, Report, RequestRecord, Staged, Status, UntrustedText};
+pub use run::options::RunOptions;
+pub use run::script::Script;
+pub use runtime::catalogue::Builtin;
+pub use runtime::check::{Check, CheckedRequest, Draft, Explanation, Probe};
+pub use runtime::prompt::Prompt;
+pub use runtime::session::{Session, SessionSummary};
 pub use runtime::{PolledRun, Progress, Runtime, RuntimeBuilder};
-pub use script::Script;
-pub use session::{Session, SessionSummary};
-pub use settings::BoundarySettings;
+pub use store::error::Error;
+pub use threads::cancel::{Cancel, Cancellation};
 
 pub use store::{Batch, Claim, InMemoryStore, Store, StoreError, check_store};
 pub use tidegate_capability::{
@@ -96,16 +70,16 @@ pub mod internal {
     pub use tidegate_capability::RunContext;
     pub use tidegate_vm::compiler::{is_unfinished, modules};
 
-    pub use crate::cancel::{CancelOnDrop, Watch};
-    pub use crate::convert::{Misfit, Room, read_json, write_json};
     #[cfg(feature = "network")]
-    pub use crate::effects::network::client::{operator_client, root_cause};
+    pub use crate::boundary::effects::network::client::{operator_client, root_cause};
+    pub use crate::boundary::units::{parse_count, parse_duration, parse_size};
     pub use crate::policy::Remedy;
     pub use crate::report::Image;
     pub use crate::run::Upcoming;
+    pub use crate::threads::cancel::{CancelOnDrop, Watch};
     pub use crate::threads::{after_fork, before_fork, lock};
     pub use crate::tools::Reading;
-    pub use crate::units::{parse_count, parse_duration, parse_size};
+    pub use crate::tools::convert::{Misfit, Room, read_json, write_json};
 }
 
 /// The examples in the manual are compiled and run with the crate's own.

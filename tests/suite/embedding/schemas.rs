@@ -173,9 +173,17 @@ fn check_refuses_only_what_no_value_could_make_fit() {
 #[test]
 fn a_schema_of_the_wrong_shape_or_with_a_misspelt_keyword_is_warned_of() {
     let warnings = |schema: Value| {
-        open_to_tools().tool(Log::default().tool("f").input_schema(schema)).build().unwrap().warnings().concat()
+        open_to_tools()
+            .tool(Log::default().tool("f").input_schema(schema))
+            .build()
+            .unwrap()
+            .warnings()
+            .concat()
     };
-    assert_says(warnings(json!({"name": "f", "parameters": {"type": "object"}})), "`parameters` is no keyword");
+    assert_says(
+        warnings(json!({"name": "f", "parameters": {"type": "object"}})),
+        "`parameters` is no keyword",
+    );
     assert_says(warnings(json!({"n": {"type": "integer"}})), "under `properties`");
     for slip in ["max", "maximun", "Maximum"] {
         assert_says(warnings(json!({"properties": {"n": {slip: 5}}})), "did you mean `maximum`?");

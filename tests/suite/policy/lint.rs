@@ -101,7 +101,9 @@ fn a_draft_bounds_each_command_by_how_it_starts() {
 
 #[test]
 fn patterns_with_the_habits_of_other_tools_are_found_and_warned_of() {
-    let deny = |capability: &str, target: &str| format!("[[deny]]\ncapability = '{capability}'\ntarget = '{target}'");
+    let deny = |capability: &str, target: &str| {
+        format!("[[deny]]\ncapability = '{capability}'\ntarget = '{target}'")
+    };
     for (rules, words) in [
         (deny("fs.read", "secret/*.{txt, pem}"), "a space after a comma"),
         (deny("fs.read", "secret/** "), "ends with a space"),

@@ -1,25 +1,26 @@
-//! The record of a run: events for people, cues for replay, and a hash chain over both.
+//! The record of a run: events for people, replay records for replay, and a hash chain over both.
 //!
 //! A stored record is `LINK JSON`, where the link is a keyed digest of the link before it and the
 //! JSON. The chain starts from the tenant and the run's id, so a journal can't be moved either.
 
 mod archive;
-mod cue;
+pub(crate) mod budgets;
 mod event;
-mod excerpt;
 mod head;
+pub(crate) mod protections;
+mod replay_record;
 mod seal;
+pub(crate) mod session_record;
 mod writer;
 
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub(crate) use archive::{Archive, Stored, parse_versioned, split};
-pub(crate) use cue::{Cue, Kept, Opening, Read, Record, Ruling};
 pub use event::{Event, EventKind};
-pub(crate) use excerpt::{abridge, clip, quote};
 pub use head::RunSummary;
 pub(crate) use head::{EntryNumber, Head, Position};
+pub(crate) use replay_record::{Opening, Read, Record, RecordedAnswer, ReplayRecord, StoredOutcome};
 pub(crate) use seal::Key;
 pub(crate) use writer::Writer;
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Archive, Cue, EntryNumber, EventKind, FORMAT, Head, Position, Record, RunSummary};
-use crate::run_key::RunKey;
+use super::{Archive, EntryNumber, EventKind, FORMAT, Head, Position, Record, ReplayRecord, RunSummary};
 use crate::store::contained;
+use crate::store::run_key::RunKey;
 use crate::{Batch, Claim, Error, Status, StoreError};
 
 /// Chains records and writes them in batches. After one failure it writes nothing more: a journal
@@ -127,7 +127,7 @@ impl Writer {
 fn summarise(head: &mut Head, record: &Record) {
     let summary = &mut head.summary;
     summary.updated_ms = record.time_ms;
-    summary.staged |= matches!(record.cue, Some(Cue::Staged(_)));
+    summary.staged |= matches!(record.replay_record, Some(ReplayRecord::Staged(_)));
     match &record.event {
         Some(EventKind::Started { name, author, .. }) => {
             summary.author = author.labels().into_iter().map(str::to_owned).collect();

@@ -8,7 +8,7 @@ use tidegate_capability::{
 use super::Policy;
 use super::pattern::Subject;
 use super::rule::{Rule, Table};
-use crate::judges::Pace;
+use crate::threads::pace::Pace;
 
 /// A denial lists this many of the grants that a script could use instead.
 const GRANTS_SHOWN: usize = 8;

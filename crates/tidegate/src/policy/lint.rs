@@ -9,8 +9,8 @@ use super::Policy;
 use super::decide::granted_by_default;
 use super::pattern::{ArgumentPattern, Side, Subject};
 use super::rule::{Rule, Table};
-use crate::floor::runs_code;
-use crate::shared::Shared;
+use super::unmatched::Offered;
+use crate::boundary::floor::runs_code;
 
 /// The capabilities whose results are untrusted by default, and whose arguments leave the host.
 const OUTWARD: [Capability; 3] = [Capability::ToolInvoke, Capability::AgentCall, Capability::Network];
@@ -56,7 +56,7 @@ impl Policy {
         self.lint_for(None)
     }
 
-    pub(crate) fn lint_for(&self, runtime: Option<&Shared>) -> Vec<Finding> {
+    pub(crate) fn lint_for(&self, runtime: Option<&Offered<'_>>) -> Vec<Finding> {
         let unmatched =
             [Side::Restricts, Side::Grants].into_iter().flat_map(|side| self.unmatched(side, runtime));
         let mut findings: Vec<_> = unmatched
@@ -82,7 +82,7 @@ impl Policy {
     }
 
     /// The findings that an operator should hear of before every run.
-    pub(crate) fn warnings(&self, runtime: &Shared) -> Vec<String> {
+    pub(crate) fn warnings(&self, runtime: &Offered<'_>) -> Vec<String> {
         let unmatched = self.unmatched(Side::Restricts, Some(runtime));
         let unmatched =
             unmatched.into_iter().map(|(rule, why)| format!("{} protects nothing there: {why}", rule.name));

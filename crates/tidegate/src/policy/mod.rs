@@ -33,11 +33,12 @@ use sha2::{Digest, Sha256};
 use tidegate_capability::{
     Budget, BudgetPeriod, Capability, Data, Guard, Limits, RunContext, SECRET, UNTRUSTED, hex,
 };
+pub(crate) use unmatched::Offered;
 
 use self::index::Index;
 use self::pattern::{NamedSet, Side};
-use crate::judges::Pace;
-use crate::settings::BoundarySettings;
+use crate::boundary::settings::BoundarySettings;
+use crate::threads::pace::Pace;
 
 /// A policy written in TOML: its rules, sources, guard, limits and boundary. Cloning is cheap.
 ///

@@ -6,7 +6,7 @@ use super::Policy;
 use super::decide::granted_by_default;
 use super::pattern::Subject;
 use super::rule::{Rule, Table};
-use crate::judges::Pace;
+use crate::threads::pace::Pace;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Match {

@@ -6,7 +6,7 @@ use super::Policy;
 use super::pattern::Subject;
 use super::rule::Table;
 use crate::RequestRecord;
-use crate::glob::Glob;
+use crate::boundary::glob::Glob;
 
 /// For the command line, which words it as a flag or a REPL command.
 #[doc(hidden)]

@@ -8,7 +8,7 @@ use tidegate_capability::{
 };
 
 use super::pattern::{ArgumentPattern, Side, Subject, Targets};
-use crate::judges::Pace;
+use crate::threads::pace::Pace;
 
 /// The table in which a rule was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,11 +9,17 @@ use tidegate_vm::machine::Registry;
 use super::error::nearest;
 use super::pattern::{Side, Subject, TargetPattern};
 use super::{Policy, Rule};
-use crate::shared::Shared;
+
+/// What a runtime has that a pattern could match.
+pub(crate) struct Offered<'a> {
+    pub(crate) registry: &'a Registry,
+    pub(crate) mounts: &'a [String],
+    pub(crate) workspace: Option<&'a str>,
+}
 
 impl Policy {
     /// Each such pattern on `side`, with its rule and the reason. Only a `runtime` knows the tools' names.
-    pub(super) fn unmatched(&self, side: Side, runtime: Option<&Shared>) -> Vec<(&Rule, String)> {
+    pub(super) fn unmatched(&self, side: Side, runtime: Option<&Offered<'_>>) -> Vec<(&Rule, String)> {
         let mut found = Vec::new();
         // A table of several capabilities has a rule for each, and a pattern need only suit one.
         for table in self.0.rules.chunk_by(|a, b| a.line.is_some() && a.name == b.name) {
@@ -40,35 +46,36 @@ impl Policy {
         &self,
         rule: &Rule,
         pattern: &TargetPattern,
-        runtime: Option<&Shared>,
+        runtime: Option<&Offered<'_>>,
     ) -> Option<String> {
         let written = &pattern.written;
         if let Some(why) = why_mistyped(written) {
             return Some(why);
         }
         match rule.capability {
-            Capability::Network if written.rsplit("://").next()?.starts_with('.') => {
-                Some(format!("{written:?} matches no host; for a domain's subdomains, write `*.` in place of the dot"))
-            }
+            Capability::Network if written.rsplit("://").next()?.starts_with('.') => Some(format!(
+                "{written:?} matches no host; for a domain's subdomains, write `*.` in place of the dot"
+            )),
             Capability::FsRead | Capability::FsWrite => self.why_unmounted(written, runtime),
             Capability::Subprocess if written.contains(' ') && !written.contains('/') => Some(format!(
                 "{written:?} matches no program, since a target is the first word alone; for the others, write \
                  `args.argv = {{ starts = {:?} }}`",
                 written.split_whitespace().collect::<Vec<_>>()
             )),
-            _ => why_unregistered(rule, pattern, &runtime?.toolbox.registry),
+            _ => why_unregistered(rule, pattern, runtime?.registry),
         }
     }
 
     /// Why each pattern of `[floor] protect` that can match nothing can't.
-    pub(super) fn unmatched_floors(&self, runtime: Option<&Shared>) -> impl Iterator<Item = String> {
+    pub(super) fn unmatched_floors(&self, runtime: Option<&Offered<'_>>) -> impl Iterator<Item = String> {
         let is_ours = |pattern: &&String| !Path::new(pattern).starts_with(WORKSPACE);
-        let why = move |pattern: &String| why_mistyped(pattern).or_else(|| self.why_unmounted(pattern, runtime));
+        let why =
+            move |pattern: &String| why_mistyped(pattern).or_else(|| self.why_unmounted(pattern, runtime));
         let whys = self.0.boundary.floor.protect.iter().filter(is_ours).filter_map(why);
         whys.map(|why| format!("[floor] protect protects nothing there: {why}"))
     }
 
-    fn why_unmounted(&self, pattern: &str, runtime: Option<&Shared>) -> Option<String> {
+    fn why_unmounted(&self, pattern: &str, runtime: Option<&Offered<'_>>) -> Option<String> {
         let literal = pattern.split(['*', '?', '[', '{']).next().unwrap_or(pattern);
         let leads_to = |at: &str| Path::new(literal).starts_with(at) || at.starts_with(literal);
         let is_mounted = self.0.boundary.mounts.iter().any(|mount| leads_to(&mount.at))
@@ -76,7 +83,7 @@ impl Policy {
         if !pattern.starts_with('/') || is_mounted {
             return None;
         }
-        let workspace = runtime.and_then(|runtime| runtime.workspace.as_deref());
+        let workspace = runtime.and_then(|runtime| runtime.workspace);
         let advice = match workspace.and_then(|folder| Path::new(pattern).strip_prefix(folder).ok()?.to_str())
         {
             Some(relative) => format!(", as in {:?}", if relative.is_empty() { "**" } else { relative }),

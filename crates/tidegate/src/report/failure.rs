@@ -7,7 +7,7 @@ use tidegate_capability::{Labelled, Limit, Limits};
 use tidegate_vm::compiler::CompileError;
 use tidegate_vm::machine::{self, FailureKind};
 
-use crate::scan::redact_credentials;
+use crate::boundary::scan::redact_credentials;
 
 const LIMIT_EXCEEDED: &str = "LimitExceeded";
 

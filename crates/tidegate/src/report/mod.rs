@@ -1,5 +1,6 @@
 //! What a run comes to.
 
+pub(crate) mod approval;
 mod failure;
 mod images;
 mod printable;
@@ -24,8 +25,8 @@ use tidegate_capability::{Data, Labelled, Provenance, Source};
 pub use untrusted_text::UntrustedText;
 
 use crate::Error;
-use crate::convert::{ExactJson, check_json, from_data};
-use crate::run_key::RunKey;
+use crate::store::run_key::RunKey;
+use crate::tools::convert::{ExactJson, check_json, from_data};
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use tidegate_capability::{LabelSet, Labelled, Provenance, UNTRUSTED, Verdict, fence};
 
 use super::{Report, Status};
-use crate::convert::{ExactJson, check_json};
-use crate::json_size;
+use crate::tools::convert::{ExactJson, check_json};
+use crate::tools::json_size;
 
 /// Past this many, a script that alternates its sources has all the rest fenced together.
 const MAX_STRETCHES: usize = 32;

@@ -129,7 +129,7 @@ impl ArgumentRecord {
 
 impl fmt::Display for ArgumentRecord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let json = crate::convert::show_json(&self.value);
+        let json = crate::tools::convert::show_json(&self.value);
         let (shown, note) = shortened(&json);
         write!(f, "{} = {}", self.heading(), Printable(shown))?;
         note.iter().try_for_each(|note| write!(f, " {note}"))

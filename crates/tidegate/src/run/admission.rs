@@ -5,15 +5,15 @@ use tidegate_capability::exact::Exact;
 use tidegate_capability::{Data, Operation};
 use tidegate_vm::machine::{Attachment, EffectError, Permit, Ticket};
 
-use super::ledger::{Ledger};
-use super::replaying::{Phase};
-use crate::journal::{Cue, Read};
+use super::host::RunHost;
+use super::replaying::Phase;
+use crate::journal::{Read, ReplayRecord};
 use crate::tools::Admission;
 
 /// What a permit carries. An error is that of a recorded call which today's tool won't take.
 type Carried = Result<Admission, String>;
 
-impl Ledger {
+impl RunHost {
     pub(super) fn read_arguments(
         &mut self,
         ticket: Ticket,
@@ -22,7 +22,7 @@ impl Ledger {
         if parts(operation).is_none() || self.halt.is_some() {
             return Ok(None);
         }
-        if !self.cues.judgements.is_empty() {
+        if !self.replay_records.judgements.is_empty() {
             return self.read_as_recorded(ticket, operation);
         }
         if let Err(stop) = self.go_live() {
@@ -33,13 +33,13 @@ impl Ledger {
         let (Some(tool), Some((arguments, wanted))) = (tool, parts(operation)) else { return Ok(None) };
         let (admission, rewritten) =
             tool.admit(arguments, wanted, &self.signal.current()).map_err(|problem| {
-                self.recorder.keep(Cue::Read { ticket, read: Read::Refused(problem.clone()) });
+                self.recorder.keep(ReplayRecord::Read { ticket, read: Read::Refused(problem.clone()) });
                 EffectError::new("TypeError", problem)
             })?;
         if let Some(rewritten) = rewritten {
             self.as_written.insert(ticket, self.digest_of_arguments(arguments));
             let read = Read::Rewritten { digest: self.digest_of_arguments(&rewritten) };
-            self.recorder.keep(Cue::Read { ticket, read });
+            self.recorder.keep(ReplayRecord::Read { ticket, read });
             *arguments = rewritten;
         }
         Ok(carry(Ok(admission)))
@@ -51,10 +51,10 @@ impl Ledger {
         ticket: Ticket,
         operation: &mut Operation,
     ) -> Result<Attachment, EffectError> {
-        let may_be_made = self.phase != Phase::Dry && !self.cues.unclaimed.contains_key(&ticket);
+        let may_be_made = self.phase != Phase::Dry && !self.replay_records.unclaimed.contains_key(&ticket);
         let tool = self.shared.toolbox.find(operation).filter(|_| may_be_made).cloned();
         let Some((arguments, wanted)) = parts(operation) else { return Ok(None) };
-        let judged = match self.cues.readings.remove(&ticket) {
+        let judged = match self.replay_records.readings.remove(&ticket) {
             Some(Read::Refused(problem)) => return Err(EffectError::new("TypeError", problem)),
             Some(Read::Rewritten { digest }) => {
                 self.as_written.insert(ticket, self.digest_of_arguments(arguments));

@@ -14,7 +14,7 @@ const MOST_ITEMS: usize = 256;
 
 /// Why the requests of the latest call were asked about. One question covers them all.
 #[derive(Default)]
-pub(super) struct Doubts {
+pub(super) struct Flagged {
     ticket: Option<Ticket>,
     /// For each capability and target, the allow that came nearest.
     asked: HashMap<(Capability, String), Option<Nearest>>,
@@ -23,7 +23,7 @@ pub(super) struct Doubts {
     pub(super) asks_each_time: bool,
 }
 
-impl Doubts {
+impl Flagged {
     pub(super) fn note(&mut self, ticket: Ticket, request: &CapabilityRequest<'_>, judgement: &Judgement) {
         if self.ticket != Some(ticket) {
             *self = Self { ticket: Some(ticket), ..Self::default() };
@@ -54,14 +54,14 @@ impl Doubts {
 impl Run {
     /// Digests of the flagged values of the question under `ticket`, or with no nearest rule, the request as a whole.
     pub(super) fn approved_values(&self, ticket: Ticket) -> Vec<String> {
-        let (Some(question), ledger) = (self.machine.question(ticket), &self.ledger) else {
+        let (Some(question), host) = (self.machine.question(ticket), &self.host) else {
             return Vec::new();
         };
         let mut digests = Vec::new();
         for request in &question.requests {
-            let mut keep =
-                |approval: Approval<'_>| digests.push(ledger.circumstances.digest(request, approval));
-            let Some(nearest) = ledger.doubts.asked.get(&(request.capability(), request.target().to_owned()))
+            let mut keep = |approval: Approval<'_>| digests.push(host.context.digest(request, approval));
+            let Some(nearest) =
+                host.flagged_now.asked.get(&(request.capability(), request.target().to_owned()))
             else {
                 continue;
             };
@@ -83,7 +83,7 @@ impl Run {
     }
 
     pub(super) fn remember(&self, digests: &[String]) -> Result<(), StoreError> {
-        self.ledger.protections.change(|kept| {
+        self.host.protections.change(|kept| {
             let room = MOST_REMEMBERED.saturating_sub(kept.approved.len());
             kept.approved.extend(digests.iter().take(room).cloned());
         })

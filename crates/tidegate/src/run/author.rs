@@ -4,7 +4,7 @@ use tidegate_capability::{Provenance, Source, UNTRUSTED};
 
 use super::Run;
 use crate::report::Ending;
-use crate::services::BREACH;
+use crate::run::services::BREACH;
 use crate::{Failure, StoreError};
 
 impl Run {
@@ -12,10 +12,10 @@ impl Run {
     pub(super) fn keep_author(&mut self) -> Result<(), StoreError> {
         let author = self.machine.author();
         if !author.is_empty() {
-            self.ledger.protections.add_author(author.sources());
-            self.ledger.protections.save()?;
+            self.host.protections.add_author(author.sources());
+            self.host.protections.save()?;
         }
-        self.ledger.printed.release();
+        self.host.printed.release();
         Ok(())
     }
 
@@ -23,12 +23,17 @@ impl Run {
     pub(super) fn keep_author_of(&mut self, ending: &mut Ending) {
         // The runtime's own errors don't pass through the machine, and one can quote a child's words.
         let is_shown = self.shown_to_author && !self.machine.withholds();
-        if is_shown && ending.error.as_ref().is_some_and(|error| [BREACH, "StagingError"].contains(&&*error.kind) && error.line.is_none()) {
-            self.ledger.protections.add_author(ending.sources.sources());
+        if is_shown
+            && ending
+                .error
+                .as_ref()
+                .is_some_and(|error| [BREACH, "StagingError"].contains(&&*error.kind) && error.line.is_none())
+        {
+            self.host.protections.add_author(ending.sources.sources());
         }
-        if let Err(error) = self.keep_author().and_then(|()| self.ledger.protections.save()) {
+        if let Err(error) = self.keep_author().and_then(|()| self.host.protections.save()) {
             *ending = Ending::failed(Failure::unrecorded(&error.into()));
-            self.ledger.forget_what_was_shown();
+            self.host.forget_what_was_shown();
         }
     }
 
@@ -40,8 +45,8 @@ impl Run {
 
     /// The sources that the script's literals carry: what the host says, and what earlier entries showed.
     pub(super) fn author_with(&self, labels: &[String]) -> Provenance {
-        let protections = &self.ledger.protections;
-        protections.add_author([&self.ledger.shared.stated_author(labels)]);
+        let protections = &self.host.protections;
+        protections.add_author([&self.host.shared.stated_author(labels)]);
         protections.read(|protections| protections.author.clone())
     }
 }

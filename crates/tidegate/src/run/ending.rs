@@ -5,13 +5,13 @@ use std::sync::Arc;
 use tidegate_capability::Limit;
 use tidegate_vm::machine::{self, FailureKind};
 
-use super::ledger::{Ledger};
-use super::replaying::{Phase};
+use super::host::RunHost;
+use super::replaying::Phase;
 use super::{Activity, Run, Stop};
-use crate::effects::{Effects, StageError};
-use crate::journal::Cue;
+use crate::boundary::effects::{Effects, StageError};
+use crate::journal::ReplayRecord;
 use crate::report::{Ending, ReportParts};
-use crate::services::{BREACH, Surroundings, apply_staged, child_source};
+use crate::run::services::{BREACH, Surroundings, apply_staged, child_source};
 use crate::threads::contain;
 use crate::{Error, EventKind, Failure, Report, Staged, Status};
 
@@ -27,9 +27,9 @@ impl Run {
         let suspended = ending.status == Status::Suspended;
         if !suspended {
             if !self.poisoned {
-                self.land_flights();
+                self.collect_outcomes();
             }
-            self.flights.ground().await.into_iter().for_each(|ticket| self.note_abandoned(ticket));
+            self.pending.cancel_all().await.into_iter().for_each(|ticket| self.note_abandoned(ticket));
         }
         // A child that was abandoned at the last moment may have staged its writes.
         self.keep_staged();
@@ -41,10 +41,12 @@ impl Run {
         }
         self.withhold_own_error(&mut ending);
         (ending.output, ending.stderr) = match suspended {
-            true => (self.ledger.printed.output.clone(), self.ledger.printed.stderr.clone()),
-            false => (std::mem::take(&mut self.ledger.printed.output), std::mem::take(&mut self.ledger.printed.stderr)),
+            true => (self.host.printed.output.clone(), self.host.printed.stderr.clone()),
+            false => {
+                (std::mem::take(&mut self.host.printed.output), std::mem::take(&mut self.host.printed.stderr))
+            }
         };
-        if self.ledger.recorder.is_watched() {
+        if self.host.recorder.is_watched() {
             self.close_journal(&mut ending);
         }
         self.leave_review();
@@ -54,18 +56,18 @@ impl Run {
     /// Ends a resumed run, unless it never caught up with its journal.
     pub(super) async fn conclude_resumed(&mut self, stop: Stop) -> Result<Report, Error> {
         if let Stop::Aborted(error) = stop {
-            self.ledger.recorder.writer.iter_mut().for_each(|writer| writer.release());
+            self.host.recorder.writer.iter_mut().for_each(|writer| writer.release());
             return Err(error);
         }
         // Cancelled, or with its answer unused, it has not caught up, and must stay resumable.
-        if self.ledger.phase != Phase::Live
-            && (self.reply.is_some() || self.ledger.signal.current().was_withdrawn())
+        if self.host.phase != Phase::Live
+            && (self.reply.is_some() || self.host.signal.current().was_withdrawn())
         {
             let why = ending_of(stop).error.map_or_else(|| "it completed".to_owned(), |error| error.message);
             let why = format!("it ended before it caught up with its journal: {why}");
-            return Err(Error::Diverged { run: self.ledger.run.id.clone(), why });
+            return Err(Error::Diverged { run: self.host.run.id.clone(), why });
         }
-        match self.ledger.go_live() {
+        match self.host.go_live() {
             Err(Stop::Aborted(error)) => Err(error),
             _ => Ok(self.conclude(stop).await),
         }
@@ -78,12 +80,12 @@ impl Run {
         recorded: Option<Ending>,
         cut_short: bool,
     ) -> Result<Ending, Error> {
-        let (finished, run) = (matches!(stop, Stop::Finished(_)), self.ledger.run.id.clone());
+        let (finished, run) = (matches!(stop, Stop::Finished(_)), self.host.run.id.clone());
         let limit = match &stop {
             Stop::Finished(Err(failure)) => Failure::of(machine::Failure::clone(failure)).limit,
             _ => None,
         };
-        for stop in [Some(stop), self.ledger.go_live().err()] {
+        for stop in [Some(stop), self.host.go_live().err()] {
             if let Some(Stop::Aborted(error)) = stop {
                 return Err(error);
             }
@@ -92,11 +94,11 @@ impl Run {
             if self.stops_with_journal && limit == Some(Limit::Time) {
                 return Err(Error::Diverged { run, why: "it ran out of time".into() });
             }
-            let (output, stderr) = (self.ledger.printed.output.clone(), self.ledger.printed.stderr.clone());
+            let (output, stderr) = (self.host.printed.output.clone(), self.host.printed.stderr.clone());
             return Ok(Ending { output, stderr, ..Ending::failed(Failure::interrupted()) });
         };
         let comparable = !cut_short && (finished || recorded.status == Status::Suspended);
-        if comparable && recorded.output.text() != self.ledger.printed.output.text() {
+        if comparable && recorded.output.text() != self.host.printed.output.text() {
             return Err(Error::Diverged { run, why: "it printed something else".into() });
         }
         // Variables that a limit left half made must not pass for the whole.
@@ -116,14 +118,14 @@ impl Run {
         let effects = self.effects.clone()?;
         let paths = Some(effects.staged_paths()).filter(|paths| !paths.is_empty())?;
         let mut reason = format!("the run ended as {}", ending.status);
-        let is_reviewed = self.review.is_some() || self.ledger.shared.boundary.reviews_writes();
+        let is_reviewed = self.review.is_some() || self.host.shared.boundary.reviews_writes();
         if ending.status == Status::Completed && is_reviewed {
             "they await review".clone_into(&mut reason);
             reason.extend(self.stale_staging.take().map(|why| format!(", and {why}")));
         } else if ending.status == Status::Completed {
             match self.apply(&effects) {
                 Ok(changed) => {
-                    self.ledger.recorder.emit(EventKind::Applied { paths: changed }, || None);
+                    self.host.recorder.emit(EventKind::Applied { paths: changed }, || None);
                     return Some(Staged { paths, applied: true, reason: None });
                 }
                 Err((problem, None)) => {
@@ -140,7 +142,7 @@ impl Run {
             }
         }
         let is_held_by_session = self.review.is_some() && self.is_entry;
-        if !self.ledger.shared.keeps_journals && ending.status != Status::Suspended && !is_held_by_session {
+        if !self.host.shared.keeps_journals && ending.status != Status::Suspended && !is_held_by_session {
             reason += "; with no state folder or store to keep them in, they are lost";
         }
         Some(Staged { paths, applied: false, reason: Some(reason) })
@@ -149,10 +151,9 @@ impl Run {
     /// Gives the paths that changed, or else why not, and the limit if one was the cause.
     fn apply(&mut self, effects: &Effects) -> Result<Vec<String>, (String, Option<Limit>)> {
         let allowed = self.stale_staging.take().map_or(Ok(()), Err);
-        let synced =
-            allowed.and_then(|()| self.ledger.recorder.flush(true).map_err(|error| error.to_string()));
-        let around = Surroundings::at_rest(&self.ledger.shared, &self.ledger.run, effects, &self.limits)
-            .until(self.ledger.signal.current());
+        let synced = allowed.and_then(|()| self.host.recorder.flush(true).map_err(|error| error.to_string()));
+        let around = Surroundings::at_rest(&self.host.shared, &self.host.run, effects, &self.limits)
+            .until(self.host.signal.current());
         if self.has_replayed_child && effects.stages_denied_file(&around) {
             return Err(("the policy no longer allows a write that a child process made".to_owned(), None));
         }
@@ -177,10 +178,10 @@ impl Run {
             Activity::Computing => Some(self.machine.fuel_used().saturating_sub(1)),
             Activity::Waiting => Some(self.machine.fuel_used()),
         };
-        let Ledger { run, recorder, requests, printed, .. } = &mut self.ledger;
+        let RunHost { run, recorder, requests, printed, .. } = &mut self.host;
         let parts = (run.key.is_some() || run.session.is_some())
             .then(|| ReportParts { requests: requests.records.clone(), shown: printed.shown.clone() });
-        recorder.emit(event, || Some(Cue::Ending { ending: Box::new(ending.clone()), fuel, parts }));
+        recorder.emit(event, || Some(ReplayRecord::Ending { ending: Box::new(ending.clone()), fuel, parts }));
         let written = recorder.flush(ending.question.is_some() || ending.staged.is_some());
         recorder.writer.iter_mut().for_each(|writer| writer.release());
         // A run that failed anyway keeps its own error, which is often the denial that this caused.
@@ -191,14 +192,14 @@ impl Run {
     }
 
     pub(super) fn report(&mut self, ending: Ending) -> Report {
-        let ledger = &mut self.ledger;
+        let host = &mut self.host;
         let (requests, shown) = match ending.status {
-            Status::Suspended => (ledger.requests.records.clone(), ledger.printed.shown.clone()),
-            _ => (std::mem::take(&mut ledger.requests.records), std::mem::take(&mut ledger.printed.shown)),
+            Status::Suspended => (host.requests.records.clone(), host.printed.shown.clone()),
+            _ => (std::mem::take(&mut host.requests.records), std::mem::take(&mut host.printed.shown)),
         };
         let (parts, unprotected) =
-            (ReportParts { requests, shown }, ledger.unprotected(ledger.shared.unprotected.clone()));
-        Report::new(Arc::clone(&ledger.run), ending, parts, unprotected)
+            (ReportParts { requests, shown }, host.unprotected(host.shared.unprotected.clone()));
+        Report::new(Arc::clone(&host.run), ending, parts, unprotected)
     }
 }
 

@@ -6,18 +6,18 @@ use tidegate_capability::{Capability, Operation, Verdict};
 use tidegate_vm::machine::{Attachment, EffectError, Outcome, Permit};
 
 use super::admission::admission_of;
-use super::replaying::{Phase};
-use super::requests::{describe, unrecorded};
 use super::outcomes::Secrets;
+use super::replaying::Phase;
+use super::requests::{describe, unrecorded};
 use super::{Run, Stop};
-use crate::bridge::supervise;
-use crate::convert::Bounds;
-use crate::effects::Effects;
-use crate::journal::clip;
-use crate::schema::Schema;
-use crate::services::{self, Surroundings};
+use crate::boundary::effects::Effects;
+use crate::boundary::scan::excerpt::clip;
+use crate::run::bridge::supervise;
+use crate::run::services::{self, Surroundings};
 use crate::threads::{BoxFuture, block_on, contain, lock};
-use crate::tools::{Admission, Handler, Reply};
+use crate::tools::convert::Bounds;
+use crate::tools::schema::Schema;
+use crate::tools::{Admission, Handler, ToolResult};
 use crate::{Cancellation, EventKind, Failure, Responder, Tool, ToolCall};
 
 /// As much of a tool's error as a script gets.
@@ -36,8 +36,8 @@ impl Run {
     /// Takes a permit from the machine. Nothing is begun until the script is blocked.
     pub(super) fn accept(&mut self, mut permit: Box<Permit>) {
         let ticket = permit.ticket();
-        if !self.ledger.cues.outcomes.is_empty() && self.ledger.cues.claim_outcome(ticket) {
-            if matches!(self.ledger.phase, Phase::CatchingUp(_))
+        if !self.host.replay_records.outcomes.is_empty() && self.host.replay_records.claim_outcome(ticket) {
+            if matches!(self.host.phase, Phase::CatchingUp(_))
                 && self.adds_to_staged(&permit)
                 && let Some(why) = self.objection_now(&mut permit)
             {
@@ -47,15 +47,15 @@ impl Run {
             self.has_replayed_child |= matches!(permit.operation(), Operation::Subprocess(_));
             self.spent.insert(ticket, *permit);
         } else if let Operation::Sleep(duration) = permit.operation() {
-            match (self.ledger.phase == Phase::Live).then(|| self.ledger.charge(&permit)) {
+            match (self.host.phase == Phase::Live).then(|| self.host.charge(&permit)) {
                 Some(Err(refusal)) => self.settle(ticket, *refusal, Secrets::Store),
-                _ => self.flights.sleep(ticket, *duration),
+                _ => self.pending.sleep(ticket, *duration),
             }
         } else {
-            if self.ledger.phase != Phase::Live {
+            if self.host.phase != Phase::Live {
                 self.stale.push(ticket);
             }
-            self.ledger.circumstances.spending.reserve(ticket.0);
+            self.host.context.spending.reserve(ticket.0);
             self.queued.push_back(permit);
         }
     }
@@ -64,7 +64,7 @@ impl Run {
     /// overlap too, so that they can't pile up.
     pub(super) fn launch_queued(&mut self) -> Result<(), Stop> {
         self.check_for_unknown_outcomes()?;
-        while self.flights.busy() + self.ready.len() < self.limits.concurrency.max(1)
+        while self.pending.busy() + self.ready.len() < self.limits.concurrency.max(1)
             && let Some(permit) = self.queued.pop_front()
         {
             let (ticket, secrets) = (permit.ticket(), Secrets::of(permit.operation()));
@@ -78,10 +78,11 @@ impl Run {
     }
 
     fn check_for_unknown_outcomes(&mut self) -> Result<(), Stop> {
-        if self.ledger.cues.unknown.is_empty() {
+        if self.host.replay_records.unknown.is_empty() {
             return Ok(());
         }
-        let unknown = self.queued.iter().filter(|permit| self.ledger.cues.unknown.contains(&permit.ticket()));
+        let unknown =
+            self.queued.iter().filter(|permit| self.host.replay_records.unknown.contains(&permit.ticket()));
         let requests: Vec<_> = unknown.map(|permit| permit.request(self.machine.labels())).collect();
         let Some(first) = requests.first() else { return Ok(()) };
         let all: Vec<_> = requests.iter().map(describe).collect();
@@ -95,7 +96,7 @@ impl Run {
 
     /// Gives the outcome, unless the effect is now in flight.
     fn launch(&mut self, mut permit: Box<Permit>) -> Option<Outcome> {
-        let place = match (self.ledger.shared.toolbox.find(permit.operation()), permit.operation()) {
+        let place = match (self.host.shared.toolbox.find(permit.operation()), permit.operation()) {
             (Some(tool), _) => match admission_of(&mut permit) {
                 Ok(admission) => Place::Host(Arc::clone(tool), admission),
                 Err(error) => return Some(Outcome::Failed(error)),
@@ -104,7 +105,7 @@ impl Run {
             (None, _) => Place::Here,
         };
         if let Err(outcome) = self.clear_for_launch(&mut permit, &place) {
-            self.ledger.circumstances.spending.release(permit.ticket().0);
+            self.host.context.spending.release(permit.ticket().0);
             return Some(*outcome);
         }
         let span = tracing::info_span!(target: "tidegate", "effect", call = permit.ticket().0, builtin = permit.builtin());
@@ -122,23 +123,23 @@ impl Run {
         {
             return Err(Box::new(Outcome::Refused(format!("the policy no longer allows it: {why}"))));
         }
-        self.ledger.charge(permit)?;
-        if !self.ledger.recorder.is_watched() {
+        self.host.charge(permit)?;
+        if !self.host.recorder.is_watched() {
             return Ok(());
         }
         let mutating = self.changes_the_world(permit);
         if mutating || !matches!(place, Place::Here) {
             let what = describe(&permit.request(self.machine.labels()));
-            self.ledger
+            self.host
                 .recorder
                 .emit(EventKind::Attempted { call: permit.ticket().0, what, mutating }, || None);
         }
-        Ok(self.ledger.recorder.flush(mutating).map_err(|error| Outcome::Refused(unrecorded(&error)))?)
+        Ok(self.host.recorder.flush(mutating).map_err(|error| Outcome::Refused(unrecorded(&error)))?)
     }
 
     /// Why today's policy would not give a permit that an earlier one gave.
     fn objection_now(&self, permit: &mut Permit) -> Option<String> {
-        let now = permit.judge_again(self.ledger.circumstances.layers(), self.machine.labels())?;
+        let now = permit.judge_again(self.host.context.layers(), self.machine.labels())?;
         let unapproved = now.verdict == Verdict::Ask && !self.approved.contains(&permit.ticket());
         (now.verdict == Verdict::Deny || unapproved).then(|| now.reason.unwrap_or_default())
     }
@@ -160,40 +161,39 @@ impl Run {
     }
 
     pub(super) fn effects(&mut self) -> Arc<Effects> {
-        Arc::clone(self.effects.get_or_insert_with(|| Arc::new(self.ledger.shared.boundary.begin())))
+        Arc::clone(self.effects.get_or_insert_with(|| Arc::new(self.host.shared.boundary.begin())))
     }
 
     fn surroundings(&mut self, permit: &Permit, cancellation: Cancellation) -> Surroundings {
         let effects = self.effects();
-        Surroundings::at_rest(&self.ledger.shared, &self.ledger.run, &effects, &self.limits)
-            .within(&self.ledger.circumstances)
+        Surroundings::at_rest(&self.host.shared, &self.host.run, &effects, &self.limits)
+            .within(&self.host.context)
             .around(permit, self.machine.labels(), cancellation)
     }
 
     pub(super) fn perform_here(&mut self, permit: Permit) -> Outcome {
-        if let Some(outcome) = services::ambient(&self.ledger.shared, permit.operation()) {
+        if let Some(outcome) = services::ambient(&self.host.shared, permit.operation()) {
             return outcome;
         }
-        let surroundings = self.surroundings(&permit, self.ledger.signal.current());
+        let surroundings = self.surroundings(&permit, self.host.signal.current());
         services::perform(permit, &self.effects(), &surroundings)
     }
 
     fn perform_away(&mut self, permit: Permit, span: tracing::Span) -> Option<Outcome> {
         let ticket = permit.ticket();
         let has_child = matches!(permit.operation(), Operation::Subprocess(_));
-        let (signal, landing) =
-            self.flights.take_off(ticket, self.ledger.signal.current(), None, has_child, span);
+        let (signal, sender) = self.pending.begin(ticket, self.host.signal.current(), None, has_child, span);
         let (surroundings, effects) = (self.surroundings(&permit, signal.clone()), self.effects());
-        let spawned = self.ledger.shared.pool.spawn(move || {
+        let spawned = self.host.shared.pool.spawn(move || {
             let outcome = contain(|| services::perform(permit, &effects, &surroundings));
             // The run's own thread must be the last to hold them, or the process could end before their clean-up.
             drop(effects);
             if !signal.is_cancelled() {
-                landing.report(outcome.unwrap_or_else(|_| failure("OSError", "the effect panicked".into())));
+                sender.report(outcome.unwrap_or_else(|_| failure("OSError", "the effect panicked".into())));
             }
         });
         let problem = spawned.err()?;
-        self.flights.abandon(ticket);
+        self.pending.abandon(ticket);
         Some(failure("OSError", problem))
     }
 
@@ -205,7 +205,7 @@ impl Run {
         span: tracing::Span,
     ) -> Option<Outcome> {
         let Admission { built, wanted } = admission;
-        let (ticket, run) = (permit.ticket(), self.ledger.signal.current());
+        let (ticket, run) = (permit.ticket(), self.host.signal.current());
         let timeout = tool.timeout.into_iter().chain(self.limits.tool_time).min();
         if let (Handler::Blocking(function), true) = (&tool.handler, tool.inline) {
             let call = self.tool_call(permit, built, run.clone().within(timeout));
@@ -216,18 +216,18 @@ impl Run {
                 &run,
             ));
         }
-        let (signal, landing) = self.flights.take_off(ticket, run, timeout, false, span.clone());
+        let (signal, sender) = self.pending.begin(ticket, run, timeout, false, span.clone());
         let call = self.tool_call(permit, built, signal.clone());
         let (handler, far_signal) = (tool.handler.clone(), signal.clone());
         let finish = move |reply| {
             // What a tool returns once it has been told to stop is not its result.
             if !far_signal.is_cancelled() {
-                landing.report(outcome_of(&tool, reply, wanted.as_ref(), &far_signal));
+                sender.report(outcome_of(&tool, reply, wanted.as_ref(), &far_signal));
             }
         };
         let spawned = match handler {
             Handler::Blocking(function) => {
-                self.ledger.shared.pool.spawn(move || finish(span.in_scope(|| contain(|| function(call)))))
+                self.host.shared.pool.spawn(move || finish(span.in_scope(|| contain(|| function(call)))))
             }
             Handler::Async(function) => self.spawn_future(Box::pin(async move {
                 let calling = tracing::Instrument::instrument(async move { function(call).await }, span);
@@ -249,14 +249,14 @@ impl Run {
             }
         };
         let problem = spawned.err()?;
-        self.flights.abandon(ticket);
+        self.pending.abandon(ticket);
         Some(failure("ToolError", problem))
     }
 
     pub(super) fn spawn_future(&self, future: BoxFuture<()>) -> Result<(), String> {
         match &self.bridge {
             Some(bridge) => bridge.spawn(future),
-            None => self.ledger.shared.pool.spawn(move || block_on(future))?,
+            None => self.host.shared.pool.spawn(move || block_on(future))?,
         }
         Ok(())
     }
@@ -269,14 +269,14 @@ impl Run {
             }
             _ => Default::default(),
         };
-        let (run, bounds) = (Arc::clone(&self.ledger.run), Bounds::of(&self.limits));
+        let (run, bounds) = (Arc::clone(&self.host.run), Bounds::of(&self.limits));
         ToolCall { name, arguments, answer_schema, cancellation, run, bounds, built }
     }
 }
 
 fn outcome_of(
     tool: &Tool,
-    reply: Result<Reply, String>,
+    reply: Result<ToolResult, String>,
     wanted: Option<&Schema>,
     signal: &Cancellation,
 ) -> Outcome {

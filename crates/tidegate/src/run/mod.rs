@@ -6,22 +6,29 @@
 mod admission;
 mod approvals;
 mod author;
+pub(crate) mod bridge;
 mod charges;
 mod ending;
-mod feeds;
-mod flights;
+mod host;
+pub(crate) mod judges;
 mod launch;
-mod ledger;
 mod opening;
+pub(crate) mod options;
 mod outcomes;
+mod pending;
 mod presenting;
 mod printed;
 mod questions;
-mod replaying;
-mod requests;
 mod recorder;
 mod recording;
+mod replaying;
+mod requests;
+pub(crate) mod review;
 mod reviewing;
+pub(crate) mod script;
+pub(crate) mod services;
+mod set_additions;
+pub(crate) mod shared;
 mod signal;
 mod steering;
 mod upcoming;
@@ -31,23 +38,23 @@ mod waiting;
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-pub(crate) use opening::{Audience, Leg, Outbox, Start};
-pub(crate) use questions::Reply;
+pub(crate) use opening::{Audience, Invocation, Outbox, Start};
+pub(crate) use questions::GivenAnswer;
 pub(crate) use recording::Recording;
-pub(crate) use signal::Patience;
+pub(crate) use signal::ClaimWait;
 use tidegate_capability::{Limit, Limits};
 use tidegate_vm::machine::{self, Interrupt, Machine, Outcome, Permit, Registry, Step, Ticket};
 pub use upcoming::Upcoming;
 pub(crate) use variables::Variables;
 pub(crate) use waiting::Waiting;
 
-use self::flights::Flights;
-use self::ledger::Ledger;
-use crate::approval::Asker;
-use crate::bridge::Bridge;
-use crate::effects::Effects;
-use crate::journal::{Position, Ruling};
-use crate::review::{Review, Turn};
+use self::host::RunHost;
+use self::pending::PendingEffects;
+use crate::boundary::effects::Effects;
+use crate::journal::{Position, RecordedAnswer};
+use crate::report::approval::AnyApprover;
+use crate::run::bridge::Bridge;
+use crate::run::review::{Review, Turn};
 use crate::threads::{contain_polls, give_way};
 use crate::{Cancellation, Error, Failure, Question};
 
@@ -63,13 +70,13 @@ pub(crate) struct Run {
     pub(crate) notice: Option<String>,
     /// Whether this replays a killed entry, which must end at the same place each time.
     stops_with_journal: bool,
-    ledger: Ledger,
+    host: RunHost,
     limits: Limits,
     source: Arc<str>,
     effects: Option<Arc<Effects>>,
     /// Permitted, and not begun.
     queued: VecDeque<Box<Permit>>,
-    flights: Flights,
+    pending: PendingEffects,
     /// Recorded, and not yet given to the script.
     ready: VecDeque<(Ticket, Outcome)>,
     /// Permits whose outcome is in the journal.
@@ -87,14 +94,14 @@ pub(crate) struct Run {
     is_entry: bool,
     /// Held while the run is going on.
     review_turn: Option<Turn>,
-    asker: Option<Asker>,
+    asker: Option<AnyApprover>,
     suspends: bool,
-    reply: Option<Reply>,
+    reply: Option<GivenAnswer>,
     /// The question at which the run was suspended.
     waiting: Option<Ticket>,
     approved: Vec<Ticket>,
     /// Approvals that extend to a kind of request.
-    standing: Vec<(String, Ruling)>,
+    standing: Vec<(String, RecordedAnswer)>,
     bridge: Option<Bridge>,
     outbox: Option<Outbox>,
     /// Whether the interpreter panicked, after which its state can't be trusted.
@@ -144,8 +151,8 @@ impl Run {
         if let Some(ticket) = self.waiting.take() {
             return self.ask(ticket).await;
         }
-        let step = self.machine.run(&mut self.ledger);
-        match self.ledger.halt.take() {
+        let step = self.machine.run(&mut self.host);
+        match self.host.halt.take() {
             Some(Stop::Fatal(Failure { limit: Some(limit), .. })) => {
                 self.stop_waiting(limit);
                 return Err(Stop::Fatal(Failure::exceeded(limit, &self.limits)));
@@ -155,12 +162,12 @@ impl Run {
         }
         self.keep_author().map_err(|error| Stop::Fatal(Failure::unrecorded(&error.into())))?;
         // The request was refused for want of time, which the script must not take for a denial.
-        if let Some(limit) = self.ledger.circumstances.overran() {
+        if let Some(limit) = self.host.context.overran() {
             self.stop_waiting(limit);
             return Err(Stop::Fatal(Failure::exceeded(limit, &self.limits)));
         }
         match step {
-            Step::Slice if self.stops_with_journal && self.ledger.cues.are_used_up() => {
+            Step::Slice if self.stops_with_journal && self.host.replay_records.are_used_up() => {
                 return Err(Stop::OutOfRecords);
             }
             Step::Effect(permit) => self.accept(permit),
@@ -168,7 +175,7 @@ impl Run {
             Step::Abandoned(ticket) => self.abandon(ticket),
             Step::Blocked => self.unblock().await?,
             Step::Slice => {
-                self.land_flights();
+                self.collect_outcomes();
                 give_way().await;
             }
             Step::Finished(ending) => return Err(Stop::Finished(ending)),
@@ -178,22 +185,22 @@ impl Run {
 
     /// Gives the script one outcome, or ends it if its time runs out first.
     async fn unblock(&mut self) -> Result<(), Stop> {
-        if let Some((ticket, kept)) = self.ledger.cues.outcomes.pop_front() {
+        if let Some((ticket, kept)) = self.host.replay_records.outcomes.pop_front() {
             let outcome = self.recall(ticket, kept)?;
             return self.deliver(ticket, outcome);
         }
-        self.ledger.go_live()?;
+        self.host.go_live()?;
         loop {
-            if let Some(limit) = self.ledger.signal.poll() {
+            if let Some(limit) = self.host.signal.poll() {
                 self.stop_waiting(limit);
                 return Ok(());
             }
-            self.land_flights();
+            self.collect_outcomes();
             self.launch_queued()?;
             if let Some((ticket, outcome)) = self.ready.pop_front() {
                 return self.deliver(ticket, outcome);
             }
-            self.wait(self.ledger.signal.current()).await;
+            self.wait(self.host.signal.current()).await;
         }
     }
 
@@ -204,6 +211,6 @@ impl Run {
 
     /// Sleeps until something may have happened, or `signal` is raised.
     async fn wait(&mut self, signal: Cancellation) {
-        self.flights.wait(&self.ledger.signal.until_next_poll(signal)).await;
+        self.pending.wait(&self.host.signal.until_next_poll(signal)).await;
     }
 }

@@ -6,18 +6,19 @@ use std::sync::{Arc, Mutex};
 use tidegate_capability::{Data, Limit, Provenance, REDACTED, SECRET, Source};
 use tidegate_vm::machine::{Entry, Machine};
 
-use super::flights::Flights;
-use super::ledger::{Ledger};
-use super::replaying::{Phase};
-use super::{Activity, Recording, Reply, Run, Stop, Variables};
-use crate::bridge::Bridge;
-use crate::journal::{Cue, Opening, Position, Writer, abridge};
-use crate::judges::Circumstances;
+use super::host::RunHost;
+use super::pending::PendingEffects;
+use super::replaying::Phase;
+use super::{Activity, GivenAnswer, Recording, Run, Stop, Variables};
+use crate::boundary::scan::excerpt::abridge;
+use crate::boundary::scan::redact_credentials;
+use crate::journal::protections::{Protections, SharedProtections};
+use crate::journal::{Opening, Position, ReplayRecord, Writer};
 use crate::policy::sets::Sets;
-use crate::run_key::RunKey;
-use crate::scan::redact_credentials;
-use crate::session::protections::{Protections, SharedProtections};
-use crate::shared::Shared;
+use crate::run::bridge::Bridge;
+use crate::run::judges::JudgingContext;
+use crate::run::shared::Shared;
+use crate::store::run_key::RunKey;
 use crate::threads::contain;
 use crate::{
     ArgumentRecord, Claim, Error, EventKind, Failure, Report, Responder, RunOptions, Script, ToolCall,
@@ -37,7 +38,7 @@ pub(crate) enum Audience {
 }
 
 /// What the host gave for one stretch of a run: from its start, or from a resume.
-pub(crate) struct Leg {
+pub(crate) struct Invocation {
     pub(crate) options: RunOptions,
     pub(crate) bridge: Option<Bridge>,
     pub(crate) outbox: Option<Outbox>,
@@ -46,14 +47,14 @@ pub(crate) struct Leg {
 /// The calls of polled tools that the host has yet to be handed.
 pub(crate) type Outbox = Arc<Mutex<VecDeque<(ToolCall, Responder)>>>;
 
-impl Leg {
+impl Invocation {
     /// For a caller that waits on its own thread.
     pub(crate) fn blocking(options: RunOptions) -> Self {
         Self { options, bridge: None, outbox: None }
     }
 }
 
-/// What a new run begins with, besides its leg.
+/// What a new run begins with, besides its invocation.
 pub(crate) struct Start {
     pub(crate) script: Script,
     pub(crate) audience: Audience,
@@ -70,12 +71,12 @@ impl Run {
             shown_to_author: false,
             notice: None,
             stops_with_journal: false,
-            ledger: Ledger::new(Arc::clone(shared), Arc::new(run)),
+            host: RunHost::new(Arc::clone(shared), Arc::new(run)),
             limits: shared.limits.clone(),
             source: Arc::default(),
             effects: None,
             queued: VecDeque::new(),
-            flights: Flights::default(),
+            pending: PendingEffects::default(),
             ready: VecDeque::new(),
             spent: HashMap::new(),
             stale: Vec::new(),
@@ -100,19 +101,20 @@ impl Run {
 
     /// Makes this run one of a session's.
     pub(crate) fn sharing(mut self, protections: &SharedProtections) -> Self {
-        self.ledger.protections = protections.clone();
-        self.renew_circumstances();
+        self.host.protections = protections.clone();
+        self.renew_context();
         self
     }
 
-    fn renew_circumstances(&mut self) {
-        let Ledger { shared, run, protections, signal, circumstances, .. } = &mut self.ledger;
-        let new = Circumstances::supposed(shared, &run.tenant, protections).in_run(run).until(signal.clone());
-        *circumstances = new.having_spent(&circumstances.spending);
+    fn renew_context(&mut self) {
+        let RunHost { shared, run, protections, signal, context, .. } = &mut self.host;
+        let new =
+            JudgingContext::supposed(shared, &run.tenant, protections).in_run(run).until(signal.clone());
+        *context = new.having_spent(&context.spending);
     }
 
     pub(crate) fn key(&self) -> &Arc<RunKey> {
-        &self.ledger.run
+        &self.host.run
     }
 
     pub(crate) fn machine(&mut self) -> &mut Machine {
@@ -120,28 +122,28 @@ impl Run {
     }
 
     /// Runs a script from its beginning.
-    pub(crate) async fn start(&mut self, start: Start, leg: Leg) -> Report {
+    pub(crate) async fn start(&mut self, start: Start, invocation: Invocation) -> Report {
         let span = self.span();
-        self.begin(start, leg).instrument(span).await
+        self.begin(start, invocation).instrument(span).await
     }
 
-    async fn begin(&mut self, start: Start, mut leg: Leg) -> Report {
+    async fn begin(&mut self, start: Start, mut invocation: Invocation) -> Report {
         self.source = Arc::clone(start.script.text());
-        self.take_leg(&mut leg);
-        let options = leg.options;
-        let usable = options.check_for_start(|label| self.ledger.shared.check_spelling(label));
+        self.apply_invocation(&mut invocation);
+        let options = invocation.options;
+        let usable = options.check_for_start(|label| self.host.shared.check_spelling(label));
         let entry = Entry {
             limits: self.limits.clone(),
-            interrupt: Some(self.ledger.signal.clone()),
-            registry: Arc::clone(&self.ledger.shared.toolbox.registry),
+            interrupt: Some(self.host.signal.clone()),
+            registry: Arc::clone(&self.host.shared.toolbox.registry),
             inputs: options.inputs,
             author: self.author_with(&options.author),
             shown_to_author: start.audience == Audience::Model,
-            withholds: self.ledger.shared.withholds,
+            withholds: self.host.shared.withholds,
             wants_repr: start.audience == Audience::Person,
             script_name: options.name.unwrap_or_default(),
         };
-        let usable = usable.and_then(|()| self.ledger.shared.check_sets(&options.sets));
+        let usable = usable.and_then(|()| self.host.shared.check_sets(&options.sets));
         self.is_entry = start.audience != Audience::Host;
         let usable = usable.and(self.enter_review());
         let sets = if usable.is_ok() { options.sets } else { Sets::default() };
@@ -167,12 +169,15 @@ impl Run {
     }
 
     /// Goes on from the question at which this run was suspended.
-    pub(crate) async fn pick_up(&mut self, reply: Reply, mut leg: Leg) -> Result<Report, Error> {
-        self.ledger.recorder.writer.iter_mut().try_for_each(Writer::reclaim)?;
-        self.take_leg(&mut leg);
-        self.join_review()
-            .inspect_err(|_| self.ledger.recorder.writer.iter_mut().for_each(Writer::release))?;
-        self.ledger.phase = Phase::CatchingUp(self.limits.time);
+    pub(crate) async fn pick_up(
+        &mut self,
+        reply: GivenAnswer,
+        mut invocation: Invocation,
+    ) -> Result<Report, Error> {
+        self.host.recorder.writer.iter_mut().try_for_each(Writer::reclaim)?;
+        self.apply_invocation(&mut invocation);
+        self.join_review().inspect_err(|_| self.host.recorder.writer.iter_mut().for_each(Writer::release))?;
+        self.host.phase = Phase::CatchingUp(self.limits.time);
         self.stale.extend(self.queued.iter().map(|permit| permit.ticket()));
         self.reply = Some(reply);
         let span = self.span();
@@ -185,17 +190,17 @@ impl Run {
         &mut self,
         mut recording: Recording,
         writer: Writer,
-        reply: Option<Reply>,
-        mut leg: Leg,
+        reply: Option<GivenAnswer>,
+        mut invocation: Invocation,
     ) -> Result<Report, Error> {
         self.limits = recording.opening.limits.clone();
-        self.take_leg(&mut leg);
-        self.ledger.recorder.writer = Some(writer);
-        self.ledger.phase = Phase::CatchingUp(self.limits.time);
+        self.apply_invocation(&mut invocation);
+        self.host.recorder.writer = Some(writer);
+        self.host.phase = Phase::CatchingUp(self.limits.time);
         // Whoever gives a key may never have heard from the process that was killed.
-        self.ledger.printed.repeats_output = leg.options.key.is_some();
+        self.host.printed.repeats_output = invocation.options.key.is_some();
         self.reply = reply;
-        recording.opening.protections.iter().for_each(|earlier| self.ledger.protections.restore(earlier));
+        recording.opening.protections.iter().for_each(|earlier| self.host.protections.restore(earlier));
         self.add_to_sets(&recording.opening.sets).map_err(|failure| Error::Internal(failure.message))?;
         let unprotected = std::mem::take(&mut recording.unprotected);
         let span = self.span();
@@ -203,7 +208,7 @@ impl Run {
         let mut report = self.conclude_resumed(stop).instrument(span).await?;
         report
             .unprotected
-            .extend(unprotected.into_iter().filter(|old| !self.ledger.shared.unprotected.contains(old)));
+            .extend(unprotected.into_iter().filter(|old| !self.host.shared.unprotected.contains(old)));
         Ok(report)
     }
 
@@ -212,10 +217,10 @@ impl Run {
         mut self,
         recording: Recording,
         position: Position,
-        leg: Option<&Leg>,
+        invocation: Option<&Invocation>,
     ) -> Result<Variables, Error> {
         (self.position, self.stops_with_journal) = (Some(position), recording.ending.is_none());
-        let _report = self.replay(recording, leg).await?;
+        let _report = self.replay(recording, invocation).await?;
         self.into_variables().ok_or_else(|| Error::Internal("the interpreter panicked".into()))
     }
 
@@ -223,42 +228,47 @@ impl Run {
     pub(crate) async fn replay(
         &mut self,
         mut recording: Recording,
-        leg: Option<&Leg>,
+        invocation: Option<&Invocation>,
     ) -> Result<Report, Error> {
         self.limits = recording.opening.limits.clone();
         // Where the deadline fell can't be known by time, but it can by the work done.
         let (cut_short, never_began) = (recording.cut_short_at(), recording.never_began());
         self.limits.fuel = cut_short.or(self.limits.fuel);
-        self.ledger.phase = Phase::Dry;
-        self.ledger.signal.arm(leg, self.limits.time);
+        self.host.phase = Phase::Dry;
+        self.host.signal.arm(invocation, self.limits.time);
         let (recorded, unprotected) = (recording.ending.take(), std::mem::take(&mut recording.unprotected));
         self.registry = recording.opening.registry.clone().or(self.registry.take());
-        recording.opening.protections.iter().for_each(|earlier| self.ledger.protections.restore(earlier));
+        recording.opening.protections.iter().for_each(|earlier| self.host.protections.restore(earlier));
         self.add_to_sets(&recording.opening.sets).map_err(|failure| Error::Internal(failure.message))?;
         let stop = if never_began { Stop::OutOfRecords } else { self.follow(recording).await? };
-        if self.ledger.signal.current().was_withdrawn() {
+        if self.host.signal.current().was_withdrawn() {
             return Err(Error::Cancelled);
         }
         let ending = self.compare(stop, recorded.map(|(ending, _)| ending), cut_short.is_some())?;
-        Ok(Report { unprotected: self.ledger.unprotected(unprotected), ..self.report(ending) })
+        Ok(Report { unprotected: self.host.unprotected(unprotected), ..self.report(ending) })
     }
 
     async fn follow(&mut self, recording: Recording) -> Result<Stop, Error> {
-        let Recording { name, author, opening, cues, staged, legs, .. } = recording;
-        self.restore_staged(opening.review, &staged, &cues)?;
-        self.ledger.recall_charges(&cues.charges);
-        self.ledger.cues = cues;
+        let Recording { name, author, opening, replay_records, staged, invocations, .. } = recording;
+        self.restore_staged(opening.review, &staged, &replay_records)?;
+        self.host.recall_charges(&replay_records.charges);
+        self.host.replay_records = replay_records;
         self.registry = opening.registry.or(self.registry.take());
         self.notice = self.notice.take().or(opening.notice);
-        // It had the limit once for each leg, and this machine may be slower or busier.
-        self.ledger.signal.rewind(
-            self.ledger.shared.limits.time.max(opening.limits.time).saturating_mul(legs.saturating_add(2)),
+        // It had the limit once for each invocation, and this machine may be slower or busier.
+        self.host.signal.rewind(
+            self.host
+                .shared
+                .limits
+                .time
+                .max(opening.limits.time)
+                .saturating_mul(invocations.saturating_add(2)),
         );
         let script = Script::from(opening.source);
         self.source = Arc::clone(script.text());
         let entry = Entry {
             limits: self.limits.clone(),
-            interrupt: Some(self.ledger.signal.clone()),
+            interrupt: Some(self.host.signal.clone()),
             registry: self.registry.clone().unwrap_or_default(),
             inputs: opening.inputs,
             author,
@@ -274,7 +284,7 @@ impl Run {
     }
 
     fn load(&mut self, script: &Script, entry: Entry) -> Result<(), Failure> {
-        if self.ledger.signal.current().was_withdrawn() {
+        if self.host.signal.current().was_withdrawn() {
             return Err(Failure::exceeded(Limit::Cancelled, &entry.limits));
         }
         let program = script.program(&entry.limits)?;
@@ -286,26 +296,27 @@ impl Run {
     }
 
     fn span(&self) -> tracing::Span {
-        let run = &self.ledger.run;
+        let run = &self.host.run;
         tracing::info_span!(target: "tidegate", "run", id = run.id.as_str(), tenant = &*run.tenant)
     }
 
-    fn take_leg(&mut self, leg: &mut Leg) {
-        leg.options.apply_limits(&mut self.limits);
-        self.ledger.signal.arm(Some(leg), self.limits.time);
-        self.renew_circumstances();
-        let (options, shared) = (&mut leg.options, &self.ledger.shared);
+    fn apply_invocation(&mut self, invocation: &mut Invocation) {
+        invocation.options.apply_limits(&mut self.limits);
+        self.host.signal.arm(Some(invocation), self.limits.time);
+        self.renew_context();
+        let (options, shared) = (&mut invocation.options, &self.host.shared);
         self.asker = options.asker.take().or_else(|| shared.asker.clone());
         self.suspends = options.suspend;
-        (self.bridge, self.outbox) = (leg.bridge.take(), leg.outbox.take());
+        (self.bridge, self.outbox) = (invocation.bridge.take(), invocation.outbox.take());
         let subscribers = shared.subscribers.iter().cloned().chain(options.on_event.take()).collect();
-        self.ledger.recorder.subscribe(subscribers);
-        (self.ledger.printed.on_output, self.ledger.printed.on_stderr) = (options.on_output.take(), options.on_stderr.take());
+        self.host.recorder.subscribe(subscribers);
+        (self.host.printed.on_output, self.host.printed.on_stderr) =
+            (options.on_output.take(), options.on_stderr.take());
     }
 
     /// Opens the journal. A run that can't be recorded doesn't begin.
     fn announce(&mut self, entry: &Entry, sets: &Sets, claim: Option<Claim>) -> Result<(), Failure> {
-        let Ledger { shared, run, recorder, protections, .. } = &mut self.ledger;
+        let RunHost { shared, run, recorder, protections, .. } = &mut self.host;
         if !shared.keeps_journals && !recorder.is_watched() {
             return Ok(());
         }
@@ -347,7 +358,7 @@ impl Run {
             wants_repr: entry.wants_repr,
             sets: sets.clone(),
         };
-        recorder.emit(event, || Some(Cue::Opening(Box::new(opening()))));
+        recorder.emit(event, || Some(ReplayRecord::Opening(Box::new(opening()))));
         // The journal comes first, so that a session never points at a run that isn't there.
         let written = recorder.flush(false).and_then(|()| protections.advance(&run.id));
         written.map_err(|error| Failure::unrecorded(&error.into()))

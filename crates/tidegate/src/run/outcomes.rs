@@ -5,12 +5,13 @@ use tidegate_capability::exact::Exact;
 use tidegate_capability::{Data, Extent, Judge, Labelled, Limit, Operation, Provenance, Verdict, hex};
 use tidegate_vm::machine::{Outcome, Ticket};
 
-use super::replaying::{Phase};
-use super::requests::{describe};
+use super::replaying::Phase;
+use super::requests::describe;
 use super::{Run, Stop};
-use crate::journal::{Cue, Kept};
-use crate::services::BREACH;
-use crate::{EventKind, Failure, json_size};
+use crate::journal::{ReplayRecord, StoredOutcome};
+use crate::run::services::BREACH;
+use crate::{EventKind, Failure};
+use crate::tools::json_size;
 
 /// What the journal does with a secret outcome, and with a large file.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,9 +49,9 @@ impl Secrets {
 }
 
 impl Run {
-    pub(super) fn land_flights(&mut self) {
-        if self.ledger.phase == Phase::Live {
-            for (ticket, outcome) in self.flights.collect() {
+    pub(super) fn collect_outcomes(&mut self) {
+        if self.host.phase == Phase::Live {
+            for (ticket, outcome) in self.pending.collect() {
                 self.settle(ticket, outcome, Secrets::Store);
             }
         }
@@ -59,7 +60,7 @@ impl Run {
     /// Records an outcome, and lines it up for the script.
     pub(super) fn settle(&mut self, ticket: Ticket, outcome: Outcome, secrets: Secrets) {
         let outcome = self.unless_useless_secret(ticket, outcome);
-        let outcome = if self.ledger.recorder.is_watched() {
+        let outcome = if self.host.recorder.is_watched() {
             self.record(ticket, outcome, secrets)
         } else {
             Some(outcome)
@@ -85,43 +86,42 @@ impl Run {
         let outcome = if withheld {
             let stored_labels =
                 if let Outcome::Done(result) = &outcome { result.provenance() } else { Provenance::new() };
-            let kept = Kept::Withheld { digest: self.digest_of(ticket, &outcome, secrets), stored_labels };
-            self.ledger.recorder.emit(event, || Some(Cue::Outcome { ticket, kept }));
+            let kept =
+                StoredOutcome::Withheld { digest: self.digest_of(ticket, &outcome, secrets), stored_labels };
+            self.host.recorder.emit(event, || Some(ReplayRecord::Outcome { ticket, kept }));
             outcome
         } else {
-            match self
-                .ledger
-                .recorder
-                .emit_lending(event, Some(Cue::Outcome { ticket, kept: Kept::Whole(outcome) }))
-            {
-                Some(Cue::Outcome { kept: Kept::Whole(outcome), .. }) => outcome,
+            match self.host.recorder.emit_lending(
+                event,
+                Some(ReplayRecord::Outcome { ticket, kept: StoredOutcome::Whole(outcome) }),
+            ) {
+                Some(ReplayRecord::Outcome { kept: StoredOutcome::Whole(outcome), .. }) => outcome,
                 _ => return None,
             }
         };
         // A failure here is remembered: it denies the next request, and fails the run at its end.
-        let _ = self.ledger.recorder.flush(false);
+        let _ = self.host.recorder.flush(false);
         Some(outcome)
     }
 
     /// Whether writing `data` to the journal, if one is kept, stays within the run's memory.
     pub(super) fn can_journal(&self, data: &Data) -> bool {
-        self.ledger.recorder.writer.is_none()
-            || json_size::fits(data, json_size::largest_record(&self.limits))
+        self.host.recorder.writer.is_none() || json_size::fits(data, json_size::largest_record(&self.limits))
     }
 
     /// The outcome that the journal holds, or for a secret or a large file, the same one read afresh.
-    pub(super) fn recall(&mut self, ticket: Ticket, kept: Kept) -> Result<Outcome, Stop> {
+    pub(super) fn recall(&mut self, ticket: Ticket, kept: StoredOutcome) -> Result<Outcome, Stop> {
         let Some(permit) = self.spent.remove(&ticket) else {
-            return Err(self.ledger.diverged("its journal has the result of a call that it did not make"));
+            return Err(self.host.diverged("its journal has the result of a call that it did not make"));
         };
-        if let (Operation::WriteFile { content, .. }, Kept::Whole(Outcome::Done(_))) =
+        if let (Operation::WriteFile { content, .. }, StoredOutcome::Whole(Outcome::Done(_))) =
             (permit.operation(), &kept)
         {
             self.effects().count_written(content.as_bytes().map_or(0, <[u8]>::len));
         }
         let (digest, stored_labels) = match kept {
-            Kept::Whole(outcome) => return Ok(outcome),
-            Kept::Withheld { digest, stored_labels } => (digest, stored_labels),
+            StoredOutcome::Whole(outcome) => return Ok(outcome),
+            StoredOutcome::Withheld { digest, stored_labels } => (digest, stored_labels),
         };
         let what = describe(&permit.request(self.machine.labels()));
         let secrets = Secrets::of(permit.operation());
@@ -133,14 +133,14 @@ impl Run {
             }
             Some(outcome) => Ok(outcome),
             None if is_large => {
-                Err(self.ledger.diverged(format!("the large file that it got from {what} has changed")))
+                Err(self.host.diverged(format!("the large file that it got from {what} has changed")))
             }
-            None => Err(self.ledger.diverged(format!("the secret that it got from {what} has changed"))),
+            None => Err(self.host.diverged(format!("the secret that it got from {what} has changed"))),
         }
     }
 
     fn digest_of(&self, ticket: Ticket, outcome: &Outcome, secrets: Secrets) -> String {
-        let (key, parts) = (&self.ledger.shared.archive.key, ["secret", &self.ledger.run.id]);
+        let (key, parts) = (&self.host.shared.archive.key, ["secret", &self.host.run.id]);
         match outcome {
             Outcome::Done(result) if secrets == Secrets::WithholdPiece => key.sign_value(
                 &parts,
@@ -162,7 +162,7 @@ impl Run {
         let is_secret = self.machine.complete(ticket, outcome).is_secret();
         // For a file, a URL or a command, the gate follows this with a record of its own.
         if refusal.is_some()
-            && let Some(request) = self.ledger.requests.latest_of(ticket, None)
+            && let Some(request) = self.host.requests.latest_of(ticket, None)
         {
             (request.decision, request.reason, request.by) =
                 (Verdict::Deny, refusal.filter(|_| !is_secret), Some(Judge::Effect));
@@ -172,18 +172,18 @@ impl Run {
 
     pub(super) fn abandon(&mut self, ticket: Ticket) {
         self.queued.retain(|permit| permit.ticket() != ticket);
-        self.ledger.circumstances.spending.release(ticket.0);
-        self.ledger.feeds.forget(ticket);
-        if self.flights.abandon(ticket) {
+        self.host.context.spending.release(ticket.0);
+        self.host.set_additions.forget(ticket);
+        if self.pending.abandon(ticket) {
             self.note_abandoned(ticket);
         }
     }
 
     pub(super) fn note_abandoned(&mut self, ticket: Ticket) {
-        if self.ledger.recorder.is_watched() {
+        if self.host.recorder.is_watched() {
             let event =
                 EventKind::Finished { call: ticket.0, outcome: "abandoned".into(), labels: Vec::new() };
-            self.ledger.recorder.emit(event, || None);
+            self.host.recorder.emit(event, || None);
         }
     }
 }

@@ -4,8 +4,8 @@ use tidegate_capability::{CapabilityRequest, Data, Operation, WriteMode, show_si
 use tidegate_vm::machine::Ticket;
 
 use super::Run;
-use crate::json_size::room_after;
-use crate::services::{Surroundings, labels_of_file};
+use crate::run::services::{Surroundings, labels_of_file};
+use crate::tools::json_size::room_after;
 use crate::{ArgumentRecord, Question};
 
 impl Run {
@@ -51,12 +51,12 @@ impl Run {
             argument.value = Data::from(text);
         }
         if *mode == WriteMode::Replace {
-            let around = Surroundings::at_rest(&self.ledger.shared, &self.ledger.run, &effects, &self.limits);
+            let around = Surroundings::at_rest(&self.host.shared, &self.host.run, &effects, &self.limits);
             if let Some((diff, labels)) =
                 effects.diff_of_write(path, text, &around).zip(labels_of_file(path, &around).ok())
             {
                 question.diff = Some(diff);
-                self.ledger.printed.shown.join(&labels);
+                self.host.printed.shown.join(&labels);
             }
         }
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use tidegate_capability::{LabelSet, Provenance};
 use tidegate_vm::machine::Stream;
 
-use crate::options::OnOutput;
 use crate::report::{Output, join};
+use crate::run::options::OnOutput;
 use crate::threads::contain;
 
 #[derive(Default)]

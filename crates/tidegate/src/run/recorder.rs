@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::journal::{Cue, Record, Subscriber, Writer, now_ms};
-use crate::run_key::RunKey;
+use crate::journal::{Record, ReplayRecord, Subscriber, Writer, now_ms};
+use crate::store::run_key::RunKey;
 use crate::threads::contain;
 use crate::{Event, EventKind, StoreError};
 
@@ -29,14 +29,18 @@ impl Recorder {
         self.traced || self.writer.is_some() || !self.subscribers.is_empty()
     }
 
-    /// Announces an event. The cue is built only for a journal.
-    pub(super) fn emit(&mut self, kind: EventKind, cue: impl FnOnce() -> Option<Cue>) {
-        let cue = self.writer.as_ref().and_then(|_| cue());
-        self.emit_lending(kind, cue);
+    /// Announces an event. The replay record is built only for a journal.
+    pub(super) fn emit(&mut self, kind: EventKind, replay_record: impl FnOnce() -> Option<ReplayRecord>) {
+        let replay_record = self.writer.as_ref().and_then(|_| replay_record());
+        self.emit_lending(kind, replay_record);
     }
 
-    /// Announces an event, and gives the cue back, so that a large one need not be copied.
-    pub(super) fn emit_lending(&mut self, kind: EventKind, cue: Option<Cue>) -> Option<Cue> {
+    /// Announces an event, and gives the replay record back, so that a large one need not be copied.
+    pub(super) fn emit_lending(
+        &mut self,
+        kind: EventKind,
+        replay_record: Option<ReplayRecord>,
+    ) -> Option<ReplayRecord> {
         let session = self.run.session.as_deref().map(str::to_owned);
         let event = Event { run_id: self.run.id.clone(), session, time_ms: now_ms(), kind };
         if self.traced {
@@ -46,15 +50,15 @@ impl Recorder {
             // A subscriber only watches: its panic is no concern of the run's.
             let _ = contain(|| subscriber(&event));
         }
-        let record = Record { time_ms: event.time_ms, event: Some(event.kind), cue };
+        let record = Record { time_ms: event.time_ms, event: Some(event.kind), replay_record };
         self.writer.iter_mut().for_each(|writer| writer.push(&record));
-        record.cue
+        record.replay_record
     }
 
     /// Journals something that has no event.
-    pub(super) fn keep(&mut self, cue: Cue) {
+    pub(super) fn keep(&mut self, replay_record: ReplayRecord) {
         if let Some(writer) = &mut self.writer {
-            writer.push(&Record { time_ms: now_ms(), event: None, cue: Some(cue) });
+            writer.push(&Record { time_ms: now_ms(), event: None, replay_record: Some(replay_record) });
         }
     }
 

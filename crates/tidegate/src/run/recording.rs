@@ -6,8 +6,8 @@ use tidegate_capability::{Limit, Provenance};
 use tidegate_vm::machine::{Judgement, Ticket};
 
 use super::Waiting;
-use crate::journal::{Cue, Kept, Opening, Read, Record, Ruling};
-use crate::judges::budgets::Charge;
+use crate::journal::budgets::Charge;
+use crate::journal::{Opening, Read, Record, RecordedAnswer, ReplayRecord, StoredOutcome};
 use crate::report::{Ending, ReportParts};
 use crate::{EventKind, StoreError};
 
@@ -18,7 +18,7 @@ pub(crate) struct Recording {
     pub(crate) workspace: Option<String>,
     pub(crate) unprotected: Vec<String>,
     pub(crate) opening: Opening,
-    pub(crate) cues: Cues,
+    pub(crate) replay_records: ReplayRecords,
     pub(crate) staged: Vec<String>,
     pub(crate) was_discarded: bool,
     /// How it last stopped, and with how much fuel, unless it has gone on since.
@@ -27,28 +27,28 @@ pub(crate) struct Recording {
     /// The question that was put and not answered.
     pub(crate) waiting: Option<Waiting>,
     /// How many times it has been given the time limit.
-    pub(crate) legs: u32,
+    pub(crate) invocations: u32,
 }
 
 /// What the outside world said, each kind in its own order. The script is deterministic, so it
 /// interleaves the kinds as it did the first time.
 #[derive(Default)]
-pub(crate) struct Cues {
+pub(crate) struct ReplayRecords {
     pub(super) judgements: VecDeque<(String, Judgement)>,
     pub(super) readings: HashMap<Ticket, Read>,
-    pub(super) rulings: VecDeque<Ruling>,
+    pub(super) answers: VecDeque<RecordedAnswer>,
     pub(super) charges: Vec<(Ticket, Vec<Charge>)>,
-    pub(super) outcomes: VecDeque<(Ticket, Kept)>,
+    pub(super) outcomes: VecDeque<(Ticket, StoredOutcome)>,
     /// How many of `outcomes` each ticket has that no permit has claimed yet.
     pub(super) unclaimed: HashMap<Ticket, usize>,
     /// Mutations that were begun and have no outcome.
     pub(super) unknown: HashSet<Ticket>,
 }
 
-impl Cues {
+impl ReplayRecords {
     /// Whether a replay has met everything that was recorded.
     pub(super) fn are_used_up(&self) -> bool {
-        self.judgements.is_empty() && self.rulings.is_empty() && self.outcomes.is_empty()
+        self.judgements.is_empty() && self.answers.is_empty() && self.outcomes.is_empty()
     }
 
     /// Whether the next permit of `ticket` was carried out before.
@@ -62,7 +62,7 @@ impl Recording {
         let mut records = records.into_iter();
         let Some(Record {
             event: Some(EventKind::Started { name, author, workspace, unprotected, .. }),
-            cue: Some(Cue::Opening(opening)),
+            replay_record: Some(ReplayRecord::Opening(opening)),
             ..
         }) = records.next()
         else {
@@ -74,24 +74,26 @@ impl Recording {
             workspace,
             unprotected,
             opening: *opening,
-            cues: Cues::default(),
+            replay_records: ReplayRecords::default(),
             staged: Vec::new(),
             was_discarded: false,
             ending: None,
             report_parts: ReportParts::default(),
             waiting: None,
-            legs: 1,
+            invocations: 1,
         };
         for record in records {
             record.event.into_iter().for_each(|event| recording.add_event(event, record.time_ms));
-            record.cue.into_iter().for_each(|cue| recording.add_cue(cue));
+            record.replay_record.into_iter().for_each(|replay_record| recording.add_record(replay_record));
         }
         Ok(recording)
     }
 
     fn add_event(&mut self, event: EventKind, time_ms: u64) {
         match event {
-            EventKind::Attempted { call, mutating: true, .. } => drop(self.cues.unknown.insert(Ticket(call))),
+            EventKind::Attempted { call, mutating: true, .. } => {
+                self.replay_records.unknown.insert(Ticket(call));
+            }
             EventKind::Suspended { question, approval_ttl_ms } => {
                 self.waiting.get_or_insert(Waiting {
                     question: *question,
@@ -104,26 +106,28 @@ impl Recording {
             EventKind::Resumed { mut unprotected, .. } => {
                 unprotected.retain(|protection| !self.unprotected.contains(protection));
                 self.unprotected.append(&mut unprotected);
-                (self.ending, self.legs) = (None, self.legs + 1);
+                (self.ending, self.invocations) = (None, self.invocations + 1);
             }
             _ => {}
         }
     }
 
-    fn add_cue(&mut self, cue: Cue) {
-        match cue {
-            Cue::Opening(_) => {}
-            Cue::Judgement { digest, judgement } => self.cues.judgements.push_back((digest, judgement)),
-            Cue::Read { ticket, read } => drop(self.cues.readings.insert(ticket, read)),
-            Cue::Ruling(ruling) => self.cues.rulings.push_back(ruling),
-            Cue::Outcome { ticket, kept } => {
-                self.cues.unknown.remove(&ticket);
-                *self.cues.unclaimed.entry(ticket).or_default() += 1;
-                self.cues.outcomes.push_back((ticket, kept));
+    fn add_record(&mut self, replay_record: ReplayRecord) {
+        match replay_record {
+            ReplayRecord::Opening(_) => {}
+            ReplayRecord::Judgement { digest, judgement } => {
+                self.replay_records.judgements.push_back((digest, judgement))
             }
-            Cue::Charges { ticket, charges } => self.cues.charges.push((ticket, charges)),
-            Cue::Staged(records) => self.staged.extend(records),
-            Cue::Ending { ending, fuel, parts } => {
+            ReplayRecord::Read { ticket, read } => drop(self.replay_records.readings.insert(ticket, read)),
+            ReplayRecord::Answer(settled) => self.replay_records.answers.push_back(settled),
+            ReplayRecord::Outcome { ticket, kept } => {
+                self.replay_records.unknown.remove(&ticket);
+                *self.replay_records.unclaimed.entry(ticket).or_default() += 1;
+                self.replay_records.outcomes.push_back((ticket, kept));
+            }
+            ReplayRecord::Charges { ticket, charges } => self.replay_records.charges.push((ticket, charges)),
+            ReplayRecord::Staged(records) => self.staged.extend(records),
+            ReplayRecord::Ending { ending, fuel, parts } => {
                 (self.ending, self.report_parts) = (Some((*ending, fuel)), parts.unwrap_or_default());
             }
         }

@@ -7,7 +7,7 @@ use tidegate_capability::{CapabilityRequest, Judge, Verdict};
 use tidegate_vm::machine::{Judgement, Ticket};
 
 use super::Stop;
-use super::ledger::Ledger;
+use super::host::RunHost;
 use super::requests::describe;
 use crate::{Error, EventKind, StoreError};
 
@@ -21,13 +21,13 @@ pub(super) enum Phase {
     Dry,
 }
 
-impl Ledger {
+impl RunHost {
     /// Called before anything new is decided, asked or done. Until then a resume has written nothing.
     pub(super) fn go_live(&mut self) -> Result<(), Stop> {
         if self.phase == Phase::Live {
             return Ok(());
         }
-        if !self.cues.judgements.is_empty() || !self.cues.rulings.is_empty() {
+        if !self.replay_records.judgements.is_empty() || !self.replay_records.answers.is_empty() {
             return Err(self.diverged("it stopped short of the requests in its journal"));
         }
         let Phase::CatchingUp(time) = self.phase else { return Err(Stop::OutOfRecords) };
@@ -65,7 +65,11 @@ impl Ledger {
     }
 
     /// `None` once the run is live. A replay that has gone wrong denies, and halts.
-    pub(super) fn judgement_from_journal(&mut self, ticket: Ticket, request: &CapabilityRequest<'_>) -> Option<Judgement> {
+    pub(super) fn judgement_from_journal(
+        &mut self,
+        ticket: Ticket,
+        request: &CapabilityRequest<'_>,
+    ) -> Option<Judgement> {
         if self.phase == Phase::Live {
             return None;
         }
@@ -83,11 +87,10 @@ impl Ledger {
         ticket: Ticket,
         request: &CapabilityRequest<'_>,
     ) -> Result<Option<Judgement>, Stop> {
-        match self.cues.judgements.pop_front() {
+        match self.replay_records.judgements.pop_front() {
             None => self.go_live().map(|()| None),
             Some((digest, judgement)) if digest == self.digest(ticket, request) => Ok(Some(judgement)),
             Some(_) => Err(self.diverged(format!("{} is not the request in its journal", describe(request)))),
         }
     }
-
 }

@@ -4,11 +4,12 @@ use tidegate_capability::{Capability, CapabilityRequest, Judge, Operation, Verdi
 use tidegate_vm::machine::{Interrupt, Judgement, Ticket};
 
 use super::Stop;
-use super::ledger::Ledger;
+use super::host::RunHost;
 use super::replaying::Phase;
-use crate::journal::{Cue, abridge, clip, quote};
-use crate::judges::ALL_ABSTAIN;
+use crate::boundary::scan::excerpt::{abridge, clip, quote};
+use crate::journal::ReplayRecord;
 use crate::report::join;
+use crate::run::judges::ALL_ABSTAIN;
 use crate::{ArgumentRecord, EventKind, Failure, RequestRecord, StoreError};
 
 // A script can be refused as often as the calls limit allows, and each refusal is remembered.
@@ -42,12 +43,16 @@ impl RequestLog {
             latest.find(|(request, own)| **own == ticket && decision.is_none_or(|d| d == request.decision));
         found.map(|(request, _)| request)
     }
-
 }
 
-impl Ledger {
+impl RunHost {
     /// An error denies the request.
-    pub(super) fn record_request(&mut self, ticket: Ticket, request: &CapabilityRequest<'_>, judgement: &Judgement) -> Result<(), String> {
+    pub(super) fn record_request(
+        &mut self,
+        ticket: Ticket,
+        request: &CapabilityRequest<'_>,
+        judgement: &Judgement,
+    ) -> Result<(), String> {
         if self.halt.is_some() {
             return Ok(());
         }
@@ -62,9 +67,9 @@ impl Ledger {
             return Err("the run has been stopped".into());
         }
         if judgement.verdict == Verdict::Ask {
-            self.doubts.note(ticket, request, judgement);
+            self.flagged_now.note(ticket, request, judgement);
         }
-        self.feeds.note(ticket, request, judgement);
+        self.set_additions.note(ticket, request, judgement);
         self.note_budgets(ticket, request, judgement);
         if judgement.unvouched
             && judgement.verdict != Verdict::Deny
@@ -121,7 +126,8 @@ impl Ledger {
             seen_labels: request.seen().labels().into_iter().map(str::to_owned).collect(),
         };
         let digest = self.recorder.writer.is_some().then(|| self.digest(ticket, request));
-        self.recorder.emit(event, || Some(Cue::Judgement { digest: digest?, judgement: judgement.clone() }));
+        self.recorder
+            .emit(event, || Some(ReplayRecord::Judgement { digest: digest?, judgement: judgement.clone() }));
     }
 }
 

@@ -1,11 +1,11 @@
 //! Storing what a run stages, and its part in a review.
 
 use super::Run;
-use super::ledger::{Ledger};
-use super::replaying::{Phase};
-use super::recording::Cues;
-use crate::journal::{Cue, Kept};
-use crate::review::{Review, staging_error};
+use super::host::RunHost;
+use super::recording::ReplayRecords;
+use super::replaying::Phase;
+use crate::journal::{ReplayRecord, StoredOutcome};
+use crate::run::review::{Review, staging_error};
 use crate::{Error, Failure, StoreError};
 
 impl Run {
@@ -17,7 +17,7 @@ impl Run {
 
     /// The review that a new run's writes join, if any. One that is pending goes on whatever the settings now say.
     fn review_to_join(&self) -> Result<Option<Review>, StoreError> {
-        let Ledger { shared, run, protections, .. } = &self.ledger;
+        let RunHost { shared, run, protections, .. } = &self.host;
         let is_wanted = shared.boundary.reviews_writes();
         if !is_wanted && !self.is_entry {
             return Ok(None);
@@ -29,8 +29,8 @@ impl Run {
 
     /// Waits for the run's turn in its review, if it has one, and takes up the writes as they now stand.
     pub(super) fn join_review(&mut self) -> Result<(), Error> {
-        let (Some(review), shared) = (&self.review, &self.ledger.shared) else { return Ok(()) };
-        let signal = self.ledger.signal.current();
+        let (Some(review), shared) = (&self.review, &self.host.shared) else { return Ok(()) };
+        let signal = self.host.signal.current();
         let busy = || {
             Error::Staging("the writes that await review are in use by another run, or being applied".into())
         };
@@ -43,7 +43,7 @@ impl Run {
 
     pub(super) fn leave_review(&mut self) {
         if let Some(turn) = self.review_turn.take()
-            && self.ledger.recorder.flush(false).is_err()
+            && self.host.recorder.flush(false).is_err()
         {
             turn.review.unload();
         }
@@ -54,16 +54,20 @@ impl Run {
         &mut self,
         review: Option<String>,
         staged: &[String],
-        cues: &Cues,
+        replay_records: &ReplayRecords,
     ) -> Result<(), Error> {
-        let Ledger { shared, run, protections, phase, .. } = &self.ledger;
+        let RunHost { shared, run, protections, phase, .. } = &self.host;
         self.staged_records = staged.len();
         match review {
             None if staged.is_empty() => {}
             None => self.effects = Some(shared.boundary.resume(staged).map_err(staging_error)?.into()),
             // A replay touches files only to read a secret again, and diverges if it can't.
             Some(id) if *phase == Phase::Dry => {
-                if cues.outcomes.iter().any(|(_, kept)| matches!(kept, Kept::Withheld { .. })) {
+                if replay_records
+                    .outcomes
+                    .iter()
+                    .any(|(_, kept)| matches!(kept, StoredOutcome::Withheld { .. }))
+                {
                     self.effects = Review::new(&run.tenant, id).effects(shared).ok().map(Into::into);
                 }
             }
@@ -79,7 +83,7 @@ impl Run {
     /// Adds what was staged since the last call to the journal. Its review learns where to look first.
     pub(super) fn keep_staged(&mut self) {
         let staged = self.effects.as_ref().map(|effects| effects.take_staged()).unwrap_or_default();
-        let Ledger { shared, run, recorder, .. } = &mut self.ledger;
+        let RunHost { shared, run, recorder, .. } = &mut self.host;
         let Some(writer) = recorder.writer.as_mut().filter(|_| !staged.is_empty()) else { return };
         if let Some(Err(error)) =
             self.review_turn.as_mut().map(|turn| turn.begin_part(&run.id, self.staged_records, shared))
@@ -87,6 +91,6 @@ impl Run {
             writer.fail(error);
         }
         self.staged_records += staged.len();
-        recorder.keep(Cue::Staged(staged));
+        recorder.keep(ReplayRecord::Staged(staged));
     }
 }

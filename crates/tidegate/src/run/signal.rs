@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use tidegate_capability::{Limit, Limits};
 use tidegate_vm::machine::Interrupt;
 
-use super::Leg;
+use super::Invocation;
 use crate::store::{contained, pauses};
 use crate::threads::{contain, lock, pause_until};
 use crate::{Cancel, Cancellation, Claim, Error, Store};
@@ -31,14 +31,14 @@ struct Heartbeat {
 }
 
 impl Signal {
-    pub(super) fn arm(&self, leg: Option<&Leg>, time: Duration) {
-        let check = leg.and_then(|leg| leg.options.cancel_when.clone());
+    pub(super) fn arm(&self, invocation: Option<&Invocation>, time: Duration) {
+        let check = invocation.and_then(|invocation| invocation.options.cancel_when.clone());
         let heartbeat =
             check.map(|check| Heartbeat { check, due: Instant::now() + HEARTBEAT, handle: Cancel::new() });
         let handles = [
-            leg.and_then(|leg| leg.options.cancel.clone()),
-            leg.and_then(|leg| leg.options.second_cancel.clone()),
-            leg.and_then(|leg| Some(leg.bridge.as_ref()?.dropped.clone())),
+            invocation.and_then(|invocation| invocation.options.cancel.clone()),
+            invocation.and_then(|invocation| invocation.options.second_cancel.clone()),
+            invocation.and_then(|invocation| Some(invocation.bridge.as_ref()?.dropped.clone())),
             heartbeat.as_ref().map(|heartbeat| heartbeat.handle.clone()),
         ];
         let current = handles.into_iter().flatten().fold(Cancellation::default(), Cancellation::or);
@@ -75,18 +75,18 @@ impl Interrupt for Signal {
 }
 
 /// How long a caller waits for a session or a run that another process holds.
-pub(crate) struct Patience(Signal);
+pub(crate) struct ClaimWait(Signal);
 
-impl Patience {
+impl ClaimWait {
     /// What the holder may need beyond its time limit, to begin and to write its journal.
     const GRACE: Duration = Duration::from_secs(5);
 
     /// As long as the holder can take if it has this caller's limits, or until this caller cancels.
-    pub(crate) fn of(leg: &Leg, limits: &Limits) -> Self {
+    pub(crate) fn of(invocation: &Invocation, limits: &Limits) -> Self {
         let (signal, mut limits) = (Signal::default(), limits.clone());
-        leg.options.apply_limits(&mut limits);
+        invocation.options.apply_limits(&mut limits);
         signal.arm(
-            Some(leg),
+            Some(invocation),
             [limits.approval_time.unwrap_or_default(), Self::GRACE]
                 .into_iter()
                 .fold(limits.time, Duration::saturating_add),

@@ -5,7 +5,7 @@ use tidegate_vm::machine::{Outcome, Ticket};
 
 use super::Run;
 use crate::report::Ending;
-use crate::services::BREACH;
+use crate::run::services::BREACH;
 
 impl Run {
     /// The runtime's own errors don't pass through the machine, and these name a path or a target.
@@ -28,7 +28,7 @@ impl Run {
     /// Once a steered session has a secret, all that it shows is hidden. That is a high price for a secret
     /// which could not be used anywhere, so the session is refused it instead.
     pub(super) fn unless_useless_secret(&mut self, ticket: Ticket, outcome: Outcome) -> Outcome {
-        if self.ledger.shared.accepts_secrets
+        if self.host.shared.accepts_secrets
             || !self.machine.is_steered()
             || self.machine.seen().is_secret()
             || !matches!(&outcome, Outcome::Done(_) | Outcome::Failed(_))

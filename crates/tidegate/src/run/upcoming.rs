@@ -5,7 +5,7 @@ use std::fmt;
 use tidegate_capability::{CapabilityRequest, SECRET, Verdict};
 
 use super::Run;
-use super::requests::{summarise};
+use super::requests::summarise;
 use crate::report::Printable;
 use crate::{ArgumentRecord, Question, RequestRecord};
 
@@ -38,7 +38,7 @@ impl fmt::Display for Upcoming {
 impl Run {
     /// Nothing is recorded or charged. Each call is judged again when it begins.
     pub(crate) fn upcoming(&mut self) -> Vec<Upcoming> {
-        let layers = self.ledger.circumstances.layers();
+        let layers = self.host.context.layers();
         let asked = |request: CapabilityRequest<'_>| {
             let judgement = layers.judge(&request).0;
             let arguments: Vec<_> =

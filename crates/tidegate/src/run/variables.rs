@@ -30,11 +30,11 @@ impl Run {
 
     /// How far the machine has come in the journals.
     pub(crate) fn position(&self) -> Option<Position> {
-        self.ledger.recorder.writer.as_ref().map(Writer::position).or_else(|| self.position.clone())
+        self.host.recorder.writer.as_ref().map(Writer::position).or_else(|| self.position.clone())
     }
 
     /// Its place in a named session, once it has ended for good and the store knows.
     pub(crate) fn finished_entry(&self) -> Option<&EntryNumber> {
-        self.ledger.recorder.writer.as_ref().filter(|_| !self.poisoned)?.finished_entry()
+        self.host.recorder.writer.as_ref().filter(|_| !self.poisoned)?.finished_entry()
     }
 }

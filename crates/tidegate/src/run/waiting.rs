@@ -2,7 +2,7 @@
 
 use super::Run;
 use crate::journal::now_ms;
-use crate::shared::Shared;
+use crate::run::shared::Shared;
 use crate::{Question, Report};
 
 pub(crate) struct Waiting {
@@ -22,7 +22,7 @@ impl Run {
     /// How long a question of this run can be approved for.
     pub(super) fn approval_ttl_ms(&self) -> u64 {
         let own = self.limits.approval_time.and_then(|time| u64::try_from(time.as_millis()).ok());
-        own.unwrap_or(u64::MAX).min(self.ledger.shared.approval_ttl_ms())
+        own.unwrap_or(u64::MAX).min(self.host.shared.approval_ttl_ms())
     }
 }
 

@@ -8,13 +8,13 @@ use std::time::Duration;
 use tidegate_capability::{Capability, CapabilityPolicy, Floor, Limits};
 
 use super::Runtime;
-use crate::approval::Asker;
-use crate::effects::Boundary;
-use crate::environment::Environment;
+use crate::boundary::effects::Boundary;
+use crate::boundary::environment::Environment;
+use crate::boundary::settings::BoundarySettings;
 use crate::journal::{Archive, Key, Subscriber};
-use crate::judges::Judges;
-use crate::settings::BoundarySettings;
-use crate::shared::{Randomness, Shared};
+use crate::report::approval::AnyApprover;
+use crate::run::judges::Judges;
+use crate::run::shared::{Randomness, Shared};
 use crate::threads::Pool;
 use crate::threads::Tasks;
 use crate::tools::{Toolbox, mock};
@@ -47,7 +47,7 @@ pub struct RuntimeBuilder {
     tenant: String,
     memory_quota: Option<u64>,
     untrusted: UntrustedText,
-    asker: Option<Asker>,
+    asker: Option<AnyApprover>,
     approval_ttl: Option<Duration>,
     subscribers: Vec<Subscriber>,
     pub(super) stress_collector: bool,
@@ -212,7 +212,7 @@ impl RuntimeBuilder {
 
     /// Sets who answers when a policy asks. With nobody, an ask denies.
     pub fn approver(mut self, approver: impl Approver + 'static) -> Self {
-        self.asker = Some(Asker::Blocking(Arc::new(approver)));
+        self.asker = Some(AnyApprover::Blocking(Arc::new(approver)));
         self
     }
 
@@ -221,7 +221,7 @@ impl RuntimeBuilder {
         mut self,
         approver: impl Fn(Question) -> F + Send + Sync + 'static,
     ) -> Self {
-        self.asker = Some(Asker::from_async(approver));
+        self.asker = Some(AnyApprover::from_async(approver));
         self
     }
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{Resumable, Runtime};
+use crate::journal::protections::SharedProtections;
 use crate::journal::{Head, Stored};
 use crate::report::Ending;
-use crate::run::{Audience, Leg, Patience, Recording, Run, Start};
-use crate::run_key::RunKey;
-use crate::session::protections::SharedProtections;
+use crate::run::{Audience, ClaimWait, Invocation, Recording, Run, Start};
 use crate::store::id_of;
+use crate::store::run_key::RunKey;
 use crate::threads::contain;
 use crate::{Claim, Error, Failure, Report, RunOptions, Script};
 
@@ -24,16 +24,19 @@ pub(crate) enum Keyed {
 }
 
 impl Runtime {
-    pub(super) async fn run_once(&self, script: Script, leg: Leg) -> Report {
-        let key = self.key_for(&leg.options, None);
+    pub(super) async fn run_once(&self, script: Script, invocation: Invocation) -> Report {
+        let key = self.key_for(&invocation.options, None);
         let ran = async {
-            Ok(match self.look_up(&key, None, &script, &leg).await? {
+            Ok(match self.look_up(&key, None, &script, &invocation).await? {
                 Keyed::Unused(claim) => {
                     let mut run = Run::new(&self.shared, key.clone(), self.new_variables());
-                    run.start(Start { script, audience: Audience::Host, claim: Some(claim) }, leg).await
+                    run.start(Start { script, audience: Audience::Host, claim: Some(claim) }, invocation)
+                        .await
                 }
                 Keyed::Stopped(report) => *report,
-                Keyed::Killed(run) => self.take_up(*run, &SharedProtections::default(), None, leg).await?.1,
+                Keyed::Killed(run) => {
+                    self.take_up(*run, &SharedProtections::default(), None, invocation).await?.1
+                }
             })
         };
         ran.await.unwrap_or_else(|error| self.never_begun(key, Failure::before_start(&error, self.limits())))
@@ -51,7 +54,7 @@ impl Runtime {
         run: &RunKey,
         session_id: Option<&str>,
         script: &Script,
-        leg: &Leg,
+        invocation: &Invocation,
     ) -> Result<Keyed, Error> {
         let key = run.key.as_deref().unwrap_or_default();
         if !self.shared.keeps_journals {
@@ -61,7 +64,7 @@ impl Runtime {
             return Err(Error::Configuration(format!("a key must have from 1 to {LONGEST_KEY} bytes")));
         }
         let store = &*self.shared.archive.store;
-        let (patience, what) = (Patience::of(leg, self.limits()), format!("the key {key:?}"));
+        let (patience, what) = (ClaimWait::of(invocation, self.limits()), format!("the key {key:?}"));
         let claim = patience.claim(store, &run.tenant, &run.id, &what).await?;
         let Stored { head, records } = match self.load(&run.id) {
             Err(Error::UnknownRun(_)) => return Ok(Keyed::Unused(claim)),
@@ -71,8 +74,11 @@ impl Runtime {
         let differences = [
             ("another script", head.summary.key != run.key || recording.opening.source != **script.text()),
             ("another workspace", self.check_workspace(&run.id, &recording).is_err()),
-            ("other inputs", !same_inputs(&recording, &leg.options)),
-            ("another session, or one that has been removed", head.entry.as_ref().map(|entry| entry.session_id.as_str()) != session_id),
+            ("other inputs", !same_inputs(&recording, &invocation.options)),
+            (
+                "another session, or one that has been removed",
+                head.entry.as_ref().map(|entry| entry.session_id.as_str()) != session_id,
+            ),
         ];
         if let Some((what, _)) = differences.into_iter().find(|(_, differs)| *differs) {
             let id = &run.id;
@@ -82,7 +88,10 @@ impl Runtime {
             return Ok(Keyed::Killed(Box::new(Resumable { claim, head, recording, reply: None })));
         }
         let report = self.stored_report(&head, recording);
-        let streams = [(&leg.options.on_output, report.output()), (&leg.options.on_stderr, report.stderr())];
+        let streams = [
+            (&invocation.options.on_output, report.output()),
+            (&invocation.options.on_stderr, report.stderr()),
+        ];
         for (listener, text) in streams.into_iter().filter(|(_, text)| !text.is_empty()) {
             let _ = contain(|| listener.iter().for_each(|listener| listener(text)));
         }

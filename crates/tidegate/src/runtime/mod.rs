@@ -1,10 +1,14 @@
 //! The object that a host builds once and runs scripts in.
 
 mod builder;
+pub(crate) mod catalogue;
+pub(crate) mod check;
 mod keyed;
 mod polled;
+pub(crate) mod prompt;
 mod replay;
 mod resume;
+pub(crate) mod session;
 mod staged;
 mod stored;
 
@@ -21,12 +25,12 @@ pub(crate) use staged::Disposal;
 use tidegate_capability::{Limits, SyscallSpec, ToolSpec, hex};
 use tidegate_vm::machine::Machine;
 
-use crate::bridge::offload;
 use crate::journal::Head;
 use crate::report::{Ending, ReportParts};
-use crate::run::{Audience, Leg, Run, Start, Variables};
-use crate::run_key::RunKey;
-use crate::shared::Shared;
+use crate::run::bridge::offload;
+use crate::run::shared::Shared;
+use crate::run::{Audience, Invocation, Run, Start, Variables};
+use crate::store::run_key::RunKey;
 use crate::threads::block_on;
 use crate::{Error, Failure, Policy, Report, RunOptions, Script, Status};
 
@@ -63,7 +67,7 @@ impl Runtime {
 
     /// Runs a script with inputs, or other settings of its own.
     pub fn run_with(&self, script: impl Into<Script>, options: RunOptions) -> Report {
-        block_on(self.run_leg(script.into(), Leg::blocking(options)))
+        block_on(self.run_as(script.into(), Invocation::blocking(options)))
     }
 
     /// Runs a script without blocking the caller's executor, which may be any. Dropping the future
@@ -79,7 +83,7 @@ impl Runtime {
         let (runtime, script) = (self.clone(), script.into());
         async move {
             let worker = runtime.clone();
-            let work = move |leg| async move { worker.run_leg(script, leg).await };
+            let work = move |invocation| async move { worker.run_as(script, invocation).await };
             offload(&runtime.shared.tasks, options, work)
                 .await
                 .unwrap_or_else(|problem| runtime.stillborn(&problem))
@@ -139,23 +143,28 @@ impl Runtime {
 
     /// What [`Policy::lint`] finds in this runtime's policy file, and the rules that name none of its tools.
     pub fn lint(&self) -> Vec<crate::Finding> {
-        self.shared.policy_file.iter().flat_map(|policy| policy.lint_for(Some(&self.shared))).collect()
+        self.shared
+            .policy_file
+            .iter()
+            .flat_map(|policy| policy.lint_for(Some(&self.shared.offered())))
+            .collect()
     }
 
     /// What an operator should hear before anything runs: the protections that are off, grants that add
     /// up to more than they seem to, and denies and asks that can match nothing. Building a runtime logs
     /// each through `tracing`.
     pub fn warnings(&self) -> Vec<String> {
-        let of_file = self.shared.policy_file.iter().flat_map(|policy| policy.warnings(&self.shared));
+        let of_file =
+            self.shared.policy_file.iter().flat_map(|policy| policy.warnings(&self.shared.offered()));
         self.unprotected().iter().cloned().chain(of_file).chain(self.shared.toolbox.warnings()).collect()
     }
 
-    async fn run_leg(&self, script: Script, leg: Leg) -> Report {
-        if leg.options.key.is_some() {
-            return Box::pin(self.run_once(script, leg)).await;
+    async fn run_as(&self, script: Script, invocation: Invocation) -> Report {
+        if invocation.options.key.is_some() {
+            return Box::pin(self.run_once(script, invocation)).await;
         }
         let mut run = Run::new(&self.shared, self.new_key(), self.new_variables());
-        let report = run.start(Start { script, audience: Audience::Host, claim: None }, leg).await;
+        let report = run.start(Start { script, audience: Audience::Host, claim: None }, invocation).await;
         self.park_if_needed(run, &report);
         report
     }

@@ -5,7 +5,7 @@ use std::task::Waker;
 use std::time::Instant;
 
 use super::Runtime;
-use crate::run::{Leg, Outbox};
+use crate::run::{Invocation, Outbox};
 use crate::threads::{BoxFuture, Polled, block_on, lock, poll_once};
 use crate::{Cancel, Report, Responder, RunOptions, Script, ToolCall};
 
@@ -60,18 +60,18 @@ impl Runtime {
     /// Makes a run for the host to poll. Nothing happens until it does.
     pub fn start(&self, script: impl Into<Script>, options: RunOptions) -> PolledRun {
         let (runtime, script) = (self.clone(), script.into());
-        PolledRun::new(options, |leg| async move { runtime.run_leg(script, leg).await })
+        PolledRun::new(options, |invocation| async move { runtime.run_as(script, invocation).await })
     }
 }
 
 impl PolledRun {
     pub(crate) fn new<F: Future<Output = Report> + Send + 'static>(
         mut options: RunOptions,
-        work: impl FnOnce(Leg) -> F,
+        work: impl FnOnce(Invocation) -> F,
     ) -> Self {
         let (outbox, dropped) = (Outbox::default(), Cancel::new());
         options.second_cancel = Some(dropped.clone());
-        let run = work(Leg { options, bridge: None, outbox: Some(outbox.clone()) });
+        let run = work(Invocation { options, bridge: None, outbox: Some(outbox.clone()) });
         Self { state: State::Going(Box::pin(run)), outbox, dropped, has_begun: false }
     }
 

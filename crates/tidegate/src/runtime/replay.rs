@@ -1,9 +1,9 @@
 //! Going over stored runs again: to check one, or to get a session's variables back.
 
 use super::Runtime;
+use crate::journal::protections::SharedProtections;
 use crate::journal::{EntryNumber, Position, Stored};
-use crate::run::{Leg, Recording, Run, Variables};
-use crate::session::protections::SharedProtections;
+use crate::run::{Invocation, Recording, Run, Variables};
 use crate::threads::block_on;
 use crate::{Error, Report};
 
@@ -30,7 +30,7 @@ impl Runtime {
         mut next: Option<EntryNumber>,
         held: Option<Variables>,
         protections: &SharedProtections,
-        leg: Option<&Leg>,
+        invocation: Option<&Invocation>,
     ) -> Result<Variables, Error> {
         let (mut entries, standing) = (Vec::new(), held.as_ref().and_then(|held| held.position.as_ref()));
         while let Some(position) = end.take_if(|position| Some(&*position) != standing) {
@@ -56,7 +56,7 @@ impl Runtime {
             // The session went on from here, whatever became of that entry afterwards.
             records.truncate(usize::try_from(position.length).unwrap_or(usize::MAX));
             let run = Run::new(&self.shared, self.key_in(&head), variables).sharing(protections);
-            variables = Box::pin(run.replay_entry(Recording::read(records)?, position, leg)).await?;
+            variables = Box::pin(run.replay_entry(Recording::read(records)?, position, invocation)).await?;
         }
         Ok(variables)
     }

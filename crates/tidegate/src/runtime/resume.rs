@@ -1,11 +1,11 @@
 //! Going on with a run that was suspended or killed.
 
 use super::Runtime;
-use crate::approval::HOST;
-use crate::bridge::offload;
+use crate::journal::protections::SharedProtections;
 use crate::journal::{Head, Stored, Writer};
-use crate::run::{Leg, Recording, Reply, Run, Waiting};
-use crate::session::protections::SharedProtections;
+use crate::report::approval::HOST;
+use crate::run::bridge::offload;
+use crate::run::{GivenAnswer, Invocation, Recording, Run, Waiting};
 use crate::threads::{block_on, lock};
 use crate::{Answer, Claim, Error, Report, RunOptions, Status};
 
@@ -23,7 +23,7 @@ pub(crate) struct Resumable {
     pub(super) claim: Claim,
     pub(crate) head: Head,
     pub(super) recording: Recording,
-    pub(super) reply: Option<Reply>,
+    pub(super) reply: Option<GivenAnswer>,
 }
 
 impl Runtime {
@@ -37,7 +37,7 @@ impl Runtime {
     /// The run is suspended again at its next question, unless an approver is there to answer it.
     /// An entry of a named session goes on in that session.
     pub fn resume(&self, run_id: &str, answer: Answer, options: RunOptions) -> Result<Report, Error> {
-        block_on(self.resume_leg(run_id, answer, Leg::blocking(options)))
+        block_on(self.resume_as(run_id, answer, Invocation::blocking(options)))
     }
 
     /// [`resume`](Self::resume), in the manner of [`run_async`](Self::run_async).
@@ -50,26 +50,32 @@ impl Runtime {
         let (runtime, run_id) = (self.clone(), run_id.to_owned());
         async move {
             let worker = runtime.clone();
-            let work = move |leg| async move { worker.resume_leg(&run_id, answer, leg).await };
+            let work = move |invocation| async move { worker.resume_as(&run_id, answer, invocation).await };
             offload(&runtime.shared.tasks, options, work).await.map_err(Error::Internal)?
         }
     }
 
-    async fn resume_leg(&self, run_id: &str, answer: Answer, mut leg: Leg) -> Result<Report, Error> {
-        leg.options.prepare_to_resume()?;
+    async fn resume_as(
+        &self,
+        run_id: &str,
+        answer: Answer,
+        mut invocation: Invocation,
+    ) -> Result<Report, Error> {
+        invocation.options.prepare_to_resume()?;
         if !self.shared.keeps_journals {
-            return self.unpark(run_id, answer, leg).await;
+            return self.unpark(run_id, answer, invocation).await;
         }
         // Taken first even for a session's entry, so that one that is running is refused at once.
-        let run = self.claim_to_resume(run_id, answer, &leg.options)?;
+        let run = self.claim_to_resume(run_id, answer, &invocation.options)?;
         match run.head.summary.session.clone() {
             Some(name) => {
                 drop(run);
-                self.open_session(&name)?.resume_entry(run_id, answer, leg).await
+                self.open_session(&name)?.resume_entry(run_id, answer, invocation).await
             }
-            None => {
-                self.take_up(run, &SharedProtections::default(), None, leg).await.map(|(_, report)| report)
-            }
+            None => self
+                .take_up(run, &SharedProtections::default(), None, invocation)
+                .await
+                .map(|(_, report)| report),
         }
     }
 
@@ -101,7 +107,7 @@ impl Runtime {
         Resumable { claim, head, recording, reply }: Resumable,
         protections: &SharedProtections,
         notice: Option<&str>,
-        mut leg: Leg,
+        mut invocation: Invocation,
     ) -> Result<(Run, Report), Error> {
         self.check_workspace(&head.summary.run_id, &recording)?;
         // Its clean end would apply the second half of its work alone.
@@ -112,14 +118,14 @@ impl Runtime {
             });
         }
         // A question that was left for a person is not denied just because nobody is here now.
-        leg.options.suspend |= recording.waiting.is_some();
+        invocation.options.suspend |= recording.waiting.is_some();
         let (follows, entry) = (head.follows.clone(), head.entry.clone());
         let variables =
-            self.variables_at(follows, entry, None, &protections.for_replay(), Some(&leg)).await?;
+            self.variables_at(follows, entry, None, &protections.for_replay(), Some(&invocation)).await?;
         let mut run = Run::new(&self.shared, self.key_in(&head), variables).sharing(protections);
         run.notice = notice.map(str::to_owned);
         let writer = Writer::continuing(&self.shared.archive, run.key(), head, claim);
-        let report = run.resume(recording, writer, reply, leg).await?;
+        let report = run.resume(recording, writer, reply, invocation).await?;
         Ok((run, report))
     }
 
@@ -130,14 +136,14 @@ impl Runtime {
         waiting: &Waiting,
         answer: Answer,
         options: &RunOptions,
-    ) -> Result<Reply, Error> {
+    ) -> Result<GivenAnswer, Error> {
         if options.answering.as_ref().is_some_and(|id| *id != waiting.question.id) {
             return Err(Error::NotWaiting {
                 run: run_id.to_owned(),
                 why: "it waits on another question".into(),
             });
         }
-        Ok(Reply {
+        Ok(GivenAnswer {
             question: waiting.question.id.clone(),
             answer,
             approver: options.answered_by.clone().unwrap_or_else(|| HOST.to_owned()),
@@ -163,22 +169,27 @@ impl Runtime {
         drop((parked, forgotten));
     }
 
-    async fn unpark(&self, run_id: &str, answer: Answer, leg: Leg) -> Result<Report, Error> {
-        let (mut run, reply) = self.take_parked(run_id, answer, &leg)?;
-        let report = run.pick_up(reply, leg).await?;
+    async fn unpark(&self, run_id: &str, answer: Answer, invocation: Invocation) -> Result<Report, Error> {
+        let (mut run, reply) = self.take_parked(run_id, answer, &invocation)?;
+        let report = run.pick_up(reply, invocation).await?;
         self.park_if_needed(*run, &report);
         Ok(report)
     }
 
-    fn take_parked(&self, run_id: &str, answer: Answer, leg: &Leg) -> Result<(Box<Run>, Reply), Error> {
+    fn take_parked(
+        &self,
+        run_id: &str,
+        answer: Answer,
+        invocation: &Invocation,
+    ) -> Result<(Box<Run>, GivenAnswer), Error> {
         let mut parked = lock(&self.parked);
         let unknown =
             || Error::NotWaiting { run: run_id.to_owned(), why: "this runtime holds no such run".into() };
         let is_it =
             |(_, one): &(usize, &Parked)| one.run.key().id == run_id && one.run.key().tenant == self.tenant;
         let (index, found) = parked.iter().enumerate().find(is_it).ok_or_else(unknown)?;
-        found.run.check_limits(&leg.options)?;
-        let reply = self.reply(run_id, &found.waiting, answer, &leg.options)?;
+        found.run.check_limits(&invocation.options)?;
+        let reply = self.reply(run_id, &found.waiting, answer, &invocation.options)?;
         Ok((parked.remove(index).ok_or_else(unknown)?.run, reply))
     }
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Runtime;
-use crate::effects::{Effects, StagedChange};
+use crate::boundary::effects::{Effects, StagedChange};
 use crate::journal::{Head, Record, Stored, Writer, now_ms};
-use crate::review::{Review, Turn, staging_error};
 use crate::run::Recording;
-use crate::services::{Surroundings, apply_staged, forget_staged};
+use crate::run::review::{Review, Turn, staging_error};
+use crate::run::services::{Surroundings, apply_staged, forget_staged};
 use crate::{Claim, Error, EventKind, Status};
 
 /// What a person does with staged writes.
@@ -141,7 +141,7 @@ impl Runtime {
 
     fn note(&self, head: Head, claim: Claim, event: EventKind) -> Result<(), Error> {
         let mut writer = Writer::continuing(&self.shared.archive, &Arc::new(self.key_in(&head)), head, claim);
-        writer.push(&Record { time_ms: now_ms(), event: Some(event), cue: None });
+        writer.push(&Record { time_ms: now_ms(), event: Some(event), replay_record: None });
         Ok(writer.flush(true)?)
     }
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::Runtime;
 use crate::journal::{Record, Stored, now_ms};
-use crate::review::runs_under_review;
-use crate::services::forget_staged;
+use crate::run::review::runs_under_review;
+use crate::run::services::forget_staged;
 use crate::{Error, Event, RunSummary, Status};
 
 impl Runtime {

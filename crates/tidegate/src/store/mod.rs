@@ -4,8 +4,10 @@
 //! put [`Store`] over its own database with two tables and a lock.
 
 mod contract;
+pub(crate) mod error;
 mod in_memory;
 mod locks;
+pub(crate) mod run_key;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 

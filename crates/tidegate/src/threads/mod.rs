@@ -1,9 +1,11 @@
 //! Where host code runs, so that it can neither hang a run nor take it down.
 //!
 //! A run is a future, polled by its blocking caller, by [`Tasks`], or by a host's own loop. Blocking tools go to the [`Pool`]. Futures go to the task that
-//! awaits the run, through the [`Bridge`](crate::bridge::Bridge), or to the pool when the run was started without one.
+//! awaits the run, through the [`Bridge`](crate::run::bridge::Bridge), or to the pool when the run was started without one.
 
+pub(crate) mod cancel;
 mod fork;
+pub(crate) mod pace;
 mod pool;
 mod tasks;
 mod waiting;

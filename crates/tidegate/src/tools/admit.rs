@@ -3,10 +3,10 @@
 use tidegate_capability::{Data, Labelled};
 use tidegate_vm::machine::Attachment;
 
-use super::{Reply, Tool, ToolError};
+use super::{Tool, ToolError, ToolResult};
 use crate::Cancellation;
-use crate::schema::Schema;
 use crate::threads::contain;
+use crate::tools::schema::Schema;
 
 pub(super) type Reader = std::sync::Arc<dyn Fn(&Data) -> Result<Reading, String> + Send + Sync>;
 
@@ -55,7 +55,12 @@ impl Tool {
     }
 
     /// Checks a result against the tool's schema and the script's, and labels it.
-    pub(crate) fn conclude(&self, result: Labelled, wanted: Option<&Schema>, signal: &Cancellation) -> Reply {
+    pub(crate) fn conclude(
+        &self,
+        result: Labelled,
+        wanted: Option<&Schema>,
+        signal: &Cancellation,
+    ) -> ToolResult {
         for schema in self.output.iter().chain(wanted) {
             schema.validate(result.data(), signal).map_err(|mismatch| {
                 ToolError::new(format!("the result of {} doesn't fit its schema: {mismatch}", self.spec.name))

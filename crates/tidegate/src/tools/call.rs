@@ -10,10 +10,10 @@ use tidegate_capability::{Data, Limit};
 
 use tidegate_vm::machine::Attachment;
 
-use super::Reply;
+use super::ToolResult;
 use crate::Cancellation;
-use crate::convert::{Bounds, Misfit, Room, from_data, to_labelled};
-use crate::run_key::RunKey;
+use crate::store::run_key::RunKey;
+use crate::tools::convert::{Bounds, Misfit, Room, from_data, to_labelled};
 
 /// One call of a tool, an agent or a syscall. The policy has allowed it, and its arguments fit
 /// the schema.
@@ -95,10 +95,10 @@ impl fmt::Debug for ToolCall {
 
 /// The way to answer a call of a [deferred](crate::Tool::deferred) tool, from any thread.
 /// Dropping it unused raises `ToolError` in the script.
-pub struct Responder(Option<Box<dyn FnOnce(Reply) + Send>>, Bounds);
+pub struct Responder(Option<Box<dyn FnOnce(ToolResult) + Send>>, Bounds);
 
 impl Responder {
-    pub(crate) fn new(bounds: Bounds, deliver: impl FnOnce(Reply) + Send + 'static) -> Self {
+    pub(crate) fn new(bounds: Bounds, deliver: impl FnOnce(ToolResult) + Send + 'static) -> Self {
         Self(Some(Box::new(deliver)), bounds)
     }
 
@@ -111,7 +111,7 @@ impl Responder {
 }
 
 /// A copy of what a host's function returned, if it is within the bounds.
-pub(super) fn reply<T: Serialize + 'static>(result: Result<T, ToolError>, bounds: Bounds) -> Reply {
+pub(super) fn reply<T: Serialize + 'static>(result: Result<T, ToolError>, bounds: Bounds) -> ToolResult {
     to_labelled(result?, &bounds.room()).map_err(ToolError::misfit)
 }
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 use tidegate_capability::Data;
 
 use super::{Tool, ToolCall, ToolError};
-use crate::convert::{read_json, show_json};
-use crate::journal::abridge;
+use crate::boundary::scan::excerpt::abridge;
+use crate::tools::convert::{read_json, show_json};
 
 const AGENT_PREFIX: &str = "agent:";
 const SHAPE: &str =

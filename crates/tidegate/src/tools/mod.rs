@@ -2,7 +2,10 @@
 
 mod admit;
 mod call;
+pub(crate) mod convert;
+pub(crate) mod json_size;
 pub(crate) mod mock;
+pub(crate) mod schema;
 mod tool;
 
 use std::collections::BTreeMap;
@@ -14,7 +17,7 @@ pub use call::{Responder, ToolCall, ToolError};
 use tidegate_capability::{Capability, Operation, SyscallSpec};
 use tidegate_vm::machine::{Registry, is_builtin};
 pub use tool::Tool;
-pub(crate) use tool::{Handler, Reply};
+pub(crate) use tool::{Handler, ToolResult};
 
 use crate::Error;
 

@@ -10,16 +10,16 @@ use tidegate_capability::{Data, Labelled, ToolSpec};
 use super::admit::{Reader, Reading};
 use super::call::reply;
 use super::{Responder, ToolCall, ToolError};
-use crate::convert::to_data;
-use crate::schema::{Patterns, Schema};
 use crate::threads::BoxFuture;
+use crate::tools::convert::to_data;
+use crate::tools::schema::{Patterns, Schema};
 
-pub(crate) type Reply = Result<Labelled, ToolError>;
+pub(crate) type ToolResult = Result<Labelled, ToolError>;
 
 #[derive(Clone)]
 pub(crate) enum Handler {
-    Blocking(Arc<dyn Fn(ToolCall) -> Reply + Send + Sync>),
-    Async(Arc<dyn Fn(ToolCall) -> BoxFuture<Reply> + Send + Sync>),
+    Blocking(Arc<dyn Fn(ToolCall) -> ToolResult + Send + Sync>),
+    Async(Arc<dyn Fn(ToolCall) -> BoxFuture<ToolResult> + Send + Sync>),
     Deferred(Arc<dyn Fn(ToolCall, Responder) + Send + Sync>),
     Polled,
 }
@@ -79,7 +79,7 @@ impl Tool {
         name: impl Into<String>,
         function: impl Fn(ToolCall) -> F + Send + Sync + 'static,
     ) -> Self {
-        let start = move |call: ToolCall| -> BoxFuture<Reply> {
+        let start = move |call: ToolCall| -> BoxFuture<ToolResult> {
             let (bounds, future) = (call.bounds, function(call));
             Box::pin(async move { reply(future.await, bounds) })
         };

@@ -41,7 +41,8 @@ impl Checkpoint {
                 Operation::Agent { name, .. } => self.registry().agent(name)?,
                 _ => return None,
             };
-            (flow.seen, flow.ambient, flow.author) = (self.seen, self.author | self.on_all_output(), self.author);
+            (flow.seen, flow.ambient, flow.author) =
+                (self.seen, self.author | self.on_all_output(), self.author);
             (flow.registered, flow.read_only_hint) = (true, spec.read_only_hint);
             let request = CapabilityRequest::new(builtin, operation).with_flow(flow, &self.table);
             Some(request.at(*line).mutating(!spec.read_only))

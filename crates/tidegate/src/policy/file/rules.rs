@@ -4,10 +4,10 @@ use tidegate_capability::{Capability, SECRET, UNTRUSTED};
 
 use super::arguments::argument;
 use super::node::Node;
+use crate::boundary::settings::{SandboxMode, Writes};
 use crate::policy::pattern::{Side, TargetPattern, Targets};
 use crate::policy::rule::{Clauses, Rule, Table};
 use crate::policy::{Parts, PolicyError, is_slip};
-use crate::settings::{SandboxMode, Writes};
 
 const SOURCE_KEYS: &[&str] = &["capability", "target", "labels", "fields", "adds_to"];
 

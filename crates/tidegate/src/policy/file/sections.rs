@@ -7,8 +7,8 @@ use tidegate_capability::{GuardMode, Limits};
 use super::node::Node;
 use super::rules::label_name;
 use crate::UntrustedText;
+use crate::boundary::units::{parse_count, parse_duration, parse_size};
 use crate::policy::{Parts, PolicyError};
-use crate::units::{parse_count, parse_duration, parse_size};
 
 const LIMITS: &[&str] = &[
     "time",

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use tidegate_capability::Data;
 
 use super::{Side, TextPattern};
-use crate::judges::Pace;
 use crate::policy::sets::member;
+use crate::threads::pace::Pace;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ArgumentPattern {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
 
-use crate::path_names::fold;
+use crate::boundary::path_names::fold;
 
 /// Where a path starts.
 #[derive(Clone, Copy, PartialEq, Eq)]

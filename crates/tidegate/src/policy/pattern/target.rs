@@ -4,8 +4,8 @@ use tidegate_capability::{Capability, CapabilityRequest, HttpUrl, NormalPath, Op
 
 use super::Side;
 use super::url::{UrlParts, UrlPattern};
-use crate::glob::{Glob, Reach};
-use crate::path_names::fold;
+use crate::boundary::glob::{Glob, Reach};
+use crate::boundary::path_names::fold;
 
 /// The words that a script can't use as a name.
 pub(crate) const KEYWORDS: &[&str] = &[

@@ -5,9 +5,9 @@ use tidegate_capability::HttpUrl;
 use super::Side;
 use super::path::{Anchor, climbs, resolve};
 use super::url::{UrlParts, UrlPattern};
-use crate::glob::{Glob, Reach, expand_braces};
-use crate::judges::Pace;
-use crate::path_names::fold;
+use crate::boundary::glob::{Glob, Reach, expand_braces};
+use crate::boundary::path_names::fold;
+use crate::threads::pace::Pace;
 
 /// Longer text is not copied, and so is not read as a path or a URL.
 const LONGEST_RESOLVED: usize = 1 << 20;

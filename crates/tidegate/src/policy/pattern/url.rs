@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use tidegate_capability::HttpUrl;
 
 use super::Side;
-use crate::glob::{Glob, Reach};
-use crate::path_names::fold;
+use crate::boundary::glob::{Glob, Reach};
+use crate::boundary::path_names::fold;
 
 #[derive(Clone, Debug)]
 pub(crate) struct UrlPattern {

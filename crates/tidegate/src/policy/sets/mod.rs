@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use tidegate_capability::Data;
 
 use super::pattern::addresses;
-use crate::path_names::fold;
+use crate::boundary::path_names::fold;
 
 /// The set that the user's own words feed.
 pub(crate) const USER: &str = "user";

@@ -1,0 +1,97 @@
+//! All that is fixed when a runtime is built, and that its runs share.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use tidegate_capability::{Limits, Source};
+
+use crate::Failure;
+use crate::Policy;
+use crate::boundary::effects::Boundary;
+use crate::boundary::environment::Environment;
+use crate::journal::{Archive, Subscriber};
+use crate::policy::sets::Sets;
+use crate::report::approval::AnyApprover;
+use crate::run::judges::Judges;
+use crate::threads::{Pool, Tasks};
+use crate::tools::Toolbox;
+
+pub(crate) struct Shared {
+    pub(crate) judges: Judges,
+    pub(crate) policy_file: Option<Policy>,
+    /// Whether the host has added a policy or a floor in code, which may answer differently each time.
+    pub(crate) judges_in_code: bool,
+    pub(crate) policy_digest: Option<String>,
+    pub(crate) unprotected: Vec<String>,
+    /// Whether untrusted text is withheld from models.
+    pub(crate) withholds: bool,
+    /// Whether there may be a request in which the policy would accept a secret.
+    pub(crate) accepts_secrets: bool,
+    pub(crate) limits: Limits,
+    pub(crate) toolbox: Toolbox,
+    pub(crate) boundary: Boundary,
+    pub(crate) workspace: Option<String>,
+    /// What scripts call each mount.
+    pub(crate) mounts: Vec<String>,
+
+    pub(crate) environment: Environment,
+    /// Without a store of the host's, this one is in memory, and holds no journals.
+    pub(crate) archive: Archive,
+    pub(crate) keeps_journals: bool,
+    pub(crate) memory_quota: u64,
+    pub(crate) asker: Option<AnyApprover>,
+    pub(crate) approval_ttl: Duration,
+    pub(crate) subscribers: Vec<Subscriber>,
+    pub(crate) pool: Arc<Pool>,
+    pub(crate) tasks: Tasks,
+    pub(crate) randomness: Randomness,
+}
+
+impl Shared {
+    /// Fails if `label` is nearly one that something acts on, and so would guard nothing.
+    pub(crate) fn check_spelling(&self, label: &str) -> Result<(), String> {
+        self.policy_file.clone().unwrap_or_default().check_spelling(label)
+    }
+
+    /// What a host says that an author has read. A misspelt label fails its own run, and is left
+    /// out here so that it doesn't stay with a session.
+    pub(crate) fn stated_author(&self, labels: &[String]) -> Source {
+        Source::new("the script's author", labels.iter().filter(|label| self.check_spelling(label).is_ok()))
+    }
+
+    /// Fails if only a policy file could look in one of these sets, and it has none of that name.
+    pub(crate) fn check_sets(&self, sets: &Sets) -> Result<(), Failure> {
+        let file = self.policy_file.as_ref().filter(|_| self.judges.has_one_policy());
+        match sets.names().find(|name| file.is_some_and(|file| !file.has_set(name))) {
+            Some(name) => Err(Failure::new(
+                "InputError",
+                format!("the policy has no set {name:?}: declare it under [sets]"),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn offered(&self) -> crate::policy::Offered<'_> {
+        let (registry, workspace) = (&*self.toolbox.registry, self.workspace.as_deref());
+        crate::policy::Offered { registry, mounts: &self.mounts, workspace }
+    }
+
+    pub(crate) fn approval_ttl_ms(&self) -> u64 {
+        u64::try_from(self.approval_ttl.as_millis()).unwrap_or(u64::MAX)
+    }
+}
+
+/// Unpredictable numbers that cost no system call: a counter under a keyed hash.
+#[derive(Default)]
+pub(crate) struct Randomness {
+    keys: RandomState,
+    drawn: AtomicU64,
+}
+
+impl Randomness {
+    pub(crate) fn draw(&self) -> u64 {
+        self.keys.hash_one(self.drawn.fetch_add(1, Ordering::Relaxed))
+    }
+}
