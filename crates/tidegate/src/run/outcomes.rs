@@ -10,8 +10,8 @@ use super::requests::describe;
 use super::{Run, Stop};
 use crate::journal::{ReplayRecord, StoredOutcome};
 use crate::run::services::BREACH;
-use crate::{EventKind, Failure};
 use crate::tools::json_size;
+use crate::{EventKind, Failure};
 
 /// What the journal does with a secret outcome, and with a large file.
 #[derive(Clone, Copy, PartialEq, Eq)]

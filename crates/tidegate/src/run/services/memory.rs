@@ -5,7 +5,7 @@ use tidegate_capability::{Data, Labelled, Limit, Operation, Provenance};
 use tidegate_vm::machine::{EffectError, Outcome, Permit};
 
 use super::{Halt, Surroundings};
-use crate::{StoreError};
+use crate::StoreError;
 use crate::tools::json_size;
 
 const VALUES: &str = "memory";
