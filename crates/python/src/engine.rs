@@ -10,12 +10,14 @@ use tidegate::{Limits, RunOptions, Runtime, RuntimeBuilder};
 
 use crate::awaited::Awaiter;
 use crate::data::{answer_named, from_serde};
+use crate::floor::HostFloor;
 use crate::lifetime::Visit;
 use crate::options::{limit_changes, run_detached, with_sets, with_words};
 use crate::policy::{HostPolicy, Policy};
 use crate::raise;
 use crate::report::Report;
 use crate::session::Session;
+use crate::store::HostStore;
 use crate::tools::ToolSettings;
 
 #[derive(FromPyObject)]
@@ -24,6 +26,9 @@ struct Settings<'py> {
     policies: Vec<Bound<'py, PyAny>>,
     tools: Vec<ToolSettings<'py>>,
     agents: Vec<ToolSettings<'py>>,
+    syscalls: Vec<(ToolSettings<'py>, String)>,
+    floors: Vec<Py<PyAny>>,
+    store: Option<Py<PyAny>>,
     workspace: Option<PathBuf>,
     state: Option<PathBuf>,
     limits: Option<Bound<'py, PyAny>>,
@@ -60,6 +65,12 @@ impl Settings<'_> {
         if self.withholds {
             builder = builder.untrusted(tidegate::UntrustedText::Withheld);
         }
+        for (service, capability) in self.syscalls {
+            let capability = capability.parse().map_err(|error| PyValueError::new_err(format!("{error}")))?;
+            builder = builder.syscall(service.into_tool()?, capability);
+        }
+        builder = self.floors.into_iter().map(HostFloor).fold(builder, RuntimeBuilder::floor);
+        builder = self.store.into_iter().map(HostStore).fold(builder, RuntimeBuilder::store);
         builder = self.workspace.into_iter().fold(builder, RuntimeBuilder::workspace);
         builder = self.state.into_iter().fold(builder, RuntimeBuilder::state);
         builder = self.environment.into_iter().fold(builder, RuntimeBuilder::environment);

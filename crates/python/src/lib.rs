@@ -4,6 +4,7 @@
 
 #![cfg(feature = "extension")]
 
+mod adapters;
 mod awaited;
 mod caller;
 
@@ -11,12 +12,14 @@ mod cancel;
 mod copy;
 mod data;
 mod engine;
+mod floor;
 mod jobs;
 mod lifetime;
 mod options;
 mod policy;
 mod report;
 mod session;
+mod store;
 mod tools;
 
 use pyo3::prelude::*;
@@ -73,6 +76,8 @@ fn fence(text: &str, source: &str) -> String {
 #[pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
+    use super::adapters::{find, is_builtin, tell};
+    #[pymodule_export]
     use super::engine::Engine;
     #[pymodule_export]
     use super::jobs::{Job, after_fork, before_fork, forget_workers, next_job};
@@ -85,6 +90,8 @@ mod _native {
     use super::policy::{Policy, Sets};
     #[pymodule_export]
     use super::report::Report;
+    #[pymodule_export]
+    use super::store::check_store;
     #[pymodule_export]
     use super::{Error, NotWaitingError, PolicyError, fence, main, sanitize, shut_down};
 

@@ -150,7 +150,7 @@ impl Decision {
     }
 }
 
-fn fields<'py>(py: Python<'py>, request: &CapabilityRequest<'_>) -> PyResult<Bound<'py, PyDict>> {
+pub(crate) fn fields<'py>(py: Python<'py>, request: &CapabilityRequest<'_>) -> PyResult<Bound<'py, PyDict>> {
     let sources = |labels: LabelSet<'_>| -> Vec<_> {
         labels
             .sources()

@@ -30,7 +30,7 @@ impl Session {
         self.session.try_lock_arc().ok_or_else(|| Error::new_err("a session runs one script at a time"))
     }
 
-    fn enter<T>(&self, work: impl FnOnce(&mut tidegate::Session) -> T) -> PyResult<T> {
+    pub(crate) fn enter<T>(&self, work: impl FnOnce(&mut tidegate::Session) -> T) -> PyResult<T> {
         Ok(work(&mut *self.borrow()?))
     }
 }

@@ -69,6 +69,7 @@ pub use tools::{Responder, Tool, ToolCall, ToolError};
 pub mod internal {
     pub use tidegate_capability::RunContext;
     pub use tidegate_vm::compiler::{is_unfinished, modules};
+    pub use tidegate_vm::machine::is_builtin;
 
     #[cfg(feature = "network")]
     pub use crate::boundary::effects::network::client::{operator_client, root_cause};

@@ -12,10 +12,12 @@ from ._native import Cancel, Error, NotWaitingError, Policy, PolicyError, fence,
 from ._policy import Budget, CapabilityDecision, CapabilityRequest, allow, ask, deny, no_objection
 from ._report import Answer, Check, Failure, Question, RequestRecord, Report, RunError, Staged
 from ._runtime import Runtime, Session
-from ._tools import ToolCall, Tool
+from ._store import Batch, Store, StoreConflict, check_store
+from ._tools import Syscall, ToolCall, Tool
 
 __all__ = [
     "Answer",
+    "Batch",
     "Budget",
     "ToolCall",
     "Cancel",
@@ -37,11 +39,15 @@ __all__ = [
     "Session",
     "Source",
     "Staged",
+    "Store",
+    "StoreConflict",
+    "Syscall",
     "Tool",
     "ToolError",
     "__version__",
     "allow",
     "ask",
+    "check_store",
     "deny",
     "fence",
     "no_objection",

@@ -211,14 +211,32 @@ def _layer(policy: Policy | Checker) -> Policy | Decide:
         )
 
     def decide(fields: dict[str, Any]) -> CapabilityDecision:
-        sources = {name: [Source(*source) for source in found] for name, found in fields["sources"].items()}
-        decision = check(
-            CapabilityRequest(
-                **{**fields, "sources": sources, "seen_labels": frozenset(fields["seen_labels"])}
-            )
-        )
+        decision = check(_request(fields))
         if not isinstance(decision, CapabilityDecision):
             raise TypeError(f"check must return tidegate.allow(), ask(...) or deny(...), not {decision!r}")
         return decision
 
     return decide
+
+
+Floor = Callable[[CapabilityRequest], "str | None"]
+"""Gives the reason to refuse a request before any policy is asked, or `None`. It can't allow anything."""
+
+
+def floor_layer(floor: Floor) -> Callable[[dict[str, Any]], str | None]:
+    """A floor in the form that the native side takes."""
+    if not callable(floor) or inspect.iscoroutinefunction(floor):
+        raise TypeError(f"a floor is a plain function of a request, not {floor!r}")
+
+    def refuses(fields: dict[str, Any]) -> str | None:
+        reason = floor(_request(fields))
+        if not isinstance(reason, str | None):
+            raise TypeError(f"a floor must return its reason for refusing, or None, not {reason!r}")
+        return reason
+
+    return refuses
+
+
+def _request(fields: dict[str, Any]) -> CapabilityRequest:
+    sources = {name: [Source(*source) for source in found] for name, found in fields["sources"].items()}
+    return CapabilityRequest(**{**fields, "sources": sources, "seen_labels": frozenset(fields["seen_labels"])})

@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _native
 from ._limits import Limits
-from ._policy import Checker, layers
+from ._policy import Checker, Floor, floor_layer, layers
 from ._report import Answer, Check, Question, Report, answer_name, read_check, read_question
-from ._tools import Registered, Tool
+from ._store import Adapted, Store
+from ._tools import Registered, Syscall, Tool
 from ._workers import awaited
 
 if TYPE_CHECKING:
@@ -65,8 +66,8 @@ class Runtime:
     """Runs scripts under one policy, with one set of tools. Any number of threads may share it.
 
     `policy` is a `Policy`, any object with `check(request)`, or a list of them, in which the
-    strictest wins. Without a `workspace` there are no files. With a `state` folder, runs are
-    journalled and memory lasts. `environment` replaces the process's, for `env` requests.
+    strictest wins. Without a `workspace` there are no files. With a `state` folder or a `store`, runs
+    are journalled and memory lasts. `environment` replaces the process's, for `env` requests.
     With `untrusted="withheld"`, here or in the policy file, a model is shown notes in place of untrusted text.
     """
 
@@ -85,7 +86,12 @@ class Runtime:
         journal_key: bytes | None = None,
         tenant: str = "",
         untrusted: Literal["shown", "withheld"] = "shown",
+        syscalls: Mapping[str, Syscall] | None = None,
+        floors: Sequence[Floor] = (),
+        store: Store | None = None,
     ) -> None:
+        if state is not None and store is not None:
+            raise TypeError("give a state folder or a store, and not both")
         if untrusted not in ("shown", "withheld"):
             raise ValueError(f'untrusted is "shown" or "withheld", not {untrusted!r}')
         policies = policy if isinstance(policy, (list, tuple)) else [policy]
@@ -93,6 +99,9 @@ class Runtime:
             "policies": layers(policies),  # type: ignore[arg-type]
             "tools": _registered("tools", tools),
             "agents": _registered("agents", agents),
+            "syscalls": _registered_syscalls(syscalls or {}),
+            "floors": [floor_layer(floor) for floor in floors],
+            "store": None if store is None else Adapted(store),
             "workspace": workspace,
             "state": state,
             "limits": limits,
@@ -261,6 +270,12 @@ def _registered(kind: str, functions: Functions | None) -> list[Registered]:
     if not isinstance(functions, Mapping | None):
         raise TypeError(f"{kind} must map names to functions, as in {kind}={{'search': search}}")
     return [Registered(name, function) for name, function in (functions or {}).items()]
+
+
+def _registered_syscalls(syscalls: Mapping[str, Syscall]) -> list[tuple[Registered, str]]:
+    if not isinstance(syscalls, Mapping) or not all(isinstance(one, Syscall) for one in syscalls.values()):
+        raise TypeError("syscalls must map names to tidegate.Syscall(function, capability)")
+    return [(Registered(name, one.service), one.capability) for name, one in syscalls.items()]
 
 
 def _asking(approver: Approver) -> Callable[[Any, _native.Job], Awaitable[str] | str]:

@@ -76,6 +76,14 @@ class Tool:
 
 
 @dataclass(frozen=True)
+class Syscall:
+    """A versioned service, such as `sys.v1.mail.send`. A script needs both `syscall` and `capability` to call it."""
+
+    service: Tool | Callable[..., Any]
+    capability: str
+
+
+@dataclass(frozen=True)
 class _WholePayload:
     function: Callable[[Any, ToolCall], Any]
 

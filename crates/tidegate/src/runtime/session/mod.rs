@@ -1,5 +1,6 @@
 //! Runs that share their variables.
 
+mod conversation;
 mod entries;
 mod listing;
 mod reviewing;
