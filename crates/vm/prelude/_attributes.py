@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from _containers import forget_field, store_fields
+from _containers import forget_field, keep_attributes, store_fields
 
 __all__ = []
 
 
 class Attributes(dict):
-    """A copy of an instance's attributes. A change to it is made to the instance too."""
+    """A copy of an instance's attributes. A change to it is made to the instance too.
+
+    An instance that has many keeps its copy, and changes it as well.
+    """
 
     @classmethod
     def __class_repr__(cls) -> str:
@@ -45,7 +48,9 @@ class Attributes(dict):
 
     def pop(self, name: str, /, *default: object) -> object:
         if name in self:
+            value = dict.pop(self, name)
             forget_field(self._owner, name)
+            return value
         return dict.pop(self, name, *default)
 
     def popitem(self) -> tuple:
@@ -65,4 +70,5 @@ def writing_through(owner: object, attributes: dict) -> Attributes:
     view = dict.__new__(Attributes)
     dict.update(view, attributes)
     view._owner = owner
+    keep_attributes(owner, view)
     return view

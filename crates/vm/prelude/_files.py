@@ -5,9 +5,10 @@ and goes out when the file is flushed or closed, before any other effect, at the
 there is more of it than a small file holds.
 """
 
-from io import SEEK_SET, BufferedIOBase, TextIOWrapper, UnsupportedOperation, _as_bytes, _check_whence, _Tape
+from io import SEEK_SET, BufferedIOBase, TextIOWrapper, UnsupportedOperation, _as_bytes, _check_whence
 
 import _host
+from _tape import Tape
 
 __all__ = ["open"]
 
@@ -120,7 +121,7 @@ class _File(BufferedIOBase):
             content, size, known = b"", content["size"], False
         # The bytes on disk that precede the tape: appending needs no right to read them.
         self._skipped = 0 if known else size
-        self._tape = _Tape(content, b"\0")
+        self._tape = Tape(content, b"\0")
         self._tape.seek(self._tape.size if self._appends else -self._skipped)
         if kind != "r" and not (self._appends and size):
             self._hold()
@@ -153,7 +154,7 @@ class _File(BufferedIOBase):
         """Send what waits, and keep nothing."""
         self.flush()
         self._skipped += self._tape.size
-        self._tape = _Tape(b"", b"\0")
+        self._tape = Tape(b"", b"\0")
 
     def _read_before_tape(self, size: int | None, is_line: bool) -> bytes:
         tape, parts, left = self._tape, [], 1 << 62 if size is None or size < 0 else size
@@ -275,7 +276,7 @@ class _File(BufferedIOBase):
                 raise _too_large_to_change()
             content = read_bytes(self.name, _unless_large=True) if size else b""
             self.seek(0)
-            self._tape = _Tape(
+            self._tape = Tape(
                 self._read_before_tape(size, False) if isinstance(content, dict) else content, b"\0"
             )
             self._piece = b""

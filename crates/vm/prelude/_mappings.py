@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, MutableMapping, MutableSequence
 
+from _containers import move_last_to_front
+
 __all__ = []
 
 
@@ -33,12 +35,11 @@ class OrderedDict(dict):
 
     def move_to_end(self, key: object, last: bool = True) -> None:
         value = dict.pop(self, key)
-        later = {} if last else dict.copy(self)
-        if later:
-            dict.clear(self)
-        dict.__setitem__(self, key, value)
-        if later:
-            dict.update(self, later)
+        if last:
+            dict.__setitem__(self, key, value)
+        else:
+            dict.__setitem__(self, key, value)
+            move_last_to_front(self)
 
     def popitem(self, last: bool = True) -> tuple:
         if not self:
@@ -55,6 +56,8 @@ class OrderedDict(dict):
         return type(self)({**self, **other}) if isinstance(other, dict) else NotImplemented
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, dict) and dict.__len__(self) != dict.__len__(other):
+            return False
         if isinstance(other, OrderedDict):
             return list(self.items()) == list(other.items())
         return dict.copy(self) == other
@@ -94,6 +97,9 @@ class ChainMap(MutableMapping):
 
     def __len__(self) -> int:
         return len(set(self))
+
+    def __bool__(self) -> bool:
+        return any(self.maps)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({repr(self.maps)[1:-1]})"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 _NAME = r"(?:\{[^}]*\})?[^/\[\]@!=\s()]+"
@@ -33,8 +34,28 @@ def _parents(root: Any) -> dict:
     return {child: parent for parent in root.iter() for child in parent}
 
 
-def _filtered(found: list, condition: str, root: Any, namespaces: dict) -> list:
+def _descendants(element: Any) -> Iterator:
+    pending = [iter(element)]
+    while pending:
+        for child in pending[-1]:
+            yield child
+            if child._children:
+                pending.append(iter(child))
+                break
+        else:
+            pending.pop()
+
+
+def _below(found: Iterable, wanted: str, is_deep: bool) -> Iterator:
+    for parent in found:
+        for element in _descendants(parent) if is_deep else parent:
+            if _fits(element.tag, wanted):
+                yield element
+
+
+def _filtered(found: Iterable, condition: str, root: Any, namespaces: dict) -> Iterable:
     if position := _POSITION.fullmatch(condition):
+        found = list(found)
         index, parents = int(position[1] or position[2] or 0) - 1, _parents(root)
         kinds = dict.fromkeys((parents[element], element.tag) for element in found if element in parents)
         alike = [[child for child in parent if child.tag == tag] for parent, tag in kinds]
@@ -54,10 +75,11 @@ def _filtered(found: list, condition: str, root: Any, namespaces: dict) -> list:
     def holds(value: str) -> bool:
         return not sign or (value == quoted[1:-1]) == (sign == "=")
 
-    return [element for element in found if any(holds(value) for value in values(element))]
+    return (element for element in found if any(holds(value) for value in values(element)))
 
 
-def select(root: Any, path: str, namespaces: dict) -> list:
+def select(root: Any, path: str, namespaces: dict) -> Iterable:
+    """The elements at a path. Most steps look no further than the caller does."""
     if path.startswith("/"):
         raise SyntaxError("cannot use absolute path on element")
     path += "*" if path.endswith("/") else ""
@@ -74,6 +96,5 @@ def select(root: Any, path: str, namespaces: dict) -> list:
             found = list(dict.fromkeys(parents[element] for element in found if element in parents))
         elif name != ".":
             wanted = _expanded(name, namespaces, namespaces.get(""))
-            below = [list(element.iter())[1:] if slashes == "//" else element for element in found]
-            found = [element for group in below for element in group if _fits(element.tag, wanted)]
+            found = _below(found, wanted, slashes == "//")
     return found

@@ -1,5 +1,7 @@
 """Streams in memory, and the text layer that `open` puts over a file's bytes."""
 
+from _tape import Tape
+
 __all__ = [
     "DEFAULT_BUFFER_SIZE",
     "SEEK_CUR",
@@ -103,86 +105,6 @@ class BufferedIOBase(IOBase):
     pass
 
 
-class _Tape:
-    """A str or bytes with a position.
-
-    Consecutive writes wait in `_run` and are spliced in at `_run_start` only when something
-    reads, so a loop of writes takes linear time.
-    """
-
-    def __init__(self, data: str | bytes, filler: str | bytes) -> None:
-        self._data = data
-        self._filler = filler
-        self._run = []
-        self._run_start = self._packed = 0
-        self.size = len(data)
-        self.position = 0
-
-    def contents(self) -> str | bytes:
-        if self._run:
-            data, start = self._data, self._run_start
-            run = self._filler[:0].join(self._run)
-            self._data = data[:start] + self._filler * (start - len(data)) + run + data[start + len(run) :]
-            self._run, self._packed = [], 0
-        return self._data
-
-    def pack(self) -> None:
-        """Join the writes since the last time."""
-        if len(self._run) > self._packed:
-            self._run[self._packed :] = [self._filler[:0].join(self._run[self._packed :])]
-            self._packed += 1
-
-    def write(self, data: str | bytes) -> None:
-        if not self._run:
-            self._run_start = self.position
-        self._run.append(data)
-        self.position += len(data)
-        self.size = max(self.size, self.position)
-
-    def seek(self, position: int) -> int:
-        if position != self.position:
-            self.contents()
-            self.position = position
-        return position
-
-    def read(self, size: int | None) -> str | bytes:
-        data, start = self.contents(), self.position
-        piece = data[start:] if size is None or size < 0 else data[start : start + size]
-        self.position = start + len(piece)
-        return piece
-
-    def read_line(self, ending: str | bytes | None, limit: int | None) -> str | bytes:
-        """Read through `ending`; None stands for any of the three line endings."""
-        data = self.contents() if self._run else self._data
-        start = self.position
-        stop = self.size if limit is None or limit < 0 else start + limit
-        if ending is None:
-            stop = _any_line_end(data, start, stop)
-        elif (found := data.find(ending, start, stop)) >= 0:
-            stop = found + len(ending)
-        line = data[start:stop]
-        self.position = start + len(line)
-        return line
-
-    def resize(self, size: int) -> None:
-        self._data = self.contents()[:size] + self._filler * (size - self.size)
-        self.size = size
-
-
-def _any_line_end(text: str, start: int, stop: int) -> int:
-    # Searching in windows keeps a text that lacks one of the two characters linear.
-    while start < stop:
-        end = min(start + 512, stop)
-        feed = text.find("\n", start, end)
-        carriage = text.find("\r", start, end if feed < 0 else feed)
-        if carriage >= 0:
-            return min(carriage + 2, stop) if text[carriage + 1 : carriage + 2] == "\n" else carriage + 1
-        if feed >= 0:
-            return feed + 1
-        start = end
-    return stop
-
-
 def _to_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -208,7 +130,7 @@ class StringIO(TextIOBase):
             raise TypeError(f"initial_value must be str or None, not {type(initial_value).__name__}")
         self._newline = newline
         self._ending = "\n" if newline is None else newline or None
-        self._tape = _Tape(self._translated(initial_value), "\0")
+        self._tape = Tape(self._translated(initial_value), "\0")
 
     def _translated(self, text: str) -> str:
         if self._newline is None:
@@ -270,7 +192,7 @@ class StringIO(TextIOBase):
         return _shorten(self._tape, size, "Negative size value")
 
 
-def _shorten(tape: _Tape, size: int | None, complaint: str) -> int:
+def _shorten(tape: Tape, size: int | None, complaint: str) -> int:
     if size is None:
         size = tape.position
     if size < 0:
@@ -284,7 +206,7 @@ class BytesIO(BufferedIOBase):
     def __init__(self, initial_bytes: bytes | None = b"") -> None:
         if not isinstance(initial_bytes, bytes):
             initial_bytes = b"" if initial_bytes is None else _as_bytes(initial_bytes)
-        self._tape = _Tape(initial_bytes, b"\0")
+        self._tape = Tape(initial_bytes, b"\0")
 
     def readable(self) -> bool:
         return True
@@ -460,7 +382,7 @@ class TextIOWrapper(TextIOBase):
         buffer.write(data[len(self._mark) :] if self._mark and buffer.tell() else data)
         return len(text)
 
-    def _read_ahead(self, whole: bool) -> _Tape:
+    def _read_ahead(self, whole: bool) -> Tape:
         """The decoded text that is not yet read; empty only at the end of the stream."""
         ahead = self._ahead
         self._check_open()
@@ -479,7 +401,7 @@ class TextIOWrapper(TextIOBase):
             if not is_last and text.endswith("\r"):
                 text, self._carried = text[:-1], "\r"
         self._ending = self._newline or (None if "\r" in text else "\n")
-        self._ahead = _Tape(text, "\0")
+        self._ahead = Tape(text, "\0")
         return self._ahead
 
     def read(self, size: int | None = -1) -> str:

@@ -85,6 +85,13 @@ impl Bench {
         ending.unwrap_or_else(|failure| panic!("{source}\n{}", failure.rendered)).value.into_data()
     }
 
+    /// The fuel that a script takes, which must succeed.
+    #[track_caller]
+    pub fn fuel(&mut self, source: &str) -> u64 {
+        self.value(source);
+        self.machine.fuel_used()
+    }
+
     pub fn drive(&mut self, program: &Arc<Program>, inputs: Vec<(String, Labelled)>) -> Ran {
         self.machine.start(
             program,

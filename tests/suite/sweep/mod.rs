@@ -10,6 +10,7 @@ mod bench;
 mod callables;
 mod calls;
 mod fast_paths;
+mod growth;
 mod programs;
 mod property;
 mod shown;

@@ -109,13 +109,13 @@ class Element:
                 yield item
 
     def findall(self, path: str, namespaces: dict | None = None) -> list[Element]:
-        return select(self, path, namespaces or {})
+        return list(select(self, path, namespaces or {}))
 
     def iterfind(self, path: str, namespaces: dict | None = None) -> Iterator[Element]:
         return iter(self.findall(path, namespaces))
 
     def find(self, path: str, namespaces: dict | None = None) -> Element | None:
-        return next(self.iterfind(path, namespaces), None)
+        return next(iter(select(self, path, namespaces or {})), None)
 
     def findtext(self, path: str, default: Any = None, namespaces: dict | None = None) -> Any:
         found = self.find(path, namespaces)

@@ -102,6 +102,9 @@ impl Object for Deque {
 
     fn compare(&self, cx: &Heap, other: Value, ordering: bool) -> Res<Comparison> {
         let Some(other) = cx.downcast::<Self>(other) else { return Ok(Comparison::Unknown) };
+        if !ordering && self.items.len() != other.items.len() {
+            return Ok(Comparison::Unordered);
+        }
         for (&mine, &theirs) in self.items.iter().zip(&other.items) {
             if cx.descend(|| cx.equal(mine, theirs))? {
                 continue;

@@ -10,6 +10,9 @@ use crate::{
 
 pub(super) const NATIVES: &[Native] = &[
     Native::new("_containers.count_into", "counts, iterable, /", count_into),
+    Native::new("_containers.move_last_to_front", "dict, /", |cx, args| {
+        cx.move_last_to_front(args[0]).map(|()| Value::NONE)
+    }),
     Native::new("dict", "source=, /, **entries", dict).or_task(|cx, args| Box::pin(dict_task(cx, args))),
     Native::new("dict.__init__", "self, source=, /, **entries", update)
         .or_task(|cx, args| Box::pin(fill_task(cx, args[0], args.get(1), args.keywords(), Value::NONE))),

@@ -15,6 +15,9 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("_containers.initialiser", "title, names, positional, defaults, /", |cx, args| {
         cx.new_initialiser(args[0], args[1], cx.int(args[2])? as usize, args[3])
     }),
+    Native::new("_containers.keep_attributes", "instance, attributes, /", |cx, args| {
+        cx.keep_attributes(args[0], args[1]).map(|()| Value::NONE)
+    }),
     Native::new("_containers.set_record", "class, names, ordered, hashable, /", set_record),
     Native::new("_containers.store_fields", "instance, places, values, /", store_fields),
 ];

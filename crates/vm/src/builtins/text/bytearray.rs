@@ -42,17 +42,12 @@ pub const NATIVES: &[Native] = &[
 
 /// Puts `new` in place of the bytes in `range`, which is cut to the length.
 fn splice(cx: &mut Heap, array: Value, range: Range<usize>, new: &[u8]) -> Res<Value> {
-    let ByteArray(bytes) = cx.object(array)?;
-    let (length, capacity) = (bytes.len(), bytes.capacity());
-    let range = range.start.min(length)..range.end.min(length);
-    let needed = length - range.len() + new.len();
-    let moved = if needed == length { 0 } else { length - range.end };
+    let old = cx.object::<ByteArray>(array)?;
+    let range = range.start.min(old.len())..range.end.min(old.len());
+    let (moved, growth) = old.cost_of_splice(&range, new.len());
     cx.charge(1 + (moved + new.len()) / 32)?;
-    let wanted = if needed > capacity { needed.max(length + length / 4 + 16) } else { capacity };
-    cx.grow(wanted - capacity)?;
-    let ByteArray(bytes) = cx.object_mut(array)?;
-    bytes.reserve_exact(wanted - length);
-    bytes.splice(range, new.iter().copied());
+    cx.grow(growth)?;
+    cx.object_mut::<ByteArray>(array)?.splice(range, new, growth);
     Ok(Value::NONE)
 }
 
@@ -97,7 +92,7 @@ fn remove(cx: &mut Heap, args: &Args) -> Res<Value> {
 
 fn reverse(cx: &mut Heap, args: &Args) -> Res<Value> {
     cx.charge(cx.bytes(args[0])?.len() / 16)?;
-    cx.object_mut::<ByteArray>(args[0])?.0.reverse();
+    cx.object_mut::<ByteArray>(args[0])?.reverse();
     Ok(Value::NONE)
 }
 
@@ -108,7 +103,7 @@ fn get_item(cx: &mut Heap, args: &Args) -> Res<Value> {
     };
     let bounds = cx.bounds(parts, bytes.len())?;
     afford(cx, 0, bounds.len())?;
-    cx.new_object(ByteArray(bounds.positions().map(|at| bytes[at]).collect()))
+    cx.new_object(ByteArray::new(bounds.positions().map(|at| bytes[at]).collect()))
 }
 
 /// `array[key] = value`, or with no value, `del array[key]`.
@@ -132,9 +127,15 @@ fn assign(cx: &mut Heap, args: &Args) -> Res<Value> {
         );
         return Err(Signal::value_error(message));
     }
+    if new.len() == bounds.len() {
+        cx.charge(new.len() / 4)?;
+        let bytes = cx.object_mut::<ByteArray>(array)?;
+        bounds.positions().zip(new).for_each(|(at, byte)| bytes[at] = byte);
+        return Ok(Value::NONE);
+    }
     afford(cx, 0, old.len() * 3)?;
     let mut edited: Vec<_> = old.iter().copied().map(Some).collect();
-    bounds.positions().enumerate().for_each(|(index, at)| edited[at] = new.get(index).copied());
+    bounds.positions().for_each(|at| edited[at] = None);
     splice(cx, array, 0..usize::MAX, &edited.into_iter().flatten().collect::<Vec<_>>())
 }
 
@@ -143,7 +144,7 @@ fn sum(cx: &mut Heap, left: Value, right: Value) -> Res<Value> {
     let (Ok(head), Ok(tail)) = (cx.bytes(left), cx.bytes(right)) else { return Ok(Value::NOT_IMPLEMENTED) };
     afford(cx, 0, head.len() + tail.len())?;
     let bytes = [head, tail].concat();
-    if let View::Bytes(_) = cx.view(left) { cx.new_bytes(bytes) } else { cx.new_object(ByteArray(bytes)) }
+    if let View::Bytes(_) = cx.view(left) { cx.new_bytes(bytes) } else { cx.new_object(ByteArray::new(bytes)) }
 }
 
 fn repetition(cx: &Heap, array: Value, count: i64) -> Res<Vec<u8>> {
@@ -153,7 +154,7 @@ fn repetition(cx: &Heap, array: Value, count: i64) -> Res<Vec<u8>> {
 }
 
 fn repeated(cx: &mut Heap, array: Value, count: i64) -> Res<Value> {
-    cx.new_object(ByteArray(repetition(cx, array, count)?))
+    cx.new_object(ByteArray::new(repetition(cx, array, count)?))
 }
 
 fn repeat_in_place(cx: &mut Heap, args: &Args) -> Res<Value> {

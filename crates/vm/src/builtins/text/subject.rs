@@ -37,7 +37,7 @@ impl Kind {
                 cx.new_str(String::from_utf8(bytes).map_err(|_| Signal::value_error("text is not UTF-8"))?)
             }
             Kind::Bytes => cx.new_bytes(bytes),
-            Kind::ByteArray => cx.new_object(ByteArray(bytes)),
+            Kind::ByteArray => cx.new_object(ByteArray::new(bytes)),
         }
     }
 

@@ -28,6 +28,7 @@ impl Heap {
         self.classes.start_marking();
         self.others.start_marking();
         self.changed.clear();
+        self.attribute_indexes.clear();
 
         let library = &self.library;
         let own = [&library.constants, &library.globals, &library.names, &self.pinned, &self.held];

@@ -8,6 +8,7 @@ mod class;
 mod collect;
 mod initialiser;
 mod library;
+mod many_attributes;
 mod members;
 mod meter;
 mod module;
@@ -29,6 +30,7 @@ pub(super) use callback::{Conversion, Need, Place};
 pub(super) use class::Class;
 pub use class::{ClassId, Record};
 pub(super) use library::{Library, Routine, UNLINKED};
+pub(super) use many_attributes::FEW_ATTRIBUTES;
 pub use meter::Interrupt;
 pub(super) use module::{ModuleState, SCRIPT_MODULE};
 pub use object::{Comparison, DictPart, Object, Range, Wrapper};
@@ -78,6 +80,7 @@ pub struct Heap {
     /// Changes whenever a method that an instruction has cached may have.
     pub(super) class_epoch: u32,
     searches: members::Searches,
+    attribute_indexes: many_attributes::Indexes,
     pub(super) environment: &'static Environment,
     /// The environment's, a step nearer.
     pub(super) all_natives: &'static [Native],
@@ -122,6 +125,7 @@ impl Heap {
             others: Arena::default(),
             class_epoch: 1,
             searches: members::Searches::new(),
+            attribute_indexes: many_attributes::Indexes::default(),
             environment,
             all_natives: environment.natives.all,
             library: Library::new(),

@@ -1,6 +1,6 @@
 //! Strings: inline when short, with cached hashes and lengths.
 
-use alloc::{boxed::Box, string::String, vec::Vec};
+use alloc::{collections::BTreeMap, string::String, vec::Vec};
 use core::cell::{Cell, RefCell};
 
 use compact_str::CompactString;
@@ -79,8 +79,15 @@ pub struct Strings {
     buffers: Arena<String>,
     /// The slot of each one-character ASCII string plus one, or zero.
     characters: Vec<u32>,
-    /// Offsets in the long non-ASCII strings that were indexed last.
-    indexes: RefCell<Vec<(usize, Box<[usize]>)>>,
+    /// Offsets in long non-ASCII text, as far as it has been looked at since the last collection.
+    indexes: RefCell<BTreeMap<Indexed, Vec<usize>>>,
+}
+
+/// What an index belongs to. The prefixes of a buffer share one, so a string that grows keeps its index.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Indexed {
+    Slot(usize),
+    Buffer(u32),
 }
 
 impl Strings {
@@ -181,12 +188,16 @@ impl Heap {
 
     /// The byte offset of a string's character, or its length past the end. It takes constant time.
     pub fn byte_offset(&self, string: Value, position: usize) -> Res<usize> {
-        let text = self.str(string)?;
-        if self.char_count(string)? == text.len() {
+        let (text, count) = (self.str(string)?, self.char_count(string)?);
+        if count == text.len() {
             return Ok(position.min(text.len()));
         }
+        if position.saturating_add(STRIDE) >= count {
+            let last = text.char_indices().rev().take(count.saturating_sub(position)).last();
+            return Ok(last.map_or(text.len(), |(offset, _)| offset));
+        }
         let (start, skipped) =
-            self.checkpoint(string, text, |offsets| (position / STRIDE).min(offsets.len() - 1))?;
+            self.checkpoint(string, text, |offsets| Some(position / STRIDE).filter(|&nth| nth < offsets.len()))?;
         Ok(text[start..]
             .char_indices()
             .nth(position - skipped)
@@ -199,38 +210,41 @@ impl Heap {
         if self.char_count(string)? == text.len() {
             return Ok(offset);
         }
-        let (start, skipped) =
-            self.checkpoint(string, text, |offsets| offsets.partition_point(|&known| known <= offset) - 1)?;
+        let (start, skipped) = self.checkpoint(string, text, |offsets| {
+            (*offsets.last()? >= offset).then(|| offsets.partition_point(|&known| known <= offset) - 1)
+        })?;
         Ok(skipped + text.get(start..offset).map_or(0, |part| part.chars().count()))
     }
 
-    /// The offset and the position of the indexed character that `choose` picks.
+    /// The offset and the position of the indexed character that `choose` picks. The index grows until it
+    /// picks one, and if the text ends first, the last will do.
     fn checkpoint(
         &self,
         string: Value,
         text: &str,
-        choose: impl Fn(&[usize]) -> usize,
+        choose: impl Fn(&[usize]) -> Option<usize>,
     ) -> Res<(usize, usize)> {
         if text.len() <= 4 * STRIDE {
             return Ok((0, 0));
         }
         let slot = self.plain(string).slot();
-        let mut indexes = self.strings.indexes.borrow_mut();
-        let found = match indexes.iter().position(|(indexed, _)| *indexed == slot) {
-            Some(found) => found,
-            None => {
-                self.charge(text.len() / 4)?;
-                indexes.truncate(7);
-                indexes.insert(
-                    0,
-                    (slot, text.char_indices().step_by(STRIDE).map(|(offset, _)| offset).collect()),
-                );
-                0
-            }
+        let owner = match self.strings.slots[slot].text {
+            Text::Own(_) => Indexed::Slot(slot),
+            Text::Prefix { buffer, .. } => Indexed::Buffer(buffer),
         };
-        indexes[..=found].rotate_right(1);
-        let chosen = choose(&indexes[0].1);
-        Ok((indexes[0].1[chosen], chosen * STRIDE))
+        let mut indexes = self.strings.indexes.borrow_mut();
+        let offsets = indexes.entry(owner).or_insert_with(|| alloc::vec![0]);
+        let chosen = loop {
+            if let Some(chosen) = choose(offsets) {
+                break chosen;
+            }
+            let last = offsets.len() - 1;
+            let rest = text.get(offsets[last]..).unwrap_or_default();
+            let Some((step, _)) = rest.char_indices().nth(STRIDE) else { break last };
+            self.charge(step / 4)?;
+            offsets.push(offsets[last] + step);
+        };
+        Ok((offsets[chosen], chosen * STRIDE))
     }
 
     #[inline(always)]

@@ -34,6 +34,10 @@ impl Entry {
         Self { key_tag: key.tag(), key_bits: key.bits, key_label: 0, hash, value }
     }
 
+    fn removed() -> Self {
+        Self::new(0, Value::UNSET, Value::NONE)
+    }
+
     #[inline(always)]
     pub fn key(&self) -> Value {
         Value::new(self.key_tag, self.key_bits)
@@ -135,6 +139,18 @@ impl Table {
             key,
             value,
         ))
+    }
+
+    /// The position that follows the last entry.
+    pub(in crate::engine) fn end(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// The last entry before a position, with its own.
+    pub(in crate::engine) fn last_before(&self, position: usize) -> Option<(usize, Value, Value)> {
+        let (start, end) = (self.first as usize, position.min(self.end()));
+        let found = start + self.entries.get(start..end)?.iter().rposition(|entry| !entry.key().is_unset())?;
+        Some((found, self.entries[found].labelled_key(self.shape), self.entries[found].value))
     }
 
     #[inline]
@@ -320,12 +336,19 @@ impl Table {
 
     /// Drops the tombstones, and indexes what is left if that is worth it.
     fn rebuild(&mut self) {
+        self.rebuild_after(0);
+    }
+
+    /// As [`rebuild`](Self::rebuild), with `gap` free places before the first entry.
+    fn rebuild_after(&mut self, gap: usize) {
         self.entries.retain(|entry| !entry.key().is_unset());
-        self.first = 0;
+        self.entries.reserve_exact(gap);
+        self.entries.splice(..0, core::iter::repeat_n(Entry::removed(), gap));
+        self.first = gap as u32;
         let entries = &self.entries;
         self.index = (entries.len() > SMALL).then(|| {
-            let mut index = Box::new(HashTable::with_capacity(entries.len()));
-            for (at, entry) in entries.iter().enumerate() {
+            let mut index = Box::new(HashTable::with_capacity(entries.len() - gap));
+            for (at, entry) in entries.iter().enumerate().skip(gap) {
                 index.insert_unique(spread(entry.hash), at as u32, |&at| spread(entries[at as usize].hash));
             }
             index
@@ -333,8 +356,7 @@ impl Table {
     }
 
     pub(in crate::engine) fn remove_at(&mut self, position: usize) -> (Value, Value) {
-        let removed =
-            core::mem::replace(&mut self.entries[position], Entry::new(0, Value::UNSET, Value::NONE));
+        let removed = core::mem::replace(&mut self.entries[position], Entry::removed());
         let (key, value, hash) = (removed.labelled_key(self.shape), removed.value, removed.hash);
         if let Some(index) = &mut self.index
             && let Ok(found) = index.find_entry(spread(hash), |&at| at as usize == position)
@@ -387,6 +409,32 @@ impl Heap {
         let (_, position) = self.table(table)?.locate(self, key)?;
         let table = self.table_mut(table)?;
         Ok(position.map(|position| table.remove_at(position)))
+    }
+
+    /// Makes the last entry of a dict its first. Room is made in front for many such moves at once.
+    pub fn move_last_to_front(&mut self, dict: Value) -> Res<()> {
+        let table = self.dict(dict)?;
+        let gap = if table.first == 0 && table.len() > 1 { table.len() / 2 } else { 0 };
+        let growth = (table.len() + gap).saturating_sub(table.entries.capacity());
+        self.charge(2 * gap)?;
+        self.grow(growth * size_of::<Entry>())?;
+        let table = self.table_mut(dict)?;
+        if table.len() < 2 {
+            return Ok(());
+        }
+        if gap > 0 {
+            table.rebuild_after(gap);
+        }
+        table.first -= 1;
+        let (first, last) = (table.first, table.end() - 1);
+        if let Some(index) = &mut table.index
+            && let Some(at) = index.find_mut(spread(table.entries[last].hash), |&at| at as usize == last)
+        {
+            *at = first;
+        }
+        table.entries.swap(first as usize, last);
+        while table.entries.pop_if(|entry| entry.key().is_unset()).is_some() {}
+        Ok(())
     }
 
     /// Swaps the contents of a dict or a set for a table that was built aside.

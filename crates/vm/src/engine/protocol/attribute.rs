@@ -5,7 +5,7 @@ use alloc::{format, string::String, vec::Vec};
 use compact_str::CompactString;
 
 use crate::engine::{
-    ClassId, Heap, Res, Role, Signal, Sym, Table, Ty, Value, View, Wrapper, closest, value::Tag,
+    ClassId, Heap, Res, Role, Signal, Sym, Table, Ty, Value, View, Wrapper, closest, heap::FEW_ATTRIBUTES, value::Tag,
 };
 
 /// An attribute: a value, or a function that is still to be bound to its receiver.
@@ -41,7 +41,7 @@ impl Heap {
             self.class(instance.class)?.has_properties.then(|| self.member(instance.class, name))??;
         let Wrapper::Property { get, .. } = self.wrapper(member)? else { return None };
         self.note_marks(self.surface(object) | member.marks());
-        let is_shadowed = instance.attributes.len() > 64 || instance.position(name).is_some();
+        let is_shadowed = instance.attributes.len() > FEW_ATTRIBUTES || instance.position(name).is_some();
         (!is_shadowed && name.hook() == 0 && self.is_plain_function(get)).then_some(get)
     }
 
@@ -65,8 +65,9 @@ impl Heap {
         self.note_marks(self.surface(object));
         let own = match (object.tag(), self.wrapper(object)) {
             (Tag::INSTANCE, _) => {
-                self.charge(self.instances[object.slot()].attributes.len() / 4)?;
-                self.instances[object.slot()].get(name)
+                let position = self.attribute_position(object.slot(), name);
+                self.charge(0)?;
+                position.map(|position| self.instances[object.slot()].attributes[position].1)
             }
             (Tag::MODULE, _) => self.module_attribute(object.slot(), name, trusted)?,
             (Tag::CLASS, _) => return self.class_attribute(object, name),
@@ -223,7 +224,7 @@ impl Heap {
         match object.tag() {
             Tag::INSTANCE => {
                 let attributes = self.instances[object.slot()].attributes.iter().copied();
-                attributes.filter(|(name, _)| self.exception_default(object, *name).is_none()).collect()
+                attributes.filter(|(name, _)| self.is_listed(object, *name)).collect()
             }
             Tag::FUNCTION => self.functions[object.slot()].attributes.clone(),
             Tag::CLASS => {
@@ -236,6 +237,11 @@ impl Heap {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// Whether an attribute of this name belongs in an instance's `__dict__`.
+    fn is_listed(&self, instance: Value, name: Sym) -> bool {
+        name != Sym::DICT && self.exception_default(instance, name).is_none()
     }
 
     /// `vars(object)`: a copy, which refuses changes since they would be lost.
@@ -345,16 +351,25 @@ impl Heap {
             return Ok(());
         }
         self.grow(size_of::<(Sym, Value)>())?;
-        put(self.attributes_mut(object, name)?, name, value);
+        self.change_attribute(object, name)?;
+        if object.tag() == Tag::INSTANCE {
+            return self.store_attribute(object.slot(), name, value, self.is_listed(object, name));
+        }
+        put(self.function_attributes(object), name, value);
         Ok(())
     }
 
     /// Removes an attribute from the object itself, past any property, and says whether it was there.
     pub fn remove_own_attribute(&mut self, object: Value, name: Sym) -> Res<bool> {
-        Ok(self.attributes_mut(object, name)?.extract_if(.., |(key, _)| *key == name).count() > 0)
+        self.change_attribute(object, name)?;
+        if object.tag() == Tag::INSTANCE {
+            return self.discard_attribute(object.slot(), name);
+        }
+        Ok(self.function_attributes(object).extract_if(.., |(key, _)| *key == name).count() > 0)
     }
 
-    fn attributes_mut(&mut self, object: Value, name: Sym) -> Res<&mut Vec<(Sym, Value)>> {
+    /// Notes that an instance or a function is being changed, and refuses anything else.
+    fn change_attribute(&mut self, object: Value, name: Sym) -> Res<()> {
         self.note(object);
         if name == Sym::DICT || name == Sym::CLASS {
             return Err(Signal::type_error(format!(
@@ -376,14 +391,13 @@ impl Heap {
             });
         }
         self.touch(object);
-        let slot = object.slot();
-        let attributes = if object.tag() == Tag::INSTANCE {
-            &mut self.instances[slot].attributes
-        } else {
-            &mut self.functions[slot].attributes
-        };
+        Ok(())
+    }
+
+    fn function_attributes(&mut self, function: Value) -> &mut Vec<(Sym, Value)> {
+        let attributes = &mut self.functions[function.slot()].attributes;
         self.meter.spend(attributes.len() as u32 / 4);
-        Ok(attributes)
+        attributes
     }
 
     /// Sets an attribute of an instance that the engine itself has just made or caught.

@@ -272,6 +272,9 @@ impl Heap {
     }
 
     fn compare_bytes(&self, op: CompareOp, a: &[u8], b: &[u8]) -> Res<bool> {
+        if !is_ordering(op) && a.len() != b.len() {
+            return Ok(op == CompareOp::Ne);
+        }
         self.charge(a.len().min(b.len()) / 64)?;
         Ok(holds(op, Some(a.cmp(b))))
     }
@@ -311,6 +314,10 @@ impl Heap {
 
     fn compare_sets(&self, op: CompareOp, a: &Table, b: &Table, values: bool) -> Res<bool> {
         let order = a.len().cmp(&b.len());
+        if holds(op, Some(order)) == holds(op, None) {
+            // The sizes alone decide.
+            return Ok(holds(op, None));
+        }
         let (part, whole) = if order.is_le() { (a, b) } else { (b, a) };
         Ok(holds(op, self.is_within(part, whole, values)?.then_some(order)))
     }

@@ -399,7 +399,11 @@ impl Heap {
         let items = replacement.map(|iterable| self.items(iterable)).transpose()?;
         let length = self.list(list)?.len();
         let bounds = self.bounds(parts, length)?;
-        self.charge((length - bounds.start.min(bounds.stop).max(0) as usize) / 4)?;
+        let moved = match &items {
+            Some(items) if items.len() == bounds.len() => 0,
+            _ => length - bounds.start.min(bounds.stop).max(0) as usize,
+        };
+        self.charge(moved / 4)?;
         match items {
             _ if bounds.step == 1 => {
                 let items = items.unwrap_or_default();

@@ -4,7 +4,7 @@ use alloc::{format, string::String, vec::Vec};
 
 use crate::{
     bytecode::CodeKind,
-    engine::{DictPart, Heap, Res, Signal, Sym, Ty, Value, View, heap::Kind, value::Tag},
+    engine::{DictPart, Heap, Res, Signal, Sym, Table, Ty, Value, View, heap::Kind, value::Tag},
 };
 
 /// How a generator is resumed.
@@ -28,8 +28,12 @@ pub(in crate::engine) enum Walk {
     Backwards,
     /// The position is a byte offset.
     Text,
-    /// Over a dict or a set that had this length. The position is that of [`Table::next_counted`](crate::engine::Table).
+    /// Over a dict or a set that had this length. The position is that of [`Table::next_counted`].
     Table(DictPart, u32),
+    /// The position is the byte offset at which the text that is left ends.
+    TextBackwards,
+    /// Over a dict that had this length. The position is that of the entry that was given last.
+    TableBackwards(DictPart, u32),
     /// Over another iterator. The position is the next number.
     Enumerate,
     /// Over a tuple of other iterators.
@@ -52,7 +56,7 @@ impl Iter {
         match self.walk {
             Walk::Enumerate => Ty::Enumerate,
             Walk::Zip => Ty::Zip,
-            Walk::Backwards => Ty::Reversed,
+            Walk::Backwards | Walk::TextBackwards | Walk::TableBackwards(..) => Ty::Reversed,
             _ => Ty::Iterator,
         }
     }
@@ -204,17 +208,18 @@ impl Heap {
 
     /// `reversed` of a builtin container.
     pub fn reversed(&mut self, value: Value) -> Res<Option<Value>> {
-        let source = match self.view(value) {
-            View::List(_) | View::Tuple(_) | View::Range(_) | View::Bytes(_) => self.plain(value),
-            View::Object(object) if object.length().is_some() => self.plain(value),
-            View::Str(_) | View::Dict(_) | View::DictView(..) => {
-                let items = self.items(self.plain(value))?;
-                self.new_list(items)?
-            }
-            _ => return Ok(None),
+        let backwards = |part, table: &Table| (table.end() as u64, Walk::TableBackwards(part, table.len() as u32));
+        let (end, walk) = match self.view(value) {
+            View::Str(text) => (text.len() as u64, Walk::TextBackwards),
+            View::Dict(table) => backwards(DictPart::Keys, table),
+            View::DictView(part, table) => backwards(part, table),
+            View::Set(_) | View::FrozenSet(_) => return Ok(None),
+            _ => match self.builtin_length(value) {
+                Some(length) => (length, Walk::Backwards),
+                None => return Ok(None),
+            },
         };
-        let length = self.builtin_length(source).unwrap_or(0);
-        self.walk(source, length, Walk::Backwards).map(Some)
+        self.walk(self.viewed(self.plain(value)), end, walk).map(Some)
     }
 
     /// What `Delegate` runs for `await value`. A plain value is its own result.
@@ -258,6 +263,11 @@ impl Heap {
                 None => None,
             },
             Walk::Table(part, length) => self.next_entry(source, position, part, length as usize)?,
+            Walk::TextBackwards => match self.strings.get(source.slot())[..position as usize].chars().next_back() {
+                Some(character) => Some((self.new_char(character)?, position - character.len_utf8() as u64)),
+                None => None,
+            },
+            Walk::TableBackwards(part, length) => self.previous_entry(source, position, part, length as usize)?,
             Walk::Enumerate => self.advance(source)?.map(|item| {
                 (
                     self.small_sequence(Tag::TUPLE, [Value::int(position as i64), item].into_iter()),
@@ -311,12 +321,24 @@ impl Heap {
             };
             return Err(Signal::error(Ty::RuntimeError, format!("{change} during iteration")));
         };
-        let item = match part {
+        Ok(Some((self.entry_part(part, key, value), next)))
+    }
+
+    fn previous_entry(&mut self, dict: Value, position: u64, part: DictPart, length: usize) -> Res<Option<(Value, u64)>> {
+        let table = self.table(dict)?;
+        if table.len() != length {
+            return Err(Signal::error(Ty::RuntimeError, "dictionary changed size during iteration"));
+        }
+        let entry = table.last_before(position as usize);
+        Ok(entry.map(|(found, key, value)| (self.entry_part(part, key, value), found as u64)))
+    }
+
+    fn entry_part(&mut self, part: DictPart, key: Value, value: Value) -> Value {
+        match part {
             DictPart::Keys => key,
             DictPart::Values => value,
             DictPart::Items => self.small_sequence(Tag::TUPLE, [key, value].into_iter()),
-        };
-        Ok(Some((item, next)))
+        }
     }
 
     fn next_row(&mut self, iterators: Value) -> Res<Option<Value>> {

@@ -196,7 +196,27 @@ fn operate(cx: &mut Heap, operation: Operation, left: Value, right: Value) -> Re
 
 fn leaves_none(cx: &mut Heap, operation: Operation, left: Value, right: Value) -> Res<Value> {
     let (left, right) = (operand(cx, left)?, operand(cx, right)?);
-    Ok(Value::bool(operation.fold(cx, left, &[right])?.is_empty()))
+    if !(is_set(cx, left) && is_set(cx, right)) {
+        return Ok(Value::bool(operation.fold(cx, left, &[right])?.is_empty()));
+    }
+    let (left, right) = (cx.table(left)?, cx.table(right)?);
+    let (few, many) = match operation {
+        _ if left.len() <= right.len() => (left, right),
+        Intersection => (right, left),
+        _ => return Ok(Value::FALSE),
+    };
+    for item in few.keys() {
+        cx.charge(4)?;
+        if many.get(cx, item)?.is_some() == (operation == Intersection) {
+            return Ok(Value::FALSE);
+        }
+    }
+    Ok(Value::TRUE)
+}
+
+/// Whether `other` is a set with more members than the set `than`, so that it is cheaper to search than to walk.
+fn is_larger_set(cx: &Heap, other: Value, than: Value) -> Res<bool> {
+    Ok(is_set(cx, other) && cx.table(other)?.len() > cx.table(than)?.len())
 }
 
 fn mutable(cx: &Heap, set: Value) -> Res<Value> {
@@ -211,7 +231,10 @@ fn change(cx: &mut Heap, operation: Operation, set: Value, others: &[Value]) -> 
         return cx.replace_table(set, kept);
     }
     for &other in others {
-        let items = members(cx, stored(cx, other)?)?;
+        let items = match operation == Difference && is_larger_set(cx, other, set)? {
+            true => Intersection.fold(cx, set, &[other])?,
+            false => members(cx, stored(cx, other)?)?,
+        };
         if operation == Symmetric {
             items.keys().try_for_each(|item| cx.lookup(set, item).map(drop))?;
         }

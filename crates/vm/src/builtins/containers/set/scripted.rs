@@ -2,7 +2,7 @@
 
 use super::{
     Operation::{self, Difference, Intersection, Symmetric, Union},
-    copy_table, is_set, is_view, mutable,
+    copy_table, is_larger_set, is_set, is_view, mutable,
 };
 use crate::{
     builtins::Args,
@@ -29,14 +29,14 @@ async fn change(cx: &mut Task, operation: Operation, set: Value, others: &[Value
         let kept = cx.keep(&[]);
         let is_apart = is_set(cx, other) && !cx.identical(cx.plain(other), set);
         let other = if is_apart { other } else { members(cx, other).await? };
-        let (walked, mut position) =
-            (if operation == Intersection { members(cx, set).await? } else { other }, 0);
+        let sifts = operation == Intersection || (operation == Difference && is_larger_set(cx, other, set)?);
+        let (walked, mut position) = (if sifts { members(cx, set).await? } else { other }, 0);
         while let Some((key, _)) = cx.next_entry_of(walked, &mut position)? {
             let kept = cx.keep(&[key.value]);
             let (remove, insert) = match operation {
                 Union => (false, true),
                 Intersection => (cx.lookup(other, key).await?.is_none(), false),
-                Difference => (true, false),
+                Difference => (!sifts || cx.lookup(other, key).await?.is_some(), false),
                 Symmetric => (false, cx.remove(set, key).await?.is_none()),
             };
             if remove {
@@ -59,7 +59,19 @@ async fn combine(
     first: Value,
     others: &[Value],
 ) -> Res<Value> {
-    let set = members(cx, first).await?;
+    let (set, others) = match *others {
+        // As for plain members, a set is only searched, unless the other is a set that is no smaller.
+        [other, ref rest @ ..]
+            if operation == Intersection
+                && is_set(cx, first)
+                && (!is_set(cx, other) || is_larger_set(cx, first, other)?) =>
+        {
+            let set = members(cx, other).await?;
+            change(cx, operation, set, &[first]).await?;
+            (set, rest)
+        }
+        _ => (members(cx, first).await?, others),
+    };
     change(cx, operation, set, others).await?;
     if !frozen {
         return Ok(set);

@@ -45,7 +45,10 @@ made_of! {
 }
 
 pub fn isascii(cx: &mut Heap, args: &Args) -> Res<Value> {
-    let text = Subject::of(cx, args[0])?.1;
+    let (subject, text) = Subject::of(cx, args[0])?;
+    if subject.kind == Kind::Str {
+        return Ok(Value::bool(subject.length(cx)? == text.len()));
+    }
     cx.charge(text.len() / 32).map(|()| Value::bool(text.is_ascii()))
 }
 

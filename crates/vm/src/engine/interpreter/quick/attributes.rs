@@ -2,7 +2,7 @@
 
 use core::cell::Cell;
 
-use crate::engine::{Heap, Role, Sym, Value, heap::Kind, interpreter::op::MethodCache, value::Tag};
+use crate::engine::{ClassId, Heap, Role, Sym, Value, heap::{FEW_ATTRIBUTES, Kind}, interpreter::op::MethodCache, value::Tag};
 
 /// The key of a [`MethodCache`] for a value whose tag alone gives its class.
 #[inline(always)]
@@ -18,19 +18,48 @@ impl Heap {
         name: Sym,
         hint: &Cell<u32>,
     ) -> Option<Value> {
-        let instance = (object.tag() == Tag::INSTANCE).then(|| &self.instances[object.slot()])?;
-        let value = match instance.attributes.get(hint.get() as usize) {
-            Some(&(key, value)) if key == name => value,
-            _ => instance.attributes[self.search_attributes(object, name, hint)?].1,
-        };
-        Some(value.marked(object.marks() | instance.shape))
+        if object.tag() == Tag::INSTANCE
+            && let instance = &self.instances[object.slot()]
+            && let Some(&(key, value)) = instance.attributes.get(hint.get() as usize)
+            && key == name
+        {
+            return Some(value.marked(object.marks() | instance.shape));
+        }
+        #[inline(never)]
+        fn outlined(heap: &Heap, object: Value, name: Sym, hint: &Cell<u32>) -> Value {
+            heap.search_attributes(object, name, hint).unwrap_or(Value::UNSET)
+        }
+        outlined(self, object, name, hint).present()
     }
 
-    #[inline(never)]
-    fn search_attributes(&self, object: Value, name: Sym, hint: &Cell<u32>) -> Option<usize> {
-        let instance = &self.instances[object.slot()];
-        self.meter.spend(instance.attributes.len() as u32 / 4);
-        instance.position(name).inspect(|&position| hint.set(position as u32))
+    /// An attribute that is simply stored: in an instance, in a class or in a module.
+    #[inline(always)]
+    fn search_attributes(&self, object: Value, name: Sym, hint: &Cell<u32>) -> Option<Value> {
+        let value = match object.tag() {
+            Tag::INSTANCE => {
+                let instance = &self.instances[object.slot()];
+                if let Some(position) = self.attribute_position(object.slot(), name) {
+                    hint.set(position as u32);
+                    return Some(instance.attributes[position].1.marked(object.marks() | instance.shape));
+                }
+                self.stored_member(instance.class, name)?
+            }
+            Tag::CLASS if !self.name(name).starts_with("__") => self.stored_member(ClassId(object.bits as u32), name)?,
+            Tag::MODULE => {
+                let is_public = self.library.modules[object.slot()].variables.get(&name)?.public;
+                self.global(object.slot(), name).filter(|_| is_public)?
+            }
+            _ => return None,
+        };
+        Some(value.marked(self.surface(object)))
+    }
+
+    /// A member of a class in the heap that is read as it stands, with nothing to bind or to call.
+    #[inline(always)]
+    fn stored_member(&self, class: ClassId, name: Sym) -> Option<Value> {
+        class.slot().filter(|_| name.hook() == 0)?;
+        self.member(class, name)
+            .filter(|&member| !matches!(member.tag(), Tag::FUNCTION | Tag::NATIVE) && self.wrapper(member).is_none())
     }
 
     #[inline(always)]
@@ -43,6 +72,8 @@ impl Heap {
     ) -> Option<()> {
         (object.tag() == Tag::INSTANCE && !self.is_hooked(object, Sym::SETATTR.hook())).then_some(())?;
         let instance = &mut self.instances[object.slot()];
+        // One with more may keep a `__dict__`, which has to change too.
+        (instance.attributes.len() <= FEW_ATTRIBUTES).then_some(())?;
         match instance.attributes.get_mut(hint.get() as usize) {
             Some((key, place)) if *key == name => {
                 *place = value;
@@ -94,7 +125,7 @@ impl Heap {
         let key = match object.tag() {
             Tag::INSTANCE => {
                 let instance = &self.instances[object.slot()];
-                (instance.attributes.len() < 64 && instance.position(name).is_none())
+                (instance.attributes.len() <= FEW_ATTRIBUTES && instance.position(name).is_none())
                     .then(|| of_class(instance.class.0))?
             }
             Tag::STR | Tag::LIST | Tag::DICT | Tag::SET | Tag::TUPLE => {

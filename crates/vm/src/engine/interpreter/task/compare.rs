@@ -56,7 +56,7 @@ impl Heap {
     }
 
     /// The dict behind a view, or else the value.
-    pub(super) fn viewed(&self, value: Value) -> Value {
+    pub(in crate::engine) fn viewed(&self, value: Value) -> Value {
         match (value.tag() == Tag::OTHER).then(|| &self.others[value.slot()].kind) {
             Some(Kind::DictView(_, dict)) => dict.marked(value.marks()),
             _ => value,
