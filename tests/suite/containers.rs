@@ -124,6 +124,24 @@ print(keys.count(Key(5)), keys.index(Key(1993)), max(keys).n, sorted(keys)[-1].n
 }
 
 #[test]
+fn patching_a_file_costs_what_is_written() {
+    let script = "
+with open('records.bin', 'wb') as file:
+    file.write(b'x' * 100 * N)
+with open('records.bin', 'r+b') as file:
+    for i in range(N):
+        file.seek(i * 100)
+        file.write(b'y' * 10)
+";
+    for count in [300, 4800] {
+        let workspace = Workspace::new().option("--allow=fs.read").option("--allow=fs.write=**");
+        let fuel = format!("--max-fuel={}", 100_000 + 3000 * count);
+        workspace.run_with(&format!("N = {count}{script}"), &[&fuel]).exits(0);
+        assert!(workspace.read("records.bin") == Some(("y".repeat(10) + &"x".repeat(90)).repeat(count)));
+    }
+}
+
+#[test]
 fn an_inconsistent_order_loses_no_item() {
     let script = "
 class Fickle:

@@ -24,9 +24,9 @@ fn a_step_costs_no_more_in_a_large_container() {
         });
         for step in steps.split("\n> ") {
             let [small, large] = benches.each_mut().map(|bench| {
-                // The first steps may build an index.
-                bench.fuel(&format!("for i in range(2): {step}"));
-                bench.fuel(&format!("for i in range(2, 22): {step}"))
+                // The cheapest round counts, as one may build an index, at first or after a collection.
+                let round = |first| bench.fuel(&format!("for i in range({first}, {first} + 7): {step}"));
+                [0, 7, 14].map(round).into_iter().min().unwrap()
             });
             if large > 2 * small {
                 growing.push(format!("{step}: {small}, then {large}"));
@@ -41,7 +41,8 @@ fn a_whole_job_costs_in_proportion_to_its_size() {
     for job in paragraphs("whole_jobs.txt") {
         let mut bench = Bench::empty();
         // The first run imports what the job needs.
-        let [_, small, large] = [1, SIZES[0], SIZES[1]].map(|size| bench.fuel(&format!("N = {size}\n{job}\nNone")));
+        let [_, small, large] =
+            [1, SIZES[0], SIZES[1]].map(|size| bench.fuel(&format!("N = {size}\n{job}\nNone")));
         assert!(large * SIZES[0] < 2 * small * SIZES[1], "{job}\n{small}, then {large}");
     }
 }

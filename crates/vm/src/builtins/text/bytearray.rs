@@ -144,7 +144,11 @@ fn sum(cx: &mut Heap, left: Value, right: Value) -> Res<Value> {
     let (Ok(head), Ok(tail)) = (cx.bytes(left), cx.bytes(right)) else { return Ok(Value::NOT_IMPLEMENTED) };
     afford(cx, 0, head.len() + tail.len())?;
     let bytes = [head, tail].concat();
-    if let View::Bytes(_) = cx.view(left) { cx.new_bytes(bytes) } else { cx.new_object(ByteArray::new(bytes)) }
+    if let View::Bytes(_) = cx.view(left) {
+        cx.new_bytes(bytes)
+    } else {
+        cx.new_object(ByteArray::new(bytes))
+    }
 }
 
 fn repetition(cx: &Heap, array: Value, count: i64) -> Res<Vec<u8>> {

@@ -63,7 +63,13 @@ impl Heap {
     }
 
     /// Sets an attribute of an instance, and with `is_listed`, of the `__dict__` that it keeps.
-    pub(in crate::engine) fn store_attribute(&mut self, slot: usize, name: Sym, value: Value, is_listed: bool) -> Res<()> {
+    pub(in crate::engine) fn store_attribute(
+        &mut self,
+        slot: usize,
+        name: Sym,
+        value: Value,
+        is_listed: bool,
+    ) -> Res<()> {
         if let Some(dict) = self.kept_attributes(slot).filter(|_| is_listed) {
             let key = self.name_value(name)?;
             self.insert(dict, key, value)?;
@@ -83,7 +89,8 @@ impl Heap {
             let key = self.name_value(name)?;
             self.remove(dict, key)?;
         }
-        let (attributes, indexes) = (&mut self.instances[slot].attributes, self.attribute_indexes.0.get_mut());
+        let (attributes, indexes) =
+            (&mut self.instances[slot].attributes, self.attribute_indexes.0.get_mut());
         attributes.remove(position);
         self.meter.spend((attributes.len() - position) as u32);
         if attributes.len() <= FEW_ATTRIBUTES {

@@ -196,8 +196,8 @@ impl Heap {
             let last = text.char_indices().rev().take(count.saturating_sub(position)).last();
             return Ok(last.map_or(text.len(), |(offset, _)| offset));
         }
-        let (start, skipped) =
-            self.checkpoint(string, text, |offsets| Some(position / STRIDE).filter(|&nth| nth < offsets.len()))?;
+        let (start, skipped) = self
+            .checkpoint(string, text, |offsets| Some(position / STRIDE).filter(|&nth| nth < offsets.len()))?;
         Ok(text[start..]
             .char_indices()
             .nth(position - skipped)

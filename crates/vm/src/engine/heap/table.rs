@@ -149,7 +149,8 @@ impl Table {
     /// The last entry before a position, with its own.
     pub(in crate::engine) fn last_before(&self, position: usize) -> Option<(usize, Value, Value)> {
         let (start, end) = (self.first as usize, position.min(self.end()));
-        let found = start + self.entries.get(start..end)?.iter().rposition(|entry| !entry.key().is_unset())?;
+        let found =
+            start + self.entries.get(start..end)?.iter().rposition(|entry| !entry.key().is_unset())?;
         Some((found, self.entries[found].labelled_key(self.shape), self.entries[found].value))
     }
 

@@ -5,7 +5,8 @@ use alloc::{format, string::String, vec::Vec};
 use compact_str::CompactString;
 
 use crate::engine::{
-    ClassId, Heap, Res, Role, Signal, Sym, Table, Ty, Value, View, Wrapper, closest, heap::FEW_ATTRIBUTES, value::Tag,
+    ClassId, Heap, Res, Role, Signal, Sym, Table, Ty, Value, View, Wrapper, closest, heap::FEW_ATTRIBUTES,
+    value::Tag,
 };
 
 /// An attribute: a value, or a function that is still to be bound to its receiver.

@@ -208,7 +208,8 @@ impl Heap {
 
     /// `reversed` of a builtin container.
     pub fn reversed(&mut self, value: Value) -> Res<Option<Value>> {
-        let backwards = |part, table: &Table| (table.end() as u64, Walk::TableBackwards(part, table.len() as u32));
+        let backwards =
+            |part, table: &Table| (table.end() as u64, Walk::TableBackwards(part, table.len() as u32));
         let (end, walk) = match self.view(value) {
             View::Str(text) => (text.len() as u64, Walk::TextBackwards),
             View::Dict(table) => backwards(DictPart::Keys, table),
@@ -263,11 +264,16 @@ impl Heap {
                 None => None,
             },
             Walk::Table(part, length) => self.next_entry(source, position, part, length as usize)?,
-            Walk::TextBackwards => match self.strings.get(source.slot())[..position as usize].chars().next_back() {
+            Walk::TextBackwards => match self.strings.get(source.slot())[..position as usize]
+                .chars()
+                .next_back()
+            {
                 Some(character) => Some((self.new_char(character)?, position - character.len_utf8() as u64)),
                 None => None,
             },
-            Walk::TableBackwards(part, length) => self.previous_entry(source, position, part, length as usize)?,
+            Walk::TableBackwards(part, length) => {
+                self.previous_entry(source, position, part, length as usize)?
+            }
             Walk::Enumerate => self.advance(source)?.map(|item| {
                 (
                     self.small_sequence(Tag::TUPLE, [Value::int(position as i64), item].into_iter()),
@@ -324,7 +330,13 @@ impl Heap {
         Ok(Some((self.entry_part(part, key, value), next)))
     }
 
-    fn previous_entry(&mut self, dict: Value, position: u64, part: DictPart, length: usize) -> Res<Option<(Value, u64)>> {
+    fn previous_entry(
+        &mut self,
+        dict: Value,
+        position: u64,
+        part: DictPart,
+        length: usize,
+    ) -> Res<Option<(Value, u64)>> {
         let table = self.table(dict)?;
         if table.len() != length {
             return Err(Signal::error(Ty::RuntimeError, "dictionary changed size during iteration"));

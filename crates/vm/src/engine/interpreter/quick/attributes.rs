@@ -2,7 +2,12 @@
 
 use core::cell::Cell;
 
-use crate::engine::{ClassId, Heap, Role, Sym, Value, heap::{FEW_ATTRIBUTES, Kind}, interpreter::op::MethodCache, value::Tag};
+use crate::engine::{
+    ClassId, Heap, Role, Sym, Value,
+    heap::{FEW_ATTRIBUTES, Kind},
+    interpreter::op::MethodCache,
+    value::Tag,
+};
 
 /// The key of a [`MethodCache`] for a value whose tag alone gives its class.
 #[inline(always)]
@@ -44,7 +49,9 @@ impl Heap {
                 }
                 self.stored_member(instance.class, name)?
             }
-            Tag::CLASS if !self.name(name).starts_with("__") => self.stored_member(ClassId(object.bits as u32), name)?,
+            Tag::CLASS if !self.name(name).starts_with("__") => {
+                self.stored_member(ClassId(object.bits as u32), name)?
+            }
             Tag::MODULE => {
                 let is_public = self.library.modules[object.slot()].variables.get(&name)?.public;
                 self.global(object.slot(), name).filter(|_| is_public)?
@@ -58,8 +65,9 @@ impl Heap {
     #[inline(always)]
     fn stored_member(&self, class: ClassId, name: Sym) -> Option<Value> {
         class.slot().filter(|_| name.hook() == 0)?;
-        self.member(class, name)
-            .filter(|&member| !matches!(member.tag(), Tag::FUNCTION | Tag::NATIVE) && self.wrapper(member).is_none())
+        self.member(class, name).filter(|&member| {
+            !matches!(member.tag(), Tag::FUNCTION | Tag::NATIVE) && self.wrapper(member).is_none()
+        })
     }
 
     #[inline(always)]
