@@ -261,6 +261,20 @@ fn the_example_renames_tests_and_leaves_the_change_for_review() {
 }
 
 #[test]
+fn the_examples_policy_lets_a_session_edit_test_and_fix() {
+    let Some((ws, _)) = example() else { return };
+    // Each edit keeps the file's size, and most fall in one second, which would pass for no edit with bytecode.
+    let start = "import subprocess\ndef attempt(old, new):\n    \
+                 write_file('shop/prices.py', read_file('shop/prices.py').replace(old, new))\n    \
+                 argv = ['python3', '-m', 'unittest', 'discover', '-s', 'tests']\n    \
+                 print(subprocess.run(argv, capture_output=True).returncode)\n\
+                 attempt('max', 'min')";
+    assert_eq!(ws.run_with(start, &["--session", "s"]).exits(0).stdout, "1\n");
+    let fix = "attempt('min', 'max')\nattempt('max', 'min')\nattempt('min', 'max')";
+    assert_eq!(ws.run_with(fix, &["--session", "s"]).exits(0).stdout, "0\n1\n0\n");
+}
+
+#[test]
 fn the_example_changes_nothing_if_it_is_killed_while_the_tests_run() {
     let Some((ws, script)) = example() else { return };
     // This test spoils a file, and then waits to be killed. It is there only for the run.

@@ -157,3 +157,82 @@ fn a_run_whose_writes_were_discarded_cannot_apply_the_rest() {
     assert_says(&ws.tidegate(&["resume", &run, "--approve"]).stderr, "discarded");
     assert_eq!(ws.prints("print(read_file('a'))"), "0\n");
 }
+
+#[test]
+fn an_edit_between_a_read_and_the_write_is_a_conflict() {
+    let waits = "import time\nold = read_file('a')\nprint(flush=True)\n\
+                 while not path_exists('go'): time.sleep(0.02)\nwrite_file('a', old + '1')";
+    let ws = reviewed().policy(&format!("{FILES}[fs]\nwrites = 'staged'"));
+    let mut host = ws.command(&["run", "-c", waits]).stdout(Stdio::piped()).spawn().unwrap();
+    std::io::BufReader::new(host.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    ws.write("a", "theirs");
+    ws.write("go", "");
+    assert_eq!(host.wait().unwrap().code(), Some(1));
+    assert_eq!(ws.read("a").unwrap(), "theirs");
+}
+
+#[test]
+fn a_resumed_run_remembers_what_it_read() {
+    for is_edited in [false, true] {
+        let ws = reviewed();
+        let runtime = builder(&ws).store(InMemoryStore::new()).build().unwrap();
+        let script = "old = open('a').read()\nwrite_file('asked', '')\nwrite_file('a', old + '1')";
+        let waiting = runtime.run_with(script, RunOptions::new().suspend_on_ask(true));
+        if is_edited {
+            ws.write("a", "theirs");
+        }
+        let _ = runtime.resume(waiting.run_id(), Answer::Approve, RunOptions::new()).unwrap();
+        assert_eq!(runtime.apply(waiting.run_id()).is_err(), is_edited);
+        assert_eq!(ws.read("a").unwrap(), if is_edited { "theirs" } else { "01" });
+    }
+}
+
+#[test]
+fn a_session_in_one_process_remembers_what_it_read_and_recovers_as_advised() {
+    for has_store in [false, true] {
+        let ws = reviewed();
+        let builder = if has_store { builder(&ws).store(InMemoryStore::new()) } else { builder(&ws) };
+        let mut session = builder.build().unwrap().session();
+        let _ = session.run("old = read_file('a')");
+        ws.write("a", "theirs");
+        let _ = session.run("write_file('a', old + '1')");
+        assert_says(&session.apply().unwrap_err().to_string(), "discard the staged writes, then run");
+        session.discard().unwrap();
+        // A later read, or an append, has seen the edit.
+        for (script, result) in
+            [("write_file('a', read_file('a') + '1')", "x1"), ("append_file('a', '2')", "x2")]
+        {
+            let _ = session.run("read_file('a')");
+            ws.write("a", "x");
+            let _ = session.run(script);
+            session.apply().unwrap();
+            assert_eq!(ws.read("a").unwrap(), result);
+        }
+    }
+}
+
+#[test]
+fn discard_tells_what_an_interrupted_apply_has_written() {
+    let ws = reviewed();
+    entry(&ws, "write_file('a', '1')\nwrite_file('b', '2')", &[]);
+    ws.write("a", "1");
+    let told = ws.tidegate(&["discard", "--session", "s"]).exits(0);
+    assert_eq!(told.stdout, "discarded b\nalready applied a\n");
+    assert_says(&told.stderr, "already has 1 of 2 changes");
+    assert_says(&ws.run_with("write_file('a', '2')", &["--session", "s"]).stderr, "to 1 path were");
+    ws.write("a", "2");
+    let told = ws.tidegate(&["discard", "--session", "s", "--json"]).exits(0).json();
+    assert_eq!((&told["paths"], &told["already_applied"]), (&json!([]), &json!(["a"])));
+}
+
+#[test]
+fn a_file_that_is_not_utf_8_has_a_diff_unless_it_is_binary() {
+    let ws = reviewed();
+    std::fs::write(ws.path("old.py"), b"# caf\xe9\nx = 1\ny = '\xe9'\n").unwrap();
+    let script = r"open('old.py', 'wb').write(b'# caf\xe9\nx = 2\ny = \'\\xe9\'\n')
+open('image', 'wb').write(b'\xff\x00')";
+    entry(&ws, script, &[]);
+    let diff = ws.tidegate(&["diff", "--session", "s"]).exits(0).stdout;
+    assert_says(&diff, " # caf\\xe9\n-x = 1\n-y = '\\xe9'\n+x = 2\n+y = '\\\\xe9'\n");
+    assert_says(&diff, "Binary file \"image\" added");
+}

@@ -62,7 +62,9 @@ pub fn say(report: &Report, policy: &Policy, shared: &Shared, place: Place) {
     }
     if let Some(staged) = report.staged().filter(|staged| !staged.applied() && report.question().is_none()) {
         let why = staged.reason().unwrap_or("the run did not end cleanly");
-        terminal::note(format!("staged writes to {} paths were not applied: {why}", staged.paths().len()));
+        let count = staged.paths().len();
+        let noun = if count == 1 { "path" } else { "paths" };
+        terminal::note(format!("staged writes to {count} {noun} were not applied: {why}"));
         match shared.state {
             Some(_) => terminal::help(format!(
                 "see them, then `apply` or `discard` them: tidegate diff {id}{}",

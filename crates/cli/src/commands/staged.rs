@@ -1,5 +1,7 @@
 //! `tidegate diff`, `apply` and `discard`.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 use tidegate::{Error, Judge, Probe, Runtime, Session, StagedChange, Verdict};
 
@@ -41,11 +43,35 @@ pub fn apply(shared: &Shared, writes: &StagedWrites) -> Exit {
 
 pub fn discard(shared: &Shared, writes: &StagedWrites) -> Exit {
     let mut owner = Owner::open(shared, writes)?;
+    // Writes that can't be listed can still be discarded.
+    let staged = owner.diff().unwrap_or_default();
     let discarded = match &mut owner.session {
         Some(session) => session.discard(),
         None => owner.runtime.discard(&owner.name),
     };
-    owner.tell(shared, "discarded", discarded)
+    let Ok(dropped) = &discarded else { return owner.tell(shared, "discarded", discarded) };
+    let gone: BTreeSet<_> = dropped.iter().map(String::as_str).collect();
+    let on_disk: Vec<_> = staged.iter().map(StagedChange::path).filter(|path| !gone.contains(path)).collect();
+    if on_disk.is_empty() {
+        return owner.tell(shared, "discarded", discarded);
+    }
+    if shared.json {
+        terminal::print_json(
+            &json!({ "status": "completed", owner.key(): owner.name, "paths": dropped, "already_applied": on_disk }),
+        )?;
+    } else {
+        terminal::print(&(listing("discarded", dropped) + &listing("already applied", &on_disk)))?;
+        terminal::note(format!(
+            "the workspace already has {} of {}, as after an interrupted `apply`; `discard` undoes nothing there",
+            on_disk.len(),
+            if staged.len() == 1 { "1 change".to_owned() } else { format!("{} changes", staged.len()) },
+        ));
+    }
+    Ok(0)
+}
+
+fn listing(done: &str, paths: &[impl AsRef<str>]) -> String {
+    paths.iter().map(|path| format!("{done} {}\n", one_line(path.as_ref()))).collect()
 }
 
 impl Owner {
@@ -83,11 +109,7 @@ impl Owner {
         match (paths, shared.json) {
             (Ok(paths), true) => answer("completed", "paths", json!(paths))?,
             (Ok(paths), false) if paths.is_empty() => self.note_nothing(),
-            (Ok(paths), false) => {
-                terminal::print(
-                    &paths.iter().map(|path| format!("{done} {}\n", one_line(path))).collect::<String>(),
-                )?;
-            }
+            (Ok(paths), false) => terminal::print(&listing(done, &paths))?,
             (Err(Error::Staging(message)), true) => {
                 answer(
                     "failed",

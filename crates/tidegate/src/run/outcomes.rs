@@ -119,6 +119,13 @@ impl Run {
         {
             self.effects().count_written(content.as_bytes().map_or(0, <[u8]>::len));
         }
+        if let (Operation::ReadFile { path, .. }, StoredOutcome::Whole(Outcome::Done(result))) =
+            (permit.operation(), &kept)
+            && self.host.phase != Phase::Dry
+            && let Some(content) = result.data().as_bytes()
+        {
+            self.effects().recall_read(path, content);
+        }
         let (digest, stored_labels) = match kept {
             StoredOutcome::Whole(outcome) => return Ok(outcome),
             StoredOutcome::Withheld { digest, stored_labels } => (digest, stored_labels),

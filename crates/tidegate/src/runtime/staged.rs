@@ -50,6 +50,8 @@ impl Runtime {
     }
 
     /// Drops the writes that [`diff`](Self::diff) shows, and gives the paths that they would have changed.
+    ///
+    /// Nothing is undone. A path that an interrupted [`apply`](Self::apply) has written stays so, and is left out.
     pub fn discard(&self, run_id: &str) -> Result<Vec<String>, Error> {
         self.dispose_of_run(run_id, Disposal::Discard)
     }
@@ -129,7 +131,7 @@ impl Runtime {
         match disposal {
             Disposal::Apply => work
                 .and_then(|work| apply_staged(&work, &self.surroundings(id, &work)).map_err(staging_error)),
-            Disposal::Discard => Ok(work.map(|work| work.staged_paths()).unwrap_or_default()),
+            Disposal::Discard => Ok(work.map(|work| work.unapplied_paths()).unwrap_or_default()),
         }
     }
 

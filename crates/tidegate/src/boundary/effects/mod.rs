@@ -281,6 +281,16 @@ impl Effects {
         self.staged().map(|overlay| overlay.paths()).unwrap_or_default()
     }
 
+    /// Those of them that the disk doesn't already have as they were staged.
+    pub fn unapplied_paths(&self) -> Vec<String> {
+        self.staged().map(|overlay| overlay.unapplied_paths()).unwrap_or_default()
+    }
+
+    /// Notes a read that the run made before it was resumed.
+    pub fn recall_read(&self, path: &NormalPath, content: &[u8]) {
+        self.with_tree(|tree| tree.note_content(path, content));
+    }
+
     /// Whether the policy refuses a write to one of the files that applying would change.
     pub fn stages_denied_file(&self, context: &dyn Context) -> bool {
         self.staged().is_some_and(|overlay| {

@@ -24,6 +24,7 @@ impl Session {
     }
 
     /// Drops what [`diff`](Self::diff) would now show, and gives the paths that it would have changed.
+    /// As with [`Runtime::discard`](crate::Runtime::discard), those already on the disk are left out.
     pub fn discard(&mut self) -> Result<Vec<String>, Error> {
         self.dispose(Disposal::Discard)
     }

@@ -17,9 +17,13 @@ impl Files<'_> {
         }
         file.rewind()?;
         let is_journalled = self.context.staging_bounds().recorded.is_some();
-        let sha256 =
-            is_journalled.then(|| digest(&mut (&mut file).take(size), || interruption(self.context)));
-        Ok(Outcome::value(Data::map([("size", size.into()), ("sha256", sha256.transpose()?.into())])))
+        let sha256 = (is_journalled || self.tree.notes_read(path))
+            .then(|| digest(&mut (&mut file).take(size), || interruption(self.context)))
+            .transpose()?;
+        if let Some(sha256) = &sha256 {
+            self.tree.note_read(path, sha256.clone());
+        }
+        Ok(Outcome::value(Data::map([("size", size.into()), ("sha256", sha256.into())])))
     }
 
     pub(super) fn read_piece(&self, path: &NormalPath, start: u64, length: usize) -> Result<Outcome, Fault> {

@@ -12,6 +12,7 @@ use crate::boundary::effects::outcome::{Outcome, interruption, text_or_bytes};
 impl Files<'_> {
     pub(super) fn read(&self, path: &NormalPath) -> Result<Outcome, Fault> {
         let content = read_all(&mut *self.tree.open(path)?, self.context.max_bytes())?;
+        self.tree.note_content(path, &content);
         Ok(Outcome::Done(text_or_bytes(content)))
     }
 

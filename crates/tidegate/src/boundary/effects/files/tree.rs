@@ -21,6 +21,23 @@ pub(in crate::boundary::effects) trait Tree {
     /// `below` is all that `from` holds, each folder before its contents.
     fn rename(&mut self, from: &NormalPath, to: &NormalPath, below: &[String]) -> Result<(), Fault>;
 
+    /// Whether [`note_read`](Self::note_read) would keep a read of `path`, which is then worth a digest.
+    fn notes_read(&self, _path: &NormalPath) -> bool {
+        false
+    }
+
+    /// The script has been given the file at `path`, whose content has this digest.
+    fn note_read(&self, _path: &NormalPath, _sha256: String) {}
+
+    /// Notes a read of a whole file, if that is wanted.
+    fn note_content(&self, path: &NormalPath, mut content: &[u8]) {
+        if self.notes_read(path)
+            && let Ok(sha256) = super::digest(&mut content, || None)
+        {
+            self.note_read(path, sha256);
+        }
+    }
+
     /// The status of `path`, if anything is there.
     fn find(&self, path: &NormalPath) -> Result<Option<Status>, Fault> {
         match self.status(path) {

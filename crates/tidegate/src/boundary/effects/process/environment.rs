@@ -47,6 +47,7 @@ pub(super) fn build(
     command: &Command,
     permit: &Permit,
     settings: &SandboxSettings,
+    is_staged: bool,
     context: &dyn Context,
 ) -> Result<Environment, String> {
     let toolchains = settings.read.iter().map(|folder| format!("{}:", folder.join("bin").display()));
@@ -55,6 +56,10 @@ pub(super) fn build(
         Environment::from([("PATH".to_owned(), path), ("LANG".to_owned(), "C.UTF-8".to_owned())]);
     if settings.mode == SandboxMode::On {
         environment.insert("HOME".to_owned(), "/tmp".to_owned());
+    }
+    if is_staged {
+        // Python trusts bytecode by its source's size and whole second, which a quick edit can leave the same.
+        environment.insert("PYTHONDONTWRITEBYTECODE".to_owned(), "1".to_owned());
     }
     let named = permit.decision().agreed(Terms::env_names);
     environment.extend(named.iter().filter_map(|&name| Some((name.to_owned(), context.variable(name)?))));

@@ -61,7 +61,8 @@ fn run(
         return Err(in_folder(Errno::NOTDIR.into()));
     }
     let environment =
-        environment::build(command, permit, &settings.sandbox, context).map_err(Outcome::Refused)?;
+        environment::build(command, permit, &settings.sandbox, effects.stages_writes(), context)
+            .map_err(Outcome::Refused)?;
     let mut job = Job { command, environment, descriptors: Vec::new(), effects, context };
     let mut secrets = Vec::new();
     for (name, credential) in credential::granted(permit, settings).map_err(Outcome::Refused)? {

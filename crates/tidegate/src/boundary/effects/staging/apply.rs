@@ -71,6 +71,15 @@ impl Overlay {
         self.changes().map(|(path, _)| path.to_string()).collect()
     }
 
+    /// The paths that no apply has reached. One that was killed leaves the others on the disk.
+    pub fn unapplied_paths(&self) -> Vec<String> {
+        let is_reached = |path: &NormalPath, entry: &Entry| {
+            on_disk(&self.disk, path, &Cancellation::default()).is_ok_and(|now| entry.after.is(&now))
+        };
+        let unapplied = self.changes().filter(|(path, entry)| !is_reached(path, entry));
+        unapplied.map(|(path, _)| path.to_string()).collect()
+    }
+
     pub fn apply(
         &mut self,
         boundary: &Shared,

@@ -113,16 +113,13 @@ impl Overlay {
         if is_secret(path, &old, context) || holds_private_key(new) {
             return summary("Secret file");
         }
-        let (Ok(old), Ok(new)) = (str::from_utf8(&old), str::from_utf8(new)) else {
-            return summary("Binary file");
-        };
         if new.len() > LARGEST {
             return summary("Large file");
         }
         if old == new {
             return summary("File");
         }
-        Ok(unified(path, old, new, kind, Duration::from_secs(1)))
+        compare(path, &old, new, kind, Duration::from_secs(1)).map_or_else(|| summary("Binary file"), Ok)
     }
 }
 
@@ -152,7 +149,32 @@ pub(in crate::boundary::effects) fn of_write(
     if new.len() > LARGEST || is_secret(path, &old, context) {
         return None;
     }
-    Some(unified(path, str::from_utf8(&old).ok()?, new, StagedKind::Modified, Duration::from_millis(200)))
+    compare(path, &old, new.as_bytes(), StagedKind::Modified, Duration::from_millis(200))
+}
+
+/// There is no diff of a binary file: one that is not UTF-8, and holds a zero byte.
+fn compare(
+    path: &NormalPath,
+    old: &[u8],
+    new: &[u8],
+    kind: StagedKind,
+    patience: Duration,
+) -> Option<String> {
+    if let (Ok(old), Ok(new)) = (str::from_utf8(old), str::from_utf8(new)) {
+        return Some(unified(path, old, new, kind, patience));
+    }
+    (!old.contains(&0) && !new.contains(&0)).then(|| {
+        let diff = unified(path, &escaped(old), &escaped(new), kind, patience);
+        format!("File {:?} is not UTF-8: \\xNN is one byte, and \\\\ a backslash\n{diff}", path.as_str())
+    })
+}
+
+/// Backslashes are doubled, so that different bytes never look the same.
+fn escaped(content: &[u8]) -> String {
+    content
+        .utf8_chunks()
+        .flat_map(|chunk| [chunk.valid().replace('\\', r"\\"), chunk.invalid().escape_ascii().to_string()])
+        .collect()
 }
 
 fn is_secret(path: &NormalPath, content: &[u8], context: &dyn Context) -> bool {

@@ -25,7 +25,9 @@ pub(super) use {
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StageError {
     /// The path is no longer as the run found it. Nothing was applied.
-    #[error("{0:?} has changed since the run staged its work, so nothing was applied; run the script again")]
+    #[error(
+        "{0:?} has changed since it was read or staged, so nothing was applied; discard the staged writes, then run the script again"
+    )]
     Conflict(String),
     /// The floor or the threat scan refuses a change. Nothing was applied.
     #[error("{path:?} is refused, so nothing was applied: {reason}")]

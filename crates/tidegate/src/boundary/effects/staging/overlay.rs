@@ -1,5 +1,6 @@
 //! The workspace as a staging run sees it.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -25,6 +26,8 @@ pub(in crate::boundary::effects) struct Overlay {
     pub(super) entries: BTreeMap<NormalPath, Entry>,
     /// The names with an entry in each folder, so that a listing needn't search them all.
     names: BTreeMap<NormalPath, Vec<String>>,
+    /// The digest of each file of the disk as the script last read it, until it has an entry.
+    read: RefCell<BTreeMap<NormalPath, String>>,
     /// Records that the journal has not taken yet.
     unsaved: Vec<String>,
     /// The bytes that appends and renames have copied into the overlay.
@@ -58,6 +61,7 @@ impl Overlay {
             disk,
             entries: BTreeMap::new(),
             names: BTreeMap::new(),
+            read: RefCell::default(),
             unsaved: Vec::new(),
             copied: 0,
             held: 0,
@@ -105,6 +109,7 @@ impl Overlay {
     }
 
     fn enter(&mut self, record: Record) -> Result<(), Fault> {
+        self.read.get_mut().remove(&record.path);
         let entry = self.entries.entry(record.path.clone()).or_insert_with(|| {
             if let Some((folder, name)) = parent(&record.path).zip(record.path.segments().next_back()) {
                 self.names.entry(folder).or_default().push(name.to_owned());
@@ -131,7 +136,13 @@ impl Overlay {
 
     fn stage(&mut self, path: &NormalPath, step: Step) -> Result<(), Fault> {
         self.reserve(overhead(path))?;
-        self.keep(Record::new(path.clone(), self.before(path)?, step))
+        // What the script writes may rest on what it read, so an edit since then is a conflict too.
+        let before = match (self.before(path)?, self.read.get_mut().get(path).cloned()) {
+            (before, None) => before,
+            (Before::File { mode, .. }, Some(sha256)) => Before::File { sha256, mode },
+            (_, Some(sha256)) => Before::File { sha256, mode: None },
+        };
+        self.keep(Record::new(path.clone(), before, step))
     }
 
     /// What the disk held at `path` before the first staged change to it.
@@ -183,6 +194,8 @@ impl Overlay {
         })?;
         self.reserve(content.len())?;
         self.copied += content.len();
+        // The copy has whatever was edited since the script's read.
+        self.read.get_mut().remove(path);
         let (mode, inherited) = match self.entries.get(path) {
             Some(Entry { after: After::File { mode, inherited, .. }, .. }) => (*mode, *inherited),
             _ => (Some(self.status(path)?.mode), content.len()),
@@ -253,6 +266,16 @@ impl Tree for Overlay {
         match self.entries.get(path) {
             Some(Entry { after: After::File { content, .. }, .. }) => Ok(Box::new(Cursor::new(content))),
             _ => self.disk.open(path),
+        }
+    }
+
+    fn notes_read(&self, path: &NormalPath) -> bool {
+        !self.entries.contains_key(path)
+    }
+
+    fn note_read(&self, path: &NormalPath, sha256: String) {
+        if self.notes_read(path) {
+            self.read.borrow_mut().insert(path.clone(), sha256);
         }
     }
 

@@ -15,7 +15,7 @@ const VERSION: u32 = 2;
 pub(super) struct Record {
     version: u32,
     pub path: NormalPath,
-    /// What the disk held when the run first changed this path.
+    /// What the disk held when the run last read this path, or else when it first changed it.
     pub before: Before,
     pub step: Step,
 }
