@@ -190,14 +190,19 @@ def _passed_on(name: str) -> object:
     return lambda self, *args, **options: getattr(self.data, name)(*args, **options)
 
 
+def _emptied(entries: dict) -> dict:
+    """An emptied copy keeps the labels of `entries`, which adding no items would not."""
+    copy = entries.copy()
+    copy.clear()
+    return copy
+
+
 class UserDict(_Wrapper, MutableMapping):
     """A base for mappings that keep their items in `data`."""
 
     def __init__(self, initial: object = None, /, **kwargs: object) -> None:
         entries = dict(() if initial is None else initial, **kwargs)
-        # An emptied copy keeps the labels of `initial`, which adding no items would not.
-        self.data = entries.copy()
-        self.data.clear()
+        self.data = _emptied(entries)
         self.update(entries)
 
     def __getitem__(self, key: object) -> object:
@@ -213,8 +218,9 @@ class UserDict(_Wrapper, MutableMapping):
 
     @classmethod
     def fromkeys(cls, iterable: Iterable, value: object = None) -> UserDict:
-        made = cls()
-        made.update(dict.fromkeys(iterable, value))
+        made, entries = cls(), dict.fromkeys(iterable, value)
+        made.data.update(_emptied(entries))
+        made.update(entries)
         return made
 
     def __or__(self, other: dict) -> UserDict:

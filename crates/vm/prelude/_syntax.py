@@ -83,6 +83,11 @@ def unevaluated_alias(name: str, failure: BaseException | None) -> object:
     return alias
 
 
+def ignore_parameters(cls: type, parameters: object) -> type:
+    """The `__class_getitem__` of `class Name[T]`."""
+    return cls
+
+
 def check_reassigned(cls: type, name: str) -> None:
     """Refuse an enumeration whose body gave `name` two values."""
     if name in vars(cls).get("_member_map_", ()):

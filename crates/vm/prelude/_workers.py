@@ -24,6 +24,8 @@ class _Crew:
         self.entry = _host.entry_number()
         self.running = self.hired = 0
         self.jobs = {}
+        # Those whose end the run waits for.
+        self.needed = set()
         self.ready = deque()
         # Those that wait for a change, and those that wait for a call, by its ticket.
         self.blocked = {}
@@ -92,12 +94,13 @@ def perform(call: object) -> object:
     return _host.finish(ticket)
 
 
-def start(job: Callable) -> None:
+def start(job: Callable, is_daemon: bool = False) -> None:
     """Have a new worker run `job`, which must not raise. It runs at once, until it first waits."""
     crew = _current()
     get_event_loop()._before_waiting = _let_others_run
     crew.hired += 1
     crew.jobs[crew.hired] = job
+    crew.needed.update([crew.hired][_host.unlabelled(bool(is_daemon)) :])
     crew.ready.extendleft([crew.running, crew.hired])
     _give_way(crew)
 
@@ -107,6 +110,7 @@ def work() -> None:
     crew = _current()
     crew.jobs[crew.running]()
     del crew.jobs[crew.running]
+    crew.needed.discard(crew.running)
     notify()
     _give_way(crew, True)
 
@@ -163,9 +167,9 @@ def wait_until(holds: Callable, timeout: float | None = None) -> bool:
 
 
 def finish(value: object) -> object:
-    """After the script's last line, let the workers end. Those that can never go on are dropped."""
+    """After the last line, let the workers end. Daemons, and those that can never go on, are dropped."""
     crew = _current()
-    while crew.jobs and not crew.is_stuck:
+    while crew.needed and not crew.is_stuck:
         crew.blocked[0] = None
         _give_way(crew)
     return value

@@ -102,7 +102,10 @@ class TextIOBase(IOBase):
 
 
 class BufferedIOBase(IOBase):
-    pass
+    def readinto(self, buffer: bytearray) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
 
 
 def _to_line_feeds(text: str) -> str:

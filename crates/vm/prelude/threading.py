@@ -1,14 +1,88 @@
-"""The locks that the workers of a `ThreadPoolExecutor` share."""
+"""Threads, which are workers as a pool's are, and the locks that workers share."""
 
 from __future__ import annotations
 
-from _workers import notify, running, wait_until
+from _workers import notify, running, start, wait_until
 
-__all__ = ["BoundedSemaphore", "Event", "Lock", "RLock", "Semaphore", "get_ident"]
+__all__ = ["BoundedSemaphore", "Event", "Lock", "RLock", "Semaphore", "Thread", "get_ident", "local"]
 
 
 def get_ident() -> int:
     return running() + 1
+
+
+class Thread:
+    _made = 0
+
+    def __init__(
+        self,
+        group: None = None,
+        target: object = None,
+        name: str | None = None,
+        args: tuple = (),
+        kwargs: dict | None = None,
+        *,
+        daemon: bool | None = None,
+    ) -> None:
+        if name is None:
+            Thread._made += 1
+            name = f"Thread-{Thread._made}" + (f" ({target.__name__})" if hasattr(target, "__name__") else "")
+        self.name, self.daemon, self.ident = name, bool(daemon), None
+        self._target, self._args, self._kwargs = target, args, kwargs or {}
+        self._is_alive = False
+
+    def run(self) -> None:
+        if self._target is not None:
+            self._target(*self._args, **self._kwargs)
+
+    def start(self) -> None:
+        if self.ident is not None:
+            raise RuntimeError("threads can only be started once")
+        start(self._live, self.daemon)
+
+    def _live(self) -> None:
+        self.ident, self._is_alive = get_ident(), True
+        try:
+            self.run()
+        except SystemExit:
+            pass
+        except BaseException:
+            import sys
+            import traceback
+
+            print(f"Exception in thread {self.name}:", file=sys.stderr)
+            traceback.print_exc()
+        self._is_alive = False
+
+    def is_alive(self) -> bool:
+        return self._is_alive
+
+    def join(self, timeout: float | None = None) -> None:
+        if self.ident is None:
+            raise RuntimeError("cannot join thread before it is started")
+        wait_until(lambda: not self._is_alive, timeout)
+
+
+class local:
+    """An object whose attributes each worker sets for itself."""
+
+    def __init_subclass__(cls) -> None:
+        raise TypeError("threading.local can't be a base here: set attributes on an instance of it")
+
+    def __init__(self) -> None:
+        object.__setattr__(self, "_values", {})
+
+    def __getattr__(self, name: str) -> object:
+        if (running(), name) not in self._values:
+            raise AttributeError(f"'_thread._local' object has no attribute {name!r}")
+        return self._values[running(), name]
+
+    def __setattr__(self, name: str, value: object) -> None:
+        self._values[running(), name] = value
+
+    def __delattr__(self, name: str) -> None:
+        self.__getattr__(name)
+        del self._values[running(), name]
 
 
 class _Guard:

@@ -12,6 +12,7 @@ use crate::check::{
     library::Library,
     value::{Arguments, Effect, Value},
 };
+use crate::compiler::scope::evaluated_arguments;
 
 impl<'a> Walker<'_, 'a> {
     /// Gives whether the end of the block can be reached.
@@ -164,7 +165,7 @@ impl<'a> Walker<'_, 'a> {
 
     fn class(&mut self, class: &'a Class<'a>) {
         class.decorators.iter().for_each(|decorator| self.decorate(decorator));
-        self.lose_all(class.arguments.iter().map(|argument| Some(argument.value())));
+        self.lose_all(evaluated_arguments(class).into_iter().map(|argument| Some(argument.value())));
         let (outer, inner) = (self.scope, self.scope_of(class));
         self.scope = inner;
         self.block(class.body);

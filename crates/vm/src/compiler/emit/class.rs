@@ -10,17 +10,17 @@ use tidegate_grammar::{
 use super::{Emitter, display::Collection};
 use crate::{
     bytecode::{Instr, Operand, Reg},
-    compiler::Res,
+    compiler::{Res, scope::evaluated_arguments},
 };
 
 impl<'a> Emitter<'_, 'a> {
     pub(super) fn class(&mut self, class: &'a Class<'a>, dst: Reg) -> Res {
         let span = class.name.span;
-        let (bases, keywords) = self.bases(class.arguments, span)?;
+        let (bases, keywords) = self.bases(&evaluated_arguments(class), span)?;
         let (qualified, qualifier) = self.qualify(class.name.text, ".");
         let namespace = self.frame.temporary()?;
         let outer_class = self.class.replace((class.name.text, namespace));
-        self.start_namespace(class.body, self.tree.arena.alloc_str(&qualified), namespace, span)?;
+        self.start_namespace(class, self.tree.arena.alloc_str(&qualified), namespace, span)?;
 
         self.scope = self.scopes.inside(class);
         self.allocate_variables()?;
@@ -65,7 +65,8 @@ impl<'a> Emitter<'_, 'a> {
         Ok((bases, self.keyword_arguments(&arguments, span)?))
     }
 
-    fn start_namespace(&mut self, body: Block<'a>, qualified: &'a str, namespace: Reg, span: Span) -> Res {
+    fn start_namespace(&mut self, class: &Class<'a>, qualified: &'a str, namespace: Reg, span: Span) -> Res {
+        let body = class.body;
         let mut items =
             vec![self.text("__qualname__"), self.text(qualified), self.text("__doc__"), self.docstring(body)];
         let annotations = self.frame.temporary()?;
@@ -85,6 +86,12 @@ impl<'a> Emitter<'_, 'a> {
         if !batches.pending.is_empty() {
             self.finish_batches(batches, annotations)?;
             items.extend([self.text("__annotations__"), Operand::Reg(annotations)]);
+        }
+        if !class.type_parameters.is_empty() {
+            items.extend([
+                self.text("__class_getitem__"),
+                Operand::Reg(self.load_private("_syntax", "ignore_parameters")?),
+            ]);
         }
         self.emit(span, Instr::BuildDict { dst: namespace, items: items.into() });
         self.frame.top = annotations;

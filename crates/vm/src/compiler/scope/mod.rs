@@ -8,7 +8,7 @@ use alloc::{collections::BTreeMap, format, vec::Vec};
 
 use tidegate_grammar::{
     Span,
-    ast::{Block, Stmt},
+    ast::{Argument, Block, Class, Expr, ExprKind, Stmt},
 };
 
 use super::{CompileError, Res};
@@ -182,4 +182,17 @@ impl<'a> Scopes<'a> {
 fn too_many_variables(span: Span) -> CompileError {
     CompileError::syntax(span, format!("a function may have at most {MAX_VARIABLES} variables"))
         .help("keep the values in a list or a dict, or split the function")
+}
+
+/// What is evaluated of a class's arguments. Type parameters bind no names, so `class A[T](B[T])` has `B` for a base.
+pub fn evaluated_arguments<'a>(class: &Class<'a>) -> Vec<Argument<'a>> {
+    let plain = |argument| match argument {
+        Argument::Positional(&Expr { kind: ExprKind::Subscript(base, _), .. })
+            if !class.type_parameters.is_empty() =>
+        {
+            Argument::Positional(base)
+        }
+        other => other,
+    };
+    class.arguments.iter().copied().map(plain).collect()
 }
