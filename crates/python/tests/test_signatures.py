@@ -211,3 +211,97 @@ def test_a_tool_can_be_made_from_a_schema():
     tool = tidegate.Tool.from_schema(schema, forward, description="Sends.")
     assert run("send('ada', call=1)", send=tool).value == [{"to": "ada", "call": 1}, ""]
     assert "`to` must be a string" in run("send(1)", send=tool).error.message
+
+
+class Pub(BaseModel):
+    name: str
+
+
+class Priv(Pub):
+    pw: str
+
+
+class Shy(Priv):
+    def model_dump(self, **options):
+        return {**super().model_dump(**options), "pw": "***"}
+
+
+class Tree(TypedDict):
+    owner: Pub
+    below: list[Tree]
+
+
+@dataclasses.dataclass
+class Row:
+    name: str
+
+
+@dataclasses.dataclass
+class WideRow(Row):
+    pw: str
+
+
+PRIV, ALL, FEW = Priv(name="a", pw="s"), {"name": "a", "pw": "s"}, {"name": "a"}
+
+
+@pytest.mark.parametrize(
+    ("hint", "result", "expected"),
+    [
+        (Pub, PRIV, FEW),
+        (list[Pub], (PRIV, ALL, WideRow("a", "s")), [FEW] * 3),
+        (dict[int, Pub | None], {1: PRIV, 2: None}, {"1": FEW, "2": None}),
+        (tuple[Pub, Priv], (PRIV, PRIV), [FEW, ALL]),
+        (list[Pub | Priv], [PRIV, ALL, FEW], [ALL, ALL, FEW]),
+        (list[Pub | Point], [PRIV, ALL], [FEW, FEW]),
+        (Row, WideRow("a", "s"), FEW),
+        (
+            Tree,
+            {"owner": PRIV, "below": [{"owner": ALL, "below": [], "pw": "s"}]},
+            {"owner": FEW, "below": [{"owner": FEW, "below": []}]},
+        ),
+        (list[Shy], [Shy(**ALL)], [{"name": "a", "pw": "***"}]),
+        (list[pydantic.SerializeAsAny[Pub]], [PRIV], [ALL]),
+        (list, [PRIV], [ALL]),
+        (None, [PRIV], [ALL]),
+    ],
+)
+def test_a_result_has_only_the_fields_that_its_annotation_declares(hint, result, expected):
+    def plain():
+        return result
+
+    async def labelled():
+        return tidegate.Labelled(result, "private")
+
+    plain.__annotations__ = labelled.__annotations__ = {"return": hint} if hint else {}
+    assert run("f(), g()", f=plain, g=labelled).value == [expected] * 2
+
+
+def test_star_args_is_passed_by_its_name_beside_star_kwargs():
+    def tool(*args, **kwargs):
+        return [args, kwargs]
+
+    assert run("f(args=[3], more=4), f()", f=tool).value == [[[3], {"more": 4}], [[], {}]]
+
+
+@pytest.mark.parametrize("settings", [{}, {"populate_by_name": True}, {"extra": "forbid"}])
+def test_a_field_is_taken_by_its_alias_or_its_name_and_judged_by_its_alias(settings):
+    class Letter(BaseModel, **settings):
+        sender: str = Field(alias="from")
+        reply_to: Pub | None = Field(None, alias="replyTo")
+
+    def echo(letter: Letter) -> Letter:
+        return letter
+
+    seen = []
+
+    class Sees:
+        def check(self, request):
+            seen.append(request.arguments["letter"])
+            return tidegate.allow(accepts_untrusted=["letter"], bounded_target=True)
+
+    runtime = tidegate.Runtime(policy=[OPEN, Sees()], tools={"f": echo})
+    letter = {"from": "a", "replyTo": FEW}
+    assert runtime.run(f"f(f({letter}))").value == {"sender": "a", "reply_to": FEW}
+    assert seen == [letter] * 2
+    assert "letter.from" in runtime.run("f({})").error.message
+    assert "letter.sender" in runtime.run("f({'sender': 1})").error.message

@@ -61,3 +61,32 @@ fn no_server_gets_a_name_that_is_anothers() {
     assert_eq!(done.stdout, "['a.echo.echo', 'a.echo.grow', 'a.grow']\n");
     assert_says(&done.stderr, "also covers");
 }
+
+#[test]
+fn a_server_that_claude_code_has_disabled_for_the_project_is_left_out() {
+    let ws = unguarded();
+    let project = ws.path("").canonicalize().unwrap();
+    let settings = json!({
+        "mcpServers": {"a": odd("plain"), "b": odd("plain"), "c": odd("plain")},
+        "projects": {
+            project.to_str().unwrap(): {"disabledMcpServers": ["b"], "disabledMcpjsonServers": ["c"]},
+            "/another": {"disabledMcpServers": ["a"]},
+        },
+    });
+    let done = run(&ws, &settings, "tools.a.echo()\nprint(tool_list())").exits(0);
+    assert_eq!(done.stdout, "['a.echo', 'a.grow']\n");
+    assert_ne!(run(&ws, &settings, "print(tools.b.echo())").stdout, "done\n");
+}
+
+#[test]
+fn a_rule_for_a_server_that_has_not_listed_its_tools_is_not_called_idle() {
+    let ws = unguarded().policy(
+        "[[allow]]\ncapability = 'tool.invoke'\nread_only = true
+        [[ask]]\ncapability = 'tool.invoke'\ntarget = ['slow.commit', '*.push', 'slower.commit', 'a.typo']",
+    );
+    let slow = json!({"command": "sleep", "args": ["900"], "timeout": 900});
+    let done = run(&ws, &json!({"mcpServers": {"a": odd("plain"), "slow": slow}}), "tools.a.echo()").exits(0);
+    assert_says(&done.stderr, "\"a.typo\" matches no tool");
+    assert_says(&done.stderr, "\"slower.commit\" matches no tool");
+    assert_eq!(done.stderr.matches("matches no tool").count(), 2, "{}", done.stderr);
+}

@@ -86,7 +86,7 @@ impl Settings {
             secret_files: Vec::new(),
             workspace,
         };
-        settings.add_servers(servers.unwrap_or_default(), &context);
+        settings.add_servers(servers.unwrap_or_default(), project, &context);
         for (name, entry) in agents.unwrap_or_default() {
             let mut notes = Vec::new();
             let agent = agent::read(&name, entry, &context, &mut notes);
@@ -96,10 +96,13 @@ impl Settings {
         Ok(settings)
     }
 
-    fn add_servers(&mut self, entries: Map<String, Value>, context: &Context) {
+    fn add_servers(&mut self, entries: Map<String, Value>, project: &Value, context: &Context) {
+        let lists = [&project["disabledMcpServers"], &project["disabledMcpjsonServers"]];
+        let disabled: Vec<&str> =
+            lists.into_iter().filter_map(Value::as_array).flatten().filter_map(Value::as_str).collect();
         for (name, entry) in entries {
             self.secret_files.extend(server::variables_file(&entry, context));
-            if entry["disabled"] != true && entry["enabled"] != false {
+            if entry["disabled"] != true && entry["enabled"] != false && !disabled.contains(&name.as_str()) {
                 let mut notes = Vec::new();
                 let server = server::read(&name, entry, context, &mut notes);
                 let server = self.noted(&format!("server {name:?}"), server, notes);

@@ -132,6 +132,9 @@ impl Upstream {
         let board = lock(&self.board.0);
         let tools = board.entries.iter().filter_map(|entry| entry.tools.as_ref()).flatten();
         let builder = tools.cloned().fold(builder, RuntimeBuilder::tool);
+        let unlisted = board.entries.iter().filter(|entry| entry.tools.is_none());
+        let builder =
+            unlisted.fold(builder, |builder, entry| builder.unlisted_server(&entry.connection.server.name));
         let builder = self.secret_files.iter().fold(builder, RuntimeBuilder::hide);
         self.agents.iter().cloned().fold(builder, RuntimeBuilder::agent)
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import abc
 import collections
 import contextlib
 import dataclasses
@@ -55,7 +56,7 @@ class Labelled:
         return {"type": "any"}
 
 
-_SCALARS = (str, int, float, bytes, type(None))
+SCALARS = (str, int, float, bytes, type(None))
 
 
 def plain(value: Any, room: int = sys.maxsize) -> object:
@@ -67,8 +68,8 @@ def plain(value: Any, room: int = sys.maxsize) -> object:
         raise TypeError("Labelled goes around a whole value; label its parts with fields={...}")
     if isinstance(value, enum.Enum):
         return value.value
-    if isinstance(value, Dumped):
-        return _dump(value.serializer, value.value, room)
+    if isinstance(value, Stepped):
+        return value.step(room)
     if serializer := getattr(type(value), "__pydantic_serializer__", None):
         return _dump(serializer, value, room)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
@@ -107,8 +108,8 @@ def with_text_keys(values: Mapping[Any, Any]) -> dict[str, Any]:
     """The same dict with its keys written as `json.dumps` writes them."""
     spelled: dict[str, Any] = {}
     for key, value in values.items():
-        scalar = key if isinstance(key, (*_SCALARS, tuple, frozenset)) else plain(key)
-        if not isinstance(scalar, _SCALARS) or isinstance(scalar, bytes):
+        scalar = key if isinstance(key, (*SCALARS, tuple, frozenset)) else plain(key)
+        if not isinstance(scalar, SCALARS) or isinstance(scalar, bytes):
             raise TypeError(f"a dict's keys must be str or numbers, not {type(key).__name__}")
         text = scalar if isinstance(scalar, str) else json.dumps(scalar)
         if text in spelled:
@@ -117,11 +118,22 @@ def with_text_keys(values: Mapping[Any, Any]) -> dict[str, Any]:
     return spelled
 
 
-class Dumped:
+class Stepped(abc.ABC):
+    """A value that knows its own way to plain data."""
+
+    @abc.abstractmethod
+    def step(self, room: int) -> object:
+        """What `plain` gives for it."""
+
+
+class Dumped(Stepped):
     """A result that is to be written as its annotation says."""
 
     def __init__(self, serializer: Any, value: object) -> None:
         self.serializer, self.value = serializer, value
+
+    def step(self, room: int) -> object:
+        return _dump(self.serializer, self.value, room)
 
 
 def _dump(serializer: Any, value: Any, room: int) -> object:
@@ -144,7 +156,7 @@ class _Survey:
     def count(self, value: Any) -> int:
         if isinstance(value, float):
             self.fits_json &= math.isfinite(value)
-        if isinstance(value, _SCALARS) and not isinstance(value, bytes):
+        if isinstance(value, SCALARS) and not isinstance(value, bytes):
             return 1
         if id(value) not in self._counts:
             self._counts[id(value)] = (1 + self._count_parts(value), value)

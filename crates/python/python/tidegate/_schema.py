@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -61,6 +62,36 @@ class Generator(GenerateJsonSchema):
             del written["additionalProperties"]
         return written
 
+    def model_fields_schema(self, schema: Any) -> Schema:
+        return self.with_other_names(super().model_fields_schema(schema), schema["fields"])
+
+    def typed_dict_schema(self, schema: Any) -> Schema:
+        return self.with_other_names(super().typed_dict_schema(schema), schema["fields"])
+
+    def dataclass_args_schema(self, schema: Any) -> Schema:
+        fields = {field["name"]: field for field in schema["fields"]}
+        return self.with_other_names(super().dataclass_args_schema(schema), fields)
+
+    def with_other_names(self, written: Schema, fields: dict[str, Any]) -> Schema:
+        """In an argument, a field with an alias may have its own name, as it has in a result.
+
+        pydantic then sees to it that a required one is there.
+        """
+        properties = written.get("properties", {})
+        for name, field in fields.items():
+            alias = next((one for one in aliases_of(field) if one in properties), None)
+            # The fields that stand for a function's parameters have names that are no identifiers.
+            if self._is_result or alias is None or name in properties or not name.isidentifier():
+                continue
+            written.setdefault("patternProperties", {})[f"^{re.escape(name)}$"] = dict(properties[alias])
+            if alias in written.get("required", ()):
+                written["required"].remove(alias)
+                about = properties[alias].get("description", "")
+                properties[alias]["description"] = (
+                    f"{about} Required, under this name or as `{name}`.".lstrip()
+                )
+        return written
+
     def default_schema(self, schema: Any) -> Schema:
         """pydantic doesn't check a default, so `count: int = None` can be written as `None`."""
         written = super().default_schema(schema)
@@ -98,6 +129,14 @@ class Generator(GenerateJsonSchema):
 
     def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> Schema:
         return {} if self._is_result else super().handle_invalid_for_json_schema(schema, error_info)
+
+
+def aliases_of(field: Any) -> list[str]:
+    """The keys that a field of a core schema is read from, in place of its name."""
+    alias = field.get("validation_alias", [])
+    if isinstance(alias, str):
+        return [alias]
+    return [path[0] for path in alias if isinstance(path, list) and len(path) == 1]
 
 
 def _is_hosts(function: Any) -> bool:

@@ -18,7 +18,8 @@ import typing_extensions
 from pydantic.fields import FieldInfo
 
 from . import _hints
-from ._data import ToolError
+from ._data import Dumped, ToolError
+from ._held import Held, outline_of
 from ._judged import judged
 from ._schema import Generator, Schema, any_typed_dict
 
@@ -102,9 +103,8 @@ class Signature:
         if _hints.is_or_may_be(hint, context):
             self.context_names.append(parameter.name)
         elif parameter.kind is parameter.VAR_POSITIONAL:
-            if hint is not Any or all(one.kind is not one.VAR_KEYWORD for one in self._parameters):
-                rest = Parameter(parameter.name, Parameter.KEYWORD_ONLY, default=())
-                self._slots.append(_Slot(rest, GenericAlias(list, hint), parameter.name))
+            rest = Parameter(parameter.name, Parameter.KEYWORD_ONLY, default=())
+            self._slots.append(_Slot(rest, GenericAlias(list, hint), parameter.name))
         elif parameter.kind is not parameter.VAR_KEYWORD:
             self._slots.append(_slot(parameter, hint))
         elif getattr(typing_extensions.get_origin(hint), "_name", None) == "Unpack":
@@ -152,10 +152,10 @@ class Signature:
 
     def _read(self, slots: list[_Slot], more: _Slot | None) -> tuple[type[pydantic.BaseModel], Schema]:
         # The fields are numbered, since a parameter may have a name that a model can't, such as `_id` or `copy`.
-        fields: dict[str, Any] = {f"slot_{place}": slot.field() for place, slot in enumerate(slots)}
+        fields: dict[str, Any] = {f"slot {place}": slot.field() for place, slot in enumerate(slots)}
         if more:
             kind = GenericAlias(dict, (str, _hints.for_pydantic(more.hint)))
-            fields["more"] = (kind, pydantic.Field(default_factory=dict, validation_alias="**"))
+            fields["**"] = (kind, pydantic.Field(default_factory=dict, validation_alias="**"))
         settings = pydantic.ConfigDict(extra="forbid", defer_build=True)
         model = pydantic.create_model("Arguments", __config__=settings, **fields)
         model.model_rebuild(_types_namespace=self._namespace)
@@ -167,8 +167,8 @@ class Signature:
         # It has no type, since an agent's payload need not be a dict.
         return model, {name: part for name, part in schema.items() if name not in ("title", "type")}
 
-    def result(self) -> tuple[Schema | None, Any]:
-        """The schema of the result, and its serializer if the annotation has one."""
+    def result(self) -> tuple[Schema | None, Callable[[Any], object] | None]:
+        """The schema of the result, and what makes a result as its annotation says, if that takes anything."""
         try:
             with any_typed_dict():
                 hint = _hints.resolved(self._returns, self._namespace)
@@ -177,6 +177,7 @@ class Signature:
                 adapter = pydantic.TypeAdapter(_hints.for_pydantic(hint))
                 adapter.rebuild(_types_namespace=self._namespace)
                 schema = adapter.json_schema(by_alias=False, mode="serialization", schema_generator=Generator)
+                outline = outline_of(adapter)
         except pydantic.PydanticSchemaGenerationError:
             # Such as a database's row: the annotation says nothing about plain data.
             return None, None
@@ -184,7 +185,13 @@ class Signature:
             message = f"the results of the tool {self._tool!r} are not held to its annotation: {error}"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
             return None, None
-        return schema or None, adapter.serializer if _hints.has_serializer(hint) else None
+        has_serializer = _hints.has_serializer(hint)
+
+        def write(value: Any) -> object:
+            dumped = Dumped(adapter.serializer, value) if has_serializer else value
+            return Held(dumped, [outline], outline) if outline else dumped
+
+        return schema or None, write if has_serializer or outline else None
 
     def read(self, payload: Any) -> tuple[Any, Any]:
         """What `call` takes, and the same as plain data."""
@@ -210,7 +217,7 @@ class Signature:
             return Built(payload, payload, [])
         named = {name: value for name, value in payload.items() if name in self._names}
         values = vars(self._validate({**named, "**": more} if more else named))
-        built = Built(dict(values.get("more", ())), dict(values.get("more", ())), [])
+        built = Built(dict(values.get("**", ())), dict(values.get("**", ())), [])
         for slot, value in zip(self._slots, values.values(), strict=False):
             if slot.name in payload:
                 built.given[slot.name] = value
@@ -222,7 +229,9 @@ class Signature:
         try:
             # A strict model takes a date, say, from text only if that comes as JSON.
             text = None if self.is_plain else _as_json(arguments)
-            return self._model.model_validate_json(text) if text else self._model.model_validate(arguments)
+            if text:
+                return self._model.model_validate_json(text, by_name=True)
+            return self._model.model_validate(arguments, by_name=True)
         except pydantic.ValidationError as error:
             raise ToolError(
                 "; ".join(map(_in_words, error.errors(include_url=False, include_input=False)[:3]))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
-from ._data import Dumped, Labelled, ToolError
+from ._data import Labelled, ToolError
 from ._native import Job
 
 _TICK = 0.01
@@ -127,29 +127,29 @@ class Registered:
             )
         if self.input_schema is None:
             self.input_schema, self.positional = signature.schema, signature.positional
-        serializer = None
+        write = None
         if self.output_schema is None:
-            self.output_schema, serializer = signature.result()
+            self.output_schema, write = signature.result()
         if not signature.is_plain:
             self.reader = signature.read
 
         def handler(payload: Any, job: Job) -> Any:
             built = signature.build(payload) if signature.is_plain else payload
             result = signature.call(built, signature.context_names and ToolCall(job))
-            return _dumped(serializer, result) if serializer else result
+            return _written(write, result) if write else result
 
         self.handler = handler
 
 
-def _dumped(serializer: Any, result: Any) -> Any:
+def _written(write: Callable[[Any], object], result: Any) -> Any:
     async def later() -> Any:
-        return _dumped(serializer, await result)
+        return _written(write, await result)
 
     if inspect.isawaitable(result):
         return later()
     if isinstance(result, Labelled):
-        return replace(result, value=Dumped(serializer, result.value))
-    return Dumped(serializer, result)
+        return replace(result, value=write(result.value))
+    return write(result)
 
 
 def explain(error: BaseException) -> str:

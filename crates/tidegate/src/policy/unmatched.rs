@@ -13,6 +13,7 @@ use super::{Policy, Rule};
 /// What a runtime has that a pattern could match.
 pub(crate) struct Offered<'a> {
     pub(crate) registry: &'a Registry,
+    pub(crate) unlisted_servers: &'a [String],
     pub(crate) mounts: &'a [String],
     pub(crate) workspace: Option<&'a str>,
 }
@@ -62,6 +63,11 @@ impl Policy {
                  `args.argv = {{ starts = {:?} }}`",
                 written.split_whitespace().collect::<Vec<_>>()
             )),
+            Capability::ToolInvoke
+                if runtime?.unlisted_servers.iter().any(|server| may_be_of(server, written)) =>
+            {
+                None
+            }
             _ => why_unregistered(rule, pattern, runtime?.registry),
         }
     }
@@ -111,6 +117,13 @@ fn why_mistyped(pattern: &str) -> Option<String> {
         return None;
     };
     Some(format!("{pattern:?} {slip}"))
+}
+
+/// Whether `pattern` could match a tool of `server`, whatever its tools turn out to be.
+fn may_be_of(server: &str, pattern: &str) -> bool {
+    let start = format!("{server}.");
+    pattern.starts_with(&start)
+        || pattern.split_once(['*', '?', '[', '{']).is_some_and(|(literal, _)| start.starts_with(literal))
 }
 
 fn why_unregistered(rule: &Rule, pattern: &TargetPattern, registry: &Registry) -> Option<String> {

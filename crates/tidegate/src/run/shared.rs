@@ -31,6 +31,8 @@ pub(crate) struct Shared {
     pub(crate) accepts_secrets: bool,
     pub(crate) limits: Limits,
     pub(crate) toolbox: Toolbox,
+    /// The declared servers whose tools are not known yet.
+    pub(crate) unlisted_servers: Vec<String>,
     pub(crate) boundary: Boundary,
     pub(crate) workspace: Option<String>,
     /// What scripts call each mount.
@@ -75,7 +77,12 @@ impl Shared {
 
     pub(crate) fn offered(&self) -> crate::policy::Offered<'_> {
         let (registry, workspace) = (&*self.toolbox.registry, self.workspace.as_deref());
-        crate::policy::Offered { registry, mounts: &self.mounts, workspace }
+        crate::policy::Offered {
+            registry,
+            unlisted_servers: &self.unlisted_servers,
+            mounts: &self.mounts,
+            workspace,
+        }
     }
 
     pub(crate) fn approval_ttl_ms(&self) -> u64 {

@@ -37,6 +37,7 @@ pub struct RuntimeBuilder {
     workspace_name: Option<String>,
     environment: Environment,
     tools: Vec<Tool>,
+    unlisted_servers: Vec<String>,
     agents: Vec<Tool>,
     syscalls: Vec<(Tool, Capability)>,
     storage: Storage,
@@ -237,6 +238,13 @@ impl RuntimeBuilder {
         self
     }
 
+    /// Says that the tools under `name` are not known yet, so a rule for them is no mistake. Not stable.
+    #[doc(hidden)]
+    pub fn unlisted_server(mut self, name: &str) -> Self {
+        self.unlisted_servers.push(name.to_owned());
+        self
+    }
+
     /// Collects garbage at every safe point, which is very slow. For this project's tests; not stable.
     #[doc(hidden)]
     pub fn stress_collector(mut self, stress: bool) -> Self {
@@ -307,6 +315,7 @@ impl RuntimeBuilder {
             policy_file: file,
             judges_in_code,
             toolbox,
+            unlisted_servers: self.unlisted_servers,
             mounts: settings.mounts.iter().map(|mount| mount.at.clone()).collect(),
             workspace: boundary.workspace().map(|path| {
                 self.workspace_name.clone().unwrap_or_else(|| path.to_string_lossy().into_owned())
