@@ -231,12 +231,15 @@ def request(
     if verify is not True:
         raise ValueError("certificates are always verified, against the usual roots; leave out `verify`")
     headers = Headers(headers)
-    sent = PreparedRequest(method.upper(), _address(url, params), headers, _body(data, json, headers))
-    _sign(sent, auth)
+    address = _address(url, params)
+    sent = PreparedRequest(method.upper(), address, headers, _body(data, json, headers))
+    if auth is not None:
+        _sign(sent, auth)
+        address = sent.url
     fields, timeout = _fields(sent.headers), _seconds(timeout)
     try:
         answer = http_request(
-            method, sent.url, headers=fields, body=sent.body, timeout=timeout, redirects=allow_redirects
+            method, address, headers=fields, body=sent.body, timeout=timeout, redirects=allow_redirects
         )
     except PermissionError:
         raise

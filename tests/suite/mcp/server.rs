@@ -108,7 +108,8 @@ fn cancelling_a_call_stops_its_run() {
         std::thread::sleep(std::time::Duration::from_millis(5));
     }
     client.send(json!({"method": "notifications/cancelled", "params": {"requestId": client.requests}}));
-    assert_eq!(client.run("1 + 1").0, "2\n");
+    let (next, _) = client.run("1 + 1");
+    assert!(next.starts_with("[the previous script was interrupted") && next.ends_with("]\n2\n"), "{next}");
 }
 
 #[test]

@@ -8,6 +8,7 @@ pub(crate) mod budgets;
 mod event;
 mod head;
 pub(crate) mod protections;
+pub(crate) mod review_record;
 mod replay_record;
 mod seal;
 pub(crate) mod session_record;

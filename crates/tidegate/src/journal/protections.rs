@@ -11,7 +11,7 @@ use crate::journal::EntryNumber;
 use crate::journal::budgets::Tally;
 use crate::journal::session_record::{RecordSlot, SessionRecord};
 use crate::policy::sets::Sets;
-use crate::run::review::Review;
+use crate::journal::review_record::Review;
 use crate::threads::lock;
 
 /// What must outlast the variables. A named session stores it directly, so it doesn't rest on a

@@ -30,6 +30,8 @@ pub(crate) fn mentions(text: &str, found: &mut impl FnMut(&str)) {
         for part in before.split(|c| "()[]{},;:!?|".contains(c)).map(trim) {
             if is_address(part) || is_host_or_file(part) || is_identifier(part) {
                 found(part);
+                // A request has its path in this form.
+                part.strip_prefix("./").into_iter().for_each(&mut *found);
             }
         }
     }

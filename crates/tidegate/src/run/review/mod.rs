@@ -3,35 +3,17 @@
 //! Each write is stored once, in its run's journal together with its outcome. A review's record only
 //! lists the parts of journals that make it up, so it is read back without replaying any script.
 
-mod record;
-
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-pub(crate) use record::{Part, runs_under_review};
-
-use self::record::ReviewRecord;
+pub(crate) use crate::journal::review_record::{Part, Review, runs_under_review};
+use crate::journal::review_record::{Loaded, ReviewRecord};
 use crate::boundary::effects::{Effects, StageError, Staging};
 use crate::journal::{ReplayRecord, now_ms};
 use crate::run::shared::Shared;
 use crate::store::wait_for_claim;
 use crate::threads::lock;
 use crate::{Claim, Error, StoreError};
-
-/// Clones are the same review.
-#[derive(Clone)]
-pub(crate) struct Review {
-    /// Sixteen hexadecimal digits.
-    pub id: String,
-    tenant: Arc<str>,
-    loaded: Arc<Mutex<Option<Loaded>>>,
-}
-
-/// The writes as this process last had them. With no store, there is no other copy.
-struct Loaded {
-    record: ReviewRecord,
-    staging: Arc<Staging>,
-}
 
 /// The right to add to a review, apply it or discard it.
 pub(crate) struct Turn {
@@ -45,10 +27,6 @@ pub(crate) fn staging_error(error: StageError) -> Error {
 }
 
 impl Review {
-    pub fn new(tenant: &Arc<str>, id: String) -> Self {
-        Self { id, tenant: Arc::clone(tenant), loaded: Arc::default() }
-    }
-
     pub fn is_pending(&self, shared: &Shared) -> Result<bool, StoreError> {
         match shared.keeps_journals {
             true => Ok(!self.parts(shared)?.is_empty()),

@@ -53,7 +53,9 @@ pub const NATIVES: &[Native] = &[
     Native::new("dir", "object, /", dir),
     Native::new("_objects.make_class", "name, bases, namespace, /", |cx, args| {
         let (name, bases) = (String::from(cx.str(args[0])?), cx.sequence(args[1])?.to_vec());
-        cx.new_class(&name, &bases, args[2], false)
+        let class = cx.new_class(&name, &bases, args[2], false)?;
+        cx.label_class_name(class, args[0]);
+        Ok(class)
     }),
 ];
 

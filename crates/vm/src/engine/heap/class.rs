@@ -221,6 +221,14 @@ impl Heap {
         Ok(Value::class(id))
     }
 
+    /// Keeps the labels of a name that was made from data in the class itself. An instance leads to its
+    /// class by no labelled reference, and an uncaught exception shows that class's name.
+    pub fn label_class_name(&mut self, class: Value, name: Value) {
+        if let Some(slot) = ClassId(class.slot() as u32).slot() {
+            self.classes[slot].shape |= self.surface(name);
+        }
+    }
+
     /// Whether this is a prelude function that is a builtin in Python, and so doesn't bind as a method.
     fn stands_for_builtin(&self, member: Value) -> bool {
         if member.tag() != Tag::FUNCTION {

@@ -1,8 +1,11 @@
 //! What a store keeps of a review: where in the runs' journals its staged writes are.
 
+use std::sync::{Arc, Mutex};
+
 use serde::{Deserialize, Serialize};
 
 use crate::StoreError;
+use crate::boundary::effects::Staging;
 use crate::journal::{Archive, parse_versioned, split};
 use crate::store::contained;
 
@@ -12,7 +15,7 @@ const FORMAT: u32 = 1;
 
 /// It is stored as `SIGNATURE JSON`, under the journals' key.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct ReviewRecord {
+pub(crate) struct ReviewRecord {
     format: u32,
     pub workspace: Option<String>,
     /// In the order in which they were staged.
@@ -62,6 +65,27 @@ pub(crate) fn runs_under_review(archive: &Archive, tenant: &str) -> Result<Vec<S
         runs.extend(record.parts.into_iter().map(|part| part.run));
     }
     Ok(runs)
+}
+
+/// Clones are the same review.
+#[derive(Clone)]
+pub(crate) struct Review {
+    /// Sixteen hexadecimal digits.
+    pub id: String,
+    pub tenant: Arc<str>,
+    pub loaded: Arc<Mutex<Option<Loaded>>>,
+}
+
+/// The writes as this process last had them. With no store, there is no other copy.
+pub(crate) struct Loaded {
+    pub record: ReviewRecord,
+    pub staging: Arc<Staging>,
+}
+
+impl Review {
+    pub fn new(tenant: &Arc<str>, id: String) -> Self {
+        Self { id, tenant: Arc::clone(tenant), loaded: Arc::default() }
+    }
 }
 
 #[cfg(test)]
