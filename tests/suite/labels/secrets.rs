@@ -156,7 +156,7 @@ fn an_error_whose_class_is_named_after_a_secret_does_not_show_it() {
     let runtime = builder.policy(anything).build().unwrap();
     for raised in ["E", "E()", "E('x')", "ValueError() from E()"] {
         let script = format!("E = type(s, (Exception,), {{}})\nraise {raised}");
-        let secret = tidegate::Labelled::new(TOKEN).with_label("secret");
+        let secret = tidegate::Labelled::new(TOKEN).label("secret");
         let report = runtime.run_with(script.as_str(), RunOptions::new().labelled_input("s", secret));
         assert_eq!(report.status(), Status::Failed);
         assert_hidden(&report, &script);

@@ -9,9 +9,9 @@ use tidegate_capability::{Provenance, Source};
 use crate::StoreError;
 use crate::journal::EntryNumber;
 use crate::journal::budgets::Tally;
+use crate::journal::review_record::Review;
 use crate::journal::session_record::{RecordSlot, SessionRecord};
 use crate::policy::sets::Sets;
-use crate::journal::review_record::Review;
 use crate::threads::lock;
 
 /// What must outlast the variables. A named session stores it directly, so it doesn't rest on a

@@ -205,13 +205,16 @@ impl Run {
 
 fn ending_of(stop: Stop) -> Ending {
     match stop {
-        Stop::Finished(Ok(machine::Completion { value, repr, for_model })) => Ending {
-            sources: value.provenance(),
-            value,
-            value_for_model: for_model,
-            repr,
-            ..Ending::default()
-        },
+        Stop::Finished(Ok(completion)) => {
+            let machine::Completion { value, repr, for_model } = *completion;
+            Ending {
+                sources: value.provenance(),
+                value,
+                value_for_model: for_model,
+                repr,
+                ..Ending::default()
+            }
+        }
         Stop::Finished(Err(mut failure)) => {
             let (denied, sources) =
                 (matches!(failure.kind, FailureKind::Denied(_)), std::mem::take(&mut failure.labels));

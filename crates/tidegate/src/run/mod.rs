@@ -119,7 +119,7 @@ enum Activity {
 
 /// Why the loop stopped.
 enum Stop {
-    Finished(machine::Ending),
+    Finished(Result<Box<machine::Completion>, Box<machine::Failure>>),
     Suspended(Box<Question>),
     /// The runtime ends the run, and the script has no say.
     Fatal(Failure),
@@ -178,7 +178,7 @@ impl Run {
                 self.collect_outcomes();
                 give_way().await;
             }
-            Step::Finished(ending) => return Err(Stop::Finished(ending)),
+            Step::Finished(ending) => return Err(Stop::Finished(ending.map(Box::new))),
         }
         Ok(())
     }

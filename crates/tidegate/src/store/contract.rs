@@ -27,7 +27,7 @@ const AWKWARD: &str = "'; \"%_\\ \u{e9} e\u{301} \u{1f30a}\n\0 ";
 pub fn check_store<S: Store>(connect: impl Fn() -> S) -> Result<(), String> {
     let stores: Vec<S> = (0..RACERS).map(|_| connect()).collect();
     let stores: Vec<&dyn Store> = stores.iter().map(|store| store as &dyn Store).collect();
-    let rules: [(&str, fn(&Bench<'_>) -> Checked); 8] = [
+    let rules: [(&str, Check); 8] = [
         ("a journal is read as it was appended", journals),
         ("an append needs the exact length", lengths),
         ("of appends that race, one wins", racing_appends),
@@ -48,6 +48,7 @@ pub fn check_store<S: Store>(connect: impl Fn() -> S) -> Result<(), String> {
 }
 
 struct Fault(String);
+type Check = fn(&Bench<'_>) -> Checked;
 type Checked = Result<(), Fault>;
 
 impl From<StoreError> for Fault {

@@ -37,6 +37,7 @@ pub(crate) struct Checkpoint {
     held: usize,
 }
 
+#[expect(clippy::large_enum_variant, reason = "few are queued at once, and a box would cost every call")]
 enum Chore {
     Judge(Operation),
     Permit(Allowed),

@@ -6,9 +6,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub(crate) use crate::journal::review_record::{Part, Review, runs_under_review};
-use crate::journal::review_record::{Loaded, ReviewRecord};
 use crate::boundary::effects::{Effects, StageError, Staging};
+use crate::journal::review_record::{Loaded, ReviewRecord};
+pub(crate) use crate::journal::review_record::{Part, Review, runs_under_review};
 use crate::journal::{ReplayRecord, now_ms};
 use crate::run::shared::Shared;
 use crate::store::wait_for_claim;

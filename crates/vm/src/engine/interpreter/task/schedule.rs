@@ -13,6 +13,10 @@ use super::{BuiltinCall, Task};
 use crate::engine::{Interpreter, Res, Signal, Ty, Value, signal::Fault};
 
 /// What a task is for. Each completes the running instruction.
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a job is passed once and never stored, so a box would only cost"
+)]
 pub(in crate::engine::interpreter) enum Job {
     Builtin(BuiltinCall),
     Instruction,
