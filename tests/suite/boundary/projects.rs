@@ -20,9 +20,9 @@ fn find(program: &str) -> Option<PathBuf> {
     std::env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.is_file())
 }
 
+#[expect(clippy::explicit_write, reason = "the test harness hides what a passing test prints")]
 fn skip(missing: &str) {
     assert!(std::env::var_os("CI").is_none(), "CI needs {missing}");
-    // Written directly, since the test harness hides what a passing test prints.
     writeln!(
         std::io::stderr(),
         "skipped {}: no {missing}",

@@ -59,6 +59,7 @@ fn a_last_value_with_numbers_for_keys_stays_a_dict() {
 }
 
 #[test]
+#[expect(clippy::rc_clone_in_vec_init, reason = "the parts are meant to be shared")]
 fn a_result_that_shares_its_parts_is_stopped_before_it_is_copied() {
     let page: Arc<str> = "x".repeat(1 << 20).into();
     let pages = Tool::new("pages", move |_| Ok(vec![Arc::clone(&page); 1 << 20]));
