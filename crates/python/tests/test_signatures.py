@@ -276,11 +276,15 @@ def test_a_result_has_only_the_fields_that_its_annotation_declares(hint, result,
     assert run("f(), g()", f=plain, g=labelled).value == [expected] * 2
 
 
-def test_star_args_is_passed_by_its_name_beside_star_kwargs():
+def test_star_args_beside_star_kwargs_is_filled_only_if_it_has_a_type():
     def tool(*args, **kwargs):
         return [args, kwargs]
 
-    assert run("f(args=[3], more=4), f()", f=tool).value == [[[3], {"more": 4}], [[], {}]]
+    def typed(*args: int, **kwargs):
+        return [args, kwargs]
+
+    assert run("f(args=[3], more=4), f()", f=tool).value == [[[], {"args": [3], "more": 4}], [[], {}]]
+    assert run("f(args=[3], more=4)", f=typed).value == [[3], {"more": 4}]
 
 
 @pytest.mark.parametrize("settings", [{}, {"populate_by_name": True}, {"extra": "forbid"}])

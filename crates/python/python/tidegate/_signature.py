@@ -103,8 +103,9 @@ class Signature:
         if _hints.is_or_may_be(hint, context):
             self.context_names.append(parameter.name)
         elif parameter.kind is parameter.VAR_POSITIONAL:
-            rest = Parameter(parameter.name, Parameter.KEYWORD_ONLY, default=())
-            self._slots.append(_Slot(rest, GenericAlias(list, hint), parameter.name))
+            if hint is not Any or all(one.kind is not one.VAR_KEYWORD for one in self._parameters):
+                rest = Parameter(parameter.name, Parameter.KEYWORD_ONLY, default=())
+                self._slots.append(_Slot(rest, GenericAlias(list, hint), parameter.name))
         elif parameter.kind is not parameter.VAR_KEYWORD:
             self._slots.append(_slot(parameter, hint))
         elif getattr(typing_extensions.get_origin(hint), "_name", None) == "Unpack":

@@ -13,6 +13,8 @@ set_trace_processors([])
 
 
 class Application(Base):
+    call_id = None
+
     def model(self):
         def respond(call):
             self.offered = {tool.name: tool.description for tool in call.tools}
@@ -21,7 +23,7 @@ class Application(Base):
             if is_waiting:
                 return [function_call("resume_script", arguments, call_id=uuid.uuid4().hex)]
             if self.plan:
-                return [function_call(*self.next_call(), call_id=uuid.uuid4().hex)]
+                return [function_call(*self.next_call(), call_id=self.call_id or uuid.uuid4().hex)]
             return [assistant_message("done", item_id=uuid.uuid4().hex)]
 
         return ScriptedModel([ModelStep.respond(respond)] * 10)

@@ -71,5 +71,6 @@ class Application(Base):
 
     def answer(self, approve):
         agent = self.agent()
-        agent.python_executor.resume(json.loads(self.load("history.question")), approve)
+        self.resumed = agent.python_executor.resume(json.loads(self.load("history.question")), approve)
+        self.has_final_answer = agent.python_executor.has_final_answer
         return self.finish(agent) or self.say("Go on.")

@@ -119,6 +119,17 @@ def test_withheld_output_reaches_the_application_alone(start, framework):
         assert app.beside[0]["output"] == INJECTION + "\n"
 
 
+@pytest.mark.parametrize("remedy", [None, "fresh", "accepts_untrusted"])
+def test_withheld_variables_stop_a_later_effect_until_it_is_remedied(start, remedy):
+    start(WITHHOLDING).say("Read it.", "mail = read_inbox()")
+    accepting = WITHHOLDING.replace('target = "note"\n', 'target = "note"\naccepts_untrusted = []\n')
+    app = start(
+        accepting if remedy == "accepts_untrusted" else WITHHOLDING, fresh=lambda _: remedy == "fresh"
+    )
+    app.say("Note it.", "note('a')")
+    assert app.effects == (["ann noted a"] if remedy else [])
+
+
 def test_a_failure_is_an_exception_in_the_script(start):
     app = start(ANY_TOOL)
     app.say("Print it.", "try:\n    broken()\nexcept ToolError as error:\n    print('caught', error)")
@@ -167,6 +178,10 @@ class TestToolCalls:
         app.forget()
         app.say("Go on.", "note('steered')")
         assert (app.reports[0].status, app.effects) == ("denied", [])
+
+    def test_a_misspelt_direct_tool_is_named(self, start):
+        with pytest.warns(RuntimeWarning, match=r"direct names \['raed_inbox'\], but .*'read_inbox'"):
+            start(direct=["raed_inbox", "note"]).say("Hello.")
 
     def test_a_model_cannot_call_a_scripts_tool_by_name(self, start, framework):
         app = start()

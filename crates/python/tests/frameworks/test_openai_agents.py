@@ -81,3 +81,22 @@ def test_a_streamed_run_that_is_handed_over_keeps_the_users_words(tmp_path):
 
     asyncio.run(stream())
     assert app.effects == ["ann noted clean", "mailed ada@acme.example"]
+
+
+def test_a_repeated_call_id_is_announced_and_a_new_turn_runs(tmp_path, caplog):
+    def say(script, **settings):
+        app = Application(tmp_path, **settings)
+        app.call_id = "call_0"
+        app.forget()
+        app.say("Note it.", script)
+        return app
+
+    assert "replay" not in say("note('a')").model_read and "retry" not in caplog.text
+    assert "This is a replay" in say("note('a')").model_read and "taken for a retry" in caplog.text
+    replays = []
+    app = say("note('b')", on_replay=replays.append)
+    assert "was not run" in app.model_read and replays[0].error.type == "KeyConflict"
+    assert app.effects == ["ann noted a"]
+    for _ in range(2):
+        say("note('a')", turn=lambda context: context["user"])
+        assert app.effects == ["ann noted a"] * 2

@@ -1,7 +1,7 @@
 """What is particular to smolagents."""
 
 import pytest
-from application import ANY_TOOL, INJECTION, WITHHOLDING, application
+from application import ANY_TOOL, ASKING, INJECTION, WITHHOLDING, application
 
 Application = application("smolagents")
 
@@ -55,3 +55,34 @@ def test_a_managed_agent_does_not_speak_for_the_user(tmp_path):
     outer.agent(managed_agents=[inner.agent(name="helper", description="Helps.")]).run("Hello.")
     assert "done" in outer.reports[0].value
     assert (inner.reports[0].status, inner.effects) == ("denied", [])
+
+
+def test_a_final_answer_outlasts_an_approval_and_stays_withheld(tmp_path):
+    app = Application(tmp_path, ASKING + '[session]\nuntrusted = "withheld"\n')
+    script = "send_email('bob@b.example')\nfinal_answer(read_inbox()[0]['body'])"
+    app.say("Mail him.", script)
+    app.answer(True)
+    assert (app.resumed.value, app.has_final_answer) == (INJECTION, True)
+    assert "Final answer" in app.model_read and INJECTION not in app.model_read
+    app.forget()
+    app.say("Mail him.", script)
+    assert (app.result, app.effects) == (INJECTION, ["mailed bob@b.example"])
+
+
+def test_a_replay_is_announced_and_a_new_turn_runs(tmp_path):
+    replays = []
+    for turn, effects, is_replay in [("1", 1, False), ("1", 1, True), ("2", 2, False)]:
+        app = Application(tmp_path, turn=turn, on_replay=replays.append)
+        app.forget()
+        replays.clear()
+        app.say("Note it.", "note('a')")
+        assert len(app.effects) == effects
+        assert ("This is a replay" in app.model_read, bool(replays)) == (is_replay, is_replay)
+    Application(tmp_path, turn="3").say("And another.", "note('b')")
+    assert app.effects[2:] == ["ann noted b"]
+
+
+def test_fresh_keeps_additional_arguments(tmp_path):
+    app = Application(tmp_path, fresh=True)
+    app.say("Count.", "final_answer(len(page))", additional_args={"page": "abc"})
+    assert app.result == 3

@@ -6,7 +6,9 @@ import contextlib
 import functools
 import inspect
 import json
+import logging
 import threading
+import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -23,7 +25,17 @@ SCRIPT_SCHEMA = {
     "additionalProperties": False,
 }
 REFUSAL = f"That tool can't be called directly. Call the tools from a script, with {RUN_SCRIPT}."
-_ABOUT = "Runs a script. Its variables last for the conversation. Send one script at a time.\n\n"
+_ABOUT = "Runs a script. {}Send one script at a time.\n\n"
+_LASTING = "Its variables last for the conversation. "
+_FRESH = "Here, each script starts without the variables of earlier ones.\n\n"
+_REPLAYED = (
+    "[This is a replay. The same call was made earlier, and nothing that it did then was done again, so what "
+    "follows may be out of date. If the user meant a new request, say that it was not carried out anew.]\n"
+)
+_ID_TAKEN = (
+    "The script was not run: its call has the id of an earlier call with another script, so it may be a retry of "
+    "work that is done. Tell the user that the application must mark each new request as a new `turn`."
+)
 _FENCE = fence("", "").partition(" from")[0]
 _MOST_RUNTIMES = 32
 _MOST_OPEN_SESSIONS = 64
@@ -63,6 +75,7 @@ class Governor:
         policy: Any,
         direct: Collection[str] = (),
         from_user: bool = True,
+        fresh: bool | Callable[[Any], bool] = False,
         tenant: str | Callable[[Any], str] = "",
         on_report: Callable[[Report], object] | None = None,
         **settings: Any,
@@ -78,7 +91,8 @@ class Governor:
         if inspect.iscoroutinefunction(on_report):
             raise TypeError("on_report must be a plain function")
         self.direct, self.from_user, self.on_report = frozenset(direct), from_user, on_report
-        self._tenant, self._settings = tenant, settings
+        self._tenant, self._settings, self._fresh = tenant, settings, fresh
+        self._unchecked = set(self.direct)
         self._runtime = functools.lru_cache(_MOST_RUNTIMES)(self._build_runtime)
         self._idle: dict[object, Session] = {}
         self._lock = threading.Lock()
@@ -89,7 +103,16 @@ class Governor:
             raise ValueError("Tidegate needs the conversation's id, to know what its model has read")
         tenant = self._tenant(context) if callable(self._tenant) else self._tenant
         runtime = self._runtime(json.dumps(tools, default=str))
-        return Conversation(self, runtime, tenant, str(name))
+        fresh = self._fresh(context) if callable(self._fresh) else self._fresh
+        return Conversation(self, runtime, tenant, str(name), bool(fresh))
+
+    def check_direct(self, names: Collection[str]) -> None:
+        """Warns, once, of names in `direct` that no tool has. That is no error, since a tool may come later."""
+        with self._lock:
+            unknown, self._unchecked = self._unchecked.difference(names), set()
+        if unknown:
+            message = f"direct names {sorted(unknown)}, but the agent's tools are {sorted(names)}"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
 
     def _build_runtime(self, described: str) -> Runtime:
         offered: list[Offered] = json.loads(described)
@@ -120,10 +143,41 @@ class Governor:
                 del self._idle[next(iter(self._idle))]
 
 
+@dataclass
+class Turns:
+    """Tells a new request from a retry, for a framework whose own ids may not."""
+
+    turn: str | Callable[[Any], str] | None
+    on_replay: Callable[[Report], object] | None
+
+    def __post_init__(self) -> None:
+        if inspect.iscoroutinefunction(self.on_replay):
+            raise TypeError("on_replay must be a plain function")
+
+    def key(self, key: str, context: object) -> str:
+        turn = self.turn(context) if callable(self.turn) else self.turn
+        return key if turn is None else f"{key} in {str(turn)!r}"
+
+    def shown(self, report: Report, earlier: Report | None) -> str:
+        """The text for the model. `earlier` is what the key had before; if anything, the application is told too."""
+        if earlier is None:
+            return report.shown
+        if self.on_replay:
+            self.on_replay(report)
+        else:
+            logging.getLogger("tidegate").warning(
+                "a call was taken for a retry of run %s, and not run again; give each new request its own turn=",
+                earlier.run_id,
+            )
+        is_taken = report.error and report.error.type == "KeyConflict"
+        return _ID_TAKEN if is_taken else _REPLAYED + report.shown
+
+
 class Conversation:
     """A session, as one step of an agent uses it."""
 
-    def __init__(self, governor: Governor, runtime: Runtime, tenant: str, name: str) -> None:
+    def __init__(self, governor: Governor, runtime: Runtime, tenant: str, name: str, fresh: bool) -> None:
+        self.fresh = fresh
         # An agent that a script calls may inherit the conversation's id, but is spoken to by that script.
         outer = _RUNNING.get()
         self._from_user = governor.from_user and outer is None
@@ -133,11 +187,11 @@ class Conversation:
         self._session = functools.partial(governor.session, runtime, tenant, self.name)
 
     def prompt(self) -> str:
-        return self._runtime.prompt()
+        return (_FRESH if self.fresh else "") + self._runtime.prompt()
 
     def description(self) -> str:
         """What the model is told of the tool that runs scripts."""
-        return _ABOUT + self.prompt()
+        return _ABOUT.format("" if self.fresh else _LASTING) + self.prompt()
 
     def tell(self, reading: Reading) -> None:
         """Stores what the model reads, so that it still counts once the framework has trimmed it away."""
@@ -168,14 +222,17 @@ class Conversation:
         with self._session() as session:
             return session.run(code, **options)
 
-    def run(self, code: str, key: str, invoke: Invoke) -> Report:
+    def run(self, code: str, key: str, invoke: Invoke, *, is_prepared: bool = False) -> Report:
+        fresh = self.fresh and not is_prepared
         with self._session() as session, _running(invoke) as cancel:
-            report = session.run(code, key=key, suspend_on_ask=True, cancel=cancel)
+            report = session.run(code, key=key, fresh=fresh, suspend_on_ask=True, cancel=cancel)
         return self._reported(report)
 
     async def run_async(self, code: str, key: str, invoke: Invoke) -> Report:
         with self._session() as session, _running(invoke) as cancel:
-            report = await session.run_async(code, key=key, suspend_on_ask=True, cancel=cancel)
+            report = await session.run_async(
+                code, key=key, fresh=self.fresh, suspend_on_ask=True, cancel=cancel
+            )
         return self._reported(report)
 
     def resume(self, waiting: Report, answer: bool | Answer, invoke: Invoke, **options: Any) -> Report:

@@ -40,7 +40,7 @@ def code_mode(middleware: Sequence[Middleware] = (), /, **settings: Any) -> list
     """An agent's `middleware`, with more around it that moves the tools behind one tool, `run_script`.
 
     It takes the settings of `tidegate.Runtime`, of which `policy` and one of `state` and `store` are needed,
-    and `direct`, `from_user` and `on_report`. `tenant` may be a function of the run's `context`.
+    and `direct`, `from_user`, `fresh` and `on_report`. `tenant` and `fresh` may be functions of the run's `context`.
     """
     governor = Governor(**settings)
     gated: set[str] = set()
@@ -125,6 +125,7 @@ class TidegateScripts(AgentMiddleware[Any, Any, Any]):
         return ExtendedModelResponse(await handler(request), update)
 
     def _prepare(self, request: ModelRequest[Any]) -> tuple[ModelRequest[Any], Command[Any] | None]:
+        self._governor.check_direct([_name(tool) for tool in request.tools])
         scripted, direct = [], []
         for tool in request.tools:
             if not isinstance(tool, BaseTool) or tool.name in self._governor.direct:

@@ -18,7 +18,7 @@ from openai.types.responses import ResponseFunctionToolCall
 
 from .. import Error, Question, Report, ToolError
 from ._shared import RUN_SCRIPT, SCRIPT_SCHEMA, Conversation, Governor, Offered, Reading
-from ._shared import for_application, stop_script
+from ._shared import Turns, for_application, stop_script
 
 __all__ = ["code_mode", "question"]
 
@@ -47,6 +47,8 @@ def code_mode(
     agent: A,
     *,
     conversation: str | Callable[[Any], str],
+    turn: str | Callable[[Any], str] | None = None,
+    on_replay: Callable[[Report], object] | None = None,
     run_hooks: RunHooks[Any] | None = None,
     **settings: Any,
 ) -> A:
@@ -54,10 +56,13 @@ def code_mode(
 
     `conversation` is the conversation's id, or a function from the run's `context` to it. The SDK doesn't show
     a tool the hooks that were given to the `Runner`, so give them as `run_hooks` too. The rest are the settings
-    of `tidegate.Runtime`, of which `policy` and one of `state` and `store` are needed, and `direct`, `from_user`
-    and `on_report`. `tenant` may be a function of the run's `context`.
+    of `tidegate.Runtime`, of which `policy` and one of `state` and `store` are needed, and `direct`, `from_user`,
+    `fresh` and `on_report`. `tenant`, `fresh` and `turn` may be functions of the run's `context`.
+
+    `turn` is the id of the user's request. Within one, a call whose id has been used is taken for a retry, and
+    `on_replay` gets its report.
     """
-    mode = _Mode(Governor(**settings), conversation, run_hooks)
+    mode = _Mode(Governor(**settings), conversation, Turns(turn, on_replay), run_hooks)
     governed = agent.clone()
     governed.__class__ = type(type(agent).__name__, (_Governed, type(agent)), {"_tidegate": mode})
     return cast(A, governed)
@@ -76,8 +81,13 @@ async def question(
 
 class _Mode:
     def __init__(
-        self, governor: Governor, conversation: str | Callable[[Any], str], run_hooks: RunHooks[Any] | None
+        self,
+        governor: Governor,
+        conversation: str | Callable[[Any], str],
+        turns: Turns,
+        run_hooks: RunHooks[Any] | None,
     ) -> None:
+        self.turns = turns
         self.governor, self._conversation, self.run_hooks = governor, conversation, run_hooks
 
     def conversation(self, context: _Context, tools: Iterable[FunctionTool]) -> Conversation:
@@ -97,6 +107,8 @@ class _Governed(Agent[Any]):
                 scripted[tool.qualified_name] = tool
             else:
                 direct.append(tool)
+        names = [tool.qualified_name if isinstance(tool, FunctionTool) else tool.name for tool in direct]
+        self._tidegate.governor.check_direct([*scripted, *names])
         return _Step(self, context, scripted), prune_orphaned_tool_search_tools(direct)
 
     async def get_all_tools(self, run_context: _Context) -> list[agents.Tool]:
@@ -178,8 +190,11 @@ class _Step:
         code = _parsed(given).get("code")
         if not isinstance(code, str):
             return 'The arguments must be JSON, as in {"code": "print(1)"}.'
-        key = self._conversation.key(context.tool_call_id)
-        return self._shown(context, await self._conversation.run_async(code, key, self._invoker(context)))
+        turns = self._agent._tidegate.turns
+        key = turns.key(self._conversation.key(context.tool_call_id), context.context)
+        earlier = await asyncio.to_thread(self._conversation.find, key)
+        report = await self._conversation.run_async(code, key, self._invoker(context))
+        return self._shown(context, report, turns.shown(report, earlier))
 
     async def _resume(self, context: ToolContext[Any], given: str) -> str:
         arguments = _parsed(given)
@@ -193,12 +208,15 @@ class _Step:
         report = await self._named(arguments)
         return self._shown(context, report) if report else _NOT_WAITING
 
-    def _shown(self, context: ToolContext[Any], report: Report) -> str:
+    def _shown(self, context: ToolContext[Any], report: Report, text: str | None = None) -> str:
+        text = text or report.shown
         self._reports[context.tool_call_id] = report
         if report.question is None:
-            return report.shown
+            return text
         arguments = json.dumps({"run": report.run_id, "question": report.question.id})
-        return f"{report.shown}Don't run the script again. To ask for approval, call {_RESUME_SCRIPT} with {arguments}"
+        return (
+            f"{text}Don't run the script again. To ask for approval, call {_RESUME_SCRIPT} with {arguments}"
+        )
 
     def _invoker(self, outer: ToolContext[Any]) -> Callable[[str, dict[str, Any]], Any]:
         async def invoke(name: str, arguments: dict[str, Any]) -> Any:

@@ -42,7 +42,7 @@ class CodeMode(AbstractCapability[Any]):
     """Moves an agent's tools behind one tool, `run_script`, whose scripts run under a policy.
 
     It takes the settings of `tidegate.Runtime`, of which `policy` and one of `state` and `store` are needed,
-    and `direct`, `from_user` and `on_report`. `tenant` may be a function of the `RunContext`.
+    and `direct`, `from_user`, `fresh` and `on_report`. `tenant` and `fresh` may be functions of the `RunContext`.
     """
 
     def __init__(self, **settings: Any) -> None:
@@ -169,6 +169,7 @@ class _Toolset(WrapperToolset[Any]):
         tools, mode = await super().get_tools(ctx), self.mode
         if RUN_SCRIPT in tools:
             raise exceptions.UserError(f"the agent already has a tool named {RUN_SCRIPT!r}")
+        mode._governor.check_direct(tools)
         direct = {
             name: tool
             for name, tool in tools.items()

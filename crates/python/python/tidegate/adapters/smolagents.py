@@ -6,13 +6,14 @@ import hashlib
 import json
 import time
 import uuid
+from collections.abc import Callable
 from typing import Any
 
 from smolagents import ActionStep, CodeAgent, TaskStep, Timing
 from smolagents.local_python_executor import CodeOutput, InterpreterError, PythonExecutor
 
 from .. import Answer, Labelled, NotWaitingError, Question, Report
-from ._shared import Conversation, Governor, Offered, Reading, script_name
+from ._shared import Conversation, Governor, Offered, Reading, Turns, script_name
 
 __all__ = ["Executor", "code_mode"]
 
@@ -28,29 +29,56 @@ _ARGUMENTS_FOLLOW = "\nYou have been provided with these additional arguments"
 _JSON_TYPES = {"string", "boolean", "integer", "number", "array", "object", "null"}
 
 
-def code_mode(agent: CodeAgent, *, conversation: str | None = None, **settings: Any) -> Executor:
+def code_mode(
+    agent: CodeAgent,
+    *,
+    conversation: str | None = None,
+    turn: str | Callable[[Any], str] | None = None,
+    on_replay: Callable[[Report], object] | None = None,
+    **settings: Any,
+) -> Executor:
     """Has `agent` run its code under a policy from now on, and gives the executor that does so.
 
     Without a `conversation` id, a new conversation begins whenever the agent's memory is reset. The rest are the
-    settings of `tidegate.Runtime`, of which `policy` and one of `state` and `store` are needed, and `from_user`
-    and `on_report`. `tenant` may be a function of the agent.
+    settings of `tidegate.Runtime`, of which `policy` and one of `state` and `store` are needed, and `from_user`,
+    `fresh` and `on_report`. `tenant`, `fresh` and `turn` may be functions of the agent.
+
+    `turn` is the id of the user's request. Within one, the same code at the same step of the same task is taken
+    for a retry, and `on_replay` gets its report.
     """
     if not isinstance(agent, CodeAgent):
         raise TypeError(f"only a CodeAgent runs code, and this is a {type(agent).__name__}")
     if "direct" in settings:
         raise TypeError("a CodeAgent has no direct tools")
-    executor = Executor(agent, Governor(**settings), conversation)
+    executor = Executor(agent, Governor(**settings), conversation, Turns(turn, on_replay))
     agent.python_executor = executor
     agent.instructions = "\n\n".join(filter(None, [agent.instructions, executor._open().prompt()]))
     agent.step_callbacks.register(ActionStep, executor._withhold_answer)
     return executor
 
 
+class _Answered(Report):
+    """The report of a script that gave a final answer, which is its `value`."""
+
+    def __init__(self, report: Report, answer: Any) -> None:
+        super().__init__(report._report)
+        self._answer = answer
+
+    @property
+    def value(self) -> Any:
+        return self._answer
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**super().to_dict(), "value": self._answer}
+
+
 class Executor(PythonExecutor):  # type: ignore[misc]
     """Runs one agent's code. `code_mode` makes it."""
 
-    def __init__(self, agent: CodeAgent, governor: Governor, conversation: str | None) -> None:
-        self._agent, self._governor = agent, governor
+    def __init__(self, agent: CodeAgent, governor: Governor, conversation: str | None, turns: Turns) -> None:
+        self._agent, self._governor, self._turns = agent, governor, turns
+        self._inputs: dict[str, Labelled] = {}
+        self._has_final_answer = False
         self._is_named = conversation is not None
         self._name = uuid.uuid4().hex if conversation is None else conversation
         self._tools: dict[str, Any] = {**agent.tools, **agent.managed_agents}
@@ -68,14 +96,31 @@ class Executor(PythonExecutor):  # type: ignore[misc]
         waiting = self._waiting()
         return waiting.question if waiting else None
 
+    @property
+    def has_final_answer(self) -> bool:
+        """Whether the script that `resume` last went on with called `final_answer`, which ends the task."""
+        return self._has_final_answer
+
     def resume(self, question_id: str, answer: bool | Answer, *, answered_by: str | None = None) -> Report:
-        """Answers that question, goes on with its script, and adds the outcome to the agent's memory."""
+        """Answers that question, goes on with its script, and adds the outcome to the agent's memory.
+
+        If the script calls `final_answer`, the report's `value` is that answer.
+        """
         waiting = self._waiting()
         if not (waiting and waiting.question and waiting.question.id == question_id):
             raise NotWaitingError("no script of this conversation is waiting on that question")
-        report = self._open().resume(waiting, answer, self._invoke, answered_by=answered_by)
+        conversation, self._has_final_answer = self._open(), False
+        report = conversation.resume(waiting, answer, self._invoke, answered_by=answered_by)
         steps = self._agent.memory.steps
         told = f"The script that was waiting for approval has gone on, and is now {report.status}:\n{report.shown}"
+        if report.status == "completed":
+            after = _read_answer(conversation, report)
+            if after.status != "completed":
+                told += after.shown
+            elif after.value:
+                told += f"Final answer:\n{after.shown}"
+                report = _Answered(report, self._tools[_FINAL_ANSWER](after.value[0]))
+                self._has_final_answer = True
         steps.append(ActionStep(len(steps), Timing(time.time(), time.time()), observations=told))
         return report
 
@@ -84,31 +129,37 @@ class Executor(PythonExecutor):  # type: ignore[misc]
 
     def send_variables(self, variables: dict[str, Any]) -> None:
         """The agent calls this as each task begins."""
-        self._steps_read = 0
+        self._steps_read, self._has_final_answer = 0, False
         if len(self._agent.memory.steps) == 1 and not self._is_named:
             self._name = uuid.uuid4().hex
         self._tell(self._open())
+        self._inputs = {name: Labelled(value, "untrusted") for name, value in variables.items()}
         if variables:
-            inputs = {name: Labelled(value, "untrusted") for name, value in variables.items()}
-            self._open().prepare("", inputs=inputs).raise_for_status()
+            self._open().prepare("", inputs=self._inputs).raise_for_status()
 
     def __call__(self, code_action: str) -> CodeOutput:
         conversation = self._open()
         self._tell(conversation)
-        key = self._key(conversation, len(self._agent.memory.steps), code_action)
+        step = self._key(conversation, len(self._agent.memory.steps), code_action)
+        key = self._turns.key(step, self._agent)
         renamed = (name for name in self._tools if script_name(name) != name)
         setup = _BEFORE_SCRIPT + "".join(f"{name} = tools.{script_name(name)}\n" for name in renamed)
-        before = conversation.prepare(setup, key=f"{key} before")
+        inputs = self._inputs if conversation.fresh else None
+        before = conversation.prepare(setup, key=f"{key} before", fresh=conversation.fresh, inputs=inputs)
         if before.status != "completed":
             raise InterpreterError(before.shown)
-        report = conversation.run(code_action, key, self._invoke)
-        shown = f"[{before.notice}]\n{report.shown}" if before.notice else report.shown
+        if key != step:
+            # Later turns must know this step for the session's own, without knowing its turn.
+            conversation.prepare("", key=f"{step} own")
+        earlier = conversation.find(key)
+        report = conversation.run(code_action, key, self._invoke, is_prepared=True)
+        shown = (f"[{before.notice}]\n" if before.notice else "") + self._turns.shown(report, earlier)
         if report.question:
             self._agent.interrupt()
             return CodeOutput(output=None, logs=shown, is_final_answer=False)
         if report.status != "completed":
             raise InterpreterError(shown)
-        after = conversation.prepare("_final_answer", key=f"{key} after")
+        after = _read_answer(conversation, report)
         if after.status != "completed":
             raise InterpreterError(shown + after.shown)
         if not after.value:
@@ -151,11 +202,16 @@ class Executor(PythonExecutor):  # type: ignore[misc]
                 reading.user_said += [] if is_managed else [task]
                 reading.untrusted |= bool(is_managed or has_arguments or step.task_images)
             elif isinstance(step, ActionStep):
-                code = step.code_action
-                is_own = not step.tool_calls or conversation.find(self._key(conversation, position, code))
+                key = self._key(conversation, position, step.code_action)
+                is_own = not step.tool_calls or conversation.find(key) or conversation.find(f"{key} own")
                 reading.add_result(bool(is_own) and not step.observations_images, step.observations)
         conversation.tell(reading)
         self._steps_read = len(steps)
+
+
+def _read_answer(conversation: Conversation, report: Report) -> Report:
+    """Its value lists what that script gave to `final_answer`. It has a key, since later scripts overwrite that."""
+    return conversation.prepare("_final_answer", key=conversation.key(f"after {report.run_id}"))
 
 
 def _offered(name: str, tool: Any) -> Offered:
