@@ -16,6 +16,7 @@ pub mod server;
 mod settings;
 mod staged_children;
 mod staging;
+mod stated_gaps;
 
 use crate::support::Workspace;
 

@@ -7,6 +7,7 @@ mod repl;
 mod run;
 mod stored;
 mod terminal;
+mod tutorial;
 
 use crate::support::Workspace;
 

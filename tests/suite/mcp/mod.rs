@@ -11,7 +11,7 @@ mod results;
 mod server;
 mod settings;
 mod web;
-mod wire;
+pub mod wire;
 
 use serde_json::{Value, json};
 
