@@ -28,9 +28,9 @@ pub struct Arguments {
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
 pub struct Shared {
-    /// The policy file
+    /// The policy file; several are layered, and a deny in any of them holds (repeatable)
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub policy: Option<PathBuf>,
+    pub policy: Vec<PathBuf>,
     /// A further allow rule, such as 'fs.write=out/**' (repeatable)
     #[arg(long, global = true, value_name = "CAP[=TARGET]")]
     pub allow: Vec<String>,
@@ -179,9 +179,9 @@ Examples:
     /// Find rules that never apply, broad grants and dangerous combinations
     #[command(after_help = "Exits 1 if it finds anything.\n\nExample:\n  tidegate policy lint policy.toml")]
     Lint {
-        /// The policy file, in place of --policy
+        /// The policy's files, in place of --policy
         #[arg(value_hint = ValueHint::FilePath)]
-        file: Option<PathBuf>,
+        file: Vec<PathBuf>,
     },
     /// Say which rule decides a request
     #[command(after_help = "\

@@ -65,9 +65,9 @@ fn dispatch(Arguments { command, shared }: Arguments) -> Exit {
 /// Given an option both before and after the command's name, clap keeps the later and says nothing.
 /// An operator would then believe in a policy that isn't in force.
 fn nothing_dropped(words: &[OsString], arguments: &Arguments) -> Result<(), Failure> {
-    let single =
-        ["--policy", "--workspace", "--state", "--mock-tools", "--mcp-config"].map(|option| (option, 1));
-    for (option, kept) in single.into_iter().chain([("--allow", arguments.shared.allow.len())]) {
+    let single = ["--workspace", "--state", "--mock-tools", "--mcp-config"].map(|option| (option, 1));
+    let repeatable = [("--policy", arguments.shared.policy.len()), ("--allow", arguments.shared.allow.len())];
+    for (option, kept) in single.into_iter().chain(repeatable) {
         let options = words.iter().filter_map(|word| word.to_str()).take_while(|word| *word != "--");
         if options.filter(|word| word.split('=').next() == Some(option)).count() > kept {
             return Err(Failure::usage(format!(

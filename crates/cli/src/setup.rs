@@ -21,7 +21,7 @@ pub struct Setup {
 impl Setup {
     /// For a command that runs scripts, or describes what they can do.
     pub fn new(shared: &Shared, options: &LimitOptions) -> Result<Self, Failure> {
-        Self::under(policy(shared.policy.as_deref(), &shared.allow)?, shared, options)
+        Self::under(policy(&shared.policy, &shared.allow)?, shared, options)
     }
 
     /// Likewise, with a policy that has been read already.
@@ -32,7 +32,7 @@ impl Setup {
 
     /// For one script, which need not wait for servers that it doesn't use.
     pub fn for_script(shared: &Shared, run: &Run) -> Result<(Self, Source), Failure> {
-        let policy = policy(shared.policy.as_deref(), &shared.allow)?;
+        let policy = policy(&shared.policy, &shared.allow)?;
         let limits = run.limits.over(policy.limits());
         let source = Source::of(run, &limits)?;
         // A session's variables may hold any tool.
@@ -59,7 +59,7 @@ impl Setup {
     /// For a command that starts the servers by itself.
     #[cfg(feature = "mcp")]
     pub fn without_servers(shared: &Shared, options: &LimitOptions) -> Result<Self, Failure> {
-        let policy = policy(shared.policy.as_deref(), &shared.allow)?;
+        let policy = policy(&shared.policy, &shared.allow)?;
         let limits = options.over(policy.limits());
         let runtime = with_tools(builder(shared, &policy), shared)?.limits(limits.clone()).build()?;
         Ok(Self { runtime, policy, limits, upstream: None })
@@ -67,7 +67,7 @@ impl Setup {
 
     /// For a command that calls no tool.
     pub fn without_tools(shared: &Shared) -> Result<Self, Failure> {
-        let policy = policy(shared.policy.as_deref(), &shared.allow)?;
+        let policy = policy(&shared.policy, &shared.allow)?;
         Ok(Self {
             runtime: builder(shared, &policy).build()?,
             limits: policy.limits().clone(),
@@ -87,10 +87,9 @@ impl Setup {
     }
 }
 
-/// `--policy`, with each `--allow`.
-pub fn policy(file: Option<&Path>, grants: &[String]) -> Result<Policy, Failure> {
-    let file = file.map(Policy::from_file).transpose()?;
-    grants.iter().try_fold(file.unwrap_or_default(), |policy, grant| {
+/// Each `--policy`, with each `--allow`.
+pub fn policy(files: &[PathBuf], grants: &[String]) -> Result<Policy, Failure> {
+    grants.iter().try_fold(Policy::from_files(files)?, |policy, grant| {
         policy.allow(grant).map_err(|error| Failure::usage(format!("--allow: {error}")))
     })
 }

@@ -44,6 +44,12 @@ impl Policy {
         read(tidegate::Policy::from_file(path))
     }
 
+    /// Reads several files as one policy. A deny or an ask in any of them holds for all.
+    #[staticmethod]
+    fn from_files(paths: Vec<PathBuf>) -> PyResult<Self> {
+        read(tidegate::Policy::from_files(paths))
+    }
+
     /// This policy with further grants, such as `"fs.read=docs/**"`.
     #[pyo3(signature = (*grants))]
     fn allow(&self, grants: Vec<String>) -> PyResult<Self> {

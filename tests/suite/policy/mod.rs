@@ -5,6 +5,7 @@ mod arguments;
 mod code;
 mod errors;
 mod fields;
+mod layers;
 mod lint;
 mod manual;
 mod prompt;

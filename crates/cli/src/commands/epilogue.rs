@@ -97,10 +97,14 @@ fn remedy(request: &RequestRecord, policy: &Policy, shared: &Shared, place: Plac
 
 /// The options that a later command needs in order to act as this one did.
 fn same_options(shared: &Shared, with_tools: bool) -> String {
-    let paths = [("state", &shared.state), ("policy", &shared.policy), ("workspace", &shared.workspace)];
-    let tools = [("mock-tools", &shared.mock_tools), ("mcp-config", &shared.mcp_config)];
-    let paths = paths.into_iter().chain(tools.into_iter().filter(|_| with_tools));
-    let paths = paths.filter_map(|(name, path)| Some((name, path.as_ref()?.to_string_lossy())));
+    let paths = shared.policy.iter().map(|file| ("policy", Some(file)));
+    let paths = [("state", shared.state.as_ref())]
+        .into_iter()
+        .chain(paths)
+        .chain([("workspace", shared.workspace.as_ref())]);
+    let tools = [("mock-tools", shared.mock_tools.as_ref()), ("mcp-config", shared.mcp_config.as_ref())];
+    let paths = paths.chain(tools.into_iter().filter(|_| with_tools));
+    let paths = paths.filter_map(|(name, path)| Some((name, path?.to_string_lossy())));
     let grants = shared.allow.iter().map(|grant| ("allow", grant.into()));
     paths.chain(grants).map(|(name, value)| format!(" --{name} {}", quoted(&value))).collect()
 }

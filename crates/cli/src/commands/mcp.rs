@@ -1,6 +1,6 @@
 //! `tidegate mcp`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use tidegate::{RunOptions, Runtime};
@@ -14,7 +14,7 @@ use crate::{input, terminal, upstream};
 
 pub fn serve(shared: &Shared, author: Vec<String>, session: &SessionOptions, limits: &LimitOptions) -> Exit {
     // Read first, so that no change to the file can slip in unseen.
-    let mut policy_file = shared.policy.clone().map(PolicyFile::new);
+    let mut files = PolicyFiles::new(shared.policy.clone());
     let setup = Setup::without_servers(shared, limits)?;
     // A misspelt label is refused now, and not at the first script.
     drop(input::with_author(RunOptions::new(), &author, &setup.policy)?);
@@ -27,9 +27,9 @@ pub fn serve(shared: &Shared, author: Vec<String>, session: &SessionOptions, lim
     let session = sessions::open(shared, &setup.runtime, session)?;
     let (base, grants, limits) = (setup.runtime.clone(), shared.allow.clone(), *limits);
     let reload = move || {
-        let path = policy_file.as_mut()?.if_changed()?;
+        let paths = files.if_changed()?;
         let reloaded = || -> Result<Runtime, Failure> {
-            let policy = setup::policy(Some(path), &grants)?;
+            let policy = setup::policy(paths, &grants)?;
             let limits = limits.over(policy.limits());
             Ok(base.with_policy(policy)?.rebuilt(|builder| builder.limits(limits))?)
         };
@@ -43,25 +43,25 @@ pub fn serve(shared: &Shared, author: Vec<String>, session: &SessionOptions, lim
     Ok(served.map_err(terminal::error).map_or(1, |()| 0))
 }
 
-/// The policy file, and what it last held.
-struct PolicyFile {
-    path: PathBuf,
-    text: Option<String>,
+/// The policy's files, and what they last held.
+pub struct PolicyFiles {
+    paths: Vec<PathBuf>,
+    texts: Vec<Option<String>>,
 }
 
-impl PolicyFile {
-    fn new(path: PathBuf) -> Self {
-        Self { text: Self::read(&path), path }
+impl PolicyFiles {
+    pub fn new(paths: Vec<PathBuf>) -> Self {
+        Self { texts: Self::read(&paths), paths }
     }
 
     /// A pipe is left alone, since it can be read only once.
-    #[expect(clippy::disallowed_methods, reason = "the operator names this file, and no script does")]
-    fn read(path: &Path) -> Option<String> {
-        path.is_file().then(|| input::read_text(path).ok())?
+    #[expect(clippy::disallowed_methods, reason = "the operator names these files, and no script does")]
+    fn read(paths: &[PathBuf]) -> Vec<Option<String>> {
+        paths.iter().map(|path| path.is_file().then(|| input::read_text(path).ok())?).collect()
     }
 
-    fn if_changed(&mut self) -> Option<&Path> {
-        let before = std::mem::replace(&mut self.text, Self::read(&self.path));
-        (before != self.text).then_some(&self.path)
+    pub fn if_changed(&mut self) -> Option<&[PathBuf]> {
+        let before = std::mem::replace(&mut self.texts, Self::read(&self.paths));
+        (before != self.texts).then_some(&self.paths)
     }
 }

@@ -1,6 +1,6 @@
 //! `tidegate policy init`, `lint` and `explain`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use tidegate::{Draft, Probe, Status, Verdict};
@@ -15,7 +15,7 @@ use crate::terminal;
 pub fn dispatch(shared: &Shared, command: &PolicyCommand) -> Exit {
     match command {
         PolicyCommand::Init { script, run } => init(shared, script.as_deref(), run.as_deref()),
-        PolicyCommand::Lint { file } => lint(shared, file.as_deref()),
+        PolicyCommand::Lint { file } => lint(shared, file),
         PolicyCommand::Explain(options) => explain(shared, options),
     }
 }
@@ -45,12 +45,12 @@ fn init(shared: &Shared, script: Option<&Path>, run: Option<&str>) -> Exit {
     Ok(0)
 }
 
-fn lint(shared: &Shared, file: Option<&Path>) -> Exit {
-    let file = file.or(shared.policy.as_deref());
-    if file.is_none() && shared.allow.is_empty() {
+fn lint(shared: &Shared, files: &[PathBuf]) -> Exit {
+    let files = if files.is_empty() { &shared.policy } else { files };
+    if files.is_empty() && shared.allow.is_empty() {
         return Err(Failure::usage("name the policy, as in `tidegate policy lint policy.toml`"));
     }
-    let policy = setup::policy(file, &shared.allow)?;
+    let policy = setup::policy(files, &shared.allow)?;
     // Only a runtime knows the names of the tools, and where the workspace is.
     let findings =
         match shared.mock_tools.is_some() || shared.mcp_config.is_some() || shared.workspace.is_some() {

@@ -82,7 +82,7 @@ fn require_same_options(shared: &Shared, setup: &Setup, id: &str) -> Result<(), 
             _ => {}
         }
     }
-    let missing = if had_policy && shared.policy.is_none() && shared.allow.is_empty() {
+    let missing = if had_policy && shared.policy.is_empty() && shared.allow.is_empty() {
         "--policy"
     } else if calls_tool && shared.mock_tools.is_none() && shared.mcp_config.is_none() {
         "--mcp-config or --mock-tools"

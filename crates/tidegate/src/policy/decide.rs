@@ -25,7 +25,7 @@ impl CapabilityPolicy for Policy {
     }
 
     fn has_settings(&self) -> bool {
-        self.0.path.is_some()
+        !self.0.paths.is_empty()
             || self.0.untrusted != Default::default()
             || self.0.sets_boundary
             || self.0.limits != Limits::default()

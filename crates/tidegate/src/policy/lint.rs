@@ -15,11 +15,14 @@ use crate::boundary::floor::runs_code;
 /// The capabilities whose results are untrusted by default, and whose arguments leave the host.
 const OUTWARD: [Capability; 3] = [Capability::ToolInvoke, Capability::AgentCall, Capability::Network];
 
-/// Something to look at in a policy. Through serde it is `{"kind", "line", "message"}`.
+/// Something to look at in a policy. Through serde it is `{"kind", "line", "message"}`, with a `"file"` in a
+/// policy of several files.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Finding {
     kind: &'static str,
     line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
     message: String,
 }
 
@@ -34,6 +37,11 @@ impl Finding {
         self.line
     }
 
+    /// The name of that rule's file, if the policy has several.
+    pub fn file(&self) -> Option<&str> {
+        self.file.as_deref()
+    }
+
     /// What was found, and what to do about it.
     pub fn message(&self) -> &str {
         &self.message
@@ -42,6 +50,7 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.file.iter().try_for_each(|file| write!(f, "{file}, "))?;
         self.line.iter().try_for_each(|line| write!(f, "line {line}: "))?;
         write!(f, "{}: {}", self.kind, self.message)
     }
@@ -59,11 +68,10 @@ impl Policy {
     pub(crate) fn lint_for(&self, runtime: Option<&Offered<'_>>) -> Vec<Finding> {
         let unmatched =
             [Side::Restricts, Side::Grants].into_iter().flat_map(|side| self.unmatched(side, runtime));
-        let mut findings: Vec<_> = unmatched
-            .map(|(rule, message)| Finding { kind: "never-applies", line: rule.line, message })
-            .collect();
+        let mut findings: Vec<_> =
+            unmatched.map(|(rule, message)| self.finding("never-applies", Some(rule), message)).collect();
         for rule in &self.0.rules {
-            let about = |kind, message| Finding { kind, line: rule.line, message };
+            let about = |kind, message| self.finding(kind, Some(rule), message);
             match self.never_applies(rule) {
                 Some(why) => findings.push(about("never-applies", why)),
                 None => findings.extend(too_broad(rule).map(|why| about("broad-grant", why))),
@@ -71,14 +79,20 @@ impl Policy {
             findings.extend(self.idle_clause(rule).map(|why| about("never-applies", why)));
         }
         let floors = self.unmatched_floors(runtime);
-        findings.extend(floors.map(|message| Finding { kind: "never-applies", line: None, message }));
+        findings.extend(floors.map(|message| self.finding("never-applies", None, message)));
         findings.extend(self.write_and_execute());
         findings.extend(self.way_out());
         let off = self.0.guard.weakened().chain(self.0.boundary.weakened());
-        findings.extend(off.map(|message| Finding { kind: "protection-off", line: None, message }));
-        findings.sort_by_key(|finding| finding.line.unwrap_or(u32::MAX));
+        findings.extend(off.map(|message| self.finding("protection-off", None, message)));
+        findings.sort_by_cached_key(|finding| (finding.line.is_none(), finding.file.clone(), finding.line));
         findings.dedup();
         findings
+    }
+
+    fn finding(&self, kind: &'static str, rule: Option<&Rule>, message: String) -> Finding {
+        let place = rule.and_then(|rule| rule.place);
+        let file = place.and_then(|place| self.0.text.name_of(place)).map(str::to_owned);
+        Finding { kind, line: place.map(|place| place.line), file, message }
     }
 
     /// The findings that an operator should hear of before every run.
@@ -141,7 +155,7 @@ impl Policy {
         }
         // Of two equal rules, only the later is reported.
         let wider = self.rules_of(rule.capability).find(|other| {
-            let earlier = other.line.unwrap_or(u32::MAX) < rule.line.unwrap_or(u32::MAX);
+            let earlier = (other.place.is_none(), other.place) < (rule.place.is_none(), rule.place);
             plain(other)
                 && other.target.covers(&rule.target)
                 && (earlier || !rule.target.covers(&other.target))
@@ -153,7 +167,7 @@ impl Policy {
 
     fn idle_clause(&self, rule: &Rule) -> Option<String> {
         let siblings =
-            || self.0.rules.iter().filter(|other| other.line == rule.line && other.table == rule.table);
+            || self.0.rules.iter().filter(|other| other.place == rule.place && other.table == rule.table);
         if !rule.clauses.other_args.is_empty() && rule.clauses.args.is_empty() {
             return Some("`other_args` does nothing without `args`: every argument is accepted".to_owned());
         }
@@ -184,7 +198,7 @@ impl Policy {
             "a script may write files ({}) and run a program that executes them ({}), which adds up to a shell",
             write.name, execute.name
         );
-        Some(Finding { kind: "write-and-execute", line: execute.line, message })
+        Some(self.finding("write-and-execute", Some(execute), message))
     }
 
     fn way_out(&self) -> Option<Finding> {
@@ -203,7 +217,7 @@ impl Policy {
              bound the destination with `args`, ask first, or label the data with a [[source]] and deny what `carries` it",
             private.name, untrusted.name, exit.name
         );
-        Some(Finding { kind: "way-out", line: exit.line, message })
+        Some(self.finding("way-out", Some(exit), message))
     }
 
     fn is_trusted(&self, allow: &Rule) -> bool {

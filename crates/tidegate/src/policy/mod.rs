@@ -13,6 +13,7 @@ mod preview;
 mod remedy;
 mod rule;
 pub(crate) mod sets;
+mod text;
 mod unmatched;
 
 use std::collections::BTreeMap;
@@ -29,12 +30,13 @@ pub(crate) use pattern::KEYWORDS;
 pub use remedy::Remedy;
 pub(crate) use remedy::pattern_for;
 pub(crate) use rule::{Rule, Table};
-use sha2::{Digest, Sha256};
+pub(crate) use text::{FileText, PolicyText};
 use tidegate_capability::{
-    Budget, BudgetPeriod, Capability, Data, Guard, Limits, RunContext, SECRET, UNTRUSTED, hex,
+    Budget, BudgetPeriod, Capability, Data, Guard, Limits, RunContext, SECRET, UNTRUSTED,
 };
 pub(crate) use unmatched::Offered;
 
+use self::file::Document;
 use self::index::Index;
 use self::pattern::{NamedSet, Side};
 use crate::boundary::settings::BoundarySettings;
@@ -73,9 +75,8 @@ struct Parts {
     boundary: BoundarySettings,
     /// Whether the text has any of the boundary's sections.
     sets_boundary: bool,
-    path: Option<PathBuf>,
-    /// The file's text and then each added grant, for the digest.
-    written: Vec<String>,
+    paths: Vec<PathBuf>,
+    text: PolicyText,
 }
 
 impl Parts {
@@ -106,14 +107,26 @@ impl Policy {
 
     /// Reads a policy from its text.
     pub fn from_toml(text: &str) -> Result<Self, PolicyError> {
-        file::parse(text).map(|parts| Self(Arc::new(parts)))
+        file::read(&[Document::of_text(None, text)?]).map(|parts| Self(Arc::new(parts)))
     }
 
     /// Reads a policy from a file, which the floor then keeps scripts from writing.
     /// A mount's relative `path` starts at the file's folder.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, PolicyError> {
-        let path = path.as_ref();
-        file::load(path).map(|parts| Self(Arc::new(parts))).map_err(|error| error.in_file(path))
+        Self::from_files([path])
+    }
+
+    /// Reads several files as one policy, in which each rule's name has its file.
+    ///
+    /// Their order never matters. A deny beats an ask, and an ask an allow, whichever files they are in, so any
+    /// file can grant what none forbids. A setting that one file states, no other can loosen: the
+    /// stricter value holds, or where neither is stricter, it is an error.
+    pub fn from_files(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, PolicyError> {
+        let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
+        if paths.is_empty() {
+            return Ok(Self::default());
+        }
+        file::read(&Document::of_files(&paths)?).map(|parts| Self(Arc::new(parts)))
     }
 
     /// Adds an allow rule, written `CAPABILITY` or `CAPABILITY=TARGET`. A deny or an ask still beats it.
@@ -121,7 +134,7 @@ impl Policy {
         let parts = Arc::make_mut(&mut self.0);
         let rule = file::grant(grant, parts)?;
         parts.add(rule);
-        parts.written.push(grant.to_owned());
+        parts.text.grants.push(grant.to_owned());
         Ok(self)
     }
 
@@ -142,12 +155,7 @@ impl Policy {
 
     /// A SHA-256 of the text and the added rules, in hexadecimal. Journals record it.
     pub fn digest(&self) -> String {
-        let mut hash = Sha256::new();
-        for text in &self.0.written {
-            hash.update((text.len() as u64).to_le_bytes());
-            hash.update(text);
-        }
-        hex(&hash.finalize())
+        self.0.text.digest()
     }
 
     /// Fails if `label` is unknown, and one slip away from a known one. A host may use any other.
@@ -233,8 +241,8 @@ impl Policy {
         &self.0.boundary
     }
 
-    pub(crate) fn path(&self) -> Option<&Path> {
-        self.0.path.as_deref()
+    pub(crate) fn paths(&self) -> &[PathBuf] {
+        &self.0.paths
     }
 }
 

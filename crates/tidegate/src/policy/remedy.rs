@@ -28,7 +28,7 @@ impl Policy {
     pub fn remedy(&self, request: &RequestRecord) -> Option<Remedy> {
         let (capability, target) = (request.capability(), request.target());
         let rule = self.rules_of(capability).find(|rule| Some(&*rule.name) == request.rule());
-        let place = match rule.filter(|rule| rule.line.is_some()) {
+        let place = match rule.filter(|rule| rule.place.is_some()) {
             Some(rule) => format!("to {}", rule.name),
             None => format!("to an [[allow]] of {capability} in a policy file"),
         };

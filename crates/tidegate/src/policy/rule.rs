@@ -54,6 +54,14 @@ pub(crate) struct Clauses {
     pub budget: Option<Budget>,
 }
 
+/// Where a rule was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    /// Which of the policy's files, from 0.
+    pub file: usize,
+    pub line: u32,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Rule {
     pub table: Table,
@@ -61,8 +69,8 @@ pub(crate) struct Rule {
     pub target: Targets,
     pub clauses: Clauses,
     /// `None` for a rule that was added to the file's.
-    pub line: Option<u32>,
-    /// For reports and journals, such as `[[allow]] at line 3`.
+    pub place: Option<Place>,
+    /// For reports and journals: `[[allow]] at line 3`, or among several files, `[[allow]] at line 3 of team.toml`.
     pub name: Arc<str>,
     terms: Terms,
     /// For a source: its targets with no other spellings, which alone lose their default label.
@@ -71,15 +79,19 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
+    /// `written` has its place and, in a policy of several files, the name of its own.
     pub fn new(
         table: Table,
         capability: Capability,
         target: Targets,
         clauses: Clauses,
-        line: Option<u32>,
+        written: Option<(Place, Option<&str>)>,
     ) -> Self {
-        let name = match (line, target.patterns.first()) {
-            (Some(line), _) => format!("[[{}]] at line {line}", table.name()),
+        let name = match (written, target.patterns.first()) {
+            (Some((Place { line, .. }, None)), _) => format!("[[{}]] at line {line}", table.name()),
+            (Some((Place { line, .. }, Some(file))), _) => {
+                format!("[[{}]] at line {line} of {file}", table.name())
+            }
             (None, Some(pattern)) => format!("{} {capability}={}", table.name(), pattern.written),
             (None, None) => format!("{} {capability}", table.name()),
         };
@@ -90,7 +102,7 @@ impl Rule {
             capability,
             target,
             clauses,
-            line,
+            place: written.map(|(place, _)| place),
             name: name.into(),
             terms,
             plain_target,

@@ -23,7 +23,7 @@ impl Policy {
     pub(super) fn unmatched(&self, side: Side, runtime: Option<&Offered<'_>>) -> Vec<(&Rule, String)> {
         let mut found = Vec::new();
         // A table of several capabilities has a rule for each, and a pattern need only suit one.
-        for table in self.0.rules.chunk_by(|a, b| a.line.is_some() && a.name == b.name) {
+        for table in self.0.rules.chunk_by(|a, b| a.place.is_some() && a.name == b.name) {
             let rules = || table.iter().filter(|rule| rule.target.side == side);
             let patterns =
                 || rules().flat_map(|rule| rule.target.patterns.iter().map(move |pattern| (rule, pattern)));

@@ -77,11 +77,12 @@ impl RuntimeBuilder {
     /// Adds a policy. Given several, the strictest wins.
     ///
     /// A [`Policy`] brings its limits and its settings for files, the scan and the sandbox, so
-    /// there can be only one of those.
+    /// there can be only one of those. [`Policy::from_files`] makes one of several files.
     pub fn policy(mut self, policy: impl CapabilityPolicy + 'static) -> Self {
         match (&policy as &dyn std::any::Any).downcast_ref::<Policy>() {
             Some(_) if self.policy_file.is_some() => {
-                self.fault = Some("a runtime takes one Policy; put the rules of both in one file".into());
+                self.fault =
+                    Some("a runtime takes one Policy; to layer files, read them with from_files".into());
             }
             Some(file) => self.policy_file = Some(file.clone()),
             None if policy.has_settings() => {
@@ -290,7 +291,7 @@ impl RuntimeBuilder {
         let boundary = Boundary::open(
             self.workspace.as_deref(),
             &settings,
-            file.as_ref().and_then(Policy::path),
+            file.as_ref().map_or(&[], Policy::paths),
             &self.hidden,
             self.state_folder.as_deref(),
         )

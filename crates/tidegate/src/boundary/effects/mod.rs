@@ -68,12 +68,12 @@ pub(crate) struct Effects {
 }
 
 impl Boundary {
-    /// Opens the workspace and the mounts. Scripts can never write `policy_file`, nor touch what is
+    /// Opens the workspace and the mounts. Scripts can never write `policy_files`, nor touch what is
     /// `private` or `state`.
     pub fn open(
         workspace: Option<&Path>,
         settings: &BoundarySettings,
-        policy_file: Option<&Path>,
+        policy_files: &[PathBuf],
         private: &[PathBuf],
         state: Option<&Path>,
     ) -> Result<Self, BoundaryError> {
@@ -83,7 +83,7 @@ impl Boundary {
 
         let mut floor = BuiltInFloor::new(roots.clone(), &settings.floor).map_err(BoundaryError)?;
         let host_files = private.iter().map(|path| (path.as_path(), Role::Private));
-        let host_files = host_files.chain(policy_file.map(|path| (path, Role::PolicyFile)));
+        let host_files = host_files.chain(policy_files.iter().map(|path| (path.as_path(), Role::PolicyFile)));
         for (path, role) in state.map(|path| (path, Role::State)).into_iter().chain(host_files) {
             for spelling in roots.spellings(path) {
                 floor.reserve(&spelling, role);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use toml::de::DeValue;
 
 use super::node::Node;
+use super::stated::Stated;
 use crate::policy::pattern::{Alternative, ArgumentPattern, NamedSet, Number, Side, TextPattern};
 use crate::policy::{Parts, PolicyError};
 
@@ -104,8 +105,18 @@ fn set_named(node: Node<'_>, side: Side, parts: &Parts) -> Result<Arc<NamedSet>,
 }
 
 /// `[sets]`. One that is empty is for the host to fill.
-pub(super) fn read_sets(section: Node<'_>, parts: &mut Parts) -> Result<(), PolicyError> {
+pub(super) fn read_sets(
+    section: Node<'_>,
+    parts: &mut Parts,
+    stated: &mut Stated,
+) -> Result<(), PolicyError> {
     for node in section.table()? {
+        if let Some(earlier) = stated.earlier(section, node) {
+            let message = format!("{earlier} has the set `{}` already", node.key);
+            return Err(node
+                .key_error(message)
+                .with_help("give this one another name; a rule can name both"));
+        }
         let mut patterns = Vec::new();
         for item in node.one_or_many() {
             // Mail addresses are compared in lower case too.

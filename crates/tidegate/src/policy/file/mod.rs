@@ -2,24 +2,24 @@
 
 mod arguments;
 mod budgets;
+mod document;
 mod node;
 mod rules;
 mod sections;
+mod stated;
 
-use std::io::Read;
-use std::path::Path;
-
+pub(super) use document::Document;
 pub(crate) use rules::capability_named;
 pub(super) use rules::grant;
 use toml::de::DeTable;
 
 use self::node::Node;
-use super::rule::Table;
+use self::stated::Stated;
+use super::rule::{Place, Table};
 use super::sets::USER;
 use super::{Parts, PolicyError};
 
 const VERSION: i64 = 1;
-const LARGEST_FILE: usize = 8 << 20;
 
 const KEYS: &[&str] = &[
     "version",
@@ -42,46 +42,61 @@ const KEYS: &[&str] = &[
     "credentials",
 ];
 
-pub(super) fn load(path: &Path) -> Result<Parts, PolicyError> {
-    let unreadable = |error: std::io::Error| PolicyError::new(format!("can't read the policy: {error}"));
-    let mut bytes = Vec::new();
-    #[expect(clippy::disallowed_methods, reason = "the operator names this file, and no script is running")]
-    let file = std::fs::File::open(path).map_err(unreadable)?;
-    file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() > LARGEST_FILE {
-        return Err(too_large());
+/// A file's rules, in the order in which they were written.
+type Tables<'a> = Vec<(Table, Node<'a>)>;
+
+/// Reads one file, or several as one policy.
+pub(super) fn read(documents: &[Document]) -> Result<Parts, PolicyError> {
+    let mut trees = Vec::new();
+    for document in documents {
+        let text = &document.file.text;
+        trees.push(document.blaming(|| DeTable::parse(text).map_err(|error| not_toml(text, &error)))?);
     }
-    let text = String::from_utf8(bytes)
-        .map_err(|_| PolicyError::new("the policy is not UTF-8 text").with_help("save it as UTF-8"))?;
-    let mut parts = parse(&text)?;
-    let path = std::path::absolute(path).map_err(unreadable)?;
-    for mount in &mut parts.boundary.mounts {
-        mount.path = path.parent().unwrap_or(&path).join(&mount.path);
+    let files = documents.iter().map(|document| document.file.clone()).collect();
+    let paths = documents.iter().filter_map(|document| document.absolute.clone()).collect();
+    let (mut parts, mut stated, mut rules) =
+        (Parts { paths, ..Parts::default() }, Stated::default(), Vec::new());
+    parts.text.files = files;
+    parts.set_mut(USER);
+    for (document, tree) in documents.iter().zip(&trees) {
+        stated.file = document.file.name.clone().unwrap_or_default();
+        let (nodes, earlier_mounts) = (node::entries(tree.get_ref()), parts.boundary.mounts.len());
+        rules.push(document.blaming(|| read_settings(&nodes, &mut parts, &mut stated))?);
+        if let Some(folder) = document.absolute.as_deref().and_then(std::path::Path::parent) {
+            let mounts = parts.boundary.mounts.iter_mut().skip(earlier_mounts);
+            mounts.for_each(|mount| mount.path = folder.join(&mount.path));
+        }
     }
-    parts.path = Some(path);
+    // Order never matters, so a rule may use a label or a set that a later source introduces.
+    for (document, tables) in documents.iter().zip(&rules) {
+        for (_, source) in tables.iter().filter(|(table, _)| *table == Table::Source) {
+            document.blaming(|| rules::introduce_labels(*source, &mut parts))?;
+            document.blaming(|| arguments::introduce_set(*source, &mut parts))?;
+        }
+    }
+    for (file, (document, tables)) in documents.iter().zip(rules).enumerate() {
+        let (mut line, mut counted) = (1, 0);
+        for (table, node) in tables {
+            let passed = &document.file.text.as_bytes()[counted..node.span().start];
+            line += passed.iter().filter(|byte| **byte == b'\n').count() as u32;
+            counted = node.span().start;
+            for rule in document.blaming(|| rules::read(table, node, Place { file, line }, &parts))? {
+                parts.add(rule);
+            }
+        }
+    }
     Ok(parts)
 }
 
-pub(super) fn parse(text: &str) -> Result<Parts, PolicyError> {
-    if text.len() > LARGEST_FILE {
-        return Err(too_large());
-    }
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    read(text).map_err(|error| error.quoting(text))
-}
-
-fn too_large() -> PolicyError {
-    PolicyError::new(format!("a policy may be at most {} MiB", LARGEST_FILE >> 20))
-}
-
-fn read(text: &str) -> Result<Parts, PolicyError> {
-    let document = DeTable::parse(text).map_err(|error| not_toml(text, &error))?;
-    let nodes = node::entries(document.get_ref());
-    check_version(&nodes)?;
-    let mut parts = Parts { written: vec![text.to_owned()], ..Parts::default() };
-    parts.set_mut(USER);
+/// Reads all but the rules, which it gives back.
+fn read_settings<'a>(
+    nodes: &[Node<'a>],
+    parts: &mut Parts,
+    stated: &mut Stated,
+) -> Result<Tables<'a>, PolicyError> {
+    check_version(nodes)?;
     let mut tables = Vec::new();
-    for node in &nodes {
+    for node in nodes {
         let table = match node.key {
             "allow" => Table::ALLOW,
             "ask" => Table::ASK,
@@ -89,34 +104,20 @@ fn read(text: &str) -> Result<Parts, PolicyError> {
             "source" => Table::Source,
             "budget" => Table::Budget,
             "sets" => {
-                arguments::read_sets(*node, &mut parts)?;
+                arguments::read_sets(*node, parts, stated)?;
                 continue;
             }
             key if KEYS.contains(&key) => {
-                sections::read(*node, &mut parts)?;
+                sections::read(*node, parts, stated)?;
                 continue;
             }
             _ => return Err(node.unknown_key("in the policy", KEYS)),
         };
         tables.extend(node.tables()?.into_iter().map(|node| (table, node)));
     }
-    sections::validate(&nodes, &parts)?;
+    sections::validate(nodes, parts)?;
     tables.sort_by_key(|(_, node)| node.span().start);
-    // Order never matters, so a rule may use a label or a set that a later source introduces.
-    for (_, source) in tables.iter().filter(|(table, _)| *table == Table::Source) {
-        rules::introduce_labels(*source, &mut parts)?;
-        arguments::introduce_set(*source, &mut parts)?;
-    }
-    let (mut line, mut counted) = (1, 0);
-    for (table, node) in tables {
-        let start = node.span().start;
-        line += text.as_bytes()[counted..start].iter().filter(|byte| **byte == b'\n').count() as u32;
-        counted = start;
-        for rule in rules::read(table, node, line, &parts)? {
-            parts.add(rule);
-        }
-    }
-    Ok(parts)
+    Ok(tables)
 }
 
 fn not_toml(text: &str, error: &toml::de::Error) -> PolicyError {

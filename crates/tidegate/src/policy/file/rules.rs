@@ -6,7 +6,7 @@ use super::arguments::argument;
 use super::node::Node;
 use crate::boundary::settings::{SandboxMode, Writes};
 use crate::policy::pattern::{Side, TargetPattern, Targets};
-use crate::policy::rule::{Clauses, Rule, Table};
+use crate::policy::rule::{Clauses, Place, Rule, Table};
 use crate::policy::{Parts, PolicyError, is_slip};
 
 const SOURCE_KEYS: &[&str] = &["capability", "target", "labels", "fields", "adds_to"];
@@ -40,7 +40,12 @@ fn keys(table: Table) -> &'static [&'static str] {
 }
 
 /// One rule for each capability that the table lists.
-pub(super) fn read(table: Table, node: Node<'_>, line: u32, parts: &Parts) -> Result<Vec<Rule>, PolicyError> {
+pub(super) fn read(
+    table: Table,
+    node: Node<'_>,
+    place: Place,
+    parts: &Parts,
+) -> Result<Vec<Rule>, PolicyError> {
     let (entries, name) = (node.table()?, table.name());
     if let Some(entry) = entries.iter().find(|entry| !keys(table).contains(&entry.key)) {
         return Err(match RULE_KEYS.contains(&entry.key) {
@@ -80,7 +85,8 @@ pub(super) fn read(table: Table, node: Node<'_>, line: u32, parts: &Parts) -> Re
         return Err(adds_to.key_error(format!("{label} values can't join a set")).with_help(help));
     }
     let targets = targets(entry("target"), &capabilities, side)?;
-    let rule = |(capability, target)| Rule::new(table, capability, target, clauses.clone(), Some(line));
+    let written = Some((place, parts.text.name_of(place)));
+    let rule = |(capability, target)| Rule::new(table, capability, target, clauses.clone(), written);
     Ok(capabilities.into_iter().zip(targets).map(rule).collect())
 }
 

@@ -6,6 +6,7 @@ use tidegate_capability::{GuardMode, Limits};
 
 use super::node::Node;
 use super::rules::label_name;
+use super::stated::Stated;
 use crate::UntrustedText;
 use crate::boundary::units::{parse_count, parse_duration, parse_size};
 use crate::policy::{Parts, PolicyError};
@@ -28,7 +29,7 @@ const LIMITS: &[&str] = &[
     "approval_time",
 ];
 
-pub(super) fn read(node: Node<'_>, parts: &mut Parts) -> Result<(), PolicyError> {
+pub(super) fn read(node: Node<'_>, parts: &mut Parts, stated: &mut Stated) -> Result<(), PolicyError> {
     parts.sets_boundary |= !matches!(node.key, "version" | "labels" | "guard" | "session" | "limits");
     let boundary = &mut parts.boundary;
     match node.key {
@@ -40,33 +41,36 @@ pub(super) fn read(node: Node<'_>, parts: &mut Parts) -> Result<(), PolicyError>
         "guard" => {
             for setting in node.table_of("in [guard]", &["escalation", "secrets"])? {
                 let guard = &mut parts.guard;
-                *if setting.key == "secrets" { &mut guard.secrets } else { &mut guard.escalation } =
-                    mode(setting)?;
+                let slot = if setting.key == "secrets" { &mut guard.secrets } else { &mut guard.escalation };
+                let earlier = stated.earlier(node, setting).map(|_| *slot);
+                *slot = earlier.into_iter().fold(mode(setting)?, Ord::max);
             }
         }
         "session" => {
             for setting in node.table_of("in [session]", &["untrusted"])? {
-                parts.untrusted = match setting.text()? {
+                parts.untrusted = parts.untrusted.max(match setting.text()? {
                     "shown" => UntrustedText::Shown,
                     "withheld" => UntrustedText::Withheld,
                     _ => return Err(setting.error("`untrusted` must be \"shown\" or \"withheld\"")),
-                };
+                });
             }
         }
         "limits" => {
             for setting in node.table_of("in [limits]", LIMITS)? {
-                limit(setting, &mut parts.limits)?;
+                limit(setting, stated.earlier(node, setting).is_some(), &mut parts.limits)?;
             }
         }
-        "floor" => boundary.floor = node.deserialize()?,
-        "scan" => boundary.scan = node.deserialize()?,
-        "fs" => boundary.fs = node.deserialize()?,
+        "floor" => boundary.floor = stated.merged(node)?,
+        "scan" => boundary.scan = stated.merged(node)?,
+        "fs" => boundary.fs = stated.merged(node)?,
         "mount" => {
-            boundary.mounts = node.tables()?.into_iter().map(Node::deserialize).collect::<Result<_, _>>()?
+            for mount in node.tables()? {
+                boundary.mounts.push(mount.deserialize()?);
+            }
         }
-        "sandbox" => boundary.sandbox = node.deserialize()?,
-        "network" => boundary.network = node.deserialize()?,
-        "credentials" => boundary.credentials = node.deserialize()?,
+        "sandbox" => boundary.sandbox = stated.merged(node)?,
+        "network" => boundary.network = stated.merged(node)?,
+        "credentials" => boundary.credentials = stated.merged(node)?,
         _ => {}
     }
     Ok(())
@@ -98,7 +102,13 @@ fn mode(node: Node<'_>) -> Result<GuardMode, PolicyError> {
     }
 }
 
-fn limit(node: Node<'_>, limits: &mut Limits) -> Result<(), PolicyError> {
+/// Of two files that state a limit, the lower holds.
+fn limit(node: Node<'_>, is_restated: bool, limits: &mut Limits) -> Result<(), PolicyError> {
+    fn set<T: Ord>(is_restated: bool, limit: &mut T, value: T) {
+        if !is_restated || value < *limit {
+            *limit = value;
+        }
+    }
     let size = || quantity(node, parse_size).map(|bytes| usize::try_from(bytes).unwrap_or(usize::MAX));
     let count = || quantity(node, parse_count);
     let positive = || match count()? {
@@ -107,21 +117,21 @@ fn limit(node: Node<'_>, limits: &mut Limits) -> Result<(), PolicyError> {
     };
     let duration = || quantity::<Duration>(node, parse_duration);
     match node.key {
-        "time" => limits.time = duration()?,
-        "memory" => limits.memory = size()?,
-        "fuel" => limits.fuel = Some(count()?),
-        "calls" => limits.calls = count()?,
-        "output" => limits.output = size()?,
-        "call_depth" => limits.call_depth = positive()?,
-        "source_size" => limits.source_size = size()?,
-        "source_nesting" => limits.source_nesting = positive()?,
-        "integer_bits" => limits.integer_bits = count()?,
-        "value_size" => limits.value_size = size()?,
-        "data_nesting" => limits.data_nesting = positive()?,
-        "concurrency" => limits.concurrency = positive()?,
-        "tool_time" => limits.tool_time = Some(duration()?),
-        "approval_time" => limits.approval_time = Some(duration()?),
-        "written" => limits.written = size()?,
+        "time" => set(is_restated, &mut limits.time, duration()?),
+        "memory" => set(is_restated, &mut limits.memory, size()?),
+        "fuel" => set(is_restated, &mut limits.fuel, Some(count()?)),
+        "calls" => set(is_restated, &mut limits.calls, count()?),
+        "output" => set(is_restated, &mut limits.output, size()?),
+        "call_depth" => set(is_restated, &mut limits.call_depth, positive()?),
+        "source_size" => set(is_restated, &mut limits.source_size, size()?),
+        "source_nesting" => set(is_restated, &mut limits.source_nesting, positive()?),
+        "integer_bits" => set(is_restated, &mut limits.integer_bits, count()?),
+        "value_size" => set(is_restated, &mut limits.value_size, size()?),
+        "data_nesting" => set(is_restated, &mut limits.data_nesting, positive()?),
+        "concurrency" => set(is_restated, &mut limits.concurrency, positive()?),
+        "tool_time" => set(is_restated, &mut limits.tool_time, Some(duration()?)),
+        "approval_time" => set(is_restated, &mut limits.approval_time, Some(duration()?)),
+        "written" => set(is_restated, &mut limits.written, size()?),
         _ => return Err(node.unknown_key("in [limits]", LIMITS)),
     }
     Ok(())

@@ -13,7 +13,7 @@ use crate::boundary::settings::BoundarySettings;
 fn boundary(folder: &Path) -> Boundary {
     fs::write(folder.join("a.txt"), "alpha").unwrap();
     fs::create_dir(folder.join("old")).unwrap();
-    Boundary::open(Some(folder), &BoundarySettings::default().stage_writes(), None, &[], None).unwrap()
+    Boundary::open(Some(folder), &BoundarySettings::default().stage_writes(), &[], &[], None).unwrap()
 }
 
 /// Each path below `folder`, with a file's content.
