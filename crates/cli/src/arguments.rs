@@ -192,6 +192,40 @@ Examples:
   tidegate policy explain tool.invoke send_email --arg to=ada@acme.example \\
       --arg body=hi --carries body=untrusted --policy policy.toml")]
     Explain(Explain),
+    /// Print the policy that a stored run was judged by, with its lines numbered
+    #[command(after_help = "Example:\n  tidegate policy show 4f2a --state .tidegate")]
+    Show {
+        /// A run's id or a policy's digest, or the start of one
+        #[arg(value_name = "RUN|DIGEST")]
+        id: String,
+    },
+    /// List the decisions of stored runs that another policy would change
+    #[command(after_help = "\
+Exits 1 if any would change. It changes nothing and calls no tool.
+
+Examples:
+  tidegate policy test new.toml --state .tidegate
+  tidegate policy test org.toml team.toml --since 7d --state .tidegate")]
+    Test(PolicyTest),
+}
+
+#[derive(Args)]
+pub struct PolicyTest {
+    /// The policy to test: one file, or several layers
+    #[arg(required = true, value_hint = ValueHint::FilePath)]
+    pub file: Vec<PathBuf>,
+    /// Test this run, and not all of them (repeatable)
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["since", "session"])]
+    pub run: Vec<String>,
+    /// Test only the runs that began within this time, such as 7d
+    #[arg(long, value_name = "AGE", value_parser = parse_duration)]
+    pub since: Option<Duration>,
+    /// Test only this session's runs
+    #[arg(long, value_name = "NAME")]
+    pub session: Option<String>,
+    /// Also exit 1 if a decision could not be judged, or there is no run
+    #[arg(long)]
+    pub strict: bool,
 }
 
 #[derive(Args)]

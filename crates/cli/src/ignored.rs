@@ -50,6 +50,8 @@ fn unused(command: &[&str], is_given: impl Fn(&str) -> bool) -> Vec<(Vec<&'stati
             vec![([RULES, STATE].concat(), "it drafts a new policy from the script")]
         }
         ["policy", "init"] => vec![(all, "with no script or run, it prints the starter")],
+        ["policy", "show"] => vec![(only_state, "it works on the state alone")],
+        ["policy", "test"] => vec![(TOOLS.into(), "every result comes from the journal")],
         ["policy", "lint"] => vec![
             (if is_given("file") { vec!["policy"] } else { Vec::new() }, "it reads the file that is named"),
             (STATE.into(), "it looks at no run"),

@@ -200,6 +200,19 @@ impl Engine {
         self.query(py, |runtime| runtime.journal(run_id))
     }
 
+    fn recorded_policy<'py>(&self, py: Python<'py>, digest: &str) -> PyResult<Bound<'py, PyAny>> {
+        self.query(py, |runtime| runtime.recorded_policy(digest))
+    }
+
+    fn test_policy<'py>(
+        &self,
+        py: Python<'py>,
+        policy: &Policy,
+        run_ids: Vec<String>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        self.query(py, |runtime| runtime.test_policy(&policy.0, run_ids))
+    }
+
     fn diff<'py>(&self, py: Python<'py>, run_id: &str) -> PyResult<Bound<'py, PyAny>> {
         self.query(py, |runtime| runtime.diff(run_id))
     }

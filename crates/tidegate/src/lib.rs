@@ -41,7 +41,7 @@ mod tools;
 
 pub use boundary::effects::{StagedChange, StagedKind};
 pub use boundary::settings::BoundarySettings;
-pub use journal::{Event, EventKind, RunSummary};
+pub use journal::{Event, EventKind, RecordedPolicy, RunSummary};
 pub use policy::{Finding, Policy, PolicyError};
 pub use report::approval::{Answer, Approver};
 pub use report::{ArgumentRecord, Failure, Question, Report, RequestRecord, Staged, Status, UntrustedText};
@@ -49,6 +49,7 @@ pub use run::options::RunOptions;
 pub use run::script::Script;
 pub use runtime::catalogue::Builtin;
 pub use runtime::check::{Check, CheckedRequest, Draft, Explanation, Probe};
+pub use runtime::policy_test::PolicyTest;
 pub use runtime::prompt::Prompt;
 pub use runtime::session::{Session, SessionSummary};
 pub use runtime::{PolledRun, Progress, Runtime, RuntimeBuilder};

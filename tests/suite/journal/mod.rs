@@ -5,6 +5,8 @@ mod budgets;
 mod events;
 mod keys;
 mod kills;
+mod policy_tests;
+mod policy_texts;
 mod recovery;
 mod released;
 mod resuming;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use tidegate::{Draft, Probe, Status, Verdict};
 
-use super::stored;
+use super::{audit, stored};
 use crate::arguments::{Explain, LimitOptions, PolicyCommand, Shared, StoredRun};
 use crate::failure::{Exit, Failure};
 use crate::input::{Source, assignment};
@@ -17,6 +17,8 @@ pub fn dispatch(shared: &Shared, command: &PolicyCommand) -> Exit {
         PolicyCommand::Init { script, run } => init(shared, script.as_deref(), run.as_deref()),
         PolicyCommand::Lint { file } => lint(shared, file),
         PolicyCommand::Explain(options) => explain(shared, options),
+        PolicyCommand::Show { id } => audit::show(shared, id),
+        PolicyCommand::Test(options) => audit::test(shared, options),
     }
 }
 

@@ -186,6 +186,15 @@ class Runtime:
         """A stored run's events, once its hash chain has been checked."""
         return self._engine.journal(run_id)
 
+    def recorded_policy(self, digest: str) -> dict[str, Any] | None:
+        """The text of the policy that has the `policy_digest` of a stored run's event."""
+        return self._engine.recorded_policy(digest)
+
+    def test_policy(self, policy: _native.Policy, run_ids: Sequence[str] | None = None) -> dict[str, Any]:
+        """The decisions of stored runs, by default all, that `policy` would change, as `policy test` gives them."""
+        chosen = [run["run_id"] for run in self.runs()] if run_ids is None else run_ids
+        return self._engine.test_policy(policy, chosen)
+
     def diff(self, run_id: str) -> list[dict[str, Any]]:
         """What a stored run's staged writes would change."""
         return self._engine.diff(run_id)

@@ -62,7 +62,8 @@ pub enum EventKind {
         author: Provenance,
         /// The folder that its paths are relative to.
         workspace: Option<String>,
-        /// The digest of the policy file, if the policy came from one.
+        /// The digest of the [`Policy`](crate::Policy), if there is one. A store
+        /// [keeps its text](crate::Runtime::recorded_policy).
         policy_digest: Option<String>,
         /// The protections that were off.
         unprotected: Vec<String>,

@@ -1,5 +1,6 @@
 //! The policy file: reading it, deciding by it, and finding fault with it.
 
+mod comparison;
 mod decide;
 
 mod error;
@@ -239,6 +240,17 @@ impl Policy {
 
     pub(crate) fn boundary(&self) -> &BoundarySettings {
         &self.0.boundary
+    }
+
+    pub(crate) fn text(&self) -> &PolicyText {
+        &self.0.text
+    }
+
+    /// A recorded policy, for its rules. Its mounts have lost the folders that they start from.
+    pub(crate) fn from_text(text: &PolicyText) -> Result<Self, PolicyError> {
+        let documents = text.files.iter().map(|file| Document::of_text(file.name.as_deref(), &file.text));
+        let parts = file::read(&documents.collect::<Result<Vec<_>, _>>()?)?;
+        text.grants.iter().try_fold(Self(Arc::new(parts)), |policy, grant| policy.allow(grant))
     }
 
     pub(crate) fn paths(&self) -> &[PathBuf] {

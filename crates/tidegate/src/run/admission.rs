@@ -58,6 +58,9 @@ impl RunHost {
             Some(Read::Refused(problem)) => return Err(EffectError::new("TypeError", problem)),
             Some(Read::Rewritten { digest }) => {
                 self.as_written.insert(ticket, self.digest_of_arguments(arguments));
+                if let Some(converted) = self.converted_on_trial(ticket, &digest) {
+                    *arguments = converted;
+                }
                 Some(digest)
             }
             None => None,
@@ -77,7 +80,7 @@ impl RunHost {
         })))
     }
 
-    fn digest_of_arguments(&self, arguments: &Data) -> String {
+    pub(super) fn digest_of_arguments(&self, arguments: &Data) -> String {
         self.shared.archive.key.sign_value(&["arguments", &self.run.id], &Exact(arguments))
     }
 }

@@ -16,6 +16,7 @@ use super::replaying::Phase;
 use super::requests::RequestLog;
 use super::set_additions::SetAdditions;
 use super::signal::Signal;
+use super::trial::Trial;
 use crate::journal::protections::SharedProtections;
 use crate::run::judges::{ALL_ABSTAIN, JudgingContext};
 use crate::run::shared::Shared;
@@ -41,6 +42,8 @@ pub(super) struct RunHost {
     pub(super) halt: Option<Stop>,
     pub(super) requests: RequestLog,
     pub(super) printed: Printed,
+    /// Present while a replay tests another policy.
+    pub(super) trial: Option<Box<Trial>>,
 }
 
 impl RunHost {
@@ -60,6 +63,7 @@ impl RunHost {
             replay_records: ReplayRecords::default(),
             as_written: HashMap::new(),
             halt: None,
+            trial: None,
             requests: RequestLog::default(),
         }
     }

@@ -324,6 +324,7 @@ impl Run {
             return Err(Failure::exceeded(Limit::SourceSize, &entry.limits));
         }
         if shared.keeps_journals {
+            shared.keep_policy(&run.tenant).map_err(|error| Failure::unrecorded(&error.into()))?;
             let claim = claim.map_or_else(|| Writer::claim(&shared.archive, run), Ok);
             let (claim, follows) =
                 (claim.map_err(|error| Failure::unrecorded(&error))?, self.position.clone());

@@ -31,6 +31,7 @@ impl RunHost {
             return Err(self.diverged("it stopped short of the requests in its journal"));
         }
         let Phase::CatchingUp(time) = self.phase else { return Err(Stop::OutOfRecords) };
+        self.shared.keep_policy(&self.run.tenant).map_err(|error| Stop::Aborted(error.into()))?;
         let (policy_digest, unprotected) =
             (self.shared.policy_digest.clone(), self.shared.unprotected.clone());
         self.recorder.emit(EventKind::Resumed { policy_digest, unprotected }, || None);
@@ -89,7 +90,9 @@ impl RunHost {
     ) -> Result<Option<Judgement>, Stop> {
         match self.replay_records.judgements.pop_front() {
             None => self.go_live().map(|()| None),
-            Some((digest, judgement)) if digest == self.digest(ticket, request) => Ok(Some(judgement)),
+            Some((digest, judgement)) if digest == self.digest(ticket, request) => {
+                Ok(Some(self.judge_on_trial(ticket, request, judgement)))
+            }
             Some(_) => Err(self.diverged(format!("{} is not the request in its journal", describe(request)))),
         }
     }

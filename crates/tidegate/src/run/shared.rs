@@ -9,8 +9,10 @@ use tidegate_capability::{Limits, Source};
 
 use crate::Failure;
 use crate::Policy;
+use crate::StoreError;
 use crate::boundary::effects::Boundary;
 use crate::boundary::environment::Environment;
+use crate::journal::policies::KeptFor;
 use crate::journal::{Archive, Subscriber};
 use crate::policy::sets::Sets;
 use crate::report::approval::AnyApprover;
@@ -18,12 +20,16 @@ use crate::run::judges::Judges;
 use crate::threads::{Pool, Tasks};
 use crate::tools::Toolbox;
 
+/// The origin of the labels that a host says an author has read.
+pub(crate) const STATED_AUTHOR: &str = "the script's author";
+
 pub(crate) struct Shared {
     pub(crate) judges: Judges,
     pub(crate) policy_file: Option<Policy>,
     /// Whether the host has added a policy or a floor in code, which may answer differently each time.
     pub(crate) judges_in_code: bool,
     pub(crate) policy_digest: Option<String>,
+    pub(crate) policy_kept_for: KeptFor,
     pub(crate) unprotected: Vec<String>,
     /// Whether untrusted text is withheld from models.
     pub(crate) withholds: bool,
@@ -60,7 +66,7 @@ impl Shared {
     /// What a host says that an author has read. A misspelt label fails its own run, and is left
     /// out here so that it doesn't stay with a session.
     pub(crate) fn stated_author(&self, labels: &[String]) -> Source {
-        Source::new("the script's author", labels.iter().filter(|label| self.check_spelling(label).is_ok()))
+        Source::new(STATED_AUTHOR, labels.iter().filter(|label| self.check_spelling(label).is_ok()))
     }
 
     /// Fails if only a policy file could look in one of these sets, and it has none of that name.
@@ -73,6 +79,12 @@ impl Shared {
             )),
             None => Ok(()),
         }
+    }
+
+    /// Stores the policy's text, before a journal names it by its digest.
+    pub(crate) fn keep_policy(&self, tenant: &str) -> Result<(), StoreError> {
+        let mut policy = self.policy_file.iter().filter(|_| self.keeps_journals);
+        policy.try_for_each(|policy| self.policy_kept_for.keep(&*self.archive.store, tenant, policy.text()))
     }
 
     pub(crate) fn offered(&self) -> crate::policy::Offered<'_> {

@@ -311,6 +311,7 @@ impl RuntimeBuilder {
                 == UntrustedText::Withheld,
             accepts_secrets: file.as_ref().is_none_or(Policy::accepts_secrets),
             policy_digest: file.as_ref().map(Policy::digest),
+            policy_kept_for: Default::default(),
             approval_ttl: self.approval_ttl.or(limits.approval_time).unwrap_or(Self::DEFAULT_APPROVAL_TTL),
             limits,
             policy_file: file,

@@ -4,6 +4,7 @@ mod builder;
 pub(crate) mod catalogue;
 pub(crate) mod check;
 mod keyed;
+pub(crate) mod policy_test;
 mod polled;
 pub(crate) mod prompt;
 mod replay;

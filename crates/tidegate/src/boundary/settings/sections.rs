@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 use crate::boundary::units::parse_size;
 
 /// `[floor]`
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct FloorSettings {
     pub protect: Vec<String>,
@@ -16,7 +16,7 @@ pub(crate) struct FloorSettings {
 }
 
 /// `[scan]`
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ScanSettings {
     /// Left out, links may go anywhere. An empty list refuses every link.
@@ -25,7 +25,7 @@ pub(crate) struct ScanSettings {
 }
 
 /// `[fs]`
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct FsSettings {
     pub writes: Writes,
@@ -62,7 +62,7 @@ pub(crate) struct Mount {
 }
 
 /// `[sandbox]`
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SandboxSettings {
     pub mode: SandboxMode,
@@ -82,7 +82,7 @@ pub(crate) enum SandboxMode {
 }
 
 /// `[network]`
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct NetworkSettings {
     /// Names that may resolve to a private address.
@@ -96,7 +96,7 @@ pub(crate) struct NetworkSettings {
 }
 
 /// The certificate authorities that HTTPS trusts.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Roots {
     /// Mozilla's, as of this build.
@@ -105,7 +105,7 @@ pub(crate) enum Roots {
 }
 
 /// `[credentials.NAME]`
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Credential {
     /// The host's variable that holds the value, read at each use.

@@ -5,6 +5,7 @@
 //! script starts together, each is weighed on top of those before it.
 
 mod daily;
+pub(crate) mod supposed;
 mod tally;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
