@@ -21,8 +21,8 @@ const VM: [&str; 13] = [
     "machine",
 ];
 
-const HOST: [&str; 9] =
-    ["threads", "store", "boundary", "tools", "report", "policy", "journal", "run", "runtime"];
+const HOST: [&str; 10] =
+    ["threads", "store", "boundary", "tools", "report", "policy", "journal", "run", "telemetry", "runtime"];
 
 /// The top-level modules that the paths in a file start with. The file is `depth` modules below the crate.
 fn named_modules(source: &str, depth: usize) -> Vec<&str> {

@@ -29,4 +29,5 @@ mod support;
 mod surface;
 mod sweep;
 mod syntax;
+mod telemetry;
 mod text;

@@ -9,6 +9,7 @@ mod ignored;
 mod input;
 mod repl;
 mod setup;
+mod telemetry;
 mod terminal;
 #[cfg_attr(not(feature = "mcp"), path = "upstream_absent.rs")]
 mod upstream;
@@ -36,6 +37,7 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
             return if error.use_stderr() { USAGE } else { 0 };
         }
     };
+    telemetry::flush();
     outcome.unwrap_or_else(Failure::report)
 }
 

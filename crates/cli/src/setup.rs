@@ -8,7 +8,7 @@ use crate::arguments::{LimitOptions, Run, Shared};
 use crate::failure::Failure;
 use crate::input::Source;
 use crate::upstream::{self, Need, Upstream};
-use crate::{input, terminal};
+use crate::{input, telemetry, terminal};
 
 pub struct Setup {
     pub policy: Policy,
@@ -102,7 +102,7 @@ pub fn logins_folder() -> Option<PathBuf> {
 
 fn builder(shared: &Shared, policy: &Policy) -> RuntimeBuilder {
     let workspace = shared.workspace.as_deref().unwrap_or(Path::new("."));
-    let builder = Runtime::builder().policy(policy.clone()).workspace(workspace);
+    let builder = telemetry::apply(Runtime::builder()).policy(policy.clone()).workspace(workspace);
     let builder =
         shared.mcp_config.iter().cloned().chain(logins_folder()).fold(builder, RuntimeBuilder::hide);
     shared.state.iter().fold(builder, RuntimeBuilder::state)

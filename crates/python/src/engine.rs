@@ -18,6 +18,7 @@ use crate::raise;
 use crate::report::Report;
 use crate::session::Session;
 use crate::store::HostStore;
+use crate::telemetry::Telemetry;
 use crate::tools::ToolSettings;
 
 #[derive(FromPyObject)]
@@ -37,6 +38,7 @@ struct Settings<'py> {
     approval_ttl: Option<f64>,
     tenant: String,
     withholds: bool,
+    telemetry: Option<Bound<'py, Telemetry>>,
 }
 
 pub(crate) fn seconds(value: f64) -> PyResult<Duration> {
@@ -69,6 +71,8 @@ impl Settings<'_> {
             let capability = capability.parse().map_err(|error| PyValueError::new_err(format!("{error}")))?;
             builder = builder.syscall(service.into_tool()?, capability);
         }
+        builder =
+            self.telemetry.iter().map(|own| own.get().0.clone()).fold(builder, RuntimeBuilder::telemetry);
         builder = self.floors.into_iter().map(HostFloor).fold(builder, RuntimeBuilder::floor);
         builder = self.store.into_iter().map(HostStore).fold(builder, RuntimeBuilder::store);
         builder = self.workspace.into_iter().fold(builder, RuntimeBuilder::workspace);

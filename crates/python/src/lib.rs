@@ -20,6 +20,7 @@ mod policy;
 mod report;
 mod session;
 mod store;
+mod telemetry;
 mod tools;
 
 use pyo3::prelude::*;
@@ -92,6 +93,8 @@ mod _native {
     use super::report::Report;
     #[pymodule_export]
     use super::store::check_store;
+    #[pymodule_export]
+    use super::telemetry::Telemetry;
     #[pymodule_export]
     use super::{Error, NotWaitingError, PolicyError, fence, main, sanitize, shut_down};
 

@@ -64,6 +64,7 @@ fn with_option(
         }
         "answering" => options.answering(value.extract::<String>()?),
         "answered_by" => options.answered_by(value.extract::<String>()?),
+        "trace_parent" => options.trace_parent(value.extract::<String>()?),
         "on_output" => options.on_output(listener(value)?),
         "on_stderr" => options.on_stderr(listener(value)?),
         "on_event" => options.on_event(listener(value)?),

@@ -26,6 +26,7 @@
 //! |---|---|---|
 //! | `sqlite` | on | `RuntimeBuilder::state`  |
 //! | `network` | off | the `http_*` builtins |
+//! | `opentelemetry` | off | `Telemetry`, which exports runs and calls as spans |
 
 #![warn(missing_docs)]
 
@@ -36,6 +37,8 @@ mod report;
 mod run;
 mod runtime;
 mod store;
+#[cfg(feature = "opentelemetry")]
+mod telemetry;
 mod threads;
 mod tools;
 
@@ -54,6 +57,8 @@ pub use runtime::prompt::Prompt;
 pub use runtime::session::{Session, SessionSummary};
 pub use runtime::{PolledRun, Progress, Runtime, RuntimeBuilder};
 pub use store::error::Error;
+#[cfg(feature = "opentelemetry")]
+pub use telemetry::Telemetry;
 pub use threads::cancel::{Cancel, Cancellation};
 
 pub use store::{Batch, Claim, InMemoryStore, Store, StoreError, check_store};

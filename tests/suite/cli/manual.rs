@@ -1,4 +1,4 @@
-//! Runs each example of docs/cli.md and docs/sessions.md, in order, in a copy of examples/triage.
+//! Runs each example of docs/cli.md, docs/sessions.md and docs/audit.md, in order, in a copy of examples/triage.
 
 use std::process::{Command, Stdio};
 
@@ -9,6 +9,7 @@ use crate::support::{Workspace, binary, repository};
 fn the_examples_print_what_the_manual_shows() {
     run_examples(include_str!("../../../docs/cli.md"));
     run_examples(include_str!("../../../docs/sessions.md"));
+    run_examples(include_str!("../../../docs/audit.md"));
 }
 
 fn run_examples(page: &str) {

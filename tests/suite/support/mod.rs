@@ -1,6 +1,7 @@
 //! Runs the real `tidegate` binary in a temporary workspace.
 
 mod binary;
+pub mod collector;
 mod terminal;
 
 use std::io::Write;

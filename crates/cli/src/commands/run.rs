@@ -8,9 +8,9 @@ use super::epilogue::{self, Place};
 use super::{sessions, stored};
 use crate::arguments::{Resume, Run, Shared, StoredRun};
 use crate::failure::{Exit, Failure};
-use crate::input;
 use crate::setup::Setup;
 use crate::terminal::{self, Console, TerminalApprover};
+use crate::{input, telemetry};
 
 pub fn run(shared: &Shared, run: &Run, key: Option<String>) -> Exit {
     if key.is_some() && shared.state.is_none() {
@@ -102,7 +102,7 @@ pub fn replay(shared: &Shared, run: &StoredRun) -> Exit {
 /// Connects a run to standard output, and its questions to whoever can answer them.
 fn attended(shared: &Shared, options: RunOptions) -> (Console, RunOptions) {
     let console = Console::new(Cancel::new());
-    let options = console.attach(options, !shared.json);
+    let options = console.attach(telemetry::under_caller(options), !shared.json);
     let options = match TerminalApprover::new(&console, shared.state.is_some()) {
         Some(approver) => options.approver(approver),
         None => options.suspend_on_ask(shared.state.is_some()),

@@ -13,6 +13,7 @@ from ._policy import Budget, CapabilityDecision, CapabilityRequest, allow, ask, 
 from ._report import Answer, Check, Failure, Question, RequestRecord, Report, RunError, Staged
 from ._runtime import Runtime, Session
 from ._store import Batch, Store, StoreConflict, check_store
+from ._telemetry import flush_telemetry
 from ._tools import Syscall, ToolCall, Tool
 
 __all__ = [
@@ -50,6 +51,7 @@ __all__ = [
     "check_store",
     "deny",
     "fence",
+    "flush_telemetry",
     "no_objection",
     "sanitize",
 ]

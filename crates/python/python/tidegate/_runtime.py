@@ -12,7 +12,7 @@ from contextvars import copy_context
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
-from . import _native
+from . import _native, _telemetry
 from ._limits import Limits
 from ._policy import Checker, Floor, floor_layer, layers
 from ._report import Answer, Check, Question, Report, answer_name, read_check, read_question
@@ -36,6 +36,8 @@ class Options(TypedDict, total=False):
     on_output: Callable[[str], object] | None
     on_stderr: Callable[[str], object] | None
     on_event: Callable[[dict[str, Any]], object] | None
+    trace_parent: str | None
+    """The W3C `traceparent` to put the run's span under. The default is the current OpenTelemetry span."""
 
 
 class RunOptions(Options, total=False):
@@ -69,6 +71,7 @@ class Runtime:
     strictest wins. Without a `workspace` there are no files. With a `state` folder or a `store`, runs
     are journalled and memory lasts. `environment` replaces the process's, for `env` requests.
     With `untrusted="withheld"`, here or in the policy file, a model is shown notes in place of untrusted text.
+    Runs are exported as spans where the `OTEL_*` variables name a collector, unless `telemetry` is false.
     """
 
     def __init__(
@@ -89,6 +92,7 @@ class Runtime:
         syscalls: Mapping[str, Syscall] | None = None,
         floors: Sequence[Floor] = (),
         store: Store | None = None,
+        telemetry: bool = True,
     ) -> None:
         if state is not None and store is not None:
             raise TypeError("give a state folder or a store, and not both")
@@ -110,6 +114,7 @@ class Runtime:
             "approval_ttl": approval_ttl,
             "tenant": tenant,
             "withholds": untrusted == "withheld",
+            "telemetry": _telemetry.exporter() if telemetry else None,
         }
         self._engine = _native.Engine(settings)
         self._approver = approver and _asking(approver)
@@ -217,6 +222,8 @@ class Runtime:
             native["approver"] = _asking(approver)
         elif self._approver:
             native["approver"] = self._approver
+        if parent := _telemetry.current_parent():
+            native["trace_parent"] = native.get("trace_parent") or parent
         return native
 
 

@@ -31,6 +31,7 @@ mod set_additions;
 pub(crate) mod shared;
 mod signal;
 mod steering;
+pub(crate) mod tracer;
 pub(crate) mod trial;
 mod upcoming;
 mod variables;

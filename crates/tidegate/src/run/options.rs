@@ -38,6 +38,7 @@ pub struct RunOptions {
     pub(crate) on_output: Option<Arc<OnOutput>>,
     pub(crate) on_stderr: Option<Arc<OnOutput>>,
     pub(crate) on_event: Option<Subscriber>,
+    pub(crate) trace_parent: Option<String>,
     pub(crate) asker: Option<AnyApprover>,
     pub(crate) suspend: bool,
     pub(crate) answering: Option<String>,
@@ -167,6 +168,13 @@ impl RunOptions {
     /// Passes on each of the run's events, whether or not a journal is kept.
     pub fn on_event(mut self, on_event: impl Fn(&Event) + Send + Sync + 'static) -> Self {
         self.on_event = Some(Arc::new(on_event));
+        self
+    }
+
+    /// Puts the run's OpenTelemetry span under the one that this W3C `traceparent` names. With a malformed one, as
+    /// with none, the run begins a trace of its own.
+    pub fn trace_parent(mut self, traceparent: impl Into<String>) -> Self {
+        self.trace_parent = Some(traceparent.into());
         self
     }
 

@@ -72,6 +72,11 @@ impl Run {
         let labels = self.machine.labels_of(ticket, &outcome);
         let withheld =
             (secrets != Secrets::Store && labels.is_secret()) || secrets.is_of_large_file(&outcome);
+        if let (Some(spans), Outcome::Done(result), false) =
+            (&mut self.host.recorder.spans, &outcome, labels.is_secret())
+        {
+            spans.result(ticket.0, result.data());
+        }
         let labels = labels.labels().into_iter().map(str::to_owned).collect();
         let outcome = match outcome {
             Outcome::Done(result) if !withheld && !self.can_journal(result.data()) => {

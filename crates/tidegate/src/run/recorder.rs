@@ -1,7 +1,8 @@
-//! Where a run's events go: its journal, the host's subscribers, and `tracing`.
+//! Where a run's events go: its journal, the host's subscribers, `tracing`, and its spans.
 
 use std::sync::Arc;
 
+use super::tracer::{RunTrace, Tracer};
 use crate::journal::{Record, ReplayRecord, Subscriber, Writer, now_ms};
 use crate::store::run_key::RunKey;
 use crate::threads::contain;
@@ -12,11 +13,12 @@ pub(super) struct Recorder {
     pub(super) writer: Option<Writer>,
     subscribers: Vec<Subscriber>,
     traced: bool,
+    pub(super) spans: Option<Box<dyn RunTrace>>,
 }
 
 impl Recorder {
     pub(super) fn new(run: &Arc<RunKey>) -> Self {
-        Self { run: Arc::clone(run), writer: None, subscribers: Vec::new(), traced: false }
+        Self { run: Arc::clone(run), writer: None, subscribers: Vec::new(), traced: false, spans: None }
     }
 
     pub(super) fn subscribe(&mut self, subscribers: Vec<Subscriber>) {
@@ -24,9 +26,13 @@ impl Recorder {
         self.traced = tracing::enabled!(target: "tidegate", tracing::Level::INFO);
     }
 
+    pub(super) fn trace_with(&mut self, tracer: &dyn Tracer, parent: Option<String>) {
+        self.spans.get_or_insert_with(|| tracer.trace(&self.run)).invoked_by(parent);
+    }
+
     /// Whether anybody would see an event. If not, building one is a waste.
     pub(super) fn is_watched(&self) -> bool {
-        self.traced || self.writer.is_some() || !self.subscribers.is_empty()
+        self.traced || self.spans.is_some() || self.writer.is_some() || !self.subscribers.is_empty()
     }
 
     /// Announces an event. The replay record is built only for a journal.
@@ -46,6 +52,7 @@ impl Recorder {
         if self.traced {
             tracing::info!(target: "tidegate", "{event}");
         }
+        self.spans.iter_mut().for_each(|spans| spans.event(&event.kind));
         for subscriber in &self.subscribers {
             // A subscriber only watches: its panic is no concern of the run's.
             let _ = contain(|| subscriber(&event));

@@ -90,6 +90,8 @@ impl RunHost {
             if !can_wait && (!is_inner || self.requests.inner.is_multiple_of(INNER_BATCH)) {
                 written = self.recorder.flush(false);
             }
+        } else if let Some(spans) = &mut self.recorder.spans {
+            spans.recall(&requested(ticket, request, &record));
         }
         if let Err(error) = &written {
             (record.decision, record.reason, record.by) = (Verdict::Deny, Some(unrecorded(error)), None);
@@ -114,20 +116,24 @@ impl RunHost {
         judgement: &Judgement,
         record: &RequestRecord,
     ) {
-        let argument = |argument: tidegate_capability::Argument<'_>| ArgumentRecord {
-            name: quote(argument.shown_name(), &mut { TARGET_BYTES }),
-            value: abridge(&argument.shown()),
-            sources: argument.labels().to_provenance(),
-        };
-        let event = EventKind::Requested {
-            call: ticket.0,
-            request: record.clone(),
-            arguments: request.arguments().take(MOST_ARGUMENTS).map(argument).collect(),
-            seen_labels: request.seen().labels().into_iter().map(str::to_owned).collect(),
-        };
+        let event = requested(ticket, request, record);
         let digest = self.recorder.writer.is_some().then(|| self.digest(ticket, request));
         self.recorder
             .emit(event, || Some(ReplayRecord::Judgement { digest: digest?, judgement: judgement.clone() }));
+    }
+}
+
+fn requested(ticket: Ticket, request: &CapabilityRequest<'_>, record: &RequestRecord) -> EventKind {
+    let argument = |argument: tidegate_capability::Argument<'_>| ArgumentRecord {
+        name: quote(argument.shown_name(), &mut { TARGET_BYTES }),
+        value: abridge(&argument.shown()),
+        sources: argument.labels().to_provenance(),
+    };
+    EventKind::Requested {
+        call: ticket.0,
+        request: record.clone(),
+        arguments: request.arguments().take(MOST_ARGUMENTS).map(argument).collect(),
+        seen_labels: request.seen().labels().into_iter().map(str::to_owned).collect(),
     }
 }
 

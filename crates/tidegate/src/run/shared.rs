@@ -17,6 +17,7 @@ use crate::journal::{Archive, Subscriber};
 use crate::policy::sets::Sets;
 use crate::report::approval::AnyApprover;
 use crate::run::judges::Judges;
+use crate::run::tracer::Tracer;
 use crate::threads::{Pool, Tasks};
 use crate::tools::Toolbox;
 
@@ -52,6 +53,7 @@ pub(crate) struct Shared {
     pub(crate) asker: Option<AnyApprover>,
     pub(crate) approval_ttl: Duration,
     pub(crate) subscribers: Vec<Subscriber>,
+    pub(crate) tracer: Option<Arc<dyn Tracer>>,
     pub(crate) pool: Arc<Pool>,
     pub(crate) tasks: Tasks,
     pub(crate) randomness: Randomness,

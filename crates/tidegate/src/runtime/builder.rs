@@ -15,6 +15,7 @@ use crate::journal::{Archive, Key, Subscriber};
 use crate::report::approval::AnyApprover;
 use crate::run::judges::Judges;
 use crate::run::shared::{Randomness, Shared};
+use crate::run::tracer::Tracer;
 use crate::threads::Pool;
 use crate::threads::Tasks;
 use crate::tools::{Toolbox, mock};
@@ -51,6 +52,7 @@ pub struct RuntimeBuilder {
     asker: Option<AnyApprover>,
     approval_ttl: Option<Duration>,
     subscribers: Vec<Subscriber>,
+    tracer: Option<Arc<dyn Tracer>>,
     pub(super) stress_collector: bool,
     pub(super) avoid_fast_paths: bool,
     fault: Option<String>,
@@ -239,6 +241,13 @@ impl RuntimeBuilder {
         self
     }
 
+    /// Sends each run and each of its calls to an OpenTelemetry collector, as spans.
+    #[cfg(feature = "opentelemetry")]
+    pub fn telemetry(mut self, telemetry: crate::Telemetry) -> Self {
+        self.tracer = Some(telemetry.tracer());
+        self
+    }
+
     /// Says that the tools under `name` are not known yet, so a rule for them is no mistake. Not stable.
     #[doc(hidden)]
     pub fn unlisted_server(mut self, name: &str) -> Self {
@@ -330,6 +339,7 @@ impl RuntimeBuilder {
             memory_quota: self.memory_quota.unwrap_or(Self::DEFAULT_MEMORY_QUOTA),
             asker: self.asker,
             subscribers: self.subscribers,
+            tracer: self.tracer,
             tasks: Tasks::on(&pool),
             pool,
             randomness: Randomness::default(),
