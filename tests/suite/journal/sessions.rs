@@ -262,7 +262,9 @@ impl Store for Plain {
         self.store.get(tenant, table, key)
     }
     fn set(&self, tenant: &str, table: &str, key: &str, value: Option<&str>) -> Result<(), StoreError> {
-        if self.refuses_labels.load(SeqCst) && value.is_some_and(|value| value.contains("untrusted")) {
+        // A policy's text has the word too.
+        let has_labels = table != "policies" && value.is_some_and(|value| value.contains("untrusted"));
+        if self.refuses_labels.load(SeqCst) && has_labels {
             return Err(StoreError::Full);
         }
         self.store.set(tenant, table, key, value)
