@@ -3,8 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueHint};
 use tidegate::internal::{parse_count, parse_duration, parse_size};
+
+use crate::commands::filters::Filters;
+use crate::commands::state::StateCommand;
 
 /// Run scripts written by AI agents without trusting them
 #[derive(Parser)]
@@ -37,9 +41,15 @@ pub struct Shared {
     /// The root for paths [default: the current folder]
     #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub workspace: Option<PathBuf>,
-    /// Keep journals and memory here; without it nothing is stored
+    /// What the state calls the workspace, where its path differs between machines
+    #[arg(long, global = true, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    pub workspace_name: Option<String>,
+    /// Keep journals and memory in this folder, or at this postgres:// address; without it nothing is stored
     #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub state: Option<PathBuf>,
+    /// Whose runs, sessions, memory and budgets these are, in a state that is shared
+    #[arg(long, global = true, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    pub tenant: Option<String>,
     /// Recorded tools and agents, for dry runs
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub mock_tools: Option<PathBuf>,
@@ -77,11 +87,18 @@ Example:
         filter: Option<String>,
     },
     /// List the stored runs, newest first
-    #[command(after_help = "Example:\n  tidegate runs --state .tidegate")]
+    #[command(after_help = "\
+--capability, --target and --decision must all hold of one request.
+
+Examples:
+  tidegate runs --state .tidegate
+  tidegate runs --capability fs.write --target 'out/*' --since 7d --state .tidegate")]
     Runs {
         /// Print one JSON object a line
         #[arg(long, conflicts_with = "json")]
         jsonl: bool,
+        #[command(flatten)]
+        filters: Filters,
     },
     /// List the named sessions, or remove one
     #[command(
@@ -90,6 +107,12 @@ Example:
     Sessions {
         #[command(subcommand)]
         command: Option<SessionsCommand>,
+        /// List at most this many
+        #[arg(long, value_name = "N")]
+        limit: Option<std::num::NonZeroUsize>,
+        /// List only those whose names come after this one
+        #[arg(long, value_name = "NAME")]
+        after: Option<String>,
     },
     /// Show a stored run's journal
     #[command(after_help = "Example:\n  tidegate show 4f2a --state .tidegate")]
@@ -119,13 +142,19 @@ Example:
     /// Drop a run's or a session's staged writes
     #[command(after_help = "Example:\n  tidegate discard --session chat --state .tidegate")]
     Discard(StagedWrites),
-    /// Delete old runs from the state folder
+    /// Delete old runs from the state
     #[command(after_help = "Example:\n  tidegate prune --older-than 30d --state .tidegate")]
     Prune {
         /// The age of the runs to delete, such as 12h or 30d
         #[arg(long, value_name = "AGE", value_parser = parse_duration)]
         older_than: Duration,
     },
+    /// Copy a state folder into a database, change a database's key, or accept a server's changed tools
+    #[command(
+        subcommand,
+        after_help = "Example:\n  tidegate state copy .tidegate --state postgres://db.internal/agents"
+    )]
+    State(StateCommand),
     /// Write, examine or question a policy file
     #[command(subcommand, after_help = "Example:\n  tidegate policy init > policy.toml")]
     Policy(PolicyCommand),

@@ -8,8 +8,8 @@ use clap::parser::ValueSource;
 
 const RULES: &[&str] = &["policy", "allow"];
 const TOOLS: &[&str] = &["mock_tools", "mcp_config"];
-const WORKSPACE: &[&str] = &["workspace"];
-const STATE: &[&str] = &["state"];
+const WORKSPACE: &[&str] = &["workspace", "workspace_name"];
+const STATE: &[&str] = &["state", "tenant"];
 const JSON: &[&str] = &["json"];
 
 /// A warning for each reason why some of the options given will do nothing.
@@ -40,6 +40,14 @@ fn unused(command: &[&str], is_given: impl Fn(&str) -> bool) -> Vec<(Vec<&'stati
         ],
         ["diff" | "apply" | "discard"] => vec![(TOOLS.into(), "it calls no tool")],
         ["runs" | "show" | "prune" | "sessions", ..] => vec![(only_state, "it works on the state alone")],
+        ["state", "copy"] => vec![
+            ([RULES, TOOLS, &["tenant"]].concat(), "it copies the state of every tenant"),
+            (
+                if is_given("workspace_name") { Vec::new() } else { vec!["workspace"] },
+                "no name is given for it",
+            ),
+        ],
+        ["state", _] => vec![([&only_state, &["tenant"][..]].concat(), "it works on the whole state")],
         ["check"] => vec![(vec!["max_fuel", "max_calls", "max_output"], "it doesn't run the script")],
         ["prompt"] => vec![([WORKSPACE, STATE, &["max_fuel"]].concat(), "the prompt is the same without")],
         ["mcp"] => vec![(JSON.into(), "it speaks MCP")],

@@ -105,6 +105,8 @@ fn builder(shared: &Shared, policy: &Policy) -> RuntimeBuilder {
     let builder = telemetry::apply(Runtime::builder()).policy(policy.clone()).workspace(workspace);
     let builder =
         shared.mcp_config.iter().cloned().chain(logins_folder()).fold(builder, RuntimeBuilder::hide);
+    let builder = shared.workspace_name.iter().fold(builder, RuntimeBuilder::workspace_name);
+    let builder = shared.tenant.iter().fold(builder, RuntimeBuilder::tenant);
     shared.state.iter().fold(builder, RuntimeBuilder::state)
 }
 

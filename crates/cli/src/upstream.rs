@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use tidegate_mcp::Settings;
 pub use tidegate_mcp::{Need, Upstream};
+use tidegate_mcp::{SeenTools, Settings};
 
 use crate::arguments::Shared;
 use crate::failure::{Exit, Failure};
@@ -21,6 +21,15 @@ pub fn start(shared: &Shared) -> Result<Option<Upstream>, Failure> {
 fn settings(path: &Path, shared: &Shared) -> Result<Settings, Failure> {
     let workspace = shared.workspace.as_deref().unwrap_or(Path::new("."));
     Settings::parse(path, &input::read_text(path)?, workspace).map_err(Failure::usage)
+}
+
+pub fn copy_seen_tools(folder: &Path, address: &Path) -> Result<(), String> {
+    SeenTools::open(address).and_then(|seen| seen.copy_from(folder)).map_err(|error| error.to_string())
+}
+
+/// Says whether the server had a record.
+pub fn forget_seen_tools(state: &Path, server: &str) -> Result<bool, Failure> {
+    SeenTools::open(state).and_then(|seen| seen.forget(server)).map_err(Failure::usage)
 }
 
 pub fn login(shared: &Shared, server: &str, forget: bool) -> Exit {

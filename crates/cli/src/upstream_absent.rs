@@ -1,5 +1,7 @@
 //! `--mcp-config`, in a build without it.
 
+use std::path::Path;
+
 use tidegate::{Runtime, RuntimeBuilder};
 
 use crate::arguments::Shared;
@@ -35,6 +37,19 @@ impl Upstream {
 
 pub fn start(shared: &Shared) -> Result<Option<Upstream>, Failure> {
     if shared.mcp_config.is_some() { Err(Failure::usage(ABSENT)) } else { Ok(None) }
+}
+
+#[expect(clippy::disallowed_methods, reason = "the operator names this folder, and no script does")]
+pub fn copy_seen_tools(folder: &Path, _: &Path) -> Result<(), String> {
+    if folder.join("tools").is_dir() {
+        Err(format!("the records of MCP tools were left: {ABSENT}"))
+    } else {
+        Ok(())
+    }
+}
+
+pub fn forget_seen_tools(_: &Path, _: &str) -> Result<bool, Failure> {
+    Err(Failure::usage(ABSENT))
 }
 
 pub fn login(_: &Shared, _: &str, _: bool) -> Exit {

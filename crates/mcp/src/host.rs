@@ -5,10 +5,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tokio::runtime::Handle;
 
+use crate::SeenTools;
+
 pub(crate) struct Host {
     pub reactor: Handle,
     pub logins: Option<PathBuf>,
-    pub state: Option<PathBuf>,
+    pub seen_tools: Option<SeenTools>,
     pub room: AtomicUsize,
 }
 

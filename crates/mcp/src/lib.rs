@@ -21,6 +21,7 @@ mod waiting;
 
 pub use config::Settings;
 pub use oauth::{login, logout};
+pub use seen_tools::SeenTools;
 pub use server::{Current, Gateway, ServeOptions, serve};
 pub use upstream::{Need, Upstream};
 

@@ -25,26 +25,36 @@ pub(crate) fn digest(text: &str) -> String {
     Sha256::digest(text).iter().take(16).map(|byte| format!("{byte:02x}")).collect()
 }
 
+/// `content`, which must be an object, as JSON with a version.
+pub(crate) fn versioned(content: &impl Serialize) -> Result<String, String> {
+    let mut value = serde_json::to_value(content).map_err(|error| error.to_string())?;
+    value["version"] = VERSION.into();
+    Ok(value.to_string())
+}
+
+pub(crate) fn from_versioned<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    // The parser's words are left out, since they can quote a token.
+    let value = serde_json::from_slice::<Value>(bytes).ok().filter(|value| value["version"] == VERSION);
+    let content = value.and_then(|value| serde_json::from_value(value).ok());
+    content.ok_or_else(|| "it is damaged, or from a later Tidegate".to_owned())
+}
+
 impl PrivateFile {
     pub fn read<T: DeserializeOwned>(&self) -> Result<Option<T>, String> {
         let bytes = match fs::read(&self.0) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             read => read.map_err(|error| self.failure(&error))?,
         };
-        // The parser's words are left out, since they can quote a token.
-        let value = serde_json::from_slice::<Value>(&bytes).ok().filter(|value| value["version"] == VERSION);
-        let content = value.and_then(|value| serde_json::from_value(value).ok());
-        content.map(Some).ok_or_else(|| self.failure(&"it is damaged, or from a later Tidegate"))
+        from_versioned(&bytes).map(Some).map_err(|problem| self.failure(&problem))
     }
 
     /// `content` is written as an object.
     pub fn write(&self, content: &impl Serialize) -> Result<(), String> {
         let write = || -> io::Result<()> {
-            let mut value = serde_json::to_value(content)?;
-            value["version"] = VERSION.into();
+            let text = versioned(content).map_err(io::Error::other)?;
             let draft = self.0.with_added_extension(std::process::id().to_string());
             let mut file = create(&draft)?;
-            file.write_all(value.to_string().as_bytes())?;
+            file.write_all(text.as_bytes())?;
             file.sync_all()?;
             fs::rename(draft, &self.0)
         };

@@ -10,6 +10,7 @@ use tidegate::{Limits, RunOptions, Runtime, RuntimeBuilder};
 
 use crate::awaited::Awaiter;
 use crate::data::{answer_named, from_serde};
+use crate::filter::Filter;
 use crate::floor::HostFloor;
 use crate::lifetime::Visit;
 use crate::options::{limit_changes, run_detached, with_sets, with_words};
@@ -31,10 +32,12 @@ struct Settings<'py> {
     floors: Vec<Py<PyAny>>,
     store: Option<Py<PyAny>>,
     workspace: Option<PathBuf>,
+    workspace_name: Option<String>,
     state: Option<PathBuf>,
     limits: Option<Bound<'py, PyAny>>,
     environment: Option<std::collections::BTreeMap<String, String>>,
     journal_key: Option<Vec<u8>>,
+    old_journal_keys: Vec<Vec<u8>>,
     approval_ttl: Option<f64>,
     tenant: String,
     withholds: bool,
@@ -76,6 +79,8 @@ impl Settings<'_> {
         builder = self.floors.into_iter().map(HostFloor).fold(builder, RuntimeBuilder::floor);
         builder = self.store.into_iter().map(HostStore).fold(builder, RuntimeBuilder::store);
         builder = self.workspace.into_iter().fold(builder, RuntimeBuilder::workspace);
+        builder = self.workspace_name.into_iter().fold(builder, RuntimeBuilder::workspace_name);
+        builder = self.old_journal_keys.into_iter().fold(builder, RuntimeBuilder::old_journal_key);
         builder = self.state.into_iter().fold(builder, RuntimeBuilder::state);
         builder = self.environment.into_iter().fold(builder, RuntimeBuilder::environment);
         builder = self.journal_key.into_iter().fold(builder, RuntimeBuilder::journal_key);
@@ -198,6 +203,11 @@ impl Engine {
 
     fn runs<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         self.query(py, Runtime::runs)
+    }
+
+    fn find_runs<'py>(&self, py: Python<'py>, filter: Filter) -> PyResult<Bound<'py, PyAny>> {
+        let filter = filter.into_native()?;
+        self.query(py, |runtime| runtime.find_runs(&filter))
     }
 
     fn journal<'py>(&self, py: Python<'py>, run_id: &str) -> PyResult<Bound<'py, PyAny>> {

@@ -12,6 +12,7 @@ mod cancel;
 mod copy;
 mod data;
 mod engine;
+mod filter;
 mod floor;
 mod jobs;
 mod lifetime;

@@ -25,6 +25,7 @@
 //! | feature | default | brings |
 //! |---|---|---|
 //! | `sqlite` | on | `RuntimeBuilder::state`  |
+//! | `postgres` | off | `postgres://` addresses in `RuntimeBuilder::state` |
 //! | `network` | off | the `http_*` builtins |
 //! | `opentelemetry` | off | `Telemetry`, which exports runs and calls as spans |
 
@@ -54,6 +55,7 @@ pub use runtime::catalogue::Builtin;
 pub use runtime::check::{Check, CheckedRequest, Draft, Explanation, Probe};
 pub use runtime::policy_test::PolicyTest;
 pub use runtime::prompt::Prompt;
+pub use runtime::search::{RunFilter, RunPage};
 pub use runtime::session::{Session, SessionSummary};
 pub use runtime::{PolledRun, Progress, Runtime, RuntimeBuilder};
 pub use store::error::Error;
@@ -83,6 +85,11 @@ pub mod internal {
     pub use crate::policy::Remedy;
     pub use crate::report::Image;
     pub use crate::run::Upcoming;
+    #[cfg(feature = "postgres")]
+    pub use crate::runtime::database::open_database;
+    #[cfg(feature = "postgres")]
+    pub use crate::runtime::moving::{Moved, copy_state, rekey};
+    pub use crate::store::{is_database, shown_state};
     pub use crate::threads::cancel::{CancelOnDrop, Watch};
     pub use crate::threads::{after_fork, before_fork, lock};
     pub use crate::tools::Reading;

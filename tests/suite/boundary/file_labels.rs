@@ -145,6 +145,21 @@ fn a_childs_files_are_labelled_while_it_runs_and_after_its_host_is_killed() {
 }
 
 #[test]
+fn a_killed_hosts_child_labels_its_files_for_a_machine_that_has_them_at_another_path() {
+    let Some(server) = crate::support::Postgres::start() else { return };
+    let machine = || Some(sandboxed(RULES)?.database(&format!("{}?lease=100ms", server.url())));
+    let (Some(ws), Some(other)) = (machine(), machine()) else { return };
+    let ws = ws.option("--workspace-name=w").file("old/a", "a").file("kept/b", "b");
+    let mut host = host_with_child(&ws);
+    host.kill().unwrap();
+    std::io::BufReader::new(host.stdout.take().unwrap()).lines().for_each(drop);
+    host.wait().unwrap();
+    std::fs::rename(ws.path(""), other.path("")).unwrap();
+    let other = other.option("--workspace-name=w");
+    assert!(is_untrusted(&other, "read_file('fresh')") && is_untrusted(&other, "read_file('new/a')"));
+}
+
+#[test]
 fn a_name_that_a_child_chose_labels_a_listing_for_as_long_as_it_is_there() {
     let Some(ws) = sandboxed(RULES) else { return };
     let ws = ws.state().file("a", "a");

@@ -3,10 +3,12 @@
 mod approvers;
 mod budgets;
 mod events;
+mod finding;
 mod keys;
 mod kills;
 mod policy_tests;
 mod policy_texts;
+mod postgres;
 mod recovery;
 mod released;
 mod resuming;

@@ -2,6 +2,7 @@
 
 mod binary;
 pub mod collector;
+mod postgres;
 mod terminal;
 
 use std::io::Write;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub use binary::{binary, repository};
+pub use postgres::{JOURNAL_KEY, Postgres};
 use serde_json::Value;
 use tempfile::TempDir;
 pub use terminal::Terminal;
@@ -18,7 +20,7 @@ pub use terminal::Terminal;
 /// Commands run in the workspace, and are given whichever of those three have been set up.
 pub struct Workspace {
     root: TempDir,
-    options: Vec<&'static str>,
+    options: Vec<String>,
     variables: Vec<(String, String)>,
 }
 
@@ -47,15 +49,20 @@ impl Workspace {
         self.option("--state=../state")
     }
 
+    /// Keeps the state in a database.
+    pub fn database(self, url: &str) -> Self {
+        self.option(&format!("--state={url}")).env("TIDEGATE_JOURNAL_KEY", JOURNAL_KEY)
+    }
+
     pub fn env(mut self, name: &str, value: &str) -> Self {
         self.variables.push((name.to_owned(), value.to_owned()));
         self
     }
 
     /// Gives every command this option.
-    pub fn option(mut self, option: &'static str) -> Self {
-        if !self.options.contains(&option) {
-            self.options.push(option);
+    pub fn option(mut self, option: &str) -> Self {
+        if !self.options.iter().any(|own| own == option) {
+            self.options.push(option.to_owned());
         }
         self
     }
@@ -81,7 +88,7 @@ impl Workspace {
         let mut command = Command::new(binary());
         command.args(arguments).args(&self.options).current_dir(self.path(""));
         command.env("TERM", "xterm").env("NO_COLOR", "1").env("USER", "tester").env_remove("COLUMNS");
-        command.env("HOME", self.root.path()).env_remove("XDG_STATE_HOME");
+        command.env("HOME", self.root.path()).env_remove("XDG_STATE_HOME").env_remove("PGPASSWORD");
         command.envs(self.variables.iter().map(|(name, value)| (name, value)));
         command
     }

@@ -98,13 +98,18 @@ fn remedy(request: &RequestRecord, policy: &Policy, shared: &Shared, place: Plac
 /// The options that a later command needs in order to act as this one did.
 fn same_options(shared: &Shared, with_tools: bool) -> String {
     let paths = shared.policy.iter().map(|file| ("policy", Some(file)));
-    let paths = [("state", shared.state.as_ref())]
-        .into_iter()
-        .chain(paths)
-        .chain([("workspace", shared.workspace.as_ref())]);
+    let paths = paths.chain([("workspace", shared.workspace.as_ref())]);
     let tools = [("mock-tools", shared.mock_tools.as_ref()), ("mcp-config", shared.mcp_config.as_ref())];
     let paths = paths.chain(tools.into_iter().filter(|_| with_tools));
     let paths = paths.filter_map(|(name, path)| Some((name, path?.to_string_lossy())));
     let grants = shared.allow.iter().map(|grant| ("allow", grant.into()));
-    paths.chain(grants).map(|(name, value)| format!(" --{name} {}", quoted(&value))).collect()
+    let state = shared.state.iter().map(|state| ("state", tidegate::internal::shown_state(state).into()));
+    let names = [("workspace-name", &shared.workspace_name), ("tenant", &shared.tenant)];
+    let names = names.into_iter().filter_map(|(option, name)| Some((option, name.as_ref()?.into())));
+    state
+        .chain(paths)
+        .chain(names)
+        .chain(grants)
+        .map(|(name, value)| format!(" --{name} {}", quoted(&value)))
+        .collect()
 }

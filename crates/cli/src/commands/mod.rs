@@ -5,6 +5,7 @@ pub mod builtins;
 pub mod check;
 pub mod completions;
 pub mod epilogue;
+pub mod filters;
 #[cfg_attr(not(feature = "mcp"), path = "mcp_absent.rs")]
 pub mod mcp;
 pub mod policy;
@@ -12,4 +13,5 @@ pub mod prompt;
 pub mod run;
 pub mod sessions;
 pub mod staged;
+pub mod state;
 pub mod stored;

@@ -1,5 +1,7 @@
 //! `tidegate sessions`, and the `--session` of other commands.
 
+use std::num::NonZeroUsize;
+
 use serde_json::json;
 use tidegate::{Runtime, Session, SessionSummary};
 
@@ -23,11 +25,28 @@ pub fn open(
     }
 }
 
-pub fn dispatch(shared: &Shared, command: Option<SessionsCommand>) -> Exit {
+pub fn dispatch(
+    shared: &Shared,
+    command: Option<SessionsCommand>,
+    limit: Option<NonZeroUsize>,
+    after: Option<String>,
+) -> Exit {
     require_state(shared)?;
     let runtime = Setup::without_tools(shared)?.runtime;
     match command {
-        None => list(shared, &runtime.sessions()?),
+        None => {
+            let limit = limit.map_or(usize::MAX, NonZeroUsize::get);
+            let sessions = runtime.sessions_after(&after.unwrap_or_default(), limit.saturating_add(1))?;
+            let (page, more) = sessions.split_at(limit.min(sessions.len()));
+            list(shared, page)?;
+            if let Some(last) = page.last().filter(|_| !more.is_empty()) {
+                terminal::note(format!("there are more: pass --after {}", terminal::quoted(last.name())));
+            }
+            Ok(0)
+        }
+        Some(_) if limit.is_some() || after.is_some() => {
+            Err(Failure::usage("--limit and --after are for the list"))
+        }
         Some(SessionsCommand::Remove { name }) => remove(shared, &runtime, &name),
     }
 }

@@ -1,25 +1,51 @@
 //! `tidegate runs`, `show` and `prune`.
 
+use std::num::NonZeroUsize;
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use serde_json::json;
-use tidegate::{RunSummary, Runtime};
+use tidegate::internal::is_database;
+use tidegate::{RunFilter, RunSummary, Runtime};
 
+use super::filters::Filters;
 use crate::arguments::{Shared, StoredRun};
 use crate::failure::{Exit, Failure};
 use crate::setup::Setup;
 use crate::terminal::{self, one_line};
 
-pub fn list(shared: &Shared, lines: bool) -> Exit {
+/// How many runs are fetched at once.
+const PAGE: usize = 5000;
+
+pub fn list(shared: &Shared, filters: &Filters, lines: bool) -> Exit {
     require_state(shared)?;
-    let mut runs = Setup::without_tools(shared)?.runtime.runs()?;
-    runs.sort_by_key(|run| std::cmp::Reverse(run.started()));
-    if lines {
-        terminal::print_json_lines(&runs)?;
-    } else if shared.json {
+    let runtime = Setup::without_tools(shared)?.runtime;
+    let (mut left, mut next) = (filters.limit.map_or(usize::MAX, NonZeroUsize::get), filters.after.clone());
+    let mut runs = Vec::new();
+    loop {
+        let page = runtime
+            .find_runs(&next.into_iter().fold(filters.chosen(), RunFilter::after).limit(left.min(PAGE)))?;
+        match lines {
+            true => terminal::print_json_lines(page.runs())?,
+            false => runs.extend_from_slice(page.runs()),
+        }
+        (left, next) = (left - page.runs().len(), page.next().map(str::to_owned));
+        if left == 0 || next.is_none() {
+            break;
+        }
+    }
+    if !lines {
+        print_runs(shared, filters, &runs)?;
+    }
+    next.iter().for_each(|cursor| terminal::note(format!("there are more: pass --after {cursor}")));
+    Ok(0)
+}
+
+fn print_runs(shared: &Shared, filters: &Filters, runs: &[RunSummary]) -> Result<(), Failure> {
+    if shared.json {
         terminal::print_json(&runs)?;
     } else if runs.is_empty() {
-        terminal::note("no runs are stored");
+        terminal::note(if *filters == Filters::default() { "no runs are stored" } else { "no runs match" });
     } else {
         let heading = ["RUN", "STARTED (UTC)", "STATUS", "REQUESTS", "SCRIPT", "SESSION", "AUTHOR", ""]
             .map(str::to_owned);
@@ -27,7 +53,7 @@ pub fn list(shared: &Shared, lines: bool) -> Exit {
             &[heading].into_iter().chain(runs.iter().map(row)).collect::<Vec<_>>(),
         ))?;
     }
-    Ok(0)
+    Ok(())
 }
 
 fn row(run: &RunSummary) -> [String; 8] {
@@ -77,15 +103,15 @@ pub fn prune(shared: &Shared, older_than: Duration) -> Exit {
 
 /// A mistyped folder must not be created, and then reported as empty.
 #[expect(clippy::disallowed_methods, reason = "the operator names this folder, and no script does")]
-pub fn require_state(shared: &Shared) -> Result<(), Failure> {
+pub fn require_state(shared: &Shared) -> Result<&Path, Failure> {
     match &shared.state {
         None => Err(Failure::usage(
             "runs are kept in a state folder: pass the --state DIR that they were run with",
         )),
-        Some(folder) if !folder.is_dir() => {
+        Some(folder) if !is_database(folder) && !folder.is_dir() => {
             Err(Failure::usage(format!("there is no state folder {}", folder.display())))
         }
-        Some(_) => Ok(()),
+        Some(state) => Ok(state),
     }
 }
 
@@ -99,14 +125,18 @@ pub fn open(shared: &Shared, run: &StoredRun) -> Result<(Setup, String), Failure
 /// The whole id, from the start of one.
 pub fn find(runtime: &Runtime, StoredRun { id }: &StoredRun) -> Result<String, Failure> {
     // If the list can't be read, a whole id may still be good, or will get the precise error.
-    let Ok(runs) = runtime.runs() else { return Ok(id.clone()) };
-    let matching: Vec<&str> = runs.iter().map(RunSummary::run_id).filter(|run| run.starts_with(id)).collect();
+    let Ok(page) = runtime.find_runs(&RunFilter::new().id_start(id)) else { return Ok(id.clone()) };
+    let matching: Vec<&str> = page.runs().iter().map(RunSummary::run_id).collect();
     match matching.as_slice() {
         _ if id.is_empty() => Err(Failure::usage("the run's id is empty")),
         [] => Ok(id.clone()),
         [only] => Ok((*only).to_owned()),
         several => {
-            Err(Failure::usage(format!("{} runs start with {id:?}; give more of the id", several.len())))
+            let over = if page.next().is_some() { "over " } else { "" };
+            Err(Failure::usage(format!(
+                "{over}{} runs start with {id:?}; give more of the id",
+                several.len()
+            )))
         }
     }
 }

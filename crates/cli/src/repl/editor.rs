@@ -10,6 +10,7 @@ use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Context, Editor};
+use tidegate::internal::is_database;
 use tidegate::{Capability, Session};
 
 use super::Repl;
@@ -28,7 +29,8 @@ pub(super) fn converse(repl: &mut Repl<'_>) -> Result<(), Failure> {
     let mut editor: Editor<Assistant, FileHistory> = Editor::with_config(config.build()).map_err(unusable)?;
     editor.set_helper(Some(Assistant::new(repl)));
     // History is a convenience: a file that is missing or can't be written changes nothing else.
-    let history = repl.shared.state.as_ref().map(|folder| folder.join("history"));
+    let history =
+        repl.shared.state.as_ref().filter(|state| !is_database(state)).map(|folder| folder.join("history"));
     let _ = history.as_ref().map(|file| editor.load_history(file));
     terminal::say(format!(
         "Tidegate {}. :help lists the commands, and :caps what is allowed.",

@@ -1,14 +1,13 @@
 //! What each server's listing has come to.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
 use tidegate::Tool;
 
+use crate::SeenTools;
 use crate::client::{Connection, Listing};
 use crate::config::is_below;
-use crate::seen_tools;
 
 /// The most warnings that one listing gives.
 const MOST_WARNINGS: usize = 20;
@@ -62,10 +61,10 @@ pub(super) fn tools_of(
     connection: &Arc<Connection>,
     Listing { tools: listed, mut warnings }: Listing,
     servers: &[String],
-    state: Option<&Path>,
+    seen: Option<&SeenTools>,
 ) -> (Vec<Tool>, Vec<String>) {
     let server = &connection.server.name;
-    warnings.splice(..0, state.into_iter().flat_map(|state| seen_tools::compare(state, server, &listed)));
+    warnings.splice(..0, seen.into_iter().flat_map(|seen| seen.compare(server, &listed)));
     let mut tools: Vec<_> = listed.iter().map(|listed| connection.tool(listed)).collect();
     tools.retain(|tool| {
         let name = &tool.spec().name;

@@ -18,7 +18,7 @@ use crate::client::Connection;
 use crate::config::{Settings, Transport};
 use crate::host::Host;
 use crate::program::Program;
-use crate::{Error, agents, program};
+use crate::{Error, SeenTools, agents, program};
 
 const MOST_NESTED: u8 = 2;
 
@@ -44,6 +44,7 @@ impl Upstream {
                 "the settings seem to list Tidegate itself; keep the upstream servers in a file of their own";
             return Err(Error(problem.to_owned()));
         }
+        let seen_tools = state.map(SeenTools::open).transpose()?;
         let programs = settings.programs();
         let Settings { servers, agents, warnings, secret_files, workspace } = settings;
         let reactor = Builder::new_multi_thread().worker_threads(1).enable_all().build();
@@ -51,7 +52,7 @@ impl Upstream {
         let host = Arc::new(Host {
             reactor: reactor.handle().clone(),
             logins: logins.map(Path::to_owned),
-            state: state.map(Path::to_owned),
+            seen_tools,
             room: AtomicUsize::new(tidegate::Limits::default().memory),
         });
         let entry = |server| Entry {
@@ -88,8 +89,10 @@ impl Upstream {
             let (host, names) = (Arc::clone(&self.host), Arc::clone(&names));
             self.host.reactor.spawn(async move {
                 let listing = connection.list().await;
-                let tools =
-                    listing.map(|listing| tools_of(&connection, listing, &names, host.state.as_deref()));
+                // A database that is down must not hold up the other servers' calls.
+                let tools = tokio::task::block_in_place(|| {
+                    listing.map(|listing| tools_of(&connection, listing, &names, host.seen_tools.as_ref()))
+                });
                 lock(&board.0).note(index, tools);
                 board.1.notify_all();
             });

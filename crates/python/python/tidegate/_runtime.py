@@ -9,6 +9,7 @@ import os
 import warnings
 from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from contextvars import copy_context
+from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
@@ -70,6 +71,7 @@ class Runtime:
     `policy` is a `Policy`, any object with `check(request)`, or a list of them, in which the
     strictest wins. Without a `workspace` there are no files. With a `state` folder or a `store`, runs
     are journalled and memory lasts. `environment` replaces the process's, for `env` requests.
+    `state` may be a `postgres://` address, which needs a `journal_key` or `TIDEGATE_JOURNAL_KEY`.
     With `untrusted="withheld"`, here or in the policy file, a model is shown notes in place of untrusted text.
     Runs are exported as spans where the `OTEL_*` variables name a collector, unless `telemetry` is false.
     """
@@ -93,6 +95,8 @@ class Runtime:
         floors: Sequence[Floor] = (),
         store: Store | None = None,
         telemetry: bool = True,
+        workspace_name: str | None = None,
+        old_journal_keys: Sequence[bytes] = (),
     ) -> None:
         if state is not None and store is not None:
             raise TypeError("give a state folder or a store, and not both")
@@ -107,6 +111,8 @@ class Runtime:
             "floors": [floor_layer(floor) for floor in floors],
             "store": None if store is None else Adapted(store),
             "workspace": workspace,
+            "workspace_name": workspace_name,
+            "old_journal_keys": old_journal_keys,
             "state": state,
             "limits": limits,
             "environment": None if environment is None else dict(environment),
@@ -186,6 +192,38 @@ class Runtime:
     def runs(self) -> list[dict[str, Any]]:
         """The stored runs, oldest first."""
         return self._engine.runs()
+
+    def find_runs(
+        self,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        session: str | None = None,
+        status: str | None = None,
+        capability: str | None = None,
+        target: str | None = None,
+        decision: str | None = None,
+        limit: int = 100,
+        after: str | None = None,
+    ) -> dict[str, Any]:
+        """A page of the stored runs that fit, newest first, as `{"runs": [...], "next": cursor}`.
+
+        Pass the cursor as `after` for the next page; on the last it is `None`. `capability`, `target`
+        and `decision` must hold of one request. In `target`, `*` stands for any characters.
+        """
+        return self._engine.find_runs(
+            {
+                "since": since and since.astimezone(),
+                "until": until and until.astimezone(),
+                "session": session,
+                "status": status,
+                "capability": capability,
+                "target": target,
+                "decision": decision,
+                "limit": limit,
+                "after": after,
+            }
+        )
 
     def journal(self, run_id: str) -> list[dict[str, Any]]:
         """A stored run's events, once its hash chain has been checked."""

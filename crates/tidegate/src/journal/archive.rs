@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::head::Head;
-use super::{FORMAT, Key, Record, RunSummary};
-use crate::store::contained;
+use super::{FORMAT, Key, Record, RunSummary, Secret};
+use crate::store::{Fence, contained};
 use crate::{Error, Store, StoreError};
 
 /// A store together with the key that its journals are signed with.
@@ -27,23 +27,33 @@ impl Archive {
     pub(crate) fn load(&self, tenant: &str, run: &str) -> Result<Stored, Error> {
         let stored = contained(|| self.store.load(tenant, run))?;
         let (head, lines) = stored.ok_or_else(|| Error::UnknownRun(run.to_owned()))?;
-        let tampered = |place: String| Error::Tampered { run: run.to_owned(), place };
-        let head = self.verify_head(tenant, run, &head)?;
-
-        let mut last = self.first_link(tenant, run);
-        let mut records = Vec::with_capacity(lines.len());
-        for line in lines {
-            let (link, record) = split(&line);
-            last = self.key.sign(&[&last, record]);
-            if link != last {
-                return Err(tampered(format!("record {}", records.len() + 1)));
-            }
-            records.push(parse(record)?);
-        }
-        if last != head.last {
-            return Err(tampered("its length".into()));
-        }
+        let head = self.verify(tenant, run, &head, &lines)?;
+        let records = lines.into_iter().map(|line| parse(split(&line).1)).collect::<Result<_, _>>()?;
         Ok(Stored { head, records })
+    }
+
+    /// Checks a whole journal. It may have been begun under one key, and continued under another.
+    pub(super) fn verify(
+        &self,
+        tenant: &str,
+        run: &str,
+        head: &str,
+        lines: &[String],
+    ) -> Result<Head, Error> {
+        let tampered = |place: String| Error::Tampered { run: run.to_owned(), place };
+        let (head, mut last) = (self.verify_head(tenant, run, head)?, None);
+        for (number, line) in (1..).zip(lines) {
+            let (link, record) = split(line);
+            let made_it = |key: &Secret| match last {
+                Some(last) => key.sign(&[last, record]) == link,
+                None => key.sign(&[&first_link(key, tenant, run), record]) == link,
+            };
+            if !self.key.believed().any(made_it) {
+                return Err(tampered(format!("record {number}")));
+            }
+            last = Some(link);
+        }
+        if last == Some(&head.last) { Ok(head) } else { Err(tampered("its length".into())) }
     }
 
     /// One run's head, once its signature has been checked.
@@ -54,33 +64,50 @@ impl Archive {
 
     fn verify_head(&self, tenant: &str, run: &str, line: &str) -> Result<Head, Error> {
         let (signature, head) = split(line);
-        if signature != self.sign_head(tenant, run, head) {
+        let Some(signer) = self.key.signer(&["head", tenant, run, head], signature) else {
             return Err(Error::Tampered { run: run.to_owned(), place: "its head".into() });
+        };
+        let mut head: Head = parse_versioned(head, FORMAT)?;
+        let digests = head.digest_key.take().unwrap_or_else(|| signer.id().to_owned());
+        if digests != self.key.current().id() {
+            // It may have been retired, or copied in, since this process started.
+            if self.key.named(&digests).is_none() {
+                self.load_retired_keys()?;
+            }
+            head.digest_key = Some(digests);
         }
-        Ok(parse_versioned(head, FORMAT)?)
+        Ok(head)
     }
 
-    /// The head of every run. They are not verified, so that one bad run doesn't hide the rest.
+    /// As for a listing, so that one bad run doesn't hide the rest.
+    pub(crate) fn unverified_head(line: &str) -> Result<Head, StoreError> {
+        parse_versioned(split(line).1, FORMAT)
+    }
+
+    /// The head of every run, unverified.
     pub(crate) fn heads(&self, tenant: &str) -> Result<Vec<Head>, Error> {
-        Ok(self
-            .store
-            .heads(tenant)?
-            .iter()
-            .map(|head| parse_versioned(split(head).1, FORMAT))
-            .collect::<Result<_, _>>()?)
+        let heads = self.store.heads(tenant)?;
+        Ok(heads.iter().map(|head| Self::unverified_head(head)).collect::<Result<_, _>>()?)
     }
 
     pub(crate) fn summaries(&self, tenant: &str) -> Result<Vec<RunSummary>, Error> {
         Ok(self.heads(tenant)?.into_iter().map(|head| head.summary).collect())
     }
 
-    pub(super) fn first_link(&self, tenant: &str, run: &str) -> String {
-        self.key.sign(&["journal", tenant, run])
+    /// The same, with writes that rest on `fence`.
+    pub(crate) fn fenced(&self, fence: &Fence) -> Self {
+        Self { store: fence.around(&self.store), key: self.key.clone() }
     }
+}
 
-    pub(super) fn sign_head(&self, tenant: &str, run: &str, head: &str) -> String {
-        self.key.sign(&["head", tenant, run, head])
-    }
+pub(super) fn first_link(key: &Secret, tenant: &str, run: &str) -> String {
+    key.sign(&["journal", tenant, run])
+}
+
+/// The line that is stored for `head`.
+pub(super) fn sign_head(key: &Secret, tenant: &str, run: &str, head: &Head) -> Result<String, StoreError> {
+    let head = serde_json::to_string(head).map_err(|error| StoreError::Unavailable(error.to_string()))?;
+    Ok(format!("{} {head}", key.sign(&["head", tenant, run, &head])))
 }
 
 /// A stored line's signature, and the text that it signs.

@@ -97,6 +97,9 @@ pub(crate) struct Head {
     pub(crate) summary: RunSummary,
     /// How long its latest question can be approved for.
     pub(crate) approval_ttl_ms: u64,
+    /// The id of the key that its digests are made with, unless that is the one that signed this head.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) digest_key: Option<String>,
 }
 
 /// A run's journal up to some length.

@@ -7,9 +7,12 @@ mod archive;
 pub(crate) mod budgets;
 mod event;
 mod head;
+mod keyring;
 pub(crate) mod policies;
 pub(crate) mod protections;
 mod replay_record;
+#[cfg(feature = "postgres")]
+mod resealing;
 pub(crate) mod review_record;
 mod seal;
 pub(crate) mod session_record;
@@ -24,7 +27,9 @@ pub use head::RunSummary;
 pub(crate) use head::{EntryNumber, Head, Position};
 pub use policies::RecordedPolicy;
 pub(crate) use replay_record::{Opening, Read, Record, RecordedAnswer, ReplayRecord, StoredOutcome};
-pub(crate) use seal::Key;
+#[cfg(feature = "postgres")]
+pub(crate) use resealing::SIGNED_TABLES;
+pub(crate) use seal::{Key, Secret};
 pub(crate) use writer::Writer;
 
 /// The version of the records' format. All that version 2 added has a default, so 1 is read as it is.

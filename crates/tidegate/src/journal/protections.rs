@@ -12,6 +12,7 @@ use crate::journal::budgets::Tally;
 use crate::journal::review_record::Review;
 use crate::journal::session_record::{RecordSlot, SessionRecord};
 use crate::policy::sets::Sets;
+use crate::store::Fence;
 use crate::threads::lock;
 
 /// What must outlast the variables. A named session stores it directly, so it doesn't rest on a
@@ -107,6 +108,15 @@ impl SharedProtections {
 
     pub(crate) fn save(&self) -> Result<(), StoreError> {
         lock(&self.0).save()
+    }
+
+    /// Makes a named session's writes depend on the lease of the turn that has just begun.
+    pub(crate) fn begin_turn(&self, fence: &Fence) {
+        lock(&self.0).slot.iter_mut().for_each(|slot| slot.fence = fence.clone());
+    }
+
+    pub(crate) fn fence(&self) -> Fence {
+        lock(&self.0).slot.as_ref().map(|slot| slot.fence.clone()).unwrap_or_default()
     }
 
     /// What earlier entries are replayed against. A named session has their additions already.

@@ -10,7 +10,8 @@ use crate::journal::{Archive, parse_versioned, split};
 use crate::store::contained;
 
 /// The store's table, whose keys are the reviews' ids. A review with nothing in it has no record.
-const TABLE: &str = "reviews";
+pub(super) const TABLE: &str = "reviews";
+pub(super) const PURPOSE: &str = "review";
 const FORMAT: u32 = 1;
 
 /// It is stored as `SIGNATURE JSON`, under the journals' key.
@@ -39,7 +40,7 @@ impl ReviewRecord {
     pub fn read(archive: &Archive, tenant: &str, id: &str) -> Result<Option<Self>, StoreError> {
         let Some(line) = contained(|| archive.store.get(tenant, TABLE, id))? else { return Ok(None) };
         let (signature, text) = split(&line);
-        if signature != archive.key.sign(&["review", tenant, id, text]) {
+        if !archive.key.verifies(&[PURPOSE, tenant, id, text], signature) {
             return Err(StoreError::Damaged(format!("review {id} was edited, or written under another key")));
         }
         parse_versioned(text, FORMAT).map(Some)
@@ -47,7 +48,7 @@ impl ReviewRecord {
 
     pub fn write(&self, archive: &Archive, tenant: &str, id: &str) -> Result<(), StoreError> {
         let text = serde_json::to_string(self).map_err(|error| StoreError::Unavailable(error.to_string()))?;
-        let line = format!("{} {text}", archive.key.sign(&["review", tenant, id, &text]));
+        let line = format!("{} {text}", archive.key.sign(&[PURPOSE, tenant, id, &text]));
         contained(|| archive.store.set(tenant, TABLE, id, Some(&line)))
     }
 

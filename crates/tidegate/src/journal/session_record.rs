@@ -8,10 +8,11 @@ use tidegate_capability::hex;
 use crate::StoreError;
 use crate::journal::protections::Protections;
 use crate::journal::{Archive, now_ms, parse_versioned, split};
-use crate::store::contained;
+use crate::store::{Fence, contained};
 
 /// The store's table, whose keys are the sessions' names.
 pub(crate) const TABLE: &str = "sessions";
+pub(super) const PURPOSE: &str = "session";
 const FORMAT: u32 = 1;
 
 /// It is stored as `SIGNATURE JSON`, under the journals' key.
@@ -47,11 +48,14 @@ pub(crate) struct RecordSlot {
     name: Arc<str>,
     /// The signature of what was last read or written here.
     known: Option<String>,
+    /// The lease on the session, as of this process's latest turn.
+    pub(super) fence: Fence,
 }
 
 impl RecordSlot {
     pub(crate) fn new(archive: &Archive, tenant: &Arc<str>, name: &Arc<str>) -> Self {
-        Self { archive: archive.clone(), tenant: Arc::clone(tenant), name: Arc::clone(name), known: None }
+        let (archive, tenant, name) = (archive.clone(), Arc::clone(tenant), Arc::clone(name));
+        Self { archive, tenant, name, known: None, fence: Fence::default() }
     }
 
     pub(crate) fn read(&mut self) -> Result<Option<SessionRecord>, StoreError> {
@@ -67,12 +71,14 @@ impl RecordSlot {
         (record.format, record.updated_ms) = (FORMAT, now_ms());
         let text =
             serde_json::to_string(record).map_err(|error| StoreError::Unavailable(error.to_string()))?;
-        let (signature, mut overtaken) = (self.sign(&text), false);
+        let (signature, mut overtaken) = (self.archive.key.sign(&self.signed(&text)), false);
         let mut replace = |old: Option<&str>| {
             overtaken = old.map(|line| split(line).0) != self.known.as_deref();
             if overtaken { old.map(str::to_owned) } else { Some(format!("{signature} {text}")) }
         };
-        contained(|| self.archive.store.update(&self.tenant, TABLE, &self.name, &mut replace))?;
+        contained(|| {
+            self.fence.around(&self.archive.store).update(&self.tenant, TABLE, &self.name, &mut replace)
+        })?;
         if overtaken {
             return Err(StoreError::Conflict);
         }
@@ -82,7 +88,7 @@ impl RecordSlot {
 
     fn verify(&self, line: &str) -> Result<SessionRecord, StoreError> {
         let (signature, text) = split(line);
-        if signature != self.sign(text) {
+        if !self.archive.key.verifies(&self.signed(text), signature) {
             let name = &self.name;
             return Err(StoreError::Damaged(format!(
                 "session {name:?} was edited, or written under another key"
@@ -91,7 +97,7 @@ impl RecordSlot {
         SessionRecord::unverified(line)
     }
 
-    fn sign(&self, text: &str) -> String {
-        self.archive.key.sign(&["session", &self.tenant, &self.name, text])
+    fn signed<'a>(&'a self, text: &'a str) -> [&'a str; 4] {
+        [PURPOSE, &self.tenant, &self.name, text]
     }
 }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::archive::{first_link, sign_head};
 use super::{Archive, EntryNumber, EventKind, FORMAT, Head, Position, Record, ReplayRecord, RunSummary};
-use crate::store::contained;
 use crate::store::run_key::RunKey;
+use crate::store::{Fence, contained};
 use crate::{Batch, Claim, Error, Status, StoreError};
 
 /// Chains records and writes them in batches. After one failure it writes nothing more: a journal
@@ -16,6 +17,8 @@ pub(crate) struct Writer {
     unwritten: Vec<String>,
     failure: Option<StoreError>,
     claim: Option<Claim>,
+    /// Its claim's lease, with those on its session and its review. To lose any is to lose the run.
+    fence: Fence,
 }
 
 impl Writer {
@@ -40,8 +43,17 @@ impl Writer {
             key: run.key.clone(),
             author: Vec::new(),
         };
-        let last = archive.first_link(&run.tenant, &run.id);
-        let head = Head { format: FORMAT, length: 0, last, follows, entry, summary, approval_ttl_ms: 0 };
+        let last = first_link(archive.key.current(), &run.tenant, &run.id);
+        let head = Head {
+            format: FORMAT,
+            length: 0,
+            last,
+            follows,
+            entry,
+            summary,
+            approval_ttl_ms: 0,
+            digest_key: None,
+        };
         Self::continuing(archive, run, head, claim)
     }
 
@@ -54,7 +66,15 @@ impl Writer {
     /// For a stored run.
     pub(crate) fn continuing(archive: &Archive, run: &Arc<RunKey>, head: Head, claim: Claim) -> Self {
         let (archive, run, head) = (archive.clone(), Arc::clone(run), Head { format: FORMAT, ..head });
-        Self { archive, run, head, unwritten: Vec::new(), failure: None, claim: Some(claim) }
+        Self {
+            archive,
+            run,
+            head,
+            unwritten: Vec::new(),
+            failure: None,
+            fence: claim.fence.clone(),
+            claim: Some(claim),
+        }
     }
 
     /// Lets others resume the run.
@@ -65,14 +85,31 @@ impl Writer {
     /// Takes the run back after [`release`](Self::release), unless somebody else has moved it on.
     pub(crate) fn reclaim(&mut self) -> Result<(), Error> {
         let claim = Self::claim(&self.archive, &self.run)?;
-        if self.archive.head(&self.run.tenant, &self.run.id)?.length != self.head.length {
+        let stored = self.archive.head(&self.run.tenant, &self.run.id)?;
+        if stored.length != self.head.length {
             return Err(Error::NotWaiting {
                 run: self.run.id.clone(),
                 why: "it was resumed elsewhere".into(),
             });
         }
-        self.claim = Some(claim);
+        // It may have been signed again with another key meanwhile.
+        self.head.last = stored.last;
+        (self.fence, self.claim) = (claim.fence.clone(), Some(claim));
         Ok(())
+    }
+
+    /// Makes each further record depend on these leases too.
+    pub(crate) fn rest_on(&mut self, fence: &Fence) {
+        self.fence = self.fence.and(fence);
+    }
+
+    pub(crate) fn fence(&self) -> &Fence {
+        &self.fence
+    }
+
+    /// Fails, and stops the journal, if the run is no longer this process's to drive.
+    pub(crate) fn confirm(&mut self) -> Result<(), StoreError> {
+        self.fence.confirm(&*self.archive.store).inspect_err(|error| self.fail(error.clone()))
     }
 
     pub(crate) fn position(&self) -> Position {
@@ -116,11 +153,10 @@ impl Writer {
 
     fn append(&self, durable: bool) -> Result<(), StoreError> {
         let RunKey { id, tenant, .. } = &*self.run;
-        let head =
-            serde_json::to_string(&self.head).map_err(|error| StoreError::Unavailable(error.to_string()))?;
-        let head = format!("{} {head}", self.archive.sign_head(tenant, id, &head));
+        let head = sign_head(self.archive.key.current(), tenant, id, &self.head)?;
         let at = self.head.length - self.unwritten.len() as u64;
-        self.archive.store.append(tenant, id, &Batch { at, records: &self.unwritten, head: &head, durable })
+        let batch = Batch { at, records: &self.unwritten, head: &head, durable };
+        self.fence.around(&self.archive.store).append(tenant, id, &batch)
     }
 }
 

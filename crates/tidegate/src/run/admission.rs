@@ -81,7 +81,7 @@ impl RunHost {
     }
 
     pub(super) fn digest_of_arguments(&self, arguments: &Data) -> String {
-        self.shared.archive.key.sign_value(&["arguments", &self.run.id], &Exact(arguments))
+        self.shared.archive.key.of_run(&self.run).sign_value(&["arguments", &self.run.id], &Exact(arguments))
     }
 }
 

@@ -6,7 +6,7 @@ use tidegate_vm::machine::{Judgement, Outcome, Permit, Ticket};
 use super::host::RunHost;
 use super::replaying::Phase;
 use crate::journal::ReplayRecord;
-use crate::journal::budgets::Charge;
+use crate::journal::budgets::{Accounts, Charge};
 
 impl RunHost {
     pub(super) fn note_budgets(
@@ -30,7 +30,9 @@ impl RunHost {
             spending.release(ticket.0);
             return Ok(());
         }
-        let charges = spending.charge(ticket.0, &self.context.accounts()).map_err(Outcome::Refused)?;
+        let store = self.recorder.fence().around(&self.shared.archive.store);
+        let accounts = Accounts { store: &*store, ..self.context.accounts() };
+        let charges = spending.charge(ticket.0, &accounts).map_err(Outcome::Refused)?;
         if !charges.is_empty() {
             self.recorder.keep(ReplayRecord::Charges { ticket, charges });
         }

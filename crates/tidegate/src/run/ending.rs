@@ -153,7 +153,8 @@ impl Run {
         let allowed = self.stale_staging.take().map_or(Ok(()), Err);
         let synced = allowed.and_then(|()| self.host.recorder.flush(true).map_err(|error| error.to_string()));
         let around = Surroundings::at_rest(&self.host.shared, &self.host.run, effects, &self.limits)
-            .until(self.host.signal.current());
+            .until(self.host.signal.current())
+            .resting_on(self.host.recorder.fence());
         if self.has_replayed_child && effects.stages_denied_file(&around) {
             return Err(("the policy no longer allows a write that a child process made".to_owned(), None));
         }

@@ -134,7 +134,11 @@ impl Run {
                 .recorder
                 .emit(EventKind::Attempted { call: permit.ticket().0, what, mutating }, || None);
         }
-        Ok(self.host.recorder.flush(mutating).map_err(|error| Outcome::Refused(unrecorded(&error)))?)
+        Ok(self
+            .host
+            .recorder
+            .flush_for_effect(mutating)
+            .map_err(|error| Outcome::Refused(unrecorded(&error)))?)
     }
 
     /// Why today's policy would not give a permit that an earlier one gave.
@@ -168,6 +172,7 @@ impl Run {
         let effects = self.effects();
         Surroundings::at_rest(&self.host.shared, &self.host.run, &effects, &self.limits)
             .within(&self.host.context)
+            .resting_on(self.host.recorder.fence())
             .around(permit, self.machine.labels(), cancellation)
     }
 

@@ -36,6 +36,7 @@ pub(crate) mod trial;
 mod upcoming;
 mod variables;
 mod waiting;
+pub(crate) mod workspace_name;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;

@@ -175,6 +175,7 @@ impl Run {
         mut invocation: Invocation,
     ) -> Result<Report, Error> {
         self.host.recorder.writer.iter_mut().try_for_each(Writer::reclaim)?;
+        self.rest_on_turns();
         self.apply_invocation(&mut invocation);
         self.join_review().inspect_err(|_| self.host.recorder.writer.iter_mut().for_each(Writer::release))?;
         self.host.phase = Phase::CatchingUp(self.limits.time);
@@ -196,6 +197,7 @@ impl Run {
         self.limits = recording.opening.limits.clone();
         self.apply_invocation(&mut invocation);
         self.host.recorder.writer = Some(writer);
+        self.rest_on_turns();
         self.host.phase = Phase::CatchingUp(self.limits.time);
         // Whoever gives a key may never have heard from the process that was killed.
         self.host.printed.repeats_output = invocation.options.key.is_some();
@@ -363,6 +365,8 @@ impl Run {
             sets: sets.clone(),
         };
         recorder.emit(event, || Some(ReplayRecord::Opening(Box::new(opening()))));
+        self.rest_on_turns();
+        let RunHost { run, recorder, protections, .. } = &mut self.host;
         // The journal comes first, so that a session never points at a run that isn't there.
         let written = recorder.flush(false).and_then(|()| protections.advance(&run.id));
         written.map_err(|error| Failure::unrecorded(&error.into()))

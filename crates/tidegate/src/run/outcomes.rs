@@ -152,7 +152,8 @@ impl Run {
     }
 
     fn digest_of(&self, ticket: Ticket, outcome: &Outcome, secrets: Secrets) -> String {
-        let (key, parts) = (&self.host.shared.archive.key, ["secret", &self.host.run.id]);
+        let (key, parts) =
+            (self.host.shared.archive.key.of_run(&self.host.run), ["secret", &self.host.run.id]);
         match outcome {
             Outcome::Done(result) if secrets == Secrets::WithholdPiece => key.sign_value(
                 &parts,

@@ -127,7 +127,12 @@ impl Run {
         let labelled = request.arguments().filter(|argument| !argument.labels().is_empty());
         let labels: Vec<_> = labelled.map(|argument| (argument.name(), argument.labels().labels())).collect();
         let parts = ["kind", request.builtin(), request.capability().name(), request.target()];
-        self.host.shared.archive.key.sign_value(&parts, &(rule, nearest, labels, request.seen().labels()))
+        self.host
+            .shared
+            .archive
+            .key
+            .current()
+            .sign_value(&parts, &(rule, nearest, labels, request.seen().labels()))
     }
 
     async fn get_answer(

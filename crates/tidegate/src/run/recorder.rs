@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::tracer::{RunTrace, Tracer};
 use crate::journal::{Record, ReplayRecord, Subscriber, Writer, now_ms};
+use crate::store::Fence;
 use crate::store::run_key::RunKey;
 use crate::threads::contain;
 use crate::{Event, EventKind, StoreError};
@@ -67,6 +68,17 @@ impl Recorder {
         if let Some(writer) = &mut self.writer {
             writer.push(&Record { time_ms: now_ms(), event: None, replay_record: Some(replay_record) });
         }
+    }
+
+    /// The leases that the run's writes rest on.
+    pub(super) fn fence(&self) -> Fence {
+        self.writer.as_ref().map(|writer| writer.fence().clone()).unwrap_or_default()
+    }
+
+    /// Flushes, and makes sure that the process was not paused past a lease while it waited for that.
+    pub(super) fn flush_for_effect(&mut self, durable: bool) -> Result<(), StoreError> {
+        self.flush(durable)?;
+        self.writer.as_mut().map_or(Ok(()), Writer::confirm)
     }
 
     pub(super) fn flush(&mut self, durable: bool) -> Result<(), StoreError> {

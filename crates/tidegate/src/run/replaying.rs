@@ -59,9 +59,10 @@ impl RunHost {
             arguments.iter().map(|argument| (argument.name(), Exact(argument.value()))).collect();
         let parts =
             ["request", &self.run.id, request.builtin(), request.capability().name(), request.target()];
+        let key = self.shared.archive.key.of_run(&self.run);
         match self.as_written.get(&ticket) {
-            Some(written) => self.shared.archive.key.sign_value(&parts, &(ticket, written)),
-            None => self.shared.archive.key.sign_value(&parts, &(ticket, exact)),
+            Some(written) => key.sign_value(&parts, &(ticket, written)),
+            None => key.sign_value(&parts, &(ticket, exact)),
         }
     }
 

@@ -38,7 +38,15 @@ impl Run {
         let effects = review.effects(shared)?;
         self.effects.iter().for_each(|earlier| effects.count_written(earlier.written()));
         (self.effects, self.review_turn) = (Some(effects.into()), Some(turn));
+        self.rest_on_turns();
         Ok(())
+    }
+
+    /// Makes the journal, and so each effect, depend on the run's turns in its session and its review.
+    pub(super) fn rest_on_turns(&mut self) {
+        let Some(writer) = &mut self.host.recorder.writer else { return };
+        writer.rest_on(&self.host.protections.fence());
+        self.review_turn.iter().for_each(|turn| writer.rest_on(&turn.claim.fence));
     }
 
     pub(super) fn leave_review(&mut self) {

@@ -18,6 +18,7 @@ use crate::policy::sets::Sets;
 use crate::report::approval::AnyApprover;
 use crate::run::judges::Judges;
 use crate::run::tracer::Tracer;
+use crate::run::workspace_name::NamedWorkspace;
 use crate::threads::{Pool, Tasks};
 use crate::tools::Toolbox;
 
@@ -41,7 +42,9 @@ pub(crate) struct Shared {
     /// The declared servers whose tools are not known yet.
     pub(crate) unlisted_servers: Vec<String>,
     pub(crate) boundary: Boundary,
+    /// What journals call the workspace: its name, or else its path.
     pub(crate) workspace: Option<String>,
+    pub(crate) named_workspace: Option<NamedWorkspace>,
     /// What scripts call each mount.
     pub(crate) mounts: Vec<String>,
 
@@ -49,6 +52,8 @@ pub(crate) struct Shared {
     /// Without a store of the host's, this one is in memory, and holds no journals.
     pub(crate) archive: Archive,
     pub(crate) keeps_journals: bool,
+    /// Whether one path means one file to all who share the store. Only a database is taken to span machines.
+    pub(crate) has_one_machine: bool,
     pub(crate) memory_quota: u64,
     pub(crate) asker: Option<AnyApprover>,
     pub(crate) approval_ttl: Duration,
@@ -87,6 +92,12 @@ impl Shared {
     pub(crate) fn keep_policy(&self, tenant: &str) -> Result<(), StoreError> {
         let mut policy = self.policy_file.iter().filter(|_| self.keeps_journals);
         policy.try_for_each(|policy| self.policy_kept_for.keep(&*self.archive.store, tenant, policy.text()))
+    }
+
+    /// Whether a record means this workspace. One from before it had a name has its path.
+    pub(crate) fn is_workspace(&self, recorded: Option<&str>) -> bool {
+        let is_path = |named: &NamedWorkspace| named.path.to_str().is_some_and(|path| recorded == Some(path));
+        recorded == self.workspace.as_deref() || self.named_workspace.as_ref().is_some_and(is_path)
     }
 
     pub(crate) fn offered(&self) -> crate::policy::Offered<'_> {

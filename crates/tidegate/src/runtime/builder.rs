@@ -11,11 +11,12 @@ use super::Runtime;
 use crate::boundary::effects::Boundary;
 use crate::boundary::environment::Environment;
 use crate::boundary::settings::BoundarySettings;
-use crate::journal::{Archive, Key, Subscriber};
+use crate::journal::{Archive, Key, Secret, Subscriber};
 use crate::report::approval::AnyApprover;
 use crate::run::judges::Judges;
 use crate::run::shared::{Randomness, Shared};
 use crate::run::tracer::Tracer;
+use crate::run::workspace_name::NamedWorkspace;
 use crate::threads::Pool;
 use crate::threads::Tasks;
 use crate::tools::{Toolbox, mock};
@@ -42,10 +43,12 @@ pub struct RuntimeBuilder {
     agents: Vec<Tool>,
     syscalls: Vec<(Tool, Capability)>,
     storage: Storage,
-    journal_key: Option<Key>,
+    journal_key: Option<Vec<u8>>,
+    old_journal_keys: Vec<Secret>,
     /// Whether journals go to a host's store with no key to sign them.
     unkeyed: bool,
     state_folder: Option<PathBuf>,
+    has_database: bool,
     tenant: String,
     memory_quota: Option<u64>,
     untrusted: UntrustedText,
@@ -67,6 +70,8 @@ enum Storage {
     Host(Arc<dyn Store>),
     #[cfg(feature = "sqlite")]
     Folder(PathBuf),
+    #[cfg(feature = "postgres")]
+    Database(PathBuf),
 }
 
 impl RuntimeBuilder {
@@ -129,6 +134,7 @@ impl RuntimeBuilder {
 
     /// What journals call the workspace, in place of its path. A run resumes only in the workspace
     /// that it began in, so give this where one workspace has different paths, or has been moved.
+    /// The labels of its files follow the name too.
     pub fn workspace_name(mut self, name: impl Into<String>) -> Self {
         self.workspace_name = Some(name.into());
         self
@@ -175,10 +181,26 @@ impl RuntimeBuilder {
     }
 
     /// Keeps journals, memory and the labels of files in this folder, in SQLite.
+    ///
+    /// With the `postgres` feature it may be a `postgres://` address instead, which many machines can
+    /// share. That needs a [key](Self::journal_key), here or in `TIDEGATE_JOURNAL_KEY`.
     #[cfg(feature = "sqlite")]
     pub fn state(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.storage = Storage::Folder(folder.into());
+        match folder.into() {
+            folder if !crate::store::is_database(&folder) => self.storage = Storage::Folder(folder),
+            #[cfg(feature = "postgres")]
+            address => self.storage = Storage::Database(address),
+            #[cfg(not(feature = "postgres"))]
+            _ => self.fault = Some("a database's address needs the `postgres` feature".into()),
+        }
         self
+    }
+
+    /// Shares `other`'s store, with its connections and its keys. Not stable.
+    #[doc(hidden)]
+    pub fn state_of(self, other: &Runtime) -> Self {
+        let Self { storage, unkeyed, state_folder, has_database, .. } = Self::clone(&other.recipe);
+        Self { storage, unkeyed, state_folder, has_database, ..self }
     }
 
     /// Keeps journals, memory and the labels of files in the host's own store.
@@ -192,7 +214,13 @@ impl RuntimeBuilder {
     /// Without it, a state folder makes a key and keeps it beside its database, and the chain in a
     /// host's store shows only accidental damage, which is warned of and stamped on every report.
     pub fn journal_key(mut self, key: impl AsRef<[u8]>) -> Self {
-        self.journal_key = Some(Key::new(key.as_ref()));
+        self.journal_key = Some(key.as_ref().to_owned());
+        self
+    }
+
+    /// Adds a key that is being replaced. What it signed is still believed, and nothing new is signed with it.
+    pub fn old_journal_key(mut self, key: impl AsRef<[u8]>) -> Self {
+        self.old_journal_keys.push(Secret::new(key.as_ref()));
         self
     }
 
@@ -331,9 +359,14 @@ impl RuntimeBuilder {
             workspace: boundary.workspace().map(|path| {
                 self.workspace_name.clone().unwrap_or_else(|| path.to_string_lossy().into_owned())
             }),
-
+            named_workspace: (self.workspace_name.as_deref().zip(boundary.workspace()))
+                .map(|(name, path)| NamedWorkspace::new(name, path)),
             boundary,
-            environment: self.environment,
+            environment: match self.environment {
+                Environment::Process if self.has_database => Environment::ProcessWithoutPassword,
+                environment => environment,
+            },
+            has_one_machine: !self.has_database,
             archive,
             keeps_journals,
             memory_quota: self.memory_quota.unwrap_or(Self::DEFAULT_MEMORY_QUOTA),
@@ -357,22 +390,32 @@ impl RuntimeBuilder {
         let (store, key): (Arc<dyn Store>, _) = match std::mem::take(&mut self.storage) {
             // Questions' ids are digests of secrets among other things, so they need a key too.
             Storage::None => {
-                (Arc::new(InMemoryStore::new()), Key::new(&Randomness::default().draw().to_le_bytes()))
+                (Arc::new(InMemoryStore::new()), Secret::new(&Randomness::default().draw().to_le_bytes()))
             }
             Storage::Open(archive, keeps_journals) => return Ok((*archive, keeps_journals)),
             Storage::Host(store) => {
                 self.unkeyed = self.journal_key.is_none();
-                (store, Key::new(&[]))
+                (store, Secret::new(&[]))
             }
             #[cfg(feature = "sqlite")]
             Storage::Folder(folder) => {
                 let store = crate::store::SqliteStore::open(folder)?;
                 self.state_folder = Some(store.folder().to_owned());
-                let key = Key::new(store.key());
+                let key = Secret::new(store.key());
                 (Arc::new(store), key)
             }
+            #[cfg(feature = "postgres")]
+            Storage::Database(address) => {
+                self.has_database = true;
+                let key = self.journal_key.take();
+                return Ok((
+                    super::database::open(&address, key.as_deref(), &self.old_journal_keys)?.1,
+                    true,
+                ));
+            }
         };
-        Ok((Archive { store, key: self.journal_key.take().unwrap_or(key) }, keeps_journals))
+        let key = self.journal_key.take().map_or(key, |given| Secret::new(&given));
+        Ok((Archive { store, key: Key::new(key, &self.old_journal_keys) }, keeps_journals))
     }
 }
 

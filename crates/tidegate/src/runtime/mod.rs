@@ -3,12 +3,17 @@
 mod builder;
 pub(crate) mod catalogue;
 pub(crate) mod check;
+#[cfg(feature = "postgres")]
+pub(crate) mod database;
 mod keyed;
+#[cfg(feature = "postgres")]
+pub(crate) mod moving;
 pub(crate) mod policy_test;
 mod polled;
 pub(crate) mod prompt;
 mod replay;
 mod resume;
+pub(crate) mod search;
 pub(crate) mod session;
 mod staged;
 mod stored;
@@ -197,12 +202,12 @@ impl Runtime {
     }
 
     fn key_of(&self, id: String) -> RunKey {
-        RunKey { id, tenant: Arc::clone(&self.tenant), session: None, key: None }
+        RunKey { id, tenant: Arc::clone(&self.tenant), session: None, key: None, digest_key: None }
     }
 
-    pub(crate) fn key_in(&self, Head { summary, .. }: &Head) -> RunKey {
+    pub(crate) fn key_in(&self, Head { summary, digest_key, .. }: &Head) -> RunKey {
         let (session, key) = (summary.session.as_deref().map(Arc::from), summary.key.clone());
-        RunKey { session, key, ..self.key_of(summary.run_id.clone()) }
+        RunKey { session, key, digest_key: digest_key.clone(), ..self.key_of(summary.run_id.clone()) }
     }
 
     /// The report of a run that could not be given a thread.

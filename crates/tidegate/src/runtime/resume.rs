@@ -154,9 +154,9 @@ impl Runtime {
     /// An approval to write a path means that path, in that workspace.
     pub(super) fn check_workspace(&self, run_id: &str, recording: &Recording) -> Result<(), Error> {
         match &recording.workspace {
-            Some(theirs) if recording.workspace != self.shared.workspace => Err(Error::Configuration(
-                format!("run {run_id} began in the workspace {theirs}: use that one"),
-            )),
+            Some(theirs) if !self.shared.is_workspace(Some(theirs)) => Err(Error::Configuration(format!(
+                "run {run_id} began in the workspace {theirs}: use that one"
+            ))),
             _ => Ok(()),
         }
     }

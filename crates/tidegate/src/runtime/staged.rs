@@ -82,7 +82,7 @@ impl Runtime {
             drop(claim);
             return self.dispose_of_review(&review, Some(&head), disposal);
         }
-        let paths = self.carry_out(disposal, run_id, self.staged_work(run_id, &recording))?;
+        let paths = self.carry_out(disposal, run_id, &claim, self.staged_work(run_id, &recording))?;
         self.note(head, claim, disposal.event(paths.clone()))?;
         forget_staged(&*self.shared.archive.store, run_id)?;
         Ok(paths)
@@ -108,9 +108,9 @@ impl Runtime {
             }
             self.shared.archive.head(&self.tenant, &last.run).iter().try_for_each(refuse_if_suspended)?;
         }
-        let paths = self.carry_out(disposal, &review.id, review.effects(&self.shared))?;
+        let paths = self.carry_out(disposal, &review.id, &turn.claim, review.effects(&self.shared))?;
         turn.close(&self.shared)?;
-        forget_staged(&*self.shared.archive.store, &review.id)?;
+        forget_staged(&*turn.claim.fence.around(&self.shared.archive.store), &review.id)?;
         let runs: BTreeSet<_> =
             parts.iter().map(|part| &part.run).chain(named.map(|head| &head.summary.run_id)).collect();
         for run in runs {
@@ -126,11 +126,14 @@ impl Runtime {
         &self,
         disposal: Disposal,
         id: &str,
+        claim: &Claim,
         work: Result<Effects, Error>,
     ) -> Result<Vec<String>, Error> {
         match disposal {
-            Disposal::Apply => work
-                .and_then(|work| apply_staged(&work, &self.surroundings(id, &work)).map_err(staging_error)),
+            Disposal::Apply => work.and_then(|work| {
+                let around = self.surroundings(id, &work).resting_on(claim.fence.clone());
+                apply_staged(&work, &around).map_err(staging_error)
+            }),
             Disposal::Discard => Ok(work.map(|work| work.unapplied_paths()).unwrap_or_default()),
         }
     }

@@ -1,13 +1,14 @@
 //! Looking after stored runs: listing, reading and pruning them.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::Runtime;
 use crate::journal::{Record, Stored, now_ms};
 use crate::run::review::runs_under_review;
 use crate::run::services::forget_staged;
-use crate::{Error, Event, RunSummary, Status};
+use crate::{Error, Event, RunSummary, Status, Store};
 
 impl Runtime {
     /// The tenant's stored runs, oldest first.
@@ -50,15 +51,22 @@ impl Runtime {
                 && quiet < Duration::from_millis(head.approval_ttl_ms);
             let unreviewed = summary.staged && summary.status == Some(Status::Completed);
             let wanted = quiet < age || waiting || unreviewed || needed.contains(&summary.run_id);
-            if !wanted && let Some(_claim) = store.claim(&self.tenant, &summary.run_id)? {
+            if !wanted && let Some(claim) = store.claim(&self.tenant, &summary.run_id)? {
+                let store = claim.fence.around(store);
                 store.remove(&self.tenant, &summary.run_id)?;
-                forget_staged(&**store, &summary.run_id)?;
+                forget_staged(&*store, &summary.run_id)?;
                 removed += 1;
             } else {
                 needed.extend(follows.get(&summary.run_id).map(|&earlier| earlier.clone()));
             }
         }
         Ok(removed)
+    }
+
+    /// The store, for the command's own tables. Not stable.
+    #[doc(hidden)]
+    pub fn store(&self) -> Arc<dyn Store> {
+        Arc::clone(&self.shared.archive.store)
     }
 
     pub(crate) fn load(&self, run_id: &str) -> Result<Stored, Error> {

@@ -5,19 +5,37 @@
 
 mod contract;
 pub(crate) mod error;
+mod fence;
 mod in_memory;
 mod locks;
+#[cfg(feature = "postgres")]
+mod postgres;
 pub(crate) mod run_key;
+mod search;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+mod state_text;
 
 use std::any::Any;
+use std::sync::Arc;
 
 pub use contract::check_store;
+pub(crate) use fence::Fence;
 pub use in_memory::InMemoryStore;
 pub(crate) use locks::{id_of, pauses, wait_for_claim};
+#[cfg(feature = "postgres")]
+pub(crate) use postgres::PostgresStore;
+pub(crate) use search::{Place, Search, UNFINISHED};
 #[cfg(feature = "sqlite")]
 pub(crate) use sqlite::SqliteStore;
+pub use state_text::{is_database, shown_state};
+
+/// The variable that holds a database's journal key.
+pub(crate) const KEY_VARIABLE: &str = "TIDEGATE_JOURNAL_KEY";
+/// The keys that came before it, between commas.
+pub(crate) const OLD_KEYS_VARIABLE: &str = "TIDEGATE_OLD_JOURNAL_KEYS";
+/// The password, for an address that has none.
+pub(crate) const PASSWORD_VARIABLE: &str = "PGPASSWORD";
 
 /// Durable state, shared by every runtime and process that is given it.
 ///
@@ -81,6 +99,24 @@ pub trait Store: Send + Sync {
         let new = change(old.as_deref());
         if new == old { Ok(()) } else { self.set(tenant, table, key, new.as_deref()) }
     }
+
+    /// The places and heads of the runs that fit, newest first. Not stable.
+    #[doc(hidden)]
+    fn search(&self, tenant: &str, search: &Search) -> Result<Vec<(Place, String)>, StoreError> {
+        search.scan(self, tenant)
+    }
+
+    /// For a store whose claims are leases: itself, writing only while these are held. Not stable.
+    #[doc(hidden)]
+    fn fenced(&self, _: &Fence) -> Option<Arc<dyn Store>> {
+        None
+    }
+
+    /// Likewise: fails with [`StoreError::Conflict`] unless they are held. Not stable.
+    #[doc(hidden)]
+    fn confirm(&self, _: &Fence) -> Result<(), StoreError> {
+        Ok(())
+    }
 }
 
 /// What one call of [`Store::append`] writes.
@@ -118,12 +154,13 @@ impl<'a> Batch<'a> {
 #[derive(Debug)]
 pub struct Claim {
     _guard: Box<dyn Any + Send>,
+    pub(crate) fence: Fence,
 }
 
 impl Claim {
     /// A claim that ends by dropping `guard`.
     pub fn new(guard: impl Any + Send) -> Self {
-        Self { _guard: Box::new(guard) }
+        Self { _guard: Box::new(guard), fence: Fence::default() }
     }
 }
 
@@ -131,7 +168,7 @@ impl Claim {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum StoreError {
-    /// The journal's length was not the one expected.
+    /// The journal's length was not the one expected, or the writer's lease has gone to another.
     #[error("another process has continued this run")]
     Conflict,
     /// The store was written by a later release.

@@ -10,4 +10,6 @@ pub(crate) struct RunKey {
     pub(crate) session: Option<Arc<str>>,
     /// The host's key, from which the id is derived.
     pub(crate) key: Option<String>,
+    /// The id of the journal key that its digests are made with, unless that is the current one.
+    pub(crate) digest_key: Option<String>,
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use crate::journal::Secret;
 use crate::journal::budgets::{Accounts, Spending};
 use tidegate_capability::exact::Exact;
 use tidegate_capability::{Approval, Budget, CapabilityRequest, Data, Limit, RunContext, Verdict};
@@ -95,7 +96,10 @@ impl JudgingContext {
 
     /// What is kept of an approval. It is keyed, since the values may be secret.
     pub(crate) fn digest(&self, request: &CapabilityRequest<'_>, approval: Approval<'_>) -> String {
-        let key = &self.shared.archive.key;
+        Self::digest_under(self.shared.archive.key.current(), request, approval)
+    }
+
+    fn digest_under(key: &Secret, request: &CapabilityRequest<'_>, approval: Approval<'_>) -> String {
         let about = |kind, rule, argument| {
             ["approval", kind, request.capability().name(), request.target(), rule, argument]
         };
@@ -143,8 +147,9 @@ impl RunContext for JudgingContext {
         if self.protections.read(|kept| kept.approved.is_empty()) {
             return false;
         }
-        let digest = self.digest(request, approval);
-        self.protections.read(|kept| kept.approved.contains(&digest))
+        let keys = self.shared.archive.key.all();
+        let mut digests = keys.iter().map(|key| Self::digest_under(key, request, approval));
+        digests.any(|digest| self.protections.read(|kept| kept.approved.contains(&digest)))
     }
 
     fn objection_of(&self, budget: &Budget, request: &CapabilityRequest<'_>) -> Option<(Verdict, String)> {

@@ -19,7 +19,7 @@ use crate::{Claim, Error, StoreError};
 pub(crate) struct Turn {
     pub review: Review,
     has_begun_part: bool,
-    _claim: Claim,
+    pub claim: Claim,
 }
 
 pub(crate) fn staging_error(error: StageError) -> Error {
@@ -46,7 +46,7 @@ impl Review {
         give_up: &mut dyn FnMut() -> bool,
     ) -> Result<Option<Turn>, StoreError> {
         let claim = wait_for_claim(&*shared.archive.store, &self.tenant, &["review", &self.id], give_up)?;
-        Ok(claim.map(|claim| Turn { review: self.clone(), has_begun_part: false, _claim: claim }))
+        Ok(claim.map(|claim| Turn { review: self.clone(), has_begun_part: false, claim }))
     }
 
     /// The workspace with the review's writes over it.
@@ -61,7 +61,7 @@ impl Review {
                 }
             }
         };
-        if record.workspace != shared.workspace {
+        if !shared.is_workspace(record.workspace.as_deref()) {
             let theirs = record.workspace.as_deref().unwrap_or("(none)");
             return Err(Error::Configuration(format!(
                 "writes to the workspace {theirs} await review: use that one, or discard them"
@@ -108,7 +108,7 @@ impl Turn {
         let Review { id, tenant, loaded } = &self.review;
         if let Some(Loaded { record, .. }) = lock(loaded).as_mut().filter(|_| !self.has_begun_part) {
             record.parts.push(Part { run: run.to_owned(), from, began_ms: now_ms() });
-            record.write(&shared.archive, tenant, id)?;
+            record.write(&shared.archive.fenced(&self.claim.fence), tenant, id)?;
             self.has_begun_part = true;
         }
         Ok(())
@@ -117,6 +117,6 @@ impl Turn {
     /// Empties the review, whose writes have been applied or are not wanted.
     pub fn close(&self, shared: &Shared) -> Result<(), StoreError> {
         self.review.unload();
-        ReviewRecord::remove(&shared.archive, &self.review.tenant, &self.review.id)
+        ReviewRecord::remove(&shared.archive.fenced(&self.claim.fence), &self.review.tenant, &self.review.id)
     }
 }

@@ -5,19 +5,20 @@ use tidegate_capability::{Data, Labelled, Limit, Operation, Provenance};
 use tidegate_vm::machine::{EffectError, Outcome, Permit};
 
 use super::{Halt, Surroundings};
-use crate::StoreError;
 use crate::tools::json_size;
+use crate::{Store, StoreError};
 
 const VALUES: &str = "memory";
 /// The labels on keys themselves, apart, so that listing the keys reads no value.
 const KEY_LABELS: &str = "memory_key_labels";
 
 pub(super) fn perform(permit: Permit, around: &Surroundings) -> Result<Outcome, Halt> {
-    let (store, tenant) = (&around.shared.archive.store, &*around.run.tenant);
-    let carried = permit.carried().clone();
+    let (tenant, carried) = (&*around.run.tenant, permit.carried().clone());
     // The others take several steps, between which the quota could fill, or a key lose its labels.
     let is_one_step = matches!(permit.operation(), Operation::MemoryGet { .. } | Operation::MemoryHas { .. });
-    let _held = if is_one_step { None } else { Some(around.lock(tenant, VALUES)?) };
+    let held = if is_one_step { None } else { Some(around.lock(tenant, VALUES)?) };
+    let fence = held.as_ref().map(|held| held.fence.and(&around.fence)).unwrap_or_default();
+    let store = fence.around(&around.shared.archive.store);
     Ok(match permit.into_operation() {
         Operation::MemoryGet { key } => match store.get(tenant, VALUES, &key)? {
             Some(text) => Outcome::Done(decode::<Labelled>(&text)?.map(|value| Data::List(vec![value]))),
@@ -28,7 +29,7 @@ pub(super) fn perform(permit: Permit, around: &Surroundings) -> Result<Outcome, 
             Outcome::Limit(Limit::Memory)
         }
         Operation::MemoryPut { key, value } => {
-            put(&key, &Labelled::new(value).with_provenance(&carried), around)?
+            put(&*store, &key, &Labelled::new(value).with_provenance(&carried), around)?
         }
         Operation::MemoryDelete { key } => {
             let present = store.get(tenant, VALUES, &key)?.is_some();
@@ -42,9 +43,8 @@ pub(super) fn perform(permit: Permit, around: &Surroundings) -> Result<Outcome, 
     })
 }
 
-fn put(key: &str, value: &Labelled, around: &Surroundings) -> Result<Outcome, StoreError> {
-    let (store, tenant, quota) =
-        (&around.shared.archive.store, &*around.run.tenant, around.shared.memory_quota);
+fn put(store: &dyn Store, key: &str, value: &Labelled, around: &Surroundings) -> Result<Outcome, StoreError> {
+    let (tenant, quota) = (&*around.run.tenant, around.shared.memory_quota);
     let text = encode(value)?;
     let replaced = store.get(tenant, VALUES, key)?.map_or(0, |old| key.len() + old.len());
     if (store.size(tenant, VALUES)? + (key.len() + text.len()) as u64).saturating_sub(replaced as u64) > quota

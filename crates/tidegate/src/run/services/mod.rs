@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 pub(crate) use file_labels::{apply_staged, forget_staged, labels_of_file};
+#[cfg(feature = "postgres")]
+pub(crate) use file_labels::{copy_file_labels, is_about_files};
 pub(crate) use surroundings::Surroundings;
 use tidegate_capability::{Capability, ClockKind, Data, Limit, Operation, Source, UNTRUSTED};
 use tidegate_vm::machine::{EffectError, Outcome, Permit};
@@ -80,7 +82,11 @@ pub(crate) fn perform(permit: Permit, effects: &Effects, surroundings: &Surround
 }
 
 fn cross_boundary(permit: Permit, effects: &Effects, surroundings: &Surroundings) -> Outcome {
-    for_script(effects.perform(permit, surroundings))
+    // The effect may have waited for a thread or a lock since its intent was recorded.
+    for_script(match surroundings.fence.confirm(&*surroundings.shared.archive.store) {
+        Ok(()) => effects.perform(permit, surroundings),
+        Err(error) => Halt::Store(error).into(),
+    })
 }
 
 fn for_script(outcome: effects::Outcome) -> Outcome {

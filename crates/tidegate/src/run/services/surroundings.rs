@@ -15,10 +15,10 @@ use crate::boundary::effects::{Context, Effects, Outcome, PathTest, Reach, Stagi
 use crate::run::judges::JudgingContext;
 use crate::run::shared::Shared;
 use crate::store::run_key::RunKey;
-use crate::store::wait_for_claim;
+use crate::store::{Fence, wait_for_claim};
 use crate::threads::lock;
 use crate::tools::json_size::largest_record;
-use crate::{Cancellation, Claim, StoreError};
+use crate::{Cancellation, Claim, Store, StoreError};
 
 /// How long to wait for a lock, if the run's own time allows that much.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -36,6 +36,8 @@ pub(crate) struct Surroundings {
     table: LabelTable,
     context: JudgingContext,
     pub(super) cancellation: Cancellation,
+    /// The leases that give the right to perform it.
+    pub(super) fence: Fence,
     pub(super) stages_writes: bool,
     /// The id under which the labels of its staged writes are kept: their review's, or else the run's.
     pub(super) staged_id: String,
@@ -64,6 +66,7 @@ impl Surroundings {
             table: LabelTable::new(),
             context: JudgingContext::supposed(shared, &run.tenant, &Default::default()).without_budgets(),
             cancellation: Cancellation::default(),
+            fence: Fence::default(),
             stages_writes: effects.stages_writes(),
             staged_id: effects.review().unwrap_or(&run.id).to_owned(),
             max_bytes: limits.value_size.min(limits.memory),
@@ -79,6 +82,11 @@ impl Surroundings {
         Self { cancellation, ..self }
     }
 
+    /// For work that must not begin once one of these leases is lost.
+    pub(crate) fn resting_on(self, fence: Fence) -> Self {
+        Self { fence, ..self }
+    }
+
     pub(super) fn check_time(&self) -> Result<(), Halt> {
         self.cancellation.limit().map_or(Ok(()), |limit| Err(Halt::Limit(limit)))
     }
@@ -89,9 +97,7 @@ impl Surroundings {
         let mut give_up = || self.cancellation.is_cancelled() || began.elapsed() > PATIENCE;
         match wait_for_claim(&*self.shared.archive.store, tenant, &["table", table], &mut give_up)? {
             Some(claim) => Ok(claim),
-            None => self.check_time().and(Err(Halt::Store(StoreError::Unavailable(format!(
-                "another run has held the lock on {table} for too long"
-            ))))),
+            None => self.check_time().and(Err(Halt::Store(held_too_long(table)))),
         }
     }
 
@@ -151,6 +157,17 @@ impl Surroundings {
             self.probe("read_file", &Operation::ReadFile { path, extent: Extent::Whole })
         }
     }
+}
+
+/// The same lock, for work that must be done even if the run's time is up.
+pub(super) fn lock_regardless(store: &dyn Store, tenant: &str, table: &str) -> Result<Claim, StoreError> {
+    let began = Instant::now();
+    wait_for_claim(store, tenant, &["table", table], &mut || began.elapsed() > PATIENCE)?
+        .ok_or_else(|| held_too_long(table))
+}
+
+fn held_too_long(table: &str) -> StoreError {
+    StoreError::Unavailable(format!("another run has held the lock on {table} for too long"))
 }
 
 impl Context for Surroundings {

@@ -212,6 +212,7 @@ impl Entries {
     ) -> Result<Option<Claim>, Error> {
         let Some(name) = &self.name else { return Ok(None) };
         let turn = lock_session(runtime, name, invocation).await?;
+        self.protections.begin_turn(&turn.fence);
         self.protections.reload()?;
         self.protections.save()?;
         Ok(Some(turn))

@@ -56,9 +56,14 @@ impl SessionSummary {
 impl Runtime {
     /// The tenant's named sessions, in the order of their names.
     pub fn sessions(&self) -> Result<Vec<SessionSummary>, Error> {
+        self.sessions_after("", usize::MAX)
+    }
+
+    /// A page of [`sessions`](Self::sessions): at most `limit` of those whose names come after `name`.
+    pub fn sessions_after(&self, name: &str, limit: usize) -> Result<Vec<SessionSummary>, Error> {
         self.need_store()?;
         let (store, mut sessions) = (&self.shared.archive.store, Vec::new());
-        for name in store.keys(&self.tenant, TABLE, "")? {
+        for name in store.keys(&self.tenant, TABLE, "")?.into_iter().filter(|own| **own > *name).take(limit) {
             let Some(line) = store.get(&self.tenant, TABLE, &name)? else { continue };
             let SessionRecord { entries, latest, protections, created_ms, updated_ms, .. } =
                 SessionRecord::unverified(&line)?;
@@ -82,9 +87,9 @@ impl Runtime {
     /// can't be resumed.
     pub fn remove_session(&self, name: &str) -> Result<bool, Error> {
         self.need_store()?;
-        let _turn = block_on(lock_session(self, name, &Invocation::blocking(RunOptions::new())))?;
+        let turn = block_on(lock_session(self, name, &Invocation::blocking(RunOptions::new())))?;
         let mut existed = false;
-        self.shared.archive.store.update(&self.tenant, TABLE, name, &mut |old| {
+        turn.fence.around(&self.shared.archive.store).update(&self.tenant, TABLE, name, &mut |old| {
             existed = old.is_some();
             None
         })?;

@@ -2,6 +2,7 @@
 
 mod database;
 mod folder;
+mod index;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -10,7 +11,7 @@ use rusqlite::{Connection, OptionalExtension, Transaction, params};
 
 use self::database::{Access, Database, emptied, explain};
 use self::folder::Folder;
-use super::{Batch, Claim, Store, StoreError};
+use super::{Batch, Claim, Place, Search, Store, StoreError};
 use crate::threads::{close_before_fork, delay_fork, lock};
 
 /// A [`Store`] in SQLite, which several processes may share. Only its owner can read its files.
@@ -37,7 +38,12 @@ impl SqliteStore {
             folder.reserve_space();
             match Database::open(&folder.database(), folder.access()) {
                 Err(StoreError::Full) => Ok((key, None)),
-                opened => Ok((key, Some(opened?))),
+                opened => {
+                    let mut database = opened?;
+                    // Without an index, searches are only slower.
+                    let _ = folder.check_writable().map(|()| index::create(&mut database));
+                    Ok((key, Some(database)))
+                }
             }
         })?;
         let database = Arc::new(Mutex::new(database));
@@ -77,6 +83,10 @@ impl SqliteStore {
         self.connected(Some(Access::Alone), |database| read(&database.connection))
     }
 
+    fn column(&self, select: &str, values: impl rusqlite::Params) -> Result<Vec<String>, StoreError> {
+        self.read(|connection| connection.prepare(select)?.query_map(values, |row| row.get(0))?.collect())
+    }
+
     fn write<T>(
         &self,
         durable: bool,
@@ -84,6 +94,23 @@ impl SqliteStore {
     ) -> Result<T, StoreError> {
         self.folder.check_writable()?;
         self.connected(None, |database| database.write(durable, write))
+    }
+}
+
+/// For copying all that it holds.
+#[cfg(feature = "postgres")]
+impl SqliteStore {
+    pub(crate) fn tenants(&self) -> Result<Vec<String>, StoreError> {
+        self.column("SELECT tenant FROM runs UNION SELECT tenant FROM sizes", [])
+    }
+
+    pub(crate) fn tables(&self, tenant: &str) -> Result<Vec<String>, StoreError> {
+        self.column("SELECT table_name FROM sizes WHERE tenant = ?1", [tenant])
+    }
+
+    /// Oldest first.
+    pub(crate) fn run_ids(&self, tenant: &str) -> Result<Vec<String>, StoreError> {
+        self.column("SELECT id FROM runs WHERE tenant = ?1 ORDER BY number", [tenant])
     }
 }
 
@@ -161,10 +188,12 @@ impl Store for SqliteStore {
     }
 
     fn heads(&self, tenant: &str) -> Result<Vec<String>, StoreError> {
-        self.read(|connection| {
-            let mut select = connection.prepare("SELECT head FROM runs WHERE tenant = ?1 ORDER BY number")?;
-            select.query_map([tenant], |row| row.get(0))?.collect()
-        })
+        self.column("SELECT head FROM runs WHERE tenant = ?1 ORDER BY number", [tenant])
+    }
+
+    fn search(&self, tenant: &str, search: &Search) -> Result<Vec<(Place, String)>, StoreError> {
+        let found = self.read(|connection| index::search(connection, tenant, search))?;
+        found.map_or_else(|| search.scan(self, tenant), Ok)
     }
 
     fn remove(&self, tenant: &str, run: &str) -> Result<(), StoreError> {

@@ -70,6 +70,16 @@ impl Reach {
         self.areas.is_empty()
     }
 
+    /// Says that the folder at `from` on the child's machine is at `to` here. What was taken down of
+    /// files then matches none, so all that changed after `since` counts as the child's.
+    pub fn relocate(&mut self, from: &Path, to: &Path) {
+        for area in &mut self.areas {
+            if let Ok(rest) = area.strip_prefix(from) {
+                *area = to.components().chain(rest.components()).collect();
+            }
+        }
+    }
+
     /// Whether all of it can be seen from this boundary.
     pub fn is_within(&self, boundary: &Boundary) -> bool {
         self.areas.iter().all(|area| boundary.0.roots.script_path(area).is_some())

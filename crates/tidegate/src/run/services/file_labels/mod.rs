@@ -3,18 +3,25 @@
 //! A label is stored before its data can be read, and lowered only after the data is gone, so a crash
 //! can only over-report. Whoever changes a label holds one lock from before the first step until after
 //! the last. A reader holds none: it checks afterwards that nothing was lowered while it read.
+//!
+//! Where the lock is a lease, its holder may lose it while it writes a file. It then stores the labels again.
 
 mod children;
+#[cfg(feature = "postgres")]
+mod copying;
 mod staged;
 mod table;
+#[cfg(test)]
+mod tests;
 mod writes;
 
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
 
 pub(super) use children::{RunningChild, label_staged};
+#[cfg(feature = "postgres")]
+pub(crate) use copying::{copy_file_labels, is_about_files};
 pub(crate) use staged::{apply_staged, forget_staged};
-use table::{EVERYONE, LABELS, Table};
+use table::{LABELS, Table};
 use tidegate_capability::{Data, NormalPath, Operation, Provenance, SECRET};
 use tidegate_vm::machine::{Outcome, Permit};
 
@@ -59,7 +66,7 @@ pub(super) fn secrets_on_disk<'a>(
     let prefix = table.key(root);
     let labelled = LazyCell::new(move || {
         secrets_version(around)?;
-        table.store().keys(EVERYONE, LABELS, &prefix).ok().map(BTreeSet::from_iter)
+        table.stored_keys(LABELS, &prefix).ok()
     });
     move |path| match (&*labelled, table.key(path)) {
         (Some(keys), key) => {

@@ -1,5 +1,9 @@
 //! The labels of staged writes. They are kept with their run or review, where no other run's write can lower them.
 
+use std::collections::BTreeMap;
+
+use tidegate_capability::Provenance;
+
 use super::table::{EVERYONE, LABELS, STAGED, Table};
 use crate::boundary::effects::{Effects, StageError};
 use crate::run::services::{Halt, Surroundings};
@@ -8,30 +12,43 @@ use crate::{Claim, Store, StoreError};
 /// Puts a run's staged work on the disk, labels first, and gives the paths that it changes.
 pub(crate) fn apply_staged(effects: &Effects, around: &Surroundings) -> Result<Vec<String>, StageError> {
     let table = Table(around);
-    let held = label_files(table).map_err(|halt| match halt {
+    let raised = label_files(table).map_err(|halt| match halt {
         Halt::Limit(limit) => StageError::Stopped { limit, begun: false },
         Halt::Store(error) => StageError::Unlabelled(error.to_string()),
     })?;
-    let paths = effects.apply(&around.cancellation, around.shared.keeps_journals)?;
-    if held.is_some() {
+    let applied = effects.apply(&around.cancellation, around.shared.keeps_journals);
+    let Some(Raised { held, labels }) = raised else { return applied };
+    if table.has_lost(&held) {
+        table.raise_again(held, labels.iter()).map_err(|error| StageError::Unlabelled(error.to_string()))?;
+    } else {
         drop(held);
-        // What is left behind labels nothing, and goes when the run is pruned.
-        let _ = forget_staged(table.store(), &around.staged_id);
     }
-    Ok(paths)
+    // What is left behind labels nothing, and goes when the run is pruned.
+    applied.inspect(|_| {
+        drop(forget_staged(&*around.fence.around(&around.shared.archive.store), &around.staged_id))
+    })
 }
 
-/// Gives the lock if there were any labels: it must be held until the data is in place.
-fn label_files(table: Table<'_>) -> Result<Option<Claim>, Halt> {
-    let keys = table.staged_keys("")?;
+/// Labels that are in place, and the lock, which must be held until their data is too.
+struct Raised {
+    held: Claim,
+    labels: BTreeMap<String, Provenance>,
+}
+
+fn label_files(table: Table<'_>) -> Result<Option<Raised>, Halt> {
+    let (keys, fence) = (table.staged_keys("")?, &table.0.fence);
     if keys.is_empty() {
+        fence.confirm(table.store())?;
         return Ok(None);
     }
-    let held = table.lock()?;
+    let (held, mut labels) = (table.lock()?, BTreeMap::new());
     for key in keys {
-        table.raise(&held, LABELS, &key, &table.stored(STAGED, &table.staged_key(&key))?)?;
+        let own = table.stored(STAGED, &table.staged_key(&key))?;
+        table.raise(&held, LABELS, &key, &own)?;
+        labels.insert(key, own);
     }
-    Ok(Some(held))
+    fence.and(&held.fence).confirm(table.store())?;
+    Ok(Some(Raised { held, labels }))
 }
 
 /// Deletes the labels of a run's staged writes, once those can no longer be applied.

@@ -46,9 +46,16 @@ pub(super) fn perform(table: Table<'_>, permit: Permit, effects: &Effects) -> Re
             false => table.raise(&held, LABELS, &change.key, &change.after),
         }?;
     }
+    held.fence.confirm(table.store())?;
     let outcome = cross_boundary(permit, effects, around);
-    if !around.stages_writes {
-        // The effect has happened, so a failure here can't refuse it. It leaves too many labels.
+    if around.stages_writes {
+        return Ok(outcome);
+    }
+    // The effect has happened, so a failure here can't refuse it.
+    if table.has_lost(&held) {
+        let _ = table.raise_again(held, plan.iter().map(|change| (&change.key, &change.after)));
+    } else {
+        // It would leave too many labels.
         let _ = lower(table, &held, &plan, &outcome);
     }
     Ok(outcome)
