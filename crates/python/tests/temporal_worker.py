@@ -43,7 +43,7 @@ def effect(what: str, held: bool = False) -> str:
 
 async def main():
     tools = dict.fromkeys(["pay", "look", "refund"], effect)
-    runtime = tidegate.Runtime(policy=tidegate.Policy.from_toml(POLICY), tools=tools, state=STATE)
+    runtime = tidegate.Runtime(policy=tidegate.Policy.from_toml(POLICY), tools=tools, state=STATE, tenant=QUEUE)
     stop = asyncio.Event()
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
     async with Worker(

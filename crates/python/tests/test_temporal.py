@@ -11,6 +11,7 @@ from pathlib import Path
 
 import needs
 import pytest
+from postgres import Postgres
 
 import tidegate
 
@@ -84,7 +85,7 @@ class Team:
         (self.folder / "go").touch()
 
     def runtime(self):
-        return tidegate.Runtime(state=self.state)
+        return tidegate.Runtime(state=self.state, tenant=self.queue)
 
 
 def until(condition):
@@ -95,15 +96,27 @@ def until(condition):
     return found
 
 
+@pytest.fixture(scope="module")
+def postgres():
+    server = Postgres()
+    yield server
+    server.close()
+
+
 @pytest.fixture
-def team(temporal, tmp_path):
-    team = Team(temporal, tmp_path, str(tmp_path / "state"))
+def team(request, temporal, tmp_path, monkeypatch):
+    """Its state is in PostgreSQL if the test names that fixture, and otherwise in a folder."""
+    state = str(tmp_path / "state")
+    if "postgres" in request.fixturenames:
+        state = request.getfixturevalue("postgres").url + "?lease=2s&wait=200ms"
+        monkeypatch.setenv("TIDEGATE_JOURNAL_KEY", "a key for tests and for nothing else")
+    team = Team(temporal, tmp_path, state)
     team.hire()
     yield team
     team.kill()
 
 
-def test_no_effect_is_repeated_however_the_workers_die(team):
+def test_no_effect_is_repeated_however_the_workers_die(team, postgres):
     handle = team.start("pay('first')\nrefund('asked')\nlook('read', True)\nprint('hi')\npay('last')")
     question = team.question(handle)
     assert (question.target, team.effects()) == ("refund", ["first"]) and "asked" in question.text
@@ -125,7 +138,7 @@ def test_no_effect_is_repeated_however_the_workers_die(team):
     team.wait(Replayer(workflows=[RunScript]).replay_workflow(team.wait(handle.fetch_history())))
 
 
-def test_a_change_that_was_under_way_is_never_tried_again(team):
+def test_a_change_that_was_under_way_is_never_tried_again(team, postgres):
     handle = team.start("pay('once', True)\npay('never')")
     until(team.effects)
     team.kill()
@@ -135,6 +148,19 @@ def test_a_change_that_was_under_way_is_never_tried_again(team):
     assert outcome.error.startswith("OutcomeUnknown: the outcome of tool.invoke pay") and team.effects() == [
         "once"
     ]
+
+
+def test_a_run_that_loses_its_database_goes_on_when_that_is_back(team, postgres):
+    handle = team.start("pay('first')\nlook('read', True)\npay('last')")
+    until(lambda: "read" in team.effects())
+    postgres.crash()
+    try:
+        team.release()
+        until(lambda: team.wait(handle.describe()).raw_description.pending_activities[0].attempt > 1)
+    finally:
+        postgres.start()
+    assert team.wait(handle.result()).status == "completed"
+    assert team.effects() == ["first", "read", "read", "last"]
 
 
 def test_an_answer_counts_for_its_own_question_alone(team):
