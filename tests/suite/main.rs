@@ -25,6 +25,8 @@ mod numbers;
 mod policy;
 mod readme;
 mod scripts;
+#[cfg(feature = "mcp")]
+mod service;
 mod support;
 mod surface;
 mod sweep;

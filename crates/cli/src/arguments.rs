@@ -172,6 +172,13 @@ Example:
         #[command(flatten)]
         limits: LimitOptions,
     },
+    /// Serve a team over HTTP: MCP for its agents, and a page and an API for its approvers
+    #[command(after_help = "\
+Each --policy applies to every agent, together with the agent's own.
+
+Example:
+  tidegate serve --config service.toml --state .tidegate --mcp-config servers.json")]
+    Serve(Serve),
     /// Log in to an MCP server that uses OAuth
     #[command(after_help = "Example:\n  tidegate login tracker --mcp-config servers.json")]
     Login {
@@ -331,6 +338,27 @@ pub enum SessionsCommand {
         /// The session's name
         name: String,
     },
+}
+
+#[derive(Args)]
+pub struct Serve {
+    #[command(subcommand)]
+    pub command: Option<ServeCommand>,
+    /// The service's settings: its principals, tenants, webhook and limits
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub config: Option<PathBuf>,
+    /// The address to listen on, in place of the settings' [default: 127.0.0.1:8750]
+    #[arg(long, value_name = "IP:PORT")]
+    pub listen: Option<std::net::SocketAddr>,
+    #[command(flatten)]
+    pub limits: LimitOptions,
+}
+
+#[derive(Subcommand)]
+pub enum ServeCommand {
+    /// Print a new token, and the hash that stands for it in the settings
+    #[command(after_help = "Example:\n  tidegate serve token")]
+    Token,
 }
 
 #[derive(Args, Default)]

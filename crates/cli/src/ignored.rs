@@ -51,6 +51,8 @@ fn unused(command: &[&str], is_given: impl Fn(&str) -> bool) -> Vec<(Vec<&'stati
         ["check"] => vec![(vec!["max_fuel", "max_calls", "max_output"], "it doesn't run the script")],
         ["prompt"] => vec![([WORKSPACE, STATE, &["max_fuel"]].concat(), "the prompt is the same without")],
         ["mcp"] => vec![(JSON.into(), "it speaks MCP")],
+        ["serve"] => vec![(JSON.into(), "it speaks HTTP")],
+        ["serve", "token"] => vec![(all, "a token is only random")],
         ["builtins"] => vec![(all, "the builtins are always the same")],
         ["completions"] => vec![([&all, JSON].concat(), "the script is always the same")],
         ["policy", "init"] if is_given("run") => vec![(only_state, "it drafts from the journal alone")],

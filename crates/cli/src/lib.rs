@@ -74,6 +74,7 @@ fn dispatch(Arguments { command, shared }: Arguments) -> Exit {
         Command::Policy(command) => policy::dispatch(&shared, &command),
         Command::Prompt(limits) => prompt::print(&shared, &limits),
         Command::Mcp { author, session, limits } => mcp::serve(&shared, author, &session, &limits),
+        Command::Serve(options) => commands::serve::dispatch(&shared, &options),
         Command::Login { server, forget } => upstream::login(&shared, &server, forget),
         Command::Completions { shell } => completions::print(shell),
     }

@@ -102,15 +102,20 @@ pub fn logins_folder() -> Option<PathBuf> {
 
 fn builder(shared: &Shared, policy: &Policy) -> RuntimeBuilder {
     let workspace = shared.workspace.as_deref().unwrap_or(Path::new("."));
-    let builder = telemetry::apply(Runtime::builder()).policy(policy.clone()).workspace(workspace);
+    let builder = without_workspace(shared).policy(policy.clone()).workspace(workspace);
+    shared.workspace_name.iter().fold(builder, RuntimeBuilder::workspace_name)
+}
+
+/// What the service's tenants have in common.
+pub fn without_workspace(shared: &Shared) -> RuntimeBuilder {
+    let builder = telemetry::apply(Runtime::builder());
     let builder =
         shared.mcp_config.iter().cloned().chain(logins_folder()).fold(builder, RuntimeBuilder::hide);
-    let builder = shared.workspace_name.iter().fold(builder, RuntimeBuilder::workspace_name);
     let builder = shared.tenant.iter().fold(builder, RuntimeBuilder::tenant);
     shared.state.iter().fold(builder, RuntimeBuilder::state)
 }
 
-fn with_tools(mut builder: RuntimeBuilder, shared: &Shared) -> Result<RuntimeBuilder, Failure> {
+pub fn with_tools(mut builder: RuntimeBuilder, shared: &Shared) -> Result<RuntimeBuilder, Failure> {
     if let Some(path) = &shared.mock_tools {
         let mocks = builder.mock_tools(&input::read_text(path)?);
         builder = mocks.map_err(|error| Failure::usage(format!("{}: {error}", path.display())))?;

@@ -12,14 +12,17 @@ use crate::{input, terminal};
 
 /// Begins to start the servers of `--mcp-config`.
 pub fn start(shared: &Shared) -> Result<Option<Upstream>, Failure> {
-    let Some(path) = &shared.mcp_config else { return Ok(None) };
-    let upstream =
-        Upstream::start(settings(path, shared)?, shared.state.as_deref(), logins_folder().as_deref());
-    upstream.map(Some).map_err(Failure::usage)
+    shared.mcp_config.as_ref().map(|path| start_from(path, shared.workspace.as_deref(), shared)).transpose()
 }
 
-fn settings(path: &Path, shared: &Shared) -> Result<Settings, Failure> {
-    let workspace = shared.workspace.as_deref().unwrap_or(Path::new("."));
+/// Likewise for the settings and the workspace of one of the service's tenants.
+pub fn start_from(path: &Path, workspace: Option<&Path>, shared: &Shared) -> Result<Upstream, Failure> {
+    Upstream::start(settings(path, workspace)?, shared.state.as_deref(), logins_folder().as_deref())
+        .map_err(Failure::usage)
+}
+
+fn settings(path: &Path, workspace: Option<&Path>) -> Result<Settings, Failure> {
+    let workspace = workspace.unwrap_or(Path::new("."));
     Settings::parse(path, &input::read_text(path)?, workspace).map_err(Failure::usage)
 }
 
@@ -39,7 +42,7 @@ pub fn login(shared: &Shared, server: &str, forget: bool) -> Exit {
         .ok_or_else(|| Failure::usage("give --mcp-config FILE, which lists the server"))?;
     let folder = logins_folder()
         .ok_or_else(|| Failure::usage("set HOME or XDG_STATE_HOME, for a place to keep tokens"))?;
-    let settings = settings(path, shared)?;
+    let settings = settings(path, shared.workspace.as_deref())?;
     let show = |address: &str| {
         terminal::say(format!("Open this address in a browser on this machine:\n\n{address}\n"))
     };

@@ -16,13 +16,14 @@ mod program;
 mod schema;
 mod seen_tools;
 mod server;
+pub mod service;
 mod upstream;
 mod waiting;
 
 pub use config::Settings;
 pub use oauth::{login, logout};
 pub use seen_tools::SeenTools;
-pub use server::{Current, Gateway, ServeOptions, serve};
+pub use server::{Current, Gateway, Reload, ServeOptions, serve};
 pub use upstream::{Need, Upstream};
 
 /// Why a configuration can't be used, or serving stopped.

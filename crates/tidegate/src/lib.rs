@@ -82,13 +82,16 @@ pub mod internal {
     #[cfg(feature = "network")]
     pub use crate::boundary::effects::network::client::{operator_client, root_cause};
     pub use crate::boundary::units::{parse_count, parse_duration, parse_size};
+    pub use crate::journal::Principal;
+    pub use crate::journal::posted_answer::{Choice, PostedAnswer};
     pub use crate::policy::Remedy;
-    pub use crate::report::Image;
+    pub use crate::report::{Image, is_visible};
     pub use crate::run::Upcoming;
     #[cfg(feature = "postgres")]
     pub use crate::runtime::database::open_database;
     #[cfg(feature = "postgres")]
     pub use crate::runtime::moving::{Moved, copy_state, rekey};
+    pub use crate::runtime::view::{OpenQuestion, RunView, Standing};
     pub use crate::store::{is_database, shown_state};
     pub use crate::threads::cancel::{CancelOnDrop, Watch};
     pub use crate::threads::{after_fork, before_fork, lock};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use tidegate::{RunOptions, Runtime};
-use tidegate_mcp::{Current, Gateway, ServeOptions};
+use tidegate_mcp::{Current, Gateway, Reload, ServeOptions};
 
 use super::sessions;
 use crate::arguments::{LimitOptions, SessionOptions, Shared};
@@ -14,7 +14,7 @@ use crate::{input, terminal, upstream};
 
 pub fn serve(shared: &Shared, author: Vec<String>, session: &SessionOptions, limits: &LimitOptions) -> Exit {
     // Read first, so that no change to the file can slip in unseen.
-    let mut files = PolicyFiles::new(shared.policy.clone());
+    let files = PolicyFiles::new(shared.policy.clone());
     let setup = Setup::without_servers(shared, limits)?;
     // A misspelt label is refused now, and not at the first script.
     drop(input::with_author(RunOptions::new(), &author, &setup.policy)?);
@@ -25,8 +25,24 @@ pub fn serve(shared: &Shared, author: Vec<String>, session: &SessionOptions, lim
         user_said: session.user_said.clone(),
     };
     let session = sessions::open(shared, &setup.runtime, session)?;
-    let (base, grants, limits) = (setup.runtime.clone(), shared.allow.clone(), *limits);
-    let reload = move || {
+    let reload = reloading(files, &setup.runtime, shared, *limits);
+    let warn = |warning: &str| terminal::warning(warning);
+    let current = Current::new(setup.runtime.clone(), upstream::start(shared)?.map(Arc::new), reload, warn);
+    let served =
+        Gateway::new(Arc::clone(&current), &setup.runtime, session, options).and_then(tidegate_mcp::serve);
+    current.stop();
+    Ok(served.map_err(terminal::error).map_or(1, |()| 0))
+}
+
+/// What gives `base` under the new policy, each time that its files have changed.
+pub fn reloading(
+    mut files: PolicyFiles,
+    base: &Runtime,
+    shared: &Shared,
+    limits: LimitOptions,
+) -> Box<Reload> {
+    let (base, grants) = (base.clone(), shared.allow.clone());
+    Box::new(move || {
         let paths = files.if_changed()?;
         let reloaded = || -> Result<Runtime, Failure> {
             let policy = setup::policy(paths, &grants)?;
@@ -34,13 +50,7 @@ pub fn serve(shared: &Shared, author: Vec<String>, session: &SessionOptions, lim
             Ok(base.with_policy(policy)?.rebuilt(|builder| builder.limits(limits))?)
         };
         Some(reloaded().map_err(Failure::into_message))
-    };
-    let warn = |warning: &str| terminal::warning(warning);
-    let current = Current::new(setup.runtime.clone(), upstream::start(shared)?, Box::new(reload), warn);
-    let served =
-        Gateway::new(Arc::clone(&current), &setup.runtime, session, options).and_then(tidegate_mcp::serve);
-    current.stop();
-    Ok(served.map_err(terminal::error).map_or(1, |()| 0))
+    })
 }
 
 /// The policy's files, and what they last held.

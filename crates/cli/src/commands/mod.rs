@@ -11,6 +11,8 @@ pub mod mcp;
 pub mod policy;
 pub mod prompt;
 pub mod run;
+#[cfg_attr(not(feature = "mcp"), path = "serve_absent.rs")]
+pub mod serve;
 pub mod sessions;
 pub mod staged;
 pub mod state;

@@ -14,11 +14,11 @@ const BROKEN: &str =
     "PermissionError: the policy file can't be used, so everything is denied until the operator mends it";
 
 /// Gives a runtime under the new policy, or why there is none, if the policy file has changed since it was last called.
-type Reload = dyn FnMut() -> Option<Result<Runtime, String>> + Send;
+pub type Reload = dyn FnMut() -> Option<Result<Runtime, String>> + Send;
 
 /// The source of runtimes for any number of [gateways](crate::Gateway).
 pub struct Current {
-    upstream: Option<Upstream>,
+    upstream: Option<Arc<Upstream>>,
     warn: fn(&str),
     state: Mutex<State>,
 }
@@ -36,7 +36,7 @@ struct State {
 }
 
 /// One policy, with one set of tools.
-pub(super) struct Edition {
+pub(crate) struct Edition {
     pub runtime: Runtime,
     pub prompt: Prompt,
     pub policy: u64,
@@ -44,7 +44,12 @@ pub(super) struct Edition {
 
 impl Current {
     /// `base` lacks the tools of `upstream`, which is not waited for. `warn` tells the operator something.
-    pub fn new(base: Runtime, upstream: Option<Upstream>, reload: Box<Reload>, warn: fn(&str)) -> Arc<Self> {
+    pub fn new(
+        base: Runtime,
+        upstream: Option<Arc<Upstream>>,
+        reload: Box<Reload>,
+        warn: fn(&str),
+    ) -> Arc<Self> {
         base.unprotected().iter().for_each(|warning| warn(warning));
         let state = State { reload, base: Some(base), policy: 0, built: None, said: None };
         let current = Arc::new(Self { upstream, warn, state: Mutex::new(state) });
@@ -73,7 +78,7 @@ impl Current {
     }
 
     /// It blocks while servers that `need` calls for are starting, or listing their tools.
-    pub(super) fn get(&self, need: Need<'_>) -> Result<Arc<Edition>, String> {
+    pub(crate) fn get(&self, need: Need<'_>) -> Result<Arc<Edition>, String> {
         let tools = self.upstream.as_ref().map_or(0, |upstream| {
             upstream.refresh(need);
             let version = upstream.wait(need);
@@ -103,25 +108,31 @@ impl Current {
     }
 
     /// [`get`](Self::get), off the reactor.
-    pub(super) async fn fetch(self: &Arc<Self>, need: Need<'static>) -> Result<Arc<Edition>, String> {
+    pub(crate) async fn fetch(self: &Arc<Self>, need: Need<'static>) -> Result<Arc<Edition>, String> {
         let current = Arc::clone(self);
         tokio::task::spawn_blocking(move || current.get(need)).await.map_err(|error| error.to_string())?
     }
 
     /// Likewise, for one script.
-    pub(super) async fn fetch_for(self: &Arc<Self>, script: &str) -> Result<Arc<Edition>, String> {
+    pub(crate) async fn fetch_for(self: &Arc<Self>, script: &str) -> Result<Arc<Edition>, String> {
         let (current, script) = (Arc::clone(self), script.to_owned());
         let getting = tokio::task::spawn_blocking(move || current.get(Need::Script(&script)));
         getting.await.map_err(|error| error.to_string())?
     }
 
     /// Where the workspace really is, if a server may need to be told.
-    pub(super) fn workspace(&self) -> Option<&Path> {
+    pub(crate) fn workspace(&self) -> Option<&Path> {
         self.upstream.as_ref()?.workspace()
+    }
+
+    /// Blocks while the servers that `need` calls for are starting.
+    pub fn wait(&self, need: Need<'_>) {
+        // A broken policy has been warned of, and is told to each script.
+        drop(self.get(need));
     }
 
     /// Stops the servers.
     pub fn stop(&self) {
-        self.upstream.iter().for_each(Upstream::stop);
+        self.upstream.iter().for_each(|upstream| upstream.stop());
     }
 }

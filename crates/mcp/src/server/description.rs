@@ -18,7 +18,7 @@ works, with much of the standard library, but no `eval`, `exec` or packages. Wha
 ";
 
 /// A part that would not fit is left out whole, since `search_tools` has it too.
-pub(super) fn of_run_script(prompt: Option<&Prompt>, workspace: Option<&Path>) -> String {
+pub(crate) fn of_run_script(prompt: Option<&Prompt>, workspace: Option<&Path>) -> String {
     let place = workspace.map(|path| {
         format!("Servers' tools need real paths: to them the workspace is {:?}.\n", path.to_string_lossy())
     });

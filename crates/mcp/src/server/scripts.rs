@@ -8,9 +8,10 @@ use rmcp::service::{RequestContext, RoleServer};
 use tidegate::internal::{CancelOnDrop, Upcoming, lock};
 use tidegate::{Answer, Cancel, Check, Report, RunOptions, Session};
 
+use super::ServeOptions;
 use super::approval::{self, Channel, Filled, Form};
 use super::current::{Current, Edition};
-use super::{LARGEST_PART, ServeOptions, answer_with};
+use super::tools::{LARGEST_PART, answer_with};
 use crate::Need;
 
 /// Clients give up on a call at its tenth round of `input_required`.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use tidegate::{Prompt, ToolSpec};
 
-use super::LARGEST_PART;
+use super::tools::LARGEST_PART;
 
 const MOST_RESULTS: usize = 8;
 const MOST_WORDS: usize = 32;

@@ -54,6 +54,9 @@ pub enum EventKind {
     Started {
         /// The script's name.
         name: String,
+        /// Who sent it to the service, if it came that way.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        principal: Option<String>,
         /// The script.
         source: String,
         /// The globals that it was given.
@@ -162,8 +165,9 @@ impl fmt::Display for Event {
 impl fmt::Display for EventKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Started { name, source, inputs, author, policy_digest, unprotected, .. } => {
+            Self::Started { name, principal, source, inputs, author, policy_digest, unprotected, .. } => {
                 write!(f, "started {}", Printable(name))?;
+                principal.iter().try_for_each(|principal| write!(f, " for {}", Printable(principal)))?;
                 write_terms(f, policy_digest.as_deref(), unprotected)?;
                 if !author.is_empty() {
                     write!(f, "\n    its author had read: {}", Sources(author.sources()))?;

@@ -9,6 +9,8 @@ mod event;
 mod head;
 mod keyring;
 pub(crate) mod policies;
+pub(crate) mod posted_answer;
+mod principal;
 pub(crate) mod protections;
 mod replay_record;
 #[cfg(feature = "postgres")]
@@ -26,6 +28,7 @@ pub use event::{Event, EventKind};
 pub use head::RunSummary;
 pub(crate) use head::{EntryNumber, Head, Position};
 pub use policies::RecordedPolicy;
+pub use principal::Principal;
 pub(crate) use replay_record::{Opening, Read, Record, RecordedAnswer, ReplayRecord, StoredOutcome};
 #[cfg(feature = "postgres")]
 pub(crate) use resealing::SIGNED_TABLES;

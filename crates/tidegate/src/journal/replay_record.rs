@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tidegate_capability::{Labelled, Limits, Provenance};
 use tidegate_vm::machine::{Judgement, Outcome, Registry, Ticket};
 
-use super::EventKind;
+use super::{EventKind, Principal};
 use crate::journal::budgets::Charge;
 use crate::journal::protections::Protections;
 use crate::policy::sets::Sets;
@@ -85,6 +85,8 @@ pub(crate) struct Opening {
     /// What the user and the host added.
     #[serde(default, skip_serializing_if = "Sets::is_empty")]
     pub(crate) sets: Sets,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) principal: Option<Principal>,
 }
 
 /// What came of reading a call's arguments.

@@ -1,13 +1,16 @@
 //! Signing what is stored again, with another key.
 
 use super::archive::{first_link, sign_head};
-use super::{Archive, Secret, review_record, session_record, split};
+use super::{Archive, Secret, posted_answer, review_record, session_record, split};
 use crate::{Error, StoreError};
 
 /// The tables whose entries are `SIGNATURE TEXT`, and the word that starts what is signed. The tenant,
 /// the entry's key and the text follow it.
-pub(crate) const SIGNED_TABLES: &[(&str, &str)] =
-    &[(session_record::TABLE, session_record::PURPOSE), (review_record::TABLE, review_record::PURPOSE)];
+pub(crate) const SIGNED_TABLES: &[(&str, &str)] = &[
+    (session_record::TABLE, session_record::PURPOSE),
+    (review_record::TABLE, review_record::PURPOSE),
+    (posted_answer::TABLE, posted_answer::PURPOSE),
+];
 
 impl Archive {
     /// A stored journal as `key` would have signed it, if it passes its checks.

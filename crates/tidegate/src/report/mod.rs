@@ -15,6 +15,7 @@ use std::sync::Arc;
 pub use failure::Failure;
 pub use images::Image;
 pub(crate) use printable::Printable;
+pub use printable::is_visible;
 pub use question::Question;
 pub(crate) use render::{Output, join};
 pub(crate) use request::Sources;

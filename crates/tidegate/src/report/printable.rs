@@ -18,7 +18,8 @@ impl<T: fmt::Display> fmt::Display for Printable<T> {
     }
 }
 
-fn is_visible(character: char) -> bool {
+/// Whether a person would see `character`, and it would leave its neighbours as they are.
+pub fn is_visible(character: char) -> bool {
     match character {
         '"' | '\'' | '\\' => true,
         // The Hangul fillers count as letters, and draw nothing.

@@ -13,7 +13,7 @@ use super::{Activity, GivenAnswer, Recording, Run, Stop, Variables};
 use crate::boundary::scan::excerpt::abridge;
 use crate::boundary::scan::redact_credentials;
 use crate::journal::protections::{Protections, SharedProtections};
-use crate::journal::{Opening, Position, ReplayRecord, Writer};
+use crate::journal::{Opening, Position, Principal, ReplayRecord, Writer};
 use crate::policy::sets::Sets;
 use crate::run::bridge::Bridge;
 use crate::run::judges::JudgingContext;
@@ -147,7 +147,7 @@ impl Run {
         self.is_entry = start.audience != Audience::Host;
         let usable = usable.and(self.enter_review());
         let sets = if usable.is_ok() { options.sets } else { Sets::default() };
-        let begun = self.announce(&entry, &sets, start.claim).and(usable);
+        let begun = self.announce(&entry, &sets, options.principal, start.claim).and(usable);
         let begun =
             begun.and_then(|()| self.add_to_sets(&sets)).and_then(|()| self.load(&start.script, entry));
         let stop = match begun {
@@ -320,7 +320,13 @@ impl Run {
     }
 
     /// Opens the journal. A run that can't be recorded doesn't begin.
-    fn announce(&mut self, entry: &Entry, sets: &Sets, claim: Option<Claim>) -> Result<(), Failure> {
+    fn announce(
+        &mut self,
+        entry: &Entry,
+        sets: &Sets,
+        principal: Option<Principal>,
+        claim: Option<Claim>,
+    ) -> Result<(), Failure> {
         let RunHost { shared, run, recorder, protections, .. } = &mut self.host;
         if !shared.keeps_journals && !recorder.is_watched() {
             return Ok(());
@@ -338,6 +344,7 @@ impl Run {
         }
         let event = EventKind::Started {
             name: if entry.script_name.is_empty() { UNNAMED.to_owned() } else { entry.script_name.clone() },
+            principal: principal.as_ref().map(|principal| principal.name.clone()),
             source: redact_credentials(&self.source).to_string(),
             inputs: entry
                 .inputs
@@ -363,6 +370,7 @@ impl Run {
             withholds: entry.withholds,
             wants_repr: entry.wants_repr,
             sets: sets.clone(),
+            principal,
         };
         recorder.emit(event, || Some(ReplayRecord::Opening(Box::new(opening()))));
         self.rest_on_turns();

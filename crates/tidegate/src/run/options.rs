@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::Serialize;
 use tidegate_capability::{Labelled, Limits};
 
-use crate::journal::Subscriber;
 use crate::journal::protections::Protections;
+use crate::journal::{Principal, Subscriber};
 use crate::policy::sets::{LONGEST_MEMBER, Sets};
 use crate::report::approval::AnyApprover;
 use crate::tools::convert::to_data;
@@ -43,6 +43,7 @@ pub struct RunOptions {
     pub(crate) suspend: bool,
     pub(crate) answering: Option<String>,
     pub(crate) answered_by: Option<String>,
+    pub(crate) principal: Option<Principal>,
     pub(crate) sets: Sets,
     /// For a check in a session: what protects that session so far.
     pub(crate) earlier: Option<Box<Protections>>,
@@ -222,6 +223,13 @@ impl RunOptions {
     ) -> Self {
         self.second_cancel = Some(stop);
         self.around_polls = Some(Arc::new(around));
+        self
+    }
+
+    /// For the service: who sent the script, for the journal.
+    #[doc(hidden)]
+    pub fn sent_by(mut self, principal: Principal) -> Self {
+        self.principal = Some(principal);
         self
     }
 

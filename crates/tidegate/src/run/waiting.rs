@@ -7,9 +7,9 @@ use crate::{Question, Report};
 
 pub(crate) struct Waiting {
     pub(crate) question: Question,
-    pub(super) asked_ms: u64,
+    pub(crate) asked_ms: u64,
     /// The setting of the runtime that suspended the run.
-    pub(super) approval_ttl_ms: u64,
+    pub(crate) approval_ttl_ms: u64,
 }
 
 impl Run {

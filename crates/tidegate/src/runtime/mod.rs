@@ -1,5 +1,6 @@
 //! The object that a host builds once and runs scripts in.
 
+mod answers;
 mod builder;
 pub(crate) mod catalogue;
 pub(crate) mod check;
@@ -17,6 +18,7 @@ pub(crate) mod search;
 pub(crate) mod session;
 mod staged;
 mod stored;
+pub(crate) mod view;
 
 use std::collections::VecDeque;
 use std::fmt;

@@ -148,6 +148,8 @@ pub(crate) fn redact_credentials(text: &str) -> Cow<'_, str> {
             clean += text.get(done..found.span.start).unwrap_or_default();
             clean += &format!("[{}]", found.kind);
             done = credentials::end_of(text.as_bytes(), &found);
+            // A script's later lines keep their numbers, by which requests name them.
+            clean.extend(text.get(found.span.start..done).unwrap_or_default().matches(['\r', '\n']));
         }
     }
     (clean + text.get(done..).unwrap_or_default()).into()
