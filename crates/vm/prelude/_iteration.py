@@ -11,82 +11,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
 
-def map(function: Callable, /, *iterables: Iterable) -> Iterator:
-    """Applies a function to the items of the iterables, lazily."""
-    if len(iterables) == 1:
-        return _map_one(function, steps(iterables[0]))
-    if not iterables:
-        raise TypeError("map() must have at least two arguments.")
-    return _map_many(function, zip(*iterables))
+def add(a: object, b: object) -> object:
+    return a + b
 
 
-def _map_one(function: Callable, items: Iterator) -> Iterator:
-    try:
-        for item in items:
-            yield function(item)
-    except StopIteration:
-        return
-
-
-def _map_many(function: Callable, rows: Iterator) -> Iterator:
-    for row in rows:
-        yield function(*row)
-
-
-def filter(function: Callable | None, iterable: Iterable, /) -> Iterator:
-    """Keeps the items that the function accepts, lazily."""
-    if function is None:
-        return (item for item in iterable if item)
-    return (item for item in iterable if function(item))
-
-
-def enumerate_(iterable: Iterable, start: int = 0) -> Iterator:
-    return _numbered(steps(iterable), start)
-
-
-def _numbered(items: Iterator, number: int) -> Iterator:
-    for item in items:
-        yield number, item
-        number += 1
-
-
-def zip_(iterables: tuple, strict: bool = False) -> Iterator:
-    sources = [steps(iterable) for iterable in iterables]
-    return _paired(*sources) if len(sources) == 2 and not strict else _zipped(sources, strict)
-
-
-def _paired(firsts: Iterator, seconds: Iterator) -> Iterator:
-    for first in firsts:
-        second = next(seconds, _paired)
-        if second is _paired:
-            return
-        yield first, second
-
-
-def _zipped(sources: list, strict: bool) -> Iterator:
-    while sources:
-        row = []
-        for source in sources:
-            item = next(source, sources)
-            if item is sources:
-                if strict:
-                    _require_all_spent(sources, len(row))
-                return
-            row.append(item)
-        yield tuple(row)
-
-
-def _require_all_spent(sources: list, spent: int) -> None:
-    position, how = spent, "shorter"
-    if spent == 0:
-        how = "longer"
-        for position in range(1, len(sources)):
-            if next(sources[position], sources) is not sources:
-                break
-        else:
-            return
-    earlier = "argument 1" if position == 1 else f"arguments 1-{position}"
-    raise ValueError(f"zip() argument {position + 1} is {how} than {earlier}")
+def are_equal(a: object, b: object) -> bool:
+    return bool(a == b)
 
 
 def reversed_(sequence: object) -> Iterator:

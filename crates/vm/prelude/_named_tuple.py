@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from _containers import bind_fields
-from _objects import allocate
+from _fields import taking_fields
+from _objects import allocate, item_property
 
 __all__ = []
 
@@ -19,9 +19,6 @@ _KEYWORDS = (
 
 class NamedTupleBase(tuple):
     """A tuple whose items also have names. `shape` gives a subclass its fields."""
-
-    def __new__(cls, /, *args: object, **kwargs: object) -> NamedTupleBase:
-        return allocate(cls, bind_fields(cls._signature, args, kwargs))
 
     @classmethod
     def _make(cls, iterable: Iterable) -> NamedTupleBase:
@@ -44,19 +41,12 @@ class NamedTupleBase(tuple):
         return f"{type(self).__name__}({shown})"
 
 
-def _item_property(index: int) -> property:
-    def refuse(self: tuple, value: object) -> None:
-        raise AttributeError("can't set attribute")
-
-    return property(lambda self: tuple.__getitem__(self, index), refuse)
-
-
 def shape(cls: type, names: tuple, defaults: dict) -> type:
     cls._fields = cls.__match_args__ = names
     cls._field_defaults = defaults
-    cls._signature = (f"{cls.__name__}.__new__", names, len(names), defaults)
+    cls.__new__ = taking_fields((f"{cls.__name__}.__new__", names, len(names), defaults), allocate)
     for index, name in enumerate(names):
-        setattr(cls, name, _item_property(index))
+        setattr(cls, name, item_property(index))
     return cls
 
 

@@ -72,6 +72,14 @@ def indexes(items: Iterable) -> list:
     return [range(item).stop for item in items]
 
 
+def length_of(result: object) -> int:
+    """The length that a `__len__` means by a result that is not a plain one."""
+    length = range(result).stop
+    if length < 0:
+        raise ValueError("__len__() should return >= 0")
+    return length
+
+
 def own_bytes(value: object) -> bytes:
     result = value.__bytes__()
     if not isinstance(result, bytes):
@@ -80,7 +88,7 @@ def own_bytes(value: object) -> bytes:
 
 
 def drive(iterator: Iterator) -> Generator:
-    """Let a loop step an object that has a `__next__`."""
+    """Let `yield from` step an object that has a `__next__`."""
     while True:
         try:
             item = iterator.__next__()

@@ -1,5 +1,7 @@
 """The contents of a stream in memory."""
 
+from _lines import line_at
+
 __all__ = []
 
 _PAGE = 1024
@@ -68,8 +70,9 @@ class Tape:
         if not self._run:
             self._run_start = self.position
         self._run.append(data)
-        self.position += len(data)
-        self.size = max(self.size, self.position)
+        end = self.position = self.position + len(data)
+        if end > self.size:
+            self.size = end
 
     def seek(self, position: int) -> int:
         if position != self.position:
@@ -90,15 +93,11 @@ class Tape:
         """Read through `ending`; None stands for any of the three line endings."""
         if self._run:
             self._settle()
-        data, start = self._data, self.position
+        start = self.position
         stop = self.size if limit is None or limit < 0 else start + limit
         if self._pages is not None:
             return self._read_paged_line(ending, stop)
-        if ending is None:
-            stop = _any_line_end(data, start, stop)
-        elif (found := data.find(ending, start, stop)) >= 0:
-            stop = found + len(ending)
-        line = data[start:stop]
+        line = line_at(self._data, start, ending, stop)
         self.position = start + len(line)
         return line
 
@@ -106,7 +105,7 @@ class Tape:
         """Look in ever wider windows, until the line ends before its window does."""
         start, width = self.position, _PAGE // 4
         while True:
-            line = Tape(self._between(start, min(start + width, stop)), self._filler).read_line(ending, None)
+            line = line_at(self._between(start, min(start + width, stop)), 0, ending)
             if len(line) < width:
                 self.position = start + len(line)
                 return line
@@ -125,17 +124,3 @@ class Tape:
 
 def _cut(data: str | bytes) -> list:
     return [data[start : start + _PAGE] for start in range(0, len(data), _PAGE)]
-
-
-def _any_line_end(text: str, start: int, stop: int) -> int:
-    # Searching in windows keeps a text that lacks one of the two characters linear.
-    while start < stop:
-        end = min(start + 512, stop)
-        feed = text.find("\n", start, end)
-        carriage = text.find("\r", start, end if feed < 0 else feed)
-        if carriage >= 0:
-            return min(carriage + 2, stop) if text[carriage + 1 : carriage + 2] == "\n" else carriage + 1
-        if feed >= 0:
-            return feed + 1
-        start = end
-    return stop

@@ -47,10 +47,10 @@ def deepcopy(x: object, memo: dict | None = None) -> object:
         twin = memo[identity] = []
         for item in x:
             twin.append(deepcopy(item, memo))
-    elif kind.__name__ == "method" and hasattr(x, "__func__") and not hasattr(x, "__deepcopy__"):
-        twin = memo[identity] = bind(x.__func__, deepcopy(x.__self__, memo))
     elif hasattr(x, "__deepcopy__"):
         twin = memo[identity] = x.__deepcopy__(memo)
+    elif kind.__name__ == "method" and hasattr(x, "__func__"):
+        twin = memo[identity] = bind(x.__func__, deepcopy(x.__self__, memo))
     else:
         twin = _rebuilt(x, lambda part: deepcopy(part, memo), memo)
     return twin

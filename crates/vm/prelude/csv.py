@@ -1,6 +1,7 @@
 """Comma-separated values. Splitting and joining a row are native."""
 
 import _csv
+from _containers import steps
 
 __all__ = [
     "QUOTE_ALL",
@@ -146,7 +147,7 @@ class reader:
     """Iterates over the rows in an iterable of lines."""
 
     def __init__(self, lines: object, /, dialect: object = excel, **settings: object) -> None:
-        self._lines = iter(lines)
+        self._lines = steps(lines)
         self.dialect = _resolve(dialect, settings)
         self._settings = tuple([getattr(self.dialect, name) for name in _SETTINGS])
         self._numeric = self.dialect.quoting in (QUOTE_NONNUMERIC, QUOTE_STRINGS, QUOTE_NOTNULL)
@@ -156,14 +157,15 @@ class reader:
         return self
 
     def __next__(self) -> list:
-        line = next(self._lines)
-        self.line_num += 1
-        row = _csv.split(line, self._settings, _field_limit, None)
-        if isinstance(row, tuple):
-            row = self._finish(*row)
-        if self._numeric:
-            return [self._unquoted(field.decode()) if isinstance(field, bytes) else field for field in row]
-        return row
+        for line in self._lines:
+            self.line_num += 1
+            row = _csv.split(line, self._settings, _field_limit, None)
+            if type(row) is tuple:
+                row = self._finish(*row)
+            if self._numeric:
+                return [self._unquoted(field.decode()) if isinstance(field, bytes) else field for field in row]
+            return row
+        raise StopIteration
 
     def _unquoted(self, text: str) -> float | str | None:
         return (text if self.dialect.quoting == QUOTE_NOTNULL else float(text)) if text else None
@@ -247,15 +249,15 @@ class DictReader:
 
     def __next__(self) -> dict:
         names = self._names or self.fieldnames
-        for row in self.reader:
-            if row:
-                record = dict(zip(names, row, strict=False))
-                if len(row) > len(names):
-                    record[self.restkey] = row[len(names) :]
-                elif len(row) < len(names):
-                    record.update(dict.fromkeys(names[len(row) :], self.restval))
-                return record
-        raise StopIteration
+        row = self.reader.__next__()
+        while not row:
+            row = self.reader.__next__()
+        record = dict(zip(names, row))
+        if len(row) > len(names):
+            record[self.restkey] = row[len(names) :]
+        elif len(row) < len(names):
+            record.update(dict.fromkeys(names[len(row) :], self.restval))
+        return record
 
 
 class DictWriter:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from _annotations import head, own_annotations
-from _containers import bind_fields, initialiser, set_record, store_fields
+from _containers import initialiser, set_record, store_fields
+from _fields import MOST_FIELDS, taking_fields
 
 __all__ = [
     "KW_ONLY",
@@ -31,6 +32,7 @@ class _MISSING_TYPE:
 
 
 MISSING = _MISSING_TYPE()
+_ATOMS = frozenset([str, int, float, bool, type(None)])
 
 
 class KW_ONLY:
@@ -148,9 +150,10 @@ def _initialiser(cls: type, entries: list, frozen: bool, slots: bool) -> Callabl
     defaults = {entry.name: entry.default for entry in parameters if _is_optional(entry)}
     signature = (f"{cls.__qualname__}.__init__", names, len(positional), defaults)
     finishes = hasattr(cls, "__post_init__")
-    only_stores = all(e.init and e._stored and e.default_factory is MISSING for e in entries)
-    if only_stores and not frozen and not finishes and len(names) <= 64 and entries == parameters:
-        return initialiser(*signature)
+    only_stores = entries == parameters and all(entry._stored for entry in entries)
+    if only_stores and not frozen and len(names) <= MOST_FIELDS:
+        factories = {e.name: e.default_factory for e in entries if e.default_factory is not MISSING}
+        return initialiser(*signature, factories, _post_init if finishes else None)
 
     # Values are gathered in this order: the parameters, then the fields that only have a default. The class
     # itself holds a plain default, unless it has slots.
@@ -166,8 +169,7 @@ def _initialiser(cls: type, entries: list, frozen: bool, slots: bool) -> Callabl
         for base in cls.__mro__[:-1]
     )
 
-    def __init__(self: object, /, *args: object, **kwargs: object) -> None:
-        values = bind_fields(signature, args, kwargs)
+    def store(self: object, values: tuple) -> None:
         if made or extras:
             values = [*values, *extra_defaults]
             for place, factory in made:
@@ -181,7 +183,11 @@ def _initialiser(cls: type, entries: list, frozen: bool, slots: bool) -> Callabl
         if finishes:
             self.__post_init__(*[values[place] for place in passed_on])
 
-    return __init__
+    return taking_fields(signature, store)
+
+
+def _post_init(self: object, values: tuple) -> None:
+    self.__post_init__()
 
 
 def _recover() -> None:
@@ -347,19 +353,20 @@ def _require_instance(obj: object, caller: str) -> None:
 
 def _plain(value: object, build: Callable) -> object:
     kind = type(value)
-    if kind in (str, int, float, bool) or value is None:
+    if kind in _ATOMS:
         return value
     if hasattr(kind, "__dataclass_fields__"):
-        return build([(entry.name, _plain(getattr(value, entry.name), build)) for entry in fields(value)])
+        entries = value.__dataclass_fields__.values()
+        return build([(e.name, _plain(getattr(value, e.name), build)) for e in entries if e._stored])
     if isinstance(value, (list, tuple)):
         items = [_plain(item, build) for item in value]
         return kind(*items) if hasattr(value, "_fields") else kind(items)
     if isinstance(value, dict):
         items = {_plain(key, build): _plain(item, build) for key, item in value.items()}
         return kind(value.default_factory, items) if hasattr(value, "default_factory") else kind(items)
-    from copy import deepcopy
+    import copy
 
-    return deepcopy(value)
+    return copy.deepcopy(value)
 
 
 def asdict(obj: object, *, dict_factory: Callable = dict) -> dict:

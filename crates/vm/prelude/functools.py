@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from _containers import steps
+from _objects import call_partial
 
 __all__ = [
     "cache",
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
 _ABSENT = object()
+_CacheInfo = None
 _COPIED = ("__module__", "__name__", "__qualname__", "__doc__")
 
 
@@ -70,8 +72,7 @@ class partial:
     def __class_getitem__(cls, parameter: object) -> type:
         return cls
 
-    def __call__(self, /, *args: object, **keywords: object) -> object:
-        return self.func(*self.args, *args, **(self.keywords | keywords))
+    __call__ = call_partial
 
     def __repr__(self) -> str:
         shown = [repr(value) for value in (self.func, *self.args)]
@@ -102,39 +103,57 @@ def _cached(function: Callable, maxsize: int | None, typed: bool) -> Callable:
     results = {}
     hits = misses = 0
 
-    def wrapper(*args: object, **keywords: object) -> object:
-        nonlocal hits, misses
+    def key_of(args: tuple, keywords: dict) -> tuple:
         key = (_ABSENT, args, tuple(keywords.items())) if keywords else args
-        if typed:
-            key = (key, tuple([type(value) for value in (*args, *keywords.values())]))
-        result = results.get(key, _ABSENT) if maxsize is None else results.pop(key, _ABSENT)
+        return (key, tuple([type(value) for value in (*args, *keywords.values())])) if typed else key
+
+    def unbounded(*args: object, **keywords: object) -> object:
+        nonlocal hits, misses
+        key = key_of(args, keywords) if keywords or typed else args
+        result = results.get(key, _ABSENT)
         if result is _ABSENT:
             misses += 1
-            result = function(*args, **keywords)
+            result = results[key] = function(*args, **keywords) if keywords else function(*args)
         else:
             hits += 1
-            if maxsize is None:
-                return result
+        return result
+
+    def bounded(*args: object, **keywords: object) -> object:
+        nonlocal hits, misses
+        key = key_of(args, keywords) if keywords or typed else args
+        result = results.pop(key, _ABSENT)
+        if result is _ABSENT:
+            misses += 1
+            result = function(*args, **keywords) if keywords else function(*args)
+        else:
+            hits += 1
         results[key] = result
-        if maxsize is not None and len(results) > maxsize:
+        if len(results) > maxsize:
             del results[next(iter(results))]
         return result
 
     def cache_info() -> tuple:
-        from collections import namedtuple
-
-        return namedtuple("CacheInfo", "hits misses maxsize currsize")(hits, misses, maxsize, len(results))
+        return _info_class()(hits, misses, maxsize, len(results))
 
     def cache_clear() -> None:
         nonlocal hits, misses
         hits = misses = 0
         results.clear()
 
-    update_wrapper(wrapper, function)
+    wrapper = update_wrapper(unbounded if maxsize is None else bounded, function)
     wrapper.cache_info = cache_info
     wrapper.cache_clear = cache_clear
     wrapper.cache_parameters = lambda: {"maxsize": maxsize, "typed": typed}
     return wrapper
+
+
+def _info_class() -> type:
+    global _CacheInfo
+    if _CacheInfo is None:
+        from collections import namedtuple
+
+        _CacheInfo = namedtuple("CacheInfo", "hits misses maxsize currsize")
+    return _CacheInfo
 
 
 def cached_property(func: Callable) -> property:

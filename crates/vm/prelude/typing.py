@@ -233,7 +233,7 @@ class NamedTuple(tuple):
                 raise AttributeError(f"Cannot overwrite NamedTuple attribute {name}")
         if hidden := [name for name in names if name.startswith("_")]:
             raise ValueError(f"Field names cannot start with an underscore: {hidden[0]!r}")
-        for name in ("__new__", "__repr__", "_make", "_asdict", "_replace"):
+        for name in ("__repr__", "_make", "_asdict", "_replace"):
             if name not in body:
                 setattr(cls, name, vars(NamedTupleBase)[name])
         shape(cls, names, {name: body[name] for name in names if name in body})

@@ -11,8 +11,6 @@ pub const GLOBALS: &[(&str, &str)] = &[
     ("ExceptionGroup", "_exception_groups"),
     ("aiter", "_objects"),
     ("anext", "_objects"),
-    ("filter", "_iteration"),
-    ("map", "_iteration"),
     ("open", "io"),
 ];
 

@@ -155,7 +155,7 @@ impl<'a> Exporter<'a> {
             "date" | "datetime" | "time" => "pass its .isoformat()",
             "coroutine" | "ToolCall" | "Task" => "write `await` before it",
             "generator" | "range" | "deque" | "dict_keys" | "dict_values" | "dict_items" | "map"
-            | "filter" | "zip" => "write list(...) around it",
+            | "filter" | "zip" | "enumerate" | "chain" | "iterator" => "write list(...) around it",
             _ => "convert it first, for example with str(), .value or dataclasses.asdict()",
         };
         Signal::type_error(format!(

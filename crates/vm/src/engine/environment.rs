@@ -2,7 +2,7 @@
 
 use alloc::string::String;
 
-use super::{Heap, Native, Natives, Res, Signal, Value};
+use super::{Heap, Native, Natives, Res, Signal, Value, native::Known};
 use crate::bytecode::Program;
 
 pub struct Environment {
@@ -28,6 +28,10 @@ impl Heap {
     #[inline(always)]
     pub(super) fn native_at(&self, number: usize) -> &'static Native {
         &self.all_natives[number]
+    }
+
+    pub(super) fn known_native(&self, which: Known) -> Value {
+        self.natives().known(which).map_or(Value::NONE, Value::native)
     }
 
     /// A native of a type or a module, as a value.

@@ -17,12 +17,12 @@ mod value;
 
 pub use environment::Environment;
 pub use heap::{
-    ClassId, Comparison, DictPart, Heap, Interrupt, Object, Output, Printed, Range, Record, Stream,
-    Substitute, Table, View, Wrapper,
+    ClassId, Comparison, DictPart, Heap, Initialiser, Interrupt, Object, Output, Printed, Range, Record,
+    Stream, Substitute, Table, View, Wrapper,
 };
 pub use interpreter::{Exit, Interpreter, Key, Location, Pending, Task};
 pub use native::{Args, Native, Natives, Role};
-pub use protocol::{Bounds, Iter, Resumption, closest, hash_big, hash_float, hash_int};
+pub use protocol::{Bounds, Halt, Iter, Resumption, Step, Turn, closest, hash_big, hash_float, hash_int};
 pub use signal::{Request, Res, Signal};
 pub use symbol::Sym;
 pub use ty::Ty;

@@ -46,7 +46,21 @@ pub(super) enum Fault {
     Resume(Value, Resumption),
     /// Finish the instruction with the exception being handled, or `None`.
     Handled,
+    /// Finish the instruction with this method's result for this object, once that is checked.
+    Expect(Expected, Value, Value),
+    /// Get what an adaptor wants, then try the instruction again.
+    Wait,
     Request(Request),
+}
+
+/// What a special method has to return.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Expected {
+    Length,
+    Text,
+    Iterator,
+    /// An iterator, which is then made into one that a loop can step.
+    Steppable,
 }
 
 /// A call for the interpreter to make.
@@ -60,6 +74,12 @@ pub(super) struct Invocation {
 pub(super) enum Callee {
     Value(Value),
     Prelude(&'static str, &'static str),
+}
+
+impl From<Value> for Callee {
+    fn from(callee: Value) -> Self {
+        Self::Value(callee)
+    }
 }
 
 impl Signal {
@@ -138,6 +158,22 @@ impl Signal {
         matches!(*self.0, Fault::NeedsScript(_))
     }
 
+    /// Whether the instruction will simply be tried again.
+    pub(super) fn is_retried(&self) -> bool {
+        matches!(*self.0, Fault::Collect | Fault::Load(_))
+    }
+
+    /// For work that can't be done again: a wish for a collection ends the run.
+    pub(super) fn without_retry(self) -> Self {
+        if matches!(*self.0, Fault::Collect) { Self::limit(Limit::Memory) } else { self }
+    }
+
+    /// Whether a builtin that gave this can only be finished by an instruction that calls it.
+    pub(super) fn wants_instruction(&self) -> bool {
+        use Fault::*;
+        matches!(*self.0, Task(_) | TailCall(_) | Resume(..) | Handled | Expect(..) | Wait | Request(_))
+    }
+
     pub(super) fn need(need: Need) -> Self {
         Self::new(Fault::NeedsScript(need))
     }
@@ -167,6 +203,12 @@ impl Signal {
     #[must_use]
     pub fn in_keyword(self, name: &'static str) -> Self {
         self.placed(Place::Keyword(name))
+    }
+
+    /// Says that what is to be converted is the last such argument, though an earlier one may be the same object.
+    #[must_use]
+    pub fn in_last(self) -> Self {
+        self.placed(Place::Last)
     }
 
     fn placed(mut self, place: Place) -> Self {

@@ -113,7 +113,6 @@ known! {
     CLASS_SUBCLASSCHECK "__class_subclasscheck__",
     INSTANCECHECK "__instancecheck__",
     ADVICE "__advice__",
-    CONSTRUCT "construct",
     NEW_BUILTIN "new_builtin",
     QUALNAME "__qualname__",
     MODULE "__module__",
@@ -144,6 +143,8 @@ known! {
     START "start",
     STOP "stop",
     STEP "step",
+    FUNC "func",
+    KEYWORDS "keywords",
 }
 
 impl Sym {

@@ -57,6 +57,9 @@ types! {
     Enumerate "enumerate" Object,
     Zip "zip" Object,
     Reversed "reversed" Object,
+    Map "map" Object,
+    Filter "filter" Object,
+    Chain "itertools.chain" Object,
     Function "function" Object,
     Builtin "builtin_function_or_method" Object,
     Method "method" Object,
@@ -174,7 +177,7 @@ impl Ty {
             matches!(
                 ty,
                 Object | Type | Int | Bool | Float | Str | Bytes | ByteArray | List | Tuple | Dict | Set
-            ) || matches!(ty, FrozenSet | Range | Slice | Enumerate | Zip | Reversed)
+            ) || matches!(ty, FrozenSet | Range | Slice | Enumerate | Zip | Reversed | Map | Filter)
                 || matches!(ty, Property | StaticMethod | ClassMethod | Super)
                 || ty.is_a(BaseException)
         })

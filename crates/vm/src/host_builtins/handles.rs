@@ -9,7 +9,10 @@ use tidegate_capability::{Labels, ToolSpec};
 
 use crate::{
     builtins::{Args, Native},
-    engine::{Comparison, Heap, Object, Res, Signal, Table, Ty, Value, View, native::call_builtin},
+    engine::{
+        Comparison, Heap, Object, Res, Signal, Table, Ty, Value, View,
+        native::{Known, call_builtin},
+    },
     gate::{Keywords, Registry, syscalls::LONGEST_NAME},
     run_state::RunState,
 };
@@ -129,7 +132,7 @@ fn call(cx: &mut Heap, args: &Args) -> Res<Value> {
     let name = cx.new_str(spec.map_or(handle.name.as_str(), |spec| &spec.name))?;
     // What chose the tool labels its name and not its arguments, exactly as with `tool_call(name, args)`.
     let name = name.with(if args.keywords().is_empty() { cause } else { cx.surface_labels(args[0]) });
-    let builtin = cx.natives().find("builtins", if handle.is_agent { "agent_call" } else { "tool_call" });
+    let builtin = cx.natives().known(if handle.is_agent { Known::AgentCall } else { Known::ToolCall });
     let builtin = builtin.ok_or_else(|| Signal::error(Ty::RuntimeError, "tools can't be called"))?;
     cx.begin(Value::NONE);
     call_builtin(cx, builtin, &[name, payload], &[])

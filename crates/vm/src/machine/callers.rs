@@ -45,7 +45,7 @@ impl Machine {
     }
 
     fn library_function(&self) -> Option<String> {
-        let (module, name) = self.interpreter.library_calls().last()?;
+        let (module, name) = self.interpreter.library_calls().filter(|(_, name)| !name.is_empty()).last()?;
         let stands_alone = module.starts_with('_') || name.contains('.') || GLOBALS.contains(&(name, module));
         Some(if stands_alone { name.into() } else { format!("{module}.{name}") })
     }

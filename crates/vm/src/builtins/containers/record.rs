@@ -5,15 +5,27 @@ use alloc::{format, string::String, vec::Vec};
 use super::{contents::is_builtin, deque::Deque};
 use crate::{
     builtins::{Args, Native},
-    engine::{Heap, Record, Res, Signal, Table, Value, View},
+    engine::{Heap, Initialiser, Record, Res, Signal, Table, Value, View},
 };
 
 pub(super) const NATIVES: &[Native] = &[
     Native::new("_containers.bind_fields", "signature, arguments, keywords, /", bind_fields),
     Native::new("_containers.blank_instance", "original, /", blank_instance),
     Native::new("_containers.forget_field", "instance, name, /", forget_field),
-    Native::new("_containers.initialiser", "title, names, positional, defaults, /", |cx, args| {
-        cx.new_initialiser(args[0], args[1], cx.int(args[2])? as usize, args[3])
+    Native::new(
+        "_containers.initialiser",
+        "title, names, positional, defaults, /, factories=, then=",
+        |cx, args| {
+            let then = args.get(5).filter(|&then| !cx.is_none(then));
+            cx.new_initialiser(
+                [args[0], args[1], args[2], args[3]],
+                Initialiser { stores: true, factories: args.get(4), then },
+            )
+        },
+    ),
+    Native::new("_containers.binder", "title, names, positional, defaults, then, /", |cx, args| {
+        let plan = Initialiser { stores: false, factories: None, then: Some(args[4]) };
+        cx.new_initialiser([args[0], args[1], args[2], args[3]], plan)
     }),
     Native::new("_containers.keep_attributes", "instance, attributes, /", |cx, args| {
         cx.keep_attributes(args[0], args[1]).map(|()| Value::NONE)

@@ -88,6 +88,10 @@ async fn sort_by_script(cx: &mut Task, items: &[Value], keys: &[Value], reverse:
             spans.extend([(span.clone(), true), (middle..span.end, false), (span.start..middle, false)]);
             continue;
         }
+        // Halves that are in order already, as in data that is nearly sorted, need no merging.
+        if span.len() >= 32 && !cx.less(keys[order[middle]], keys[order[middle - 1]]).await? {
+            continue;
+        }
         left.clear();
         left.extend_from_slice(&order[span.start..middle]);
         let (mut taken, mut right) = (0, middle);

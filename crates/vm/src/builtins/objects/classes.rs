@@ -1,6 +1,8 @@
 //! What class definitions use: `object`, `super`, properties and exceptions.
 
-use alloc::{boxed::Box, format};
+use alloc::{boxed::Box, format, vec::Vec};
+
+use smallvec::SmallVec;
 
 use crate::{
     builtins::{Args, Native},
@@ -47,6 +49,10 @@ pub const NATIVES: &[Native] = &[
     Native::new("_objects.native_base", "class, /", |cx, args| {
         Ok(Value::ty(cx.native_base(class(cx, args[0])?)))
     }),
+    Native::new("_objects.item_property", "position, /", |cx, args| {
+        cx.new_wrapper(Wrapper::Item(cx.int(args[0])? as usize))
+    }),
+    Native::new("_objects.call_partial", "self, /, *args, **kwargs", call_partial),
     Native::new("_objects.allocate", "class, base, /", allocate),
 ];
 
@@ -57,6 +63,28 @@ fn set(cx: &mut Heap, args: &Args<'_>, value: Option<Value>) -> Res<Value> {
 
 async fn set_task(cx: &mut Task, args: &Args<'_>, value: Option<Value>) -> Res<Value> {
     cx.perform([], |cx, []| set(cx, args, value)).await
+}
+
+/// The `__call__` of `functools.partial`.
+fn call_partial(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
+    let part = |name| cx.own_attribute(args[0], name).ok_or_else(|| cx.no_attribute(args[0], name));
+    let (function, first, preset) = (part(Sym::FUNC)?, cx.sequence(part(Sym::ARGS)?)?, part(Sym::KEYWORDS)?);
+    let count = cx.dict(preset)?.len();
+    cx.charge(first.len() + count * (1 + args.keywords().len()))?;
+    cx.reserve_items(2 * (first.len() + count))?;
+    let arguments: SmallVec<[Value; 4]> = first.iter().chain(args.rest()).copied().collect();
+    let (mut keywords, mut position) = (Vec::new(), 0);
+    while let Some((next, name, value)) = cx.dict(preset)?.next_from(position) {
+        keywords.push((cx.symbol(name)?, value));
+        position = next;
+    }
+    for &(name, value) in args.keywords() {
+        match keywords[..count].iter_mut().find(|(known, _)| *known == name) {
+            Some((_, place)) => *place = value,
+            None => keywords.push((name, value)),
+        }
+    }
+    Err(cx.tail_call(function, &arguments, &keywords))
 }
 
 fn wrapped(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {

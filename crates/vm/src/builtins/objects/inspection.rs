@@ -13,8 +13,11 @@ use crate::{
 pub const NATIVES: &[Native] = &[
     Native::new("type", "object, /, *definition", type_of),
     Native::new("bool", "object=, /", |cx, args| cx.truth(args[0]).map(Value::bool)),
-    Native::new("len", "object, /", |cx, args| cx.length(args[0]).map(Value::count))
-        .or_task(|cx, args| Box::pin(async { cx.length(args[0]).await.map(Value::count) })),
+    Native::new("len", "object, /", |cx, args| match cx.length_by_method(args[0]) {
+        Some(call) => Err(call),
+        None => cx.length(args[0]).map(Value::count),
+    })
+    .or_task(|cx, args| Box::pin(async { cx.length(args[0]).await.map(Value::count) })),
     Native::new("hash", "object, /", |cx, args| cx.hash(args[0]).map(Value::int))
         .or_task(|cx, args| Box::pin(async { cx.hash(args[0]).await.map(Value::int) })),
     Native::new("id", "object, /", |cx, args| Ok(Value::int(cx.identity(args[0]) as i64))),

@@ -4,7 +4,7 @@ use alloc::{boxed::Box, format};
 
 use crate::{
     builtins::{Args, Native},
-    engine::{Heap, Res, Resumption, Signal, Sym, Ty, Value, View},
+    engine::{Heap, Res, Resumption, Signal, Sym, Ty, Value},
 };
 
 pub const NATIVES: &[Native] = &[
@@ -17,8 +17,6 @@ pub const NATIVES: &[Native] = &[
     Native::new("_containers.steps", "iterable, /", |cx, args| cx.steppable(args[0]))
         .or_task(|cx, args| Box::pin(cx.steppable(args[0]))),
     Native::new("next", "iterator, default=, /", next),
-    Native::new("enumerate", "iterable, start=", enumerate),
-    Native::new("zip", "*iterables, strict=", zip),
     Native::new("reversed", "sequence, /", reversed),
     Native::new("generator.send", "self, value, /", send),
     Native::new("generator.throw", "self, exception, /", throw),
@@ -54,24 +52,6 @@ pub(super) fn next(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
             None => Signal::type_error(format!("'{}' object is not an iterator", cx.type_name(iterator))),
         },
     })
-}
-
-fn enumerate(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
-    let start = args.get(1).unwrap_or(Value::int(0));
-    let native = match cx.view(start) {
-        View::Int(start) if start < i64::MAX / 2 => cx.enumerate(args[0], start)?,
-        _ => cx.clamped_int(start).map(|_| None)?,
-    };
-    native.ok_or_else(|| cx.hand_over("_iteration", "enumerate_", &[args[0], start]))
-}
-
-fn zip(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
-    let strict = cx.truth(args[0])?;
-    if !strict && let Some(native) = cx.zip(args.rest())? {
-        return Ok(native);
-    }
-    let iterables = cx.tuple_of(args.rest())?;
-    Err(cx.hand_over("_iteration", "zip_", &[iterables, Value::bool(strict)]))
 }
 
 fn reversed(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {

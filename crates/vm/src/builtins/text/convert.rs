@@ -72,6 +72,7 @@ fn new_str(cx: &mut Heap, args: &Args) -> Res<Value> {
         _ if args.get(1).or(args.get(2)).is_some() => decode(cx, args),
         View::Str(_) if is_plain => Ok(object),
         View::Int(number) if is_plain => cx.new_str(itoa::Buffer::new().format(number)),
+        _ if let Some(call) = cx.text_by_method(object) => Err(call),
         _ => cx.new_str(converted(cx, object, 's')?),
     }
 }

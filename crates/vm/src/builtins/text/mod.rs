@@ -11,6 +11,7 @@ mod encoding_regional;
 mod format;
 mod hash;
 mod json;
+mod lines;
 mod methods;
 mod mutable_bytes;
 mod re;
@@ -35,6 +36,7 @@ pub const TABLES: &[&[Native]] = &[
     re::NATIVES,
     json::NATIVES,
     csv::NATIVES,
+    lines::NATIVES,
     hash::CONSTRUCTORS,
     hash::NATIVES,
     binascii::NATIVES,

@@ -200,7 +200,7 @@ impl Heap {
             }
             Kind::Wrapper(wrapper) => View::Wrapper(*wrapper),
             Kind::Object(object) => View::Object(&**object),
-            Kind::Vacant | Kind::Iter(_) | Kind::Traceback(_) => View::Other,
+            Kind::Vacant | Kind::Iter(_) | Kind::Adaptor(..) | Kind::Traceback(_) => View::Other,
         }
     }
 

@@ -6,7 +6,7 @@
 use super::{Heap, Kind};
 use crate::engine::{
     Res, Signal, Sym, Value, View,
-    signal::{Callee, Fault, Invocation},
+    signal::{Callee, Expected, Fault, Invocation},
     value::Tag,
 };
 
@@ -29,6 +29,8 @@ pub(in crate::engine) struct Conversion {
     pub place: Place,
     pub call: Option<Invocation>,
     pub substitute: Substitute,
+    /// Whether the call's result takes the operand's place just as it is.
+    pub is_verbatim: bool,
 }
 
 /// Where to look for the operand of a [`Conversion`].
@@ -36,6 +38,8 @@ pub(in crate::engine) struct Conversion {
 pub(in crate::engine) enum Place {
     /// Among the operands, and then in those that are slices or native objects.
     Anywhere,
+    /// The last such operand.
+    Last,
     /// In this list or tuple, which is an operand.
     Within(Value),
     Keyword(&'static str),
@@ -107,13 +111,37 @@ impl Heap {
         result.map_err(|signal| match *signal.0 {
             Fault::TailCall(_) | Fault::Task(_) => Signal::need(Need::Result(signal)),
             // These finish an instruction, so the builtin is given one of its own.
-            Fault::Resume(..) | Fault::Handled | Fault::Request(_) => self.result_of(callee, arguments),
+            _ if signal.wants_instruction() => self.result_of(callee, arguments),
             _ => signal,
         })
     }
 
     fn conversion(&self, operand: Value, call: Option<Invocation>, substitute: Substitute) -> Signal {
-        Signal::need(Need::Conversion(Conversion { operand, place: Place::Anywhere, call, substitute }))
+        let place = Place::Anywhere;
+        Signal::need(Need::Conversion(Conversion { operand, place, call, substitute, is_verbatim: false }))
+    }
+
+    /// Has the native called with `callee(operand)` in place of `operand`.
+    pub(in crate::engine) fn replace(&self, operand: Value, callee: impl Into<Callee>) -> Signal {
+        Signal::need(Need::Conversion(Conversion {
+            operand,
+            place: Place::Anywhere,
+            call: Some(self.invocation(callee.into(), &[operand], &[])),
+            substitute: |_, _, result| Ok(result),
+            is_verbatim: true,
+        }))
+    }
+
+    /// Ends `len` with a call of the value's own `__len__`, if that is a plain function.
+    #[inline]
+    pub fn length_by_method(&self, value: Value) -> Option<Signal> {
+        Some(Signal::new(Fault::Expect(Expected::Length, self.hook_function(value, Sym::LEN)?, value)))
+    }
+
+    /// Likewise, for `str` and `__str__`.
+    #[inline]
+    pub fn text_by_method(&self, value: Value) -> Option<Signal> {
+        Some(Signal::new(Fault::Expect(Expected::Text, self.hook_function(value, Sym::STR)?, value)))
     }
 
     /// Has the native called with another argument in place of `operand`, made from `callee(operand)`.

@@ -91,6 +91,7 @@ impl Heap {
     }
 
     /// `type(value)`.
+    #[inline]
     pub fn class_of(&self, value: Value) -> ClassId {
         self.note(value);
         ClassId::of(match value.tag() {
@@ -126,14 +127,19 @@ impl Heap {
         let function =
             if let Some(Wrapper::Method { function, .. }) = self.wrapper(value) { function } else { value };
         self.note(function);
-        function.tag() == Tag::FUNCTION
-            && self.library.code(self.functions[function.slot()].routine).kind == CodeKind::Coroutine
+        function.tag() == Tag::FUNCTION && self.kind_of(function) == CodeKind::Coroutine
+    }
+
+    /// What calling a function does.
+    #[inline(always)]
+    pub(in crate::engine) fn kind_of(&self, function: Value) -> CodeKind {
+        self.library.routines[self.functions[function.slot()].routine as usize].kind
     }
 
     /// Whether this is a function of a script or the prelude that runs when it is called.
+    #[inline(always)]
     pub(in crate::engine) fn is_plain_function(&self, value: Value) -> bool {
-        value.tag() == Tag::FUNCTION
-            && self.library.code(self.functions[value.slot()].routine).kind == CodeKind::Function
+        value.tag() == Tag::FUNCTION && self.kind_of(value) == CodeKind::Function
     }
 
     pub fn class_name(&self, class: ClassId) -> &str {
@@ -161,8 +167,13 @@ impl Heap {
         self.class(class).map_or(&[][..], |class| &class.order).iter().copied().chain(builtin)
     }
 
+    #[inline]
     pub fn is_subclass(&self, class: ClassId, of: ClassId) -> bool {
-        class == of || self.ancestry(class).any(|ancestor| ancestor == of)
+        class == of
+            || match self.class(class) {
+                Some(class) => class.order.contains(&of),
+                None => class.builtin().zip(of.builtin()).is_some_and(|(ty, of)| ty.is_a(of)),
+            }
     }
 
     /// `isinstance`, for a builtin type.
@@ -172,7 +183,7 @@ impl Heap {
 
     pub(in crate::engine) fn record_of(&self, value: Value) -> Option<&Record> {
         (value.tag() == Tag::INSTANCE).then_some(())?;
-        self.ancestry(self.class_of(value)).find_map(|class| self.class(class)?.record.as_ref())
+        self.class(self.class_of(value))?.order.iter().find_map(|&class| self.class(class)?.record.as_ref())
     }
 
     /// Has a class's instances compare and hash by their fields.
@@ -298,7 +309,8 @@ impl Heap {
             }
             for (name, &member) in &class.attributes {
                 hooks |= name.hook();
-                has_properties |= matches!(self.wrapper(member), Some(Wrapper::Property { .. }));
+                has_properties |=
+                    matches!(self.wrapper(member), Some(Wrapper::Property { .. } | Wrapper::Item(_)));
             }
             self.meter.spend(class.attributes.len() as u32);
         }
@@ -374,8 +386,9 @@ fn other_type(kind: &Kind) -> Ty {
         Kind::DictView(DictPart::Values, _) => Ty::DictValues,
         Kind::DictView(DictPart::Items, _) => Ty::DictItems,
         Kind::Iter(iter) => iter.ty(),
+        Kind::Adaptor(ty, _) => *ty,
         Kind::Wrapper(Wrapper::Method { .. }) => Ty::Method,
-        Kind::Wrapper(Wrapper::Property { .. }) => Ty::Property,
+        Kind::Wrapper(Wrapper::Property { .. } | Wrapper::Item(_)) => Ty::Property,
         Kind::Wrapper(Wrapper::Static(_)) => Ty::StaticMethod,
         Kind::Wrapper(Wrapper::ClassMethod(_)) => Ty::ClassMethod,
         Kind::Wrapper(Wrapper::Super { .. }) => Ty::Super,

@@ -110,6 +110,8 @@ impl Heap {
                 Kind::Slice(parts) => parts.iter().copied().for_each(visit),
                 Kind::DictView(_, dict) => visit(*dict),
                 Kind::Iter(iter) => visit(iter.source),
+                Kind::Adaptor(_, adaptor) => adaptor.iter().flat_map(|own| own.values()).for_each(visit),
+                Kind::Wrapper(Wrapper::Item(_)) => {}
                 Kind::Wrapper(
                     Wrapper::Method { function: a, receiver: b } | Wrapper::Super { after: a, receiver: b },
                 ) => {

@@ -4,7 +4,7 @@ use alloc::{sync::Arc, vec::Vec};
 
 use super::{EntryPoint, Heap, module::Module};
 use crate::{
-    bytecode::{Code, Constant, Program},
+    bytecode::{Code, CodeKind, Constant, Program},
     engine::{Res, Sym, Value},
 };
 
@@ -30,6 +30,27 @@ pub struct Routine {
     pub unit: u32,
     pub entry_point: EntryPoint,
     pub registers: u16,
+    pub kind: CodeKind,
+    /// How many parameters may be given by position, and how many have names.
+    pub positional: u8,
+    pub named: u16,
+    pub star_args: bool,
+    pub star_keywords: bool,
+}
+
+impl Routine {
+    pub fn new(unit: u32, code: &Code) -> Self {
+        Self {
+            unit,
+            entry_point: EntryPoint::default(),
+            registers: code.registers,
+            kind: code.kind,
+            positional: code.signature.positional,
+            named: code.signature.names.len() as u16,
+            star_args: code.signature.star_args,
+            star_keywords: code.signature.star_keywords,
+        }
+    }
 }
 
 pub struct Library {
@@ -45,6 +66,8 @@ pub struct Library {
     pub names: Vec<Value>,
     /// The names of deferred functions. Any value may hold one, so they are never freed.
     pub deferred: Vec<Sym>,
+    /// The prelude functions that the engine and the natives have called: module, name and place in `globals`.
+    pub called: Vec<(&'static str, &'static str, u32)>,
 }
 
 impl Library {
@@ -58,6 +81,7 @@ impl Library {
             native_constants: Vec::new(),
             names: Vec::new(),
             deferred: Vec::new(),
+            called: Vec::new(),
         }
     }
 
@@ -88,11 +112,7 @@ impl Heap {
             self.library.constants.push(value);
         }
         let (unit, routines) = (self.library.units.len() as u32, self.library.routines.len() as u32);
-        self.library.routines.extend(program.functions.iter().map(|code| Routine {
-            unit,
-            entry_point: EntryPoint::default(),
-            registers: code.registers,
-        }));
+        self.library.routines.extend(program.functions.iter().map(|code| Routine::new(unit, code)));
         self.library.units.push(Unit {
             program: program.clone(),
             symbols,

@@ -4,9 +4,11 @@ use alloc::boxed::Box;
 use core::cell::Cell;
 
 use super::{ClassId, Heap, View, Wrapper};
-use crate::engine::{Sym, Ty, Value, value::Tag};
+use crate::engine::{Res, Sym, Ty, Value, value::Tag};
 
-const REMEMBERED: usize = 64;
+const REMEMBERED: usize = 256;
+/// Set in a name to tell the searches of [`Heap::spelled_member`] from the others.
+const SPELLED: u32 = 1 << 31;
 
 /// The outcome of one search. It holds while the heap's class epoch lasts, which is never zero at first.
 #[derive(Clone, Copy, Default)]
@@ -59,8 +61,28 @@ impl Heap {
     }
 
     /// What a class defines or inherits under a name.
+    #[inline]
     pub fn member(&self, class: ClassId, name: Sym) -> Option<Value> {
         self.recall(class, name).member.present()
+    }
+
+    /// As [`member`](Self::member), for a name that a script has spelled out: it also finds the special methods
+    /// that stand for the engine's own behaviour.
+    pub(in crate::engine) fn spelled_member(&mut self, class: ClassId, name: Sym) -> Res<Option<Value>> {
+        if name.hook() == 0 {
+            return Ok(self.member(class, name));
+        }
+        let key = [class.0, name.0 | SPELLED, self.class_epoch];
+        let place = class.0.wrapping_mul(13).wrapping_add(name.0 + 128) as usize % REMEMBERED;
+        if self.searches.0[place].get().key == key {
+            return Ok(self.searches.0[place].get().member.present());
+        }
+        let found = self.search(&self.ancestry(class).collect::<smallvec::SmallVec<[_; 8]>>(), name)?;
+        let member = found.unwrap_or(Value::UNSET);
+        if member.tag() > Tag::NONE {
+            self.searches.0[place].set(Search { key, is_from_object: false, member });
+        }
+        Ok(found)
     }
 
     /// A special method of a value's class, to call with the value first. It is `None` where the engine
@@ -78,9 +100,10 @@ impl Heap {
     }
 
     /// The special method that a script or the prelude gave this value's class.
-    #[inline]
+    #[inline(always)]
     pub(in crate::engine) fn hook(&self, value: Value, name: Sym) -> Option<Value> {
-        if self.is_hooked(value, name.hook()) { self.member(self.class_of(value), name) } else { None }
+        self.is_hooked(value, name.hook()).then(|| self.note(value))?;
+        self.member(self.instances[value.slot()].class, name)
     }
 
     /// Whether a value's class has a member of this name.
@@ -89,8 +112,10 @@ impl Heap {
     }
 
     /// A class method that stands in for a metaclass's, as a plain function.
+    #[inline]
     pub fn class_hook(&self, class: Value, name: Sym) -> Option<Value> {
-        let View::Class(class) = self.view(class) else { return None };
+        self.note(class);
+        let class = (class.tag() == Tag::CLASS).then_some(ClassId(class.bits as u32))?;
         class.slot()?;
         let member = self.member(class, name)?;
         Some(match self.view(member) {

@@ -29,6 +29,7 @@ pub use callback::Substitute;
 pub(super) use callback::{Conversion, Need, Place};
 pub(super) use class::Class;
 pub use class::{ClassId, Record};
+pub use initialiser::Initialiser;
 pub(super) use library::{Library, Routine, UNLINKED};
 pub(super) use many_attributes::FEW_ATTRIBUTES;
 pub use meter::Interrupt;
@@ -37,7 +38,11 @@ pub use object::{Comparison, DictPart, Object, Range, Wrapper};
 pub(super) use object::{EntryPoint, Function, Generator, GeneratorState, Instance, Kind, Other, Sequence};
 pub use table::Table;
 
-use super::{Environment, Native, Value, protocol::Gaps, symbol::Symbols};
+use super::{
+    Environment, Native, Value,
+    protocol::{Gaps, Wanted},
+    symbol::Symbols,
+};
 
 /// Where printed text goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +85,7 @@ pub struct Heap {
     /// Changes whenever a method that an instruction has cached may have.
     pub(super) class_epoch: u32,
     searches: members::Searches,
+    pub(super) keyword_places: super::native::KeywordPlaces,
     attribute_indexes: many_attributes::Indexes,
     pub(super) environment: &'static Environment,
     /// The environment's, a step nearer.
@@ -93,6 +99,7 @@ pub struct Heap {
     pub(super) read: Cell<u64>,
     /// The objects that the current instruction has changed.
     pub(super) changed: Vec<Value>,
+    pub(super) wanted: Wanted,
     /// Set while a task writes text, in which it will fill in what script code gives.
     pub(super) gaps: RefCell<Option<Gaps>>,
     /// The containers that `repr` is inside.
@@ -125,6 +132,7 @@ impl Heap {
             others: Arena::default(),
             class_epoch: 1,
             searches: members::Searches::new(),
+            keyword_places: Default::default(),
             attribute_indexes: many_attributes::Indexes::default(),
             environment,
             all_natives: environment.natives.all,
@@ -134,6 +142,7 @@ impl Heap {
             meter: meter::Meter::new(limits),
             read: Cell::new(0),
             changed: Vec::new(),
+            wanted: Wanted::default(),
             gaps: RefCell::default(),
             showing: RefCell::default(),
             depth: Cell::new(0),

@@ -202,6 +202,34 @@ impl Heap {
         Ok(Value::new(Tag::DEFERRED, (module as u64) << 32 | u64::from(name.0)))
     }
 
+    /// A function of the prelude, which is deferred if its module has not defined it yet.
+    pub(in crate::engine) fn prelude_function(
+        &mut self,
+        module: &'static str,
+        name: &'static str,
+    ) -> Res<Value> {
+        // Each place in the source has its own two strings, so their addresses are enough.
+        let is_same =
+            |known: &&(&str, &str, u32)| core::ptr::eq(known.1, name) && core::ptr::eq(known.0, module);
+        if let Some(&(_, _, slot)) = self.library.called.iter().find(is_same)
+            && let Some(function) = self.library.globals[slot as usize].present()
+        {
+            return Ok(function);
+        }
+        let symbol = self.intern(name)?;
+        let deferred = self.deferred(module, symbol)?;
+        let Some(function) = self.loaded(deferred) else { return Ok(deferred) };
+        let slot = self.variable((deferred.bits >> 32) as usize, symbol).slot;
+        self.library.called.push((module, name, slot));
+        Ok(function)
+    }
+
+    /// The place in `globals` of a private module's variable, which no script can change.
+    pub(in crate::engine) fn private_slot(&mut self, module: &str, name: Sym) -> Option<u32> {
+        let module = self.find_module(module).filter(|_| is_private(module))?;
+        self.global(module, name).map(|_| self.variable(module, name).slot)
+    }
+
     /// What a deferred function stands for.
     pub(in crate::engine) fn undefer(&mut self, deferred: Value) -> Res<Value> {
         let (module, name) = ((deferred.bits >> 32) as usize, Sym(deferred.bits as u32));

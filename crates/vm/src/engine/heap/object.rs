@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     bytecode::CodeKind,
-    engine::{Iter, Res, Sym, Ty, Value},
+    engine::{Iter, Res, Sym, Ty, Value, protocol::Adaptor},
 };
 
 /// A list or a tuple.
@@ -115,6 +115,11 @@ impl Slot for Function {
             .iter()
             .sum()
     }
+
+    fn retire(&mut self) {
+        recycle(&mut self.captures);
+        (self.defaults, self.attributes, self.shape) = (Vec::new(), Vec::new(), 0);
+    }
 }
 
 impl Slot for Value {
@@ -150,6 +155,14 @@ pub struct Generator {
 impl Slot for Generator {
     fn outside(&self) -> usize {
         block(self.saved.capacity() * size_of::<Value>())
+    }
+
+    fn retire(&mut self) {
+        if self.saved.capacity() > 24 {
+            self.saved = Vec::new();
+        }
+        self.saved.clear();
+        (self.state, self.pending, self.shape) = (GeneratorState::Finished, None, 0);
     }
 }
 
@@ -208,6 +221,8 @@ pub enum Wrapper {
         set: Value,
         delete: Value,
     },
+    /// A named tuple's property for the item at this position.
+    Item(usize),
     Static(Value),
     ClassMethod(Value),
     Super {
@@ -297,6 +312,8 @@ pub enum Kind {
     Slice([Value; 3]),
     DictView(DictPart, Value),
     Iter(Iter),
+    /// It is taken out while it steps.
+    Adaptor(Ty, Option<Box<Adaptor>>),
     Wrapper(Wrapper),
     /// The instructions that an exception has passed, innermost first.
     Traceback(Vec<u32>),
@@ -316,6 +333,7 @@ impl Slot for Other {
             Kind::Big(number) => block(number.bits() as usize / 8 + 8),
             Kind::Bytes(bytes) => block(bytes.capacity()),
             Kind::Traceback(steps) => block(steps.capacity() * 4),
+            Kind::Adaptor(_, Some(adaptor)) => block(adaptor.size()),
             Kind::Object(object) => block(size_of_val(&**object)) + block(object.size()),
             _ => 0,
         }

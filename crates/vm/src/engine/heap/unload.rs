@@ -47,11 +47,7 @@ impl Heap {
             library.constants.extend(&constants[unit.constants..][..unit.program.constants.len()]);
             for (code, place) in unit.program.functions.iter().zip(&mut moved[unit.routines as usize..]) {
                 *place = Some(library.routines.len() as u32);
-                library.routines.push(Routine {
-                    unit: number,
-                    entry_point: EntryPoint::default(),
-                    registers: code.registers,
-                });
+                library.routines.push(Routine::new(number, code));
             }
             library.units.push(Unit { constants: first_constant, routines: first_routine, ..unit });
         }
@@ -62,6 +58,7 @@ impl Heap {
     fn pack_globals(&mut self) {
         let library = &mut self.library;
         let old = take(&mut library.globals);
+        library.called.clear();
         let own = &mut library.modules[SCRIPT_MODULE].variables;
         own.retain(|_, variable| !old[variable.slot as usize].is_unset());
         own.shrink_to_fit();

@@ -2,8 +2,12 @@
 
 use alloc::{format, string::String, vec::Vec};
 
-use super::call::Spread;
-use crate::engine::{Heap, Res, Signal, Sym, Table, Value, closest, heap::Function, value::Tag};
+use super::{call::Spread, generator::copy_by_words};
+use crate::engine::{
+    Heap, Res, Signal, Sym, Table, Value, closest,
+    heap::{Function, Routine, Slot},
+    value::Tag,
+};
 
 impl Heap {
     pub(in crate::engine) fn new_function(
@@ -18,6 +22,61 @@ impl Heap {
             |heap| &mut heap.functions,
             Function { routine, entry_point, defaults, captures, ..Function::default() },
         )
+    }
+
+    /// A function with no defaults, in a recycled slot. The next safe point checks the limit.
+    pub(super) fn new_closure(
+        &mut self,
+        routine: u32,
+        captures: impl ExactSizeIterator<Item = Value>,
+    ) -> Value {
+        let (slot, function) = self.functions.claim();
+        (function.routine, function.entry_point) =
+            (routine, self.library.routines[routine as usize].entry_point);
+        function.captures.reserve_exact(captures.len());
+        function.captures.extend(captures);
+        self.meter.used += size_of::<Function>() + function.outside();
+        Value::new(Tag::FUNCTION, slot)
+    }
+
+    /// An empty dict, in a recycled slot. The next safe point checks the limit.
+    fn empty_dict(&mut self) -> Value {
+        let (slot, table) = self.tables.claim();
+        self.meter.used += size_of::<Table>() + table.outside();
+        Value::new(Tag::DICT, slot)
+    }
+
+    /// As [`bind_parameters`](Self::bind_parameters), for a call without keywords. Says whether the call fits.
+    #[inline(always)]
+    pub(super) fn bind_by_position(
+        &mut self,
+        (function, routine): (Value, &Routine),
+        arguments: &[Value],
+        spread: Spread,
+        registers: &mut [Value],
+    ) -> Res<bool> {
+        let (named, positional) = (usize::from(routine.named), usize::from(routine.positional));
+        let (given, rest) = arguments.split_at(arguments.len().min(positional));
+        if !rest.is_empty() && !routine.star_args {
+            return Ok(false);
+        }
+        copy_by_words(given, registers);
+        let defaults = &self.functions[function.slot()].defaults;
+        for (position, place) in registers.iter_mut().enumerate().take(named).skip(given.len()) {
+            let Some(default) = defaults.get(position).and_then(|value| value.present()) else {
+                return Ok(false);
+            };
+            *place = default.marked(if position < positional { spread.all() } else { spread.named });
+        }
+        let marks = self.read.get();
+        if routine.star_args {
+            registers[named] = self.tuple_of(rest)?.marked(marks | spread.positional);
+        }
+        if routine.star_keywords {
+            registers[named + usize::from(routine.star_args)] =
+                self.empty_dict().marked(marks | spread.named);
+        }
+        Ok(true)
     }
 
     /// A default for each named parameter of a routine, from a tuple and a dict.

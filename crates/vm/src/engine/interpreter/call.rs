@@ -5,12 +5,12 @@ use alloc::{boxed::Box, format, sync::Arc, vec, vec::Vec};
 use once_cell::race::OnceBox;
 use smallvec::SmallVec;
 
-use super::{Interpreter, frame::Then};
+use super::{Interpreter, frame::Then, generator::copy_by_words};
 use crate::{
     bytecode::{Code, CodeKind, Instr, Operand, Position, Program, Reg},
     engine::{
-        ClassId, Res, Signal, Sym, Table, Ty, Value, Wrapper,
-        heap::{Function, Generator, GeneratorState, SCRIPT_MODULE},
+        ClassId, Heap, Res, Signal, Sym, Table, Ty, Value, Wrapper,
+        heap::{Generator, GeneratorState, SCRIPT_MODULE, Slot},
         native::call_builtin,
         signal::Callee,
         value::Tag,
@@ -39,12 +39,48 @@ impl Spread {
 /// How many bound methods and `__call__`s may stand before the function that does the work.
 const INDIRECTIONS: usize = 32;
 
+impl Heap {
+    /// The `__new__` that does all that calling a class does: one of the prelude's, where there is no `__init__`.
+    fn sole_constructor(&self, class: ClassId) -> Option<Value> {
+        let new = self.member(class, Sym::NEW).filter(|new| new.tag() == Tag::FUNCTION)?;
+        self.library.unit_of(self.functions[new.slot()].routine).program.module?;
+        let (init, nothing) =
+            (self.member(class, Sym::INIT)?, self.member(ClassId::of(Ty::Object), Sym::INIT)?);
+        (init.same(nothing) && init.marks() == 0).then_some(new)
+    }
+}
+
 impl Interpreter {
+    /// Calls what is in the register `base` with the `count` arguments above it, of which the last have `names`.
+    pub(super) fn call_registers(
+        &mut self,
+        dst: Reg,
+        base: Reg,
+        count: u8,
+        method: bool,
+        names: &[Sym],
+    ) -> Res<()> {
+        let given = &self.stack[self.argument_slots(base, count, method)];
+        let (given, named) = given.split_at(given.len() - names.len());
+        let (mut positional, mut keywords) = (Arguments::new(), SmallVec::<[_; 4]>::new());
+        given.iter().for_each(|value| positional.push(value.by_words()));
+        names.iter().zip(named).for_each(|(name, value)| keywords.push((*name, value.by_words())));
+        self.call(self.register(base), &mut positional, &keywords, Spread::NONE, dst)
+    }
+
+    /// Where the arguments of an [`Instr::Call`] are in the stack, with its receiver if it has one.
+    #[inline(always)]
+    pub(super) fn argument_slots(&self, base: Reg, count: u8, method: bool) -> core::ops::Range<usize> {
+        let first = self.base + usize::from(base) + 1;
+        first + usize::from(method && self.stack[first].is_unset())
+            ..first + usize::from(count) + usize::from(method)
+    }
+
     /// Makes the running instruction's call: completes the instruction, or enters the callee's frame.
     pub(super) fn call(
         &mut self,
         mut callee: Value,
-        mut arguments: Arguments,
+        arguments: &mut Arguments,
         keywords: &[(Sym, Value)],
         spread: Spread,
         dst: Reg,
@@ -55,25 +91,19 @@ impl Interpreter {
             callee = match (callee.tag(), self.heap.wrapper(callee)) {
                 (Tag::FUNCTION, _) => {
                     let then = if marks == 0 { Then::Value } else { Then::Labelled };
-                    return self.call_function(callee.marked(marks), &arguments, keywords, spread, dst, then);
+                    return self.call_function(callee.marked(marks), arguments, keywords, spread, dst, then);
                 }
                 (Tag::NATIVE, _) => {
                     let result = match spread.all() {
-                        0 => call_builtin(&mut self.heap, callee.slot(), &arguments, keywords),
-                        marks => self.spread_into_native(callee, &arguments, keywords, marks),
+                        0 => call_builtin(&mut self.heap, callee.slot(), arguments, keywords),
+                        marks => self.spread_into_native(callee, arguments, keywords, marks),
                     }?;
                     self.deliver(dst, result);
                     return Ok(());
                 }
                 (Tag::DEFERRED, _) => self.heap.undefer(callee)?,
                 (Tag::CLASS, _) => {
-                    match self.construct(
-                        ClassId(callee.bits as u32),
-                        &mut arguments,
-                        keywords,
-                        spread,
-                        dst,
-                    )? {
+                    match self.construct(ClassId(callee.bits as u32), arguments, keywords, spread, dst)? {
                         Some(constructor) => constructor,
                         None => return Ok(()),
                     }
@@ -132,19 +162,28 @@ impl Interpreter {
             (self.heap.native_base(class), self.heap.class(class).map_or(0, |class| class.hooks));
         let is_exception = base.is_a(Ty::BaseException);
         let init = (hooks & Sym::INIT.hook() != 0).then(|| self.heap.member(class, Sym::INIT)).flatten();
-        let is_ordinary = (base == Ty::Object || is_exception) && hooks & Sym::NEW.hook() == 0;
+        // A mutable builtin is made empty, and filled by `__init__`.
+        let is_filled = init.is_some() && matches!(base, Ty::Dict | Ty::List | Ty::Set);
+        let is_ordinary = (base == Ty::Object || is_exception || is_filled) && hooks & Sym::NEW.hook() == 0;
         if !is_ordinary || init.is_some_and(|init| !self.heap.is_plain_function(init)) {
             if class.builtin().is_some() {
                 return Err(Signal::type_error(format!("cannot create '{}' instances", base.path())));
             }
             arguments.insert(0, Value::class(class).marked(self.heap.read.get()));
-            return self.heap.deferred("_objects", Sym::CONSTRUCT).map(Some);
+            let direct = self.heap.sole_constructor(class);
+            return direct.map_or_else(|| self.heap.prelude_function("_objects", "construct"), Ok).map(Some);
         }
         let instance = if is_exception {
             self.heap.note_marks(spread.all());
             self.heap.new_exception(class, arguments)
         } else {
-            self.heap.new_instance(class, None)
+            let inner = match base {
+                Ty::Dict => Some(self.heap.new_dict(Table::new())?),
+                Ty::List => Some(self.heap.new_list(Vec::new())?),
+                Ty::Set => Some(self.heap.new_set(Table::new())?),
+                _ => None,
+            };
+            self.heap.new_instance(class, inner)
         };
         let instance = self.heap.conclude(instance)?;
         match init {
@@ -164,27 +203,8 @@ impl Interpreter {
         Ok(None)
     }
 
-    /// Completes the running instruction with a special method's result, which spares it a task.
-    pub(super) fn call_special<const N: usize>(
-        &mut self,
-        function: Value,
-        arguments: [Value; N],
-        dst: Reg,
-        then: Then,
-    ) -> Res<()> {
-        let marks =
-            arguments.iter().fold(self.heap.read.get() | function.marks(), |all, one| all | one.marks());
-        self.call_function(
-            function.marked(marks),
-            &arguments.map(|one| one.marked(marks)),
-            &[],
-            Spread::NONE,
-            dst,
-            then,
-        )
-    }
-
-    fn call_function(
+    #[inline(always)]
+    pub(super) fn call_function(
         &mut self,
         function: Value,
         arguments: &[Value],
@@ -193,37 +213,53 @@ impl Interpreter {
         dst: Reg,
         then: Then,
     ) -> Res<()> {
-        let Function { routine: number, entry_point, .. } = self.heap.functions[function.slot()];
-        if keywords.is_empty() && arguments.len() == entry_point.arity as usize {
-            let base = self.next_base()?;
-            self.heap.meter.spend(entry_point.cost);
-            self.stack[base - 1] = function;
-            self.stack[base..].iter_mut().zip(arguments).for_each(|(place, value)| *place = value.by_words());
-            self.push_frame(base, entry_point.pc, dst, then);
-            return Ok(());
+        let entry_point = self.heap.functions[function.slot()].entry_point;
+        if !keywords.is_empty() || arguments.len() != entry_point.arity as usize {
+            return self.bind_and_call(function, arguments, keywords, spread, dst, then);
         }
+        let base = self.next_base()?;
+        self.heap.meter.spend(entry_point.cost);
+        self.stack[base - 1] = function;
+        copy_by_words(arguments, &mut self.stack[base..]);
+        self.push_frame(base, entry_point.pc, dst, then);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn bind_and_call(
+        &mut self,
+        function: Value,
+        arguments: &[Value],
+        keywords: &[(Sym, Value)],
+        spread: Spread,
+        dst: Reg,
+        then: Then,
+    ) -> Res<()> {
+        let number = self.heap.functions[function.slot()].routine;
         let routine = self.link(number)?;
         self.heap.functions[function.slot()].entry_point = routine.entry_point;
         let base = self.next_base()?;
         self.heap.meter.spend(routine.entry_point.cost);
         self.stack[base - 1] = function;
-        self.heap.bind_parameters(function, arguments, keywords, spread, &mut self.stack[base..])?;
-        let kind = self.heap.library.code(number).kind;
-        if kind == CodeKind::Function {
+        let registers = &mut self.stack[base..];
+        if !(keywords.is_empty()
+            && self.heap.bind_by_position((function, &routine), arguments, spread, registers)?)
+        {
+            self.heap.bind_parameters(function, arguments, keywords, spread, registers)?;
+        }
+        if routine.kind == CodeKind::Function {
             self.push_frame(base, routine.entry_point.pc, dst, then);
             return Ok(());
         }
-        let saved = self.stack[base - 1..base + usize::from(routine.registers)].to_vec();
-        let generator = Generator {
-            kind,
-            state: GeneratorState::Fresh,
-            routine: number,
-            pc: routine.entry_point.pc,
-            saved,
-            ..Generator::default()
-        };
-        let generator = self.heap.place(Tag::GENERATOR, |heap| &mut heap.generators, generator)?;
-        self.deliver(dst, generator.marked(function.marks()));
+        // The next safe point checks the limit.
+        let (slot, generator) = self.heap.generators.claim();
+        let frame = &self.stack[base - 1..base + usize::from(routine.registers)];
+        (generator.kind, generator.state) = (routine.kind, GeneratorState::Fresh);
+        (generator.routine, generator.pc) = (number, routine.entry_point.pc);
+        generator.saved.reserve_exact(frame.len());
+        generator.saved.extend(frame.iter().map(Value::by_words));
+        self.heap.meter.used += size_of::<Generator>() + generator.outside();
+        self.deliver(dst, Value::new(Tag::GENERATOR, slot).marked(function.marks()));
         Ok(())
     }
 
@@ -235,16 +271,15 @@ impl Interpreter {
         keywords: &[(Sym, Value)],
         then: Then,
     ) -> Res<()> {
-        let mut callee = match callee {
-            Callee::Value(callee) => callee,
-            Callee::Prelude(module, name) => {
-                self.heap.intern(name).and_then(|name| self.heap.deferred(module, name))?
+        let callee = match callee {
+            Callee::Value(callee) if callee.tag() == Tag::DEFERRED => {
+                self.heap.loaded(callee).unwrap_or(callee)
             }
+            Callee::Value(callee) => callee,
+            Callee::Prelude(module, name) => self.heap.prelude_function(module, name)?,
         };
-        if callee.tag() == Tag::DEFERRED {
-            callee = self.heap.loaded(callee).unwrap_or(callee);
-        }
-        let (marks, dst) = (self.heap.read.get(), self.destination());
+        let marks = self.heap.read.get();
+        let dst = if matches!(then, Then::Value | Then::Expect(_)) { self.destination() } else { 0 };
         let then = if then == Then::Value && marks | callee.marks() != 0 { Then::Labelled } else { then };
         if self.heap.is_plain_function(callee) {
             return self.call_function(callee.marked(marks), arguments, keywords, Spread::NONE, dst, then);

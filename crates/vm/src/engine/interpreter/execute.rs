@@ -9,10 +9,16 @@ use super::{
     Interpreter,
     call::{Arguments, Spread},
     frame::Then,
+    op::Op,
 };
 use crate::{
-    bytecode::{CompareOp, Instr, Name, Operand, Program, Reg, Target},
-    engine::{Res, Resumption, Signal, Sym, Ty, Value, View, heap::Library, value::Tag},
+    bytecode::{CompareOp, Instr, Name, Operand, Program, Reg, Target, UnaryOp},
+    engine::{
+        Res, Resumption, Signal, Sym, Ty, Value, View,
+        heap::{Library, ModuleState},
+        signal::Expected,
+        value::Tag,
+    },
     prelude,
 };
 
@@ -42,6 +48,12 @@ impl<'a> Scope<'a> {
 impl Interpreter {
     /// Runs the instruction at `pc`.
     pub(super) fn step(&mut self) -> Res<()> {
+        self.heap.begin(Value::NONE);
+        self.heap.meter.spend(4);
+        self.execute_here()
+    }
+
+    pub(super) fn execute_here(&mut self) -> Res<()> {
         let (routine, offset) = self.place(self.pc);
         let number = self.heap.library.routines[routine as usize].unit as usize;
         if self.programs.len() <= number {
@@ -51,21 +63,22 @@ impl Interpreter {
         let program = self.programs[number].take().unwrap_or_else(|| unit.program.clone());
         let instruction = &program.functions[(routine - unit.routines) as usize].instructions[offset];
         let scope = Scope::new(&self.heap.library, number, &program);
-        self.heap.begin(Value::NONE);
-        self.heap.meter.spend(4);
         let outcome = self.execute(instruction, scope);
         self.programs[number] = Some(program);
         outcome
     }
 
+    #[inline(always)]
     pub(super) fn register(&self, register: Reg) -> Value {
-        self.stack[self.base + usize::from(register)]
+        self.stack[self.base + usize::from(register)].by_words()
     }
 
+    #[inline(always)]
     pub(super) fn set(&mut self, register: Reg, value: Value) {
         self.stack[self.base + usize::from(register)] = value;
     }
 
+    #[inline(always)]
     pub(super) fn operand(&self, operand: Operand, scope: Scope<'_>) -> Value {
         match operand {
             Operand::Reg(register) => self.register(register),
@@ -97,9 +110,31 @@ impl Interpreter {
     }
 
     /// Completes an instruction that has no result.
-    fn proceed(&mut self) -> Res<()> {
+    pub(super) fn proceed(&mut self) -> Res<()> {
         self.heap.conclude(Ok(Value::NONE))?;
         self.pc += 1;
+        Ok(())
+    }
+
+    /// Completes an instruction whose result takes the labels that it has read.
+    #[inline(always)]
+    pub(super) fn complete(&mut self, dst: Reg, value: Value) -> Res<()> {
+        let value = self.heap.conclude(Ok(value))?;
+        self.deliver(dst, value);
+        Ok(())
+    }
+
+    /// Has the fast loop do this in place of the running instruction, whose outcome can't change any more.
+    fn settle_as(&mut self, op: Op) {
+        self.linked.ops[self.pc as usize] = op;
+    }
+
+    pub(super) fn load_method(&mut self, base: Reg, object: Value, name: Sym, trusted: bool) -> Res<()> {
+        let (callee, receiver) = self.heap.find_attribute(object, name, trusted)?;
+        let marks = self.heap.read.get();
+        // A method gets its receiver's labels from the receiver, so the callee needs only its own.
+        self.set(base + 1, receiver.map_or(Value::UNSET, |receiver| receiver.marked(marks)));
+        self.deliver(base, if receiver.is_some() { callee } else { callee.marked(marks) });
         Ok(())
     }
 
@@ -136,7 +171,13 @@ impl Interpreter {
                 return self.proceed();
             }
             Instr::LoadPrivate { dst, module, name } => {
-                (dst, self.heap.private(scope.text(module), scope.text(name))?)
+                let value = self.heap.private(scope.text(module), scope.text(name))?;
+                if let Some(slot) = self.heap.private_slot(scope.text(module), self.symbol(name, scope)) {
+                    self.settle_as(Op::LoadGlobal { dst, slot });
+                } else if value.meta == Tag::NATIVE.0.into() && scope.text(module) == "builtins" {
+                    self.settle_as(Op::Load { dst, tag: value.tag(), bits: value.bits });
+                }
+                (dst, value)
             }
             Instr::MakeCell { reg } => (
                 reg,
@@ -169,16 +210,37 @@ impl Interpreter {
                 return self.proceed();
             }
 
-            Instr::Unary { op, dst, src } => (dst, self.heap.unary(op, self.register(src))?),
+            Instr::Unary { op, dst, src } => {
+                let operand = self.register(src);
+                if matches!(op, UnaryOp::Not | UnaryOp::Truth)
+                    && let Some(method) = self.heap.truth_function(operand)
+                {
+                    let then = if op == UnaryOp::Not { Then::Negated } else { Then::Test };
+                    return self.call_special(method, [operand], dst, then);
+                }
+                (dst, self.heap.unary(op, operand)?)
+            }
             Instr::Binary { op, in_place, dst, left, right } => {
                 let operands = [self.operand(left, scope), self.operand(right, scope)];
                 if let Some(method) = self.heap.operator_function(op, in_place, operands[0]) {
+                    operands.iter().for_each(|&operand| self.heap.note(operand));
                     return self.call_special(method, operands, dst, Then::Operator);
                 }
                 (dst, self.heap.binary(op, in_place, operands[0], operands[1])?)
             }
-            Instr::Compare { op, dst, left, right } => {
-                (dst, self.relate(op, self.operand(left, scope), self.operand(right, scope))?)
+            Instr::Compare { op, left, right, .. } | Instr::JumpCompare { op, left, right, .. } => {
+                let (left, right) = (self.operand(left, scope), self.operand(right, scope));
+                if let Some((method, arguments, then)) = self.heap.tester(op, left, right) {
+                    return self.call_special(method, arguments, 0, then);
+                }
+                let outcome = self.relate(op, left, right)?;
+                match *instruction {
+                    Instr::JumpCompare { when, target, .. } => {
+                        return self.branch(self.heap.truth(outcome)? == when, target);
+                    }
+                    Instr::Compare { dst, .. } => (dst, outcome),
+                    _ => return self.proceed(),
+                }
             }
             Instr::Join { dst, src } => {
                 (dst, self.register(dst).marked(self.heap.surface(self.register(src))))
@@ -186,11 +248,10 @@ impl Interpreter {
 
             Instr::Jump { target } => return self.branch(true, target),
             Instr::JumpIf { test, when, target } => {
+                if let Some(method) = self.heap.truth_function(self.register(test)) {
+                    return self.call_special(method, [self.register(test)], 0, Then::Test);
+                }
                 return self.branch(self.heap.truth(self.register(test))? == when, target);
-            }
-            Instr::JumpCompare { op, left, right, when, target } => {
-                let outcome = self.relate(op, self.operand(left, scope), self.operand(right, scope))?;
-                return self.branch(self.heap.truth(outcome)? == when, target);
             }
             Instr::JumpIfUnbound { reg, target } => {
                 return self.branch(self.register(reg).is_unset(), target);
@@ -198,7 +259,17 @@ impl Interpreter {
             Instr::JumpUnlessCaught { exception, class, target } => {
                 return self.branch(!self.catches(self.register(class), self.register(exception))?, target);
             }
-            Instr::StartLoop { state, src } => (state, self.heap.steppable(self.register(src))?),
+            Instr::StartLoop { state, src } => {
+                if let Some(method) = self.heap.iter_function(self.register(src)) {
+                    return self.call_special(
+                        method,
+                        [self.register(src)],
+                        state,
+                        Then::Expect(Expected::Steppable),
+                    );
+                }
+                (state, self.heap.steppable(self.register(src))?)
+            }
             Instr::NextItem { dst, state, body } => {
                 let iterator = self.register(state);
                 if iterator.tag() == Tag::GENERATOR {
@@ -217,15 +288,14 @@ impl Interpreter {
             }
 
             Instr::GetItem { dst, object, key } => {
-                (dst, self.heap.get_item(self.register(object), self.operand(key, scope))?)
+                return self.read_item(dst, self.register(object), self.operand(key, scope));
             }
             Instr::SetItem { object, key, value } => {
-                self.heap.set_item(
+                return self.write_item(
                     self.register(object),
                     self.operand(key, scope),
-                    Some(self.register(value)),
-                )?;
-                return self.proceed();
+                    self.register(value),
+                );
             }
             Instr::DeleteItem { object, key } => {
                 self.heap.set_item(self.register(object), self.operand(key, scope), None)?;
@@ -239,17 +309,12 @@ impl Interpreter {
                 )?,
             ),
             Instr::GetAttr { dst, object, name } => {
-                if let Some(getter) =
-                    self.heap.property_getter(self.register(object), self.symbol(name, scope))
-                {
-                    return self.call_special(getter, [self.register(object)], dst, Then::Labelled);
-                }
-                let found = self.heap.find_attribute(
+                return self.read_attribute(
+                    dst,
                     self.register(object),
                     self.symbol(name, scope),
                     scope.is_trusted(),
-                )?;
-                (dst, self.heap.bound(found)?)
+                );
             }
             Instr::SetAttr { object, name, value } => {
                 self.heap.set_attribute(
@@ -265,34 +330,16 @@ impl Interpreter {
             }
 
             Instr::LoadMethod { base, object, name } => {
-                let (callee, receiver) = self.heap.find_attribute(
+                return self.load_method(
+                    base,
                     self.register(object),
                     self.symbol(name, scope),
                     scope.is_trusted(),
-                )?;
-                // A method gets its receiver's labels from the receiver, so the callee needs only its own.
-                self.set(
-                    base + 1,
-                    receiver.map_or(Value::UNSET, |receiver| receiver.marked(self.heap.read.get())),
                 );
-                self.deliver(
-                    base,
-                    if receiver.is_some() { callee } else { callee.marked(self.heap.read.get()) },
-                );
-                return Ok(());
             }
             Instr::Call { dst, base, count, method, ref keywords } => {
-                let first = self.base + usize::from(base) + 1;
-                let given = &self.stack[first..first + usize::from(count) + usize::from(method)];
-                let (positional, named) = given.split_at(given.len() - keywords.len());
-                let positional =
-                    Arguments::from_slice(&positional[usize::from(method && given[0].is_unset())..]);
-                let named: SmallVec<[_; 4]> = keywords
-                    .iter()
-                    .map(|&name| self.symbol(name, scope))
-                    .zip(named.iter().copied())
-                    .collect();
-                return self.call(self.register(base), positional, &named, Spread::NONE, dst);
+                let names: SmallVec<[_; 8]> = keywords.iter().map(|&name| self.symbol(name, scope)).collect();
+                return self.call_registers(dst, base, count, method, &names);
             }
             Instr::CallSpread { dst, callee, arguments, keywords } => {
                 return self.call_spread(
@@ -309,7 +356,17 @@ impl Interpreter {
                 return Ok(());
             }
             Instr::GetAwaitable { dst, src } => (dst, self.heap.awaitable(self.register(src))?),
-            Instr::GetIterator { dst, src } => (dst, self.heap.iterator(self.register(src))?),
+            Instr::GetIterator { dst, src } => {
+                if let Some(method) = self.heap.iter_function(self.register(src)) {
+                    return self.call_special(
+                        method,
+                        [self.register(src)],
+                        dst,
+                        Then::Expect(Expected::Iterator),
+                    );
+                }
+                (dst, self.heap.iterator(self.register(src))?)
+            }
             Instr::Delegate { dst, source } => return self.delegate(dst, source),
             Instr::Raise { exception, cause } => {
                 return self.raise_statement(
@@ -319,16 +376,22 @@ impl Interpreter {
             }
             Instr::Reraise { exception } => return self.unwind(self.register(exception)),
 
-            Instr::Import { dst, module } => (dst, self.heap.import(scope.text(module), scope.is_trusted())?),
+            Instr::Import { dst, module } => {
+                let module = self.heap.import(scope.text(module), scope.is_trusted())?;
+                if module.tag() == Tag::MODULE
+                    && self.heap.library.modules[module.slot()].state == ModuleState::Ready
+                {
+                    self.settle_as(Op::Load { dst, tag: Tag::MODULE, bits: module.bits });
+                }
+                (dst, module)
+            }
             Instr::ImportFrom { dst, module, name } => {
                 (dst, self.import_from(self.register(module), self.symbol(name, scope), scope)?)
             }
             Instr::ImportAll { module } => return self.import_all(self.register(module), scope),
             _ => return self.build(instruction, scope),
         };
-        let value = self.heap.conclude(Ok(value))?;
-        self.deliver(dst, value);
-        Ok(())
+        self.complete(dst, value)
     }
 
     /// The instructions that make or fill an object.
@@ -378,17 +441,16 @@ impl Interpreter {
             }
             Instr::MakeFunction { dst, function, defaults, keyword_defaults } => {
                 let routine = self.heap.library.units[scope.unit].routines + function;
-                let (defaults, keyword_defaults) = (
-                    defaults.map(|tuple| self.register(tuple)),
-                    keyword_defaults.map(|dict| self.register(dict)),
-                );
+                let [defaults, keyword_defaults] =
+                    [defaults, keyword_defaults].map(|own| Some(self.register(own?)));
                 let defaults = self.heap.lay_out_defaults(routine, defaults, keyword_defaults)?;
-                let captures = scope.program.functions[function as usize]
-                    .captures
-                    .iter()
-                    .map(|&cell| self.register(cell))
-                    .collect();
-                (dst, self.heap.new_function(routine, defaults, captures)?)
+                let (cells, registers) =
+                    (&scope.program.functions[function as usize].captures, &self.stack[self.base..]);
+                let captures = cells.iter().map(|&cell| registers[usize::from(cell)].by_words());
+                match defaults.is_empty() {
+                    true => (dst, self.heap.new_closure(routine, captures)),
+                    false => (dst, self.heap.new_function(routine, defaults, captures.collect())?),
+                }
             }
             Instr::MakeClass { dst, name, bases, namespace } => {
                 let (bases, namespace) =
@@ -402,9 +464,7 @@ impl Interpreter {
             }
             _ => return self.fill(instruction).and_then(|()| self.proceed()),
         };
-        let value = self.heap.conclude(Ok(value))?;
-        self.deliver(dst, value);
-        Ok(())
+        self.complete(dst, value)
     }
 
     fn fill(&mut self, instruction: &Instr) -> Res<()> {
@@ -446,17 +506,19 @@ impl Interpreter {
         let items = self.heap.sequence(arguments)?;
         self.heap.charge(items.len())?;
         self.heap.reserve_items(2 * items.len())?;
-        let positional = items.iter().map(|item| item.marked(arguments.marks())).collect();
-        let (mut named, mut spread) = (Vec::new(), Spread { positional: self.heap.read.take(), named: 0 });
-        let mut add_keywords = |keywords: Value| {
-            for (name, value) in self.heap.dict(keywords)?.iter().collect::<Vec<_>>() {
+        let (mut positional, mut named) = (Arguments::new(), SmallVec::<[_; 4]>::new());
+        items.iter().for_each(|item| positional.push(item.marked(arguments.marks())));
+        let mut spread = Spread { positional: self.heap.read.take(), named: 0 };
+        if let Some(keywords) = keywords {
+            let mut position = 0;
+            while let Some((next, name, value)) = self.heap.dict(keywords)?.next_from(position) {
                 named.push((self.heap.symbol(name)?, value.marked(keywords.marks())));
+                position = next;
             }
-            Ok(())
-        };
-        keywords.map_or(Ok(()), &mut add_keywords)?;
+        }
         spread.named = self.heap.read.take();
-        self.call(callee, positional, &named, spread, dst).inspect_err(|_| self.heap.note_marks(spread.all()))
+        self.call(callee, &mut positional, &named, spread, dst)
+            .inspect_err(|_| self.heap.note_marks(spread.all()))
     }
 
     fn import_from(&mut self, module: Value, name: Sym, scope: Scope<'_>) -> Res<Value> {

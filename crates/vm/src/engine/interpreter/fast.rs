@@ -7,7 +7,7 @@ use super::{
     Interpreter,
     frame::{Frame, Then, WINDOW},
     op::{Linked, Op, Test},
-    quick::{builtin_method_key, fetch, order, order_ints, real},
+    quick::{Advanced, builtin_method_key, fetch, order, order_ints, real},
 };
 use crate::{
     bytecode::BinaryOp,
@@ -15,11 +15,13 @@ use crate::{
 };
 
 /// Why the loop stopped.
-pub enum Stop {
+enum Stop {
     /// The instruction at `pc` needs the general implementation.
     Unusual,
     /// The slice is spent, or a collection is due.
     SafePoint,
+    /// The adaptor that the instruction at `pc` has stepped wants something.
+    Waiting,
 }
 
 #[inline(always)]
@@ -38,9 +40,24 @@ fn window(stack: &mut [Value], base: usize) -> Option<&mut [Value; WINDOW]> {
 }
 
 impl Interpreter {
-    /// Runs linked ops until one needs more than the loop has. A signal leaves `pc` at its op.
+    /// Runs instructions until one signals, a safe point is due, or a task or the machine has to go on.
     #[inline(never)]
-    pub(super) fn run_fast(&mut self) -> Res<Stop> {
+    pub(super) fn run_fast(&mut self) -> Res<()> {
+        loop {
+            match self.run_ops()? {
+                Stop::SafePoint => return Ok(()),
+                Stop::Unusual => self.run_unusual()?,
+                Stop::Waiting => self.serve()?,
+            }
+            if self.is_interrupted() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Runs linked ops until one needs more than the loop has. A signal leaves `pc` at its op.
+    #[inline(always)]
+    fn run_ops(&mut self) -> Res<Stop> {
         // A value is written as two words, and a processor stalls if it is read back as one. Joining this
         // keeps the compiler from doing so.
         let apart = core::hint::black_box(0);
@@ -186,12 +203,33 @@ impl Interpreter {
                 macro_rules! test {
                     ($test:expr, $a:expr, $b:expr) => {{
                         let (a, b) = (source!($a), source!($b));
-                        match (heap.quick_test($test, a, b), $test) {
-                            (Some(truth), _) => truth,
-                            (None, Test::Membership(when)) => or_signal!(
+                        match $test {
+                            Test::Identity(when) => {
+                                Value::bool(a.same(b) == when).marked(a.marks() | b.marks())
+                            }
+                            _ if let Some(truth) = heap.quick_test($test, a, b) => truth,
+                            Test::Membership(when) if b.tag() != Tag::INSTANCE => or_signal!(
                                 heap.attempt(move |heap| Ok(Value::bool(heap.contains(b, a)? == when)))
                             ),
                             _ => stop!(Ok(Stop::Unusual)),
+                        }
+                    }};
+                }
+                // Stores a truth. The prelude's branches go on to join it and jump on it, which is done here too.
+                macro_rules! decide {
+                    ($dst:expr, $truth:expr) => {{
+                        let truth: Value = $truth;
+                        r!($dst) = truth;
+                        if let [Op::Join { dst, src, .. }, Op::JumpIf { test, when, target }, ..] =
+                            *code.as_slice()
+                            && src == $dst
+                            && test == $dst
+                        {
+                            r!(dst).meta |= truth.marks();
+                            code.nth(1);
+                            if (truth.bits != 0) == when {
+                                jump!(target);
+                            }
                         }
                     }};
                 }
@@ -246,10 +284,11 @@ impl Interpreter {
                                     stop!(Ok(Stop::SafePoint));
                                 }
                                 $first_try
-                                if or_signal!(heap.advance_into($iterator, &mut r!($dst))) {
-                                    jump!($body);
+                                match or_signal!(heap.advance_into($iterator, &mut r!($dst))) {
+                                    Advanced::Item => jump!($body),
+                                    Advanced::End => continue,
+                                    Advanced::Waiting => stop!(Ok(Stop::Waiting)),
                                 }
-                                continue;
                             }
                             _ => switch!(resume_for_loop($iterator, $dst, $top)),
                         };
@@ -305,15 +344,23 @@ impl Interpreter {
                     }
                     Op::LoadCell { dst, cell } => r!(dst) = usually!(heap.cells[r!(cell).slot()].present()),
                     Op::StoreCell { cell, src } => heap.cells[r!(cell).slot()] = r!(src).marked(apart),
-                    Op::Join { dst, src } => {
+                    Op::MakeCell { reg } => {
+                        r!(reg) = heap.quick_cell(r!(reg).marked(apart));
+                        allocated!();
+                    }
+                    Op::Join { dst, src, more } => {
                         let value = r!(src);
+                        if value.meta == Tag::NONE.0.into() {
+                            code = code.as_slice()[more.into()..].iter();
+                            continue;
+                        }
                         r!(dst).meta |=
                             if value.tag() <= Tag::STR { value.marks() } else { heap.surface(value) };
                     }
                     Op::Truth { dst, src, negate } => {
                         let value = r!(src);
                         let marks = if value.tag() <= Tag::STR { value.marks() } else { heap.surface(value) };
-                        r!(dst) = Value::bool(usually!(heap.quick_truth(value)) != negate).marked(marks);
+                        decide!(dst, Value::bool(usually!(heap.quick_truth(value)) != negate).marked(marks));
                     }
                     Op::Negate { dst, src } => {
                         with_int!(dst, src, |a| usually!(a.checked_neg()), |a: Value| {
@@ -357,13 +404,14 @@ impl Interpreter {
                     }
                     Op::Order { outcomes, dst, a, b } => {
                         let (a, b) = (source!(a), source!(b));
-                        r!(dst) = match both_ints(a, b) {
+                        let truth = match both_ints(a, b) {
                             true => Value::bool(order_ints(a.as_int(), b.as_int()) & outcomes != 0)
                                 .marked(a.meta | b.meta),
                             false => usually!(heap.quick_test(Test::Order(outcomes), a, b)),
                         };
+                        decide!(dst, truth);
                     }
-                    Op::Compare { test, dst, a, b } => r!(dst) = test!(test, a, b),
+                    Op::Compare { test, dst, a, b } => decide!(dst, test!(test, a, b)),
 
                     Op::Jump { target } => jump!(target),
                     Op::JumpIf { test, when, target } => {
@@ -445,6 +493,9 @@ impl Interpreter {
                     Op::GetItem { dst, object, key } => {
                         let (object, key) = (r!(object), source!(key));
                         let Some(item) = heap.quick_get_item(object, key) else {
+                            if object.tag() == Tag::INSTANCE {
+                                stop!(Ok(Stop::Unusual));
+                            }
                             r!(dst) = or_signal!(heap.attempt(move |heap| heap.get_item(object, key)))
                                 .marked(apart);
                             allocated!();
@@ -463,6 +514,9 @@ impl Interpreter {
                     Op::SetItem { object, value, key } => {
                         let (object, key, value) = (r!(object), source!(key), r!(value).marked(apart));
                         if heap.quick_set_item(object, key, value).is_none() {
+                            if object.tag() == Tag::INSTANCE {
+                                stop!(Ok(Stop::Unusual));
+                            }
                             or_signal!(heap.attempt(move |heap| {
                                 heap.set_item(object, key, Some(value)).map(|()| Value::NONE)
                             }));

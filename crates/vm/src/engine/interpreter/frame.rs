@@ -9,6 +9,7 @@ use crate::{
     engine::{
         Res, Signal, Ty, Value,
         heap::{GeneratorState, ModuleState},
+        signal::Expected,
     },
 };
 
@@ -28,6 +29,18 @@ pub enum Then {
     Operator,
     /// The frame is an `__init__`; the instance, in the header, goes to the caller's register.
     Instance,
+    /// It decides the running comparison or test.
+    Test,
+    /// Likewise, by its opposite.
+    Negated,
+    /// It is a special method's, and goes to the caller's register once it is checked.
+    Expect(Expected),
+    /// It is dropped, and the caller goes on.
+    Discard,
+    /// It replaces the argument in the caller's register, and the call is made again.
+    Argument,
+    /// It goes to the adaptor that the header starts with, and the instruction that stepped that runs again.
+    Answer,
     /// It is raised.
     Raise,
     /// It goes to the task that made the call.
@@ -46,6 +59,8 @@ pub enum Then {
     Delegate,
     /// Likewise, by a task.
     TaskItem,
+    /// Likewise, for the adaptor that the header starts with.
+    AnswerItem,
 }
 
 impl Then {
@@ -63,7 +78,7 @@ impl Then {
     }
 
     pub fn is_generator(self) -> bool {
-        matches!(self, Self::Loop | Self::Next | Self::Delegate | Self::TaskItem)
+        matches!(self, Self::Loop | Self::Next | Self::Delegate | Self::TaskItem | Self::AnswerItem)
     }
 
     pub fn is_for_task(self) -> bool {
@@ -83,6 +98,7 @@ pub struct Frame {
 
 impl Interpreter {
     /// The first slot above the running frame.
+    #[inline(always)]
     pub(super) fn top(&self) -> usize {
         if self.frames.is_empty() {
             return 0;
@@ -91,17 +107,24 @@ impl Interpreter {
     }
 
     /// The base for a frame above the running one, with room for its registers.
+    #[inline(always)]
     pub(super) fn next_base(&mut self) -> Res<usize> {
+        let base = self.top() + HEADER;
+        if self.frames.len() > self.heap.limits().call_depth || self.stack.len() < base + WINDOW {
+            self.deepen(base)?;
+        }
+        Ok(base)
+    }
+
+    #[cold]
+    fn deepen(&mut self, base: usize) -> Res<()> {
         if self.frames.len() > self.heap.limits().call_depth {
             return Err(Signal::error(Ty::RecursionError, "maximum recursion depth exceeded"));
         }
-        let base = self.top() + HEADER;
-        if self.stack.len() < base + WINDOW {
-            let length = base + WINDOW + 32 + self.stack.len() / 2;
-            self.heap.grow((length - self.stack.len()) * size_of::<Value>())?;
-            self.stack.resize(length, Value::NONE);
-        }
-        Ok(base)
+        let length = base + WINDOW + 32 + self.stack.len() / 2;
+        self.heap.grow((length - self.stack.len()) * size_of::<Value>())?;
+        self.stack.resize(length, Value::NONE);
+        Ok(())
     }
 
     #[inline(always)]
@@ -111,8 +134,9 @@ impl Interpreter {
     }
 
     /// Goes back to the caller's instruction, and gives the frame with its header.
+    #[inline(always)]
     pub(super) fn pop_frame(&mut self) -> (Frame, [Value; HEADER]) {
-        let header = core::array::from_fn(|slot| self.stack[self.base - HEADER + slot]);
+        let header = core::array::from_fn(|slot| self.stack[self.base - HEADER + slot].by_words());
         let frame = self.frames.pop().unwrap_or(Frame { pc: 0, base: 0, dst: 0, then: Then::Exit });
         (self.pc, self.base) = (frame.pc, frame.base as usize);
         (frame, header)
@@ -133,6 +157,7 @@ impl Interpreter {
     }
 
     /// Completes the running instruction with its result.
+    #[inline(always)]
     pub(super) fn deliver(&mut self, dst: Reg, value: Value) {
         self.stack[self.base + usize::from(dst)] = value;
         self.pc += 1;
@@ -152,6 +177,11 @@ impl Interpreter {
                 self.heap.instances[subject.slot()].shape |= value.marks();
                 self.deliver(frame.dst, subject);
             }
+            Then::Test | Then::Negated => return self.finish_test(value, frame.then == Then::Negated),
+            Then::Expect(expected) => return self.finish_expected(expected, frame.dst, value),
+            Then::Discard => self.pc += 1,
+            Then::Argument => self.set(frame.dst, value.marked(self.register(frame.dst).marks())),
+            Then::Answer => self.heap.answer(default, value, 0),
             Then::Raise => return self.raise(value),
             Then::Task => self.tasks.outcome = Some(Ok(value)),
             Then::Module | Then::TaskModule => {
@@ -159,7 +189,7 @@ impl Interpreter {
                 self.tasks.outcome = frame.then.is_for_task().then_some(Ok(Value::NONE));
             }
             Then::Exit => self.exit = Some(Exit::Returned(value)),
-            Then::Loop | Then::Next | Then::Delegate | Then::TaskItem => {
+            Then::Loop | Then::Next | Then::Delegate | Then::TaskItem | Then::AnswerItem => {
                 self.retire(subject, value);
                 return self.exhausted(subject, value, default.present(), frame.dst, frame.then);
             }
@@ -169,7 +199,10 @@ impl Interpreter {
 
     /// Leaves the running frame with no result, and says how it had been entered.
     pub(super) fn drop_frame(&mut self, cause: Value) -> Then {
-        let (frame, [_, subject, _]) = self.pop_frame();
+        let (frame, [owner, subject, _]) = self.pop_frame();
+        if matches!(frame.then, Then::Answer | Then::AnswerItem) {
+            self.heap.leave_unanswered(owner, cause.marks(), false);
+        }
         if frame.then.is_generator() {
             self.retire(subject, cause);
         } else if matches!(frame.then, Then::Module | Then::TaskModule)

@@ -2,15 +2,23 @@
 
 use alloc::format;
 
-use super::{Interpreter, frame::Then};
+use super::{
+    Interpreter,
+    frame::{HEADER, Then},
+};
 use crate::{
     bytecode::{CodeKind, Instr, Reg},
-    engine::{Heap, Res, Resumption, Signal, Ty, Value, heap::GeneratorState, protocol::Walk, value::Tag},
+    engine::{
+        Heap, Res, Resumption, Signal, Ty, Value,
+        heap::GeneratorState,
+        protocol::{END, Walk},
+        value::Tag,
+    },
 };
 
 /// Copies as many values as fit. Joining an unknown zero keeps each a copy of two words.
 #[inline(always)]
-fn copy_by_words(from: &[Value], to: &mut [Value]) {
+pub(super) fn copy_by_words(from: &[Value], to: &mut [Value]) {
     let apart = core::hint::black_box(0);
     to.iter_mut().zip(from).for_each(|(place, value)| *place = value.by_words().marked(apart));
 }
@@ -48,6 +56,24 @@ impl Heap {
 }
 
 impl Interpreter {
+    /// Has a generator give its next item to the running instruction. `default` starts its frame's header.
+    #[inline(always)]
+    pub(super) fn step_generator(
+        &mut self,
+        generator: Value,
+        default: Option<Value>,
+        dst: Reg,
+        then: Then,
+    ) -> Res<()> {
+        let inner = self.top() + HEADER;
+        if generator.tag() == Tag::GENERATOR && self.resume_quickly(generator, inner, dst, then).is_some() {
+            self.stack[inner - HEADER] = default.unwrap_or(Value::UNSET);
+            self.heap.meter.spend(8);
+            return Ok(());
+        }
+        self.resume_generator(generator, Resumption::Next { default }, dst, then)
+    }
+
     /// Steps a generator for the running instruction, down through all that it delegates to.
     pub(super) fn resume_generator(
         &mut self,
@@ -120,7 +146,7 @@ impl Interpreter {
         loop {
             let generator = self.heap.freeze(&self.stack, self.base, self.pc);
             value = value.marked(generator.marks());
-            let (frame, _) = self.pop_frame();
+            let (frame, [owner, ..]) = self.pop_frame();
             let is_item = own && self.heap.generators[generator.slot()].kind == CodeKind::AsyncGenerator;
             if frame.then == Then::Delegate && !is_item {
                 own = false;
@@ -129,6 +155,9 @@ impl Interpreter {
             if frame.then == Then::TaskItem {
                 self.tasks.outcome = Some(Ok(value));
                 return;
+            }
+            if frame.then == Then::AnswerItem {
+                return self.heap.answer(owner, value, generator.marks());
             }
             if let Instr::NextItem { body, .. } = *self.instruction() {
                 self.stack[self.base + usize::from(frame.dst)] = value;
@@ -151,6 +180,7 @@ impl Interpreter {
         self.heap.note_marks(marks);
         match (then, default) {
             (Then::Loop, _) => self.pc += 1,
+            (Then::AnswerItem, Some(owner)) => self.heap.answer(owner, END, marks),
             (Then::TaskItem, _) => self.tasks.outcome = Some(Ok(Value::UNSET.marked(marks))),
             _ if self.heap.generators[generator.slot()].kind == CodeKind::AsyncGenerator => {
                 return Err(Signal::error_with(Ty::StopAsyncIteration, &[]));
@@ -175,11 +205,13 @@ impl Interpreter {
         }
         match self.heap.native_iter(source) {
             Some(iter) if iter.walk == Walk::Ready => self.deliver(dst, iter.source.marked(source.marks())),
-            Some(_) => match self.heap.advance(source)? {
+            None if !self.heap.is_adaptor(source) => {
+                self.stack[self.base + usize::from(place)] = self.heap.steppable(source)?
+            }
+            _ => match self.heap.advance(source)? {
                 Some(item) => self.suspend(item, false),
                 None => self.deliver(dst, Value::NONE.marked(self.heap.read.get())),
             },
-            None => self.stack[self.base + usize::from(place)] = self.heap.steppable(source)?,
         }
         Ok(())
     }

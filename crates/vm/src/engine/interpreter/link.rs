@@ -20,6 +20,7 @@ const OP_SIZE: usize = 32;
 
 impl Interpreter {
     /// A routine, linked.
+    #[inline(always)]
     pub(super) fn link(&mut self, number: u32) -> Res<Routine> {
         let routine = self.heap.library.routines[number as usize];
         if routine.entry_point.pc != UNLINKED {
@@ -131,7 +132,8 @@ impl Linker<'_> {
             Instr::LoadCapture { dst, index } => Op::LoadCapture { dst, index },
             Instr::LoadCell { dst, cell, .. } => Op::LoadCell { dst, cell },
             Instr::StoreCell { cell, src } => Op::StoreCell { cell, src },
-            Instr::Join { dst, src } => Op::Join { dst, src },
+            Instr::Join { dst, src } => Op::Join { dst, src, more: 0 },
+            Instr::MakeCell { reg } => Op::MakeCell { reg },
             Instr::Unary { op: op @ (UnaryOp::Not | UnaryOp::Truth), dst, src } => {
                 Op::Truth { dst, src, negate: op == UnaryOp::Not }
             }
@@ -269,6 +271,13 @@ impl Linker<'_> {
 
 /// Has some ops do the work of their successors too. Those stay, for jumps and for the unusual cases.
 fn fuse(Linked { ops, sources, .. }: &mut Linked, entry: usize) {
+    for pc in (entry..ops.len() - 1).rev() {
+        if let [Op::Join { src, more, .. }, Op::Join { src: next, more: further, .. }, ..] = &mut ops[pc..]
+            && src == next
+        {
+            *more = further.saturating_add(1);
+        }
+    }
     for pc in entry..ops.len() - 1 {
         ops[pc] = match (&ops[pc], &ops[pc + 1]) {
             (&Op::Move { dst, src }, &Op::Move { dst: next_dst, src: next_src }) => {

@@ -15,6 +15,7 @@ mod generator;
 mod link;
 mod op;
 mod quick;
+mod special;
 mod strand;
 mod task;
 mod unwind;
@@ -30,7 +31,7 @@ pub use task::{Key, Pending, Task};
 use tidegate_capability::{Limit, Limits};
 
 use super::{
-    Environment, Heap, Interrupt, Res, Signal, Ty, Value,
+    Environment, Heap, Interrupt, Res, Resumption, Signal, Ty, Value,
     heap::{ModuleState, Need, SCRIPT_MODULE},
     signal::{Callee, Fault, Request},
 };
@@ -178,18 +179,33 @@ impl Interpreter {
                 self.exit = Some(self.heap.meter.next_slice().map_or_else(Exit::Limit, |()| Exit::Slice));
             } else {
                 let is_general = core::mem::take(&mut self.retrying) || !self.has_fast_paths;
-                let outcome = match if is_general { Ok(fast::Stop::Unusual) } else { self.run_fast() } {
-                    Ok(fast::Stop::SafePoint) => continue,
-                    Ok(fast::Stop::Unusual) => self.step(),
-                    Err(signal) => Err(signal),
-                };
+                let outcome = if is_general { self.step() } else { self.run_fast() };
                 self.handle(outcome);
             }
         }
     }
 
+    /// Whether [`run_frames`](Self::run_frames) has anything to do but run the next instruction.
+    #[inline(always)]
+    fn is_interrupted(&self) -> bool {
+        let meter = &self.heap.meter;
+        self.exit.is_some() || self.tasks.is_due() || meter.wants_collection() || meter.spend(0)
+    }
+
+    /// Ends an instruction: does what its signal asks, if it gave one.
+    #[inline(always)]
+    fn handle(&mut self, outcome: Res<()>) {
+        if outcome.is_err() {
+            self.obey(outcome);
+        }
+        if !self.retrying {
+            self.heap.meter.collected = false;
+        }
+    }
+
     /// Does what a signal asks, and what any signal that follows from that asks.
-    fn handle(&mut self, mut outcome: Res<()>) {
+    #[inline(never)]
+    fn obey(&mut self, mut outcome: Res<()>) {
         while let Err(signal) = outcome {
             let read = self.heap.read.get();
             self.heap.mark_changed(read);
@@ -208,9 +224,22 @@ impl Interpreter {
                 Fault::Load(module) => self.run_module(module, Then::Module),
                 // The call completes the instruction, so no task has to wait for it.
                 Fault::NeedsScript(Need::Result(call)) if self.destination() != Reg::MAX => Err(call),
+                Fault::NeedsScript(Need::Result(ref call))
+                    if let Fault::TailCall(call) = &*call.0
+                        && self.is_store() =>
+                {
+                    self.enter(call.callee, &call.arguments, &call.keywords, Then::Discard)
+                }
                 Fault::NeedsScript(_) => self.begin_task(Job::Instruction),
-                Fault::Task(call) => self.begin_task(Job::Builtin(call)),
-                Fault::TailCall(call) => {
+                Fault::Task(call) => self.go_on_with(call),
+                Fault::Expect(expected, method, object) => {
+                    self.call_special(method, [object], self.destination(), Then::Expect(expected))
+                }
+                Fault::Wait => self.serve(),
+                Fault::Resume(generator, Resumption::Next { default }) => {
+                    self.step_generator(generator.marked(read), default, self.destination(), Then::Next)
+                }
+                Fault::TailCall(ref call) => {
                     self.enter(call.callee, &call.arguments, &call.keywords, Then::Value)
                 }
                 Fault::RaiseFrom(call) => {
@@ -230,9 +259,16 @@ impl Interpreter {
                 Fault::Raise(exception) => self.raise(exception.marked(read)),
             };
         }
-        if !self.retrying {
-            self.heap.meter.collected = false;
-        }
+    }
+
+    /// Whether the running instruction sets or deletes an item or an attribute.
+    fn is_store(&self) -> bool {
+        use Instr::{DeleteAttr, DeleteItem, SetAttr, SetItem};
+        !self.frames.is_empty()
+            && matches!(
+                self.instruction(),
+                SetAttr { .. } | SetItem { .. } | DeleteAttr { .. } | DeleteItem { .. }
+            )
     }
 
     fn collect_and_retry(&mut self) {
@@ -287,11 +323,13 @@ impl Interpreter {
     }
 
     /// The routine that a linked instruction belongs to, and the instruction's place in its code.
+    #[inline(always)]
     fn place(&self, pc: u32) -> (u32, usize) {
         let routine = self.linked.owners[pc as usize];
         (routine, (pc - self.heap.library.routines[routine as usize].entry_point.pc) as usize)
     }
 
+    #[inline]
     fn instruction(&self) -> &Instr {
         let (routine, offset) = self.place(self.pc);
         &self.heap.library.code(routine).instructions[offset]

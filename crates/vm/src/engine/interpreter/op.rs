@@ -48,7 +48,9 @@ pub enum Op {
     LoadCapture { dst: Reg, index: u8 },
     LoadCell { dst: Reg, cell: Reg },
     StoreCell { cell: Reg, src: Reg },
-    Join { dst: Reg, src: Reg },
+    MakeCell { reg: Reg },
+    /// `more` counts the ops after it that join the same register. If that has no labels, it skips them.
+    Join { dst: Reg, src: Reg, more: u8 },
     /// `bool(src)`, or with `negate`, `not src`.
     Truth { dst: Reg, src: Reg, negate: bool },
     Negate { dst: Reg, src: Reg },

@@ -5,7 +5,9 @@ use alloc::{string::String, vec::Vec};
 use tidegate_capability::Limit;
 
 use super::{Exit, Interpreter, Location, frame::Then};
-use crate::engine::{ClassId, Res, Signal, Sym, Ty, Value, View, heap::Kind, signal::Fault, value::Tag};
+use crate::engine::{
+    ClassId, Res, Signal, Sym, Ty, Value, View, heap::Kind, protocol::END, signal::Fault, value::Tag,
+};
 
 /// The most frames that a traceback keeps.
 const TRACEBACK: usize = 1024;
@@ -66,6 +68,13 @@ impl Interpreter {
             {
                 self.stack[self.base + usize::from(handler.exception)] = exception;
                 self.jump(handler.target);
+                return Ok(());
+            }
+            if self.frames.last().is_some_and(|frame| frame.then == Then::Answer)
+                && self.heap.is_instance(exception, Ty::StopIteration)
+            {
+                let (_, [owner, ..]) = self.pop_frame();
+                self.heap.answer(owner, END, self.heap.surface(exception));
                 return Ok(());
             }
             let then = self.drop_frame(exception);

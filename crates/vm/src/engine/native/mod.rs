@@ -4,12 +4,12 @@ mod call;
 mod table;
 
 use alloc::{format, vec::Vec};
-use core::ops::Index;
+use core::{cell::Cell, ops::Index};
 
 pub(super) use call::Key;
 pub(crate) use call::call_builtin;
 use smallvec::SmallVec;
-pub use table::Natives;
+pub use table::{Known, Natives};
 
 use super::{Heap, Pending, Res, Signal, Sym, Task, Value, closest};
 
@@ -21,6 +21,16 @@ pub type Resumable = for<'a> fn(&'a mut Task, &'a Args<'a>) -> Pending<'a>;
 
 /// The named parameters' values, and the keywords that are left for `**kwargs`.
 type Bound = (SmallVec<[Value; 12]>, Vec<(Sym, Value)>);
+
+/// Where keywords were last found among the parameters of natives, to save reading a signature for each call.
+#[derive(Default)]
+pub(super) struct KeywordPlaces([Cell<(KeywordKey, u8)>; 32]);
+
+/// A native's address, a keyword, and the heap's class epoch, which changes before a symbol is used again.
+type KeywordKey = (usize, u32, u32);
+
+/// The place of a keyword that `**kwargs` takes.
+const AMONG_OTHERS: u8 = u8::MAX;
 
 /// How a builtin is reached as an attribute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,8 +152,45 @@ impl Native {
         keywords: &[(Sym, Value)],
     ) -> Res<Value> {
         let mut bound = Bound::default();
-        self.bind(cx, given, rest, keywords, &mut bound)?;
+        if self.bind_as_before(cx, given, rest, keywords, &mut bound).is_none() {
+            bound = Bound::default();
+            self.bind(cx, given, rest, keywords, &mut bound)?;
+        }
         (self.implementation)(cx, &Args { named: &bound.0, rest, keywords: &bound.1 })
+    }
+
+    #[inline(always)]
+    fn keyword_place<'a>(&self, cx: &'a Heap, keyword: Sym) -> (KeywordKey, &'a Cell<(KeywordKey, u8)>) {
+        let (address, places) = (core::ptr::from_ref(self).addr(), &cx.keyword_places.0);
+        let place = (address / size_of::<Self>()).wrapping_mul(7).wrapping_add(keyword.0 as usize);
+        ((address, keyword.0, cx.class_epoch), &places[place % places.len()])
+    }
+
+    /// As [`bind`](Self::bind), for a call that fits, with keywords that have been seen.
+    #[inline(always)]
+    fn bind_as_before(
+        &self,
+        cx: &Heap,
+        given: &[Value],
+        rest: &[Value],
+        keywords: &[(Sym, Value)],
+        (named, others): &mut Bound,
+    ) -> Option<()> {
+        ((rest.is_empty() || self.has_rest) && !self.has_required_keyword).then_some(())?;
+        given.iter().for_each(|value| named.push(value.by_words()));
+        for (symbol, value) in keywords {
+            let (key, known) = self.keyword_place(cx, *symbol);
+            match Some(known.get()).filter(|known| known.0 == key)?.1 {
+                AMONG_OTHERS => others.push((*symbol, *value)),
+                place => {
+                    while named.len() <= place.into() {
+                        named.push(Value::UNSET);
+                    }
+                    *Some(&mut named[usize::from(place)]).filter(|own| own.is_unset())? = value.by_words();
+                }
+            }
+        }
+        named.get(..self.required.into())?.iter().all(|value| !value.is_unset()).then_some(())
     }
 
     /// Binds the arguments and runs the builtin's task.
@@ -194,7 +241,12 @@ impl Native {
         let names = || parameters[first_by_name..].iter().map(|name| name.trim_end_matches('='));
         for &(symbol, value) in keywords {
             let name = cx.name(symbol);
-            match names().position(|known| known == name).map(|found| &mut named[first_by_name + found]) {
+            let found = names().position(|known| known == name).map(|found| first_by_name + found);
+            if let Some(place) = found.map(|place| place as u8).or(takes_others.then_some(AMONG_OTHERS)) {
+                let (key, known) = self.keyword_place(cx, symbol);
+                known.set((key, place));
+            }
+            match found.map(|place| &mut named[place]) {
                 Some(place) if place.is_unset() => *place = value,
                 Some(_) => return fail(format!("got multiple values for argument '{name}'")),
                 None if takes_others => others.push((symbol, value)),

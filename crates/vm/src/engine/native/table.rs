@@ -12,16 +12,36 @@ use crate::engine::Ty;
 /// The numbers of the natives by their last name, under the type or module that they belong to.
 type Directory = HashMap<&'static str, HashMap<&'static str, usize, RandomState>, RandomState>;
 
+/// The natives that are called so often on behalf of other code that their numbers are kept.
+#[derive(Clone, Copy)]
+pub enum Known {
+    Percent,
+    Next,
+    Steps,
+    ToolCall,
+    AgentCall,
+}
+
+/// In the order of [`Known`].
+const KNOWN: [(&str, &str); 5] = [
+    ("_protocol", "__mod__"),
+    ("builtins", "next"),
+    ("_containers", "steps"),
+    ("builtins", "tool_call"),
+    ("builtins", "agent_call"),
+];
+
 /// Every native. A native's number is its position here.
 pub struct Natives {
     pub all: &'static [Native],
     directory: OnceBox<Directory>,
     constructors: OnceBox<[Option<usize>; Ty::ALL.len()]>,
+    known: OnceBox<[Option<usize>; KNOWN.len()]>,
 }
 
 impl Natives {
     pub const fn new(all: &'static [Native]) -> Self {
-        Self { all, directory: OnceBox::new(), constructors: OnceBox::new() }
+        Self { all, directory: OnceBox::new(), constructors: OnceBox::new(), known: OnceBox::new() }
     }
 
     fn directory(&self) -> &Directory {
@@ -50,6 +70,10 @@ impl Natives {
     pub fn is_module(&self, name: &str) -> bool {
         (self.directory().contains_key(name) && Ty::from_path(name).is_none())
             || Ty::ALL.iter().any(|ty| ty.module() == name)
+    }
+
+    pub fn known(&self, which: Known) -> Option<usize> {
+        self.known.get_or_init(|| Box::new(KNOWN.map(|(owner, name)| self.find(owner, name))))[which as usize]
     }
 
     /// The number of the native that constructs a builtin type.

@@ -88,11 +88,7 @@ impl Heap {
             return Ok(Some((value, None)));
         }
         let class = self.class_of(object);
-        let member = match name.hook() {
-            0 => self.member(class, name),
-            _ => self.search(&self.ancestry(class).collect::<smallvec::SmallVec<[_; 8]>>(), name)?,
-        };
-        if let Some(member) = member {
+        if let Some(member) = self.spelled_member(class, name)? {
             return self.bind(member, Some(object), class).map(Some);
         }
         let value = match name {
@@ -110,7 +106,7 @@ impl Heap {
 
     /// The first member of this name along some classes. The behaviour that the engine gives a builtin
     /// type appears as a method too, for `super().__getitem__(key)` and the like.
-    fn search(&mut self, classes: &[ClassId], name: Sym) -> Res<Option<Value>> {
+    pub(in crate::engine) fn search(&mut self, classes: &[ClassId], name: Sym) -> Res<Option<Value>> {
         for &class in classes {
             if let Some(member) = self.own_member(class, name) {
                 return Ok(Some(member));
@@ -135,6 +131,10 @@ impl Heap {
                 (Role::Getter, Some(instance)) => (self.invoke(member, &[instance])?, None),
                 _ => (self.resolve_constant(member)?, None),
             },
+            (_, Some(Wrapper::Item(position)), Some(instance)) => {
+                let item = self.sequence(instance)?.get(position).copied();
+                (item.ok_or_else(|| Signal::error(Ty::IndexError, "tuple index out of range"))?, None)
+            }
             (_, Some(Wrapper::Static(function)), _) => (function, None),
             (_, Some(Wrapper::ClassMethod(function)), _) => (function, Some(Value::class(class))),
             (_, Some(Wrapper::Property { get, .. }), Some(instance)) => {
@@ -146,21 +146,21 @@ impl Heap {
 
     fn class_attribute(&mut self, object: Value, name: Sym) -> Res<Option<Found>> {
         let class = ClassId(object.bits as u32);
-        let ancestry: smallvec::SmallVec<[_; 8]> = self.ancestry(class).collect();
         let value = match (name, class.builtin()) {
             (Sym::NAME, _) | (Sym::QUALNAME, Some(_)) => {
                 self.new_str(CompactString::new(self.class_name(class)))?
             }
             (Sym::MODULE, Some(ty)) => self.new_str(ty.module())?,
-            (Sym::MRO, _) => self.new_tuple(ancestry.into_iter().map(Value::class).collect())?,
+            (Sym::MRO, _) => self.new_tuple(self.ancestry(class).map(Value::class).collect())?,
             (Sym::BASES, _) => {
+                let ancestry: Vec<_> = self.ancestry(class).collect();
                 let bases =
                     self.class(class).map_or(&ancestry[1..ancestry.len().min(2)], |class| &class.bases);
                 self.new_tuple(bases.iter().copied().map(Value::class).collect())?
             }
             (Sym::DICT, _) => self.attribute_dict(object)?,
             (Sym::CLASS, _) => Value::ty(Ty::Type),
-            _ => match self.search(&ancestry, name)? {
+            _ => match self.spelled_member(class, name)? {
                 Some(member) => return self.bind_to_class(member, class, name).map(Some),
                 None if name == Sym::DOC => Value::NONE,
                 None => return Ok(None),
@@ -185,7 +185,12 @@ impl Heap {
         };
         let rest: smallvec::SmallVec<[_; 8]> =
             self.ancestry(class).skip_while(|&class| !Value::class(class).same(after)).skip(1).collect();
-        let Some(member) = self.search(&rest, name)? else { return Ok(None) };
+        // With single inheritance, the rest is the ancestry of its first class.
+        let member = match rest.first() {
+            Some(&next) if self.ancestry(next).eq(rest.iter().copied()) => self.spelled_member(next, name)?,
+            _ => self.search(&rest, name)?,
+        };
+        let Some(member) = member else { return Ok(None) };
         if is_class {
             self.bind_to_class(member, class, name)
         } else {
@@ -323,6 +328,10 @@ impl Heap {
         let class = self.class_of(object);
         let has_properties = self.class(class).is_some_and(|class| class.has_properties);
         let member = has_properties.then(|| self.member(class, name)).flatten();
+        if let Some(Wrapper::Item(_)) = member.and_then(|member| self.wrapper(member)) {
+            let message = if value.is_some() { "can't set attribute" } else { "can't delete attribute" };
+            return Err(Signal::error(Ty::AttributeError, message));
+        }
         if let Some(View::Wrapper(Wrapper::Property { set, delete, .. })) =
             member.map(|member| self.view(member))
         {
@@ -422,7 +431,7 @@ fn has_protocol(ty: Ty, name: Sym) -> bool {
     let is_indexed = is_sequence || matches!(ty, Range | Dict);
     let is_sized =
         is_indexed || matches!(ty, Set | FrozenSet | DictKeys | DictValues | DictItems | Deque | ByteArray);
-    let is_iterator = matches!(ty, Iterator | Enumerate | Zip | Reversed | Generator);
+    let is_iterator = matches!(ty, Iterator | Enumerate | Zip | Reversed | Map | Filter | Chain | Generator);
     match name {
         Sym::REPR
         | Sym::STR

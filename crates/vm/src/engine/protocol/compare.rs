@@ -84,13 +84,20 @@ impl Heap {
         if value.tag() <= Tag::BOOL { Ok(value.bits != 0) } else { self.object_truth(value) }
     }
 
+    /// The truth that a `__bool__` or a `__len__` has declared by returning this.
+    pub(in crate::engine) fn declared_truth(&self, result: Value) -> Res<bool> {
+        match self.view(result) {
+            View::Bool(truth) => Ok(truth),
+            View::Int(length) => Ok(length != 0),
+            _ => Err(Signal::type_error("__bool__ should return bool, and __len__ an integer")),
+        }
+    }
+
     fn object_truth(&self, value: Value) -> Res<bool> {
         if let Some(method) = self.hook(value, Sym::BOOL).or_else(|| self.hook(value, Sym::LEN)) {
-            return Err(self.convert(value, method, |cx, _, result| match cx.view(result) {
-                View::Bool(truth) => Ok(Value::bool(truth)),
-                View::Int(length) => Ok(Value::bool(length != 0)),
-                _ => Err(Signal::type_error("__bool__ should return bool, and __len__ an integer")),
-            }));
+            return Err(
+                self.convert(value, method, |cx, _, result| cx.declared_truth(result).map(Value::bool))
+            );
         }
         Ok(match self.view(value) {
             View::None => false,
@@ -283,19 +290,35 @@ impl Heap {
         if !is_ordering(op) && a.len() != b.len() {
             return Ok(op == CompareOp::Ne);
         }
+        self.compare_pairs(op, a.iter().zip(b).map(|(&a, &b)| [a, b]), a.len().cmp(&b.len()))
+    }
+
+    /// Compares by the first pair that differs, or else by `otherwise`.
+    fn compare_pairs(
+        &self,
+        op: CompareOp,
+        pairs: impl Iterator<Item = [Value; 2]>,
+        otherwise: Ordering,
+    ) -> Res<bool> {
         self.descend_to_compare(|| {
-            for (&a, &b) in a.iter().zip(b) {
+            for [a, b] in pairs {
                 self.charge(1)?;
-                if !self.equal(a, b)? {
-                    return if is_ordering(op) {
-                        self.truth(self.compare(op, a, b)?)
-                    } else {
-                        Ok(op == CompareOp::Ne)
-                    };
+                match self.order_scalars(self.unhooked(a), self.unhooked(b)) {
+                    Some(Ordering::Equal) => {}
+                    order @ Some(_) => return Ok(holds(op, order)),
+                    None if self.equal(a, b)? => {}
+                    None if is_ordering(op) => return self.truth(self.compare(op, a, b)?),
+                    None => return Ok(op == CompareOp::Ne),
                 }
             }
-            Ok(holds(op, Some(a.len().cmp(&b.len()))))
+            Ok(holds(op, Some(otherwise)))
         })
+    }
+
+    /// The builtin value in an instance that compares as that does, such as an `IntEnum`; else the value itself.
+    #[inline(always)]
+    fn unhooked(&self, value: Value) -> Value {
+        if self.is_hooked(value, COMPARISON_HOOKS) { value } else { self.plain(value) }
     }
 
     /// Whether every key of `part` is in `whole`, and with `values`, has an equal value there.
@@ -325,10 +348,10 @@ impl Heap {
     fn compare_records(&self, op: CompareOp, a: Value, b: Value) -> Res<Option<bool>> {
         let record = self.record_of(a).filter(|record| record.ordered || !is_ordering(op));
         let Some(record) = record.filter(|_| self.class_of(a) == self.class_of(b)) else { return Ok(None) };
-        let fields = |value: Value| -> smallvec::SmallVec<[Value; 4]> {
-            record.fields.iter().map(|&name| self.own_attribute(value, name).unwrap_or_default()).collect()
-        };
-        self.compare_items(op, &fields(a), &fields(b)).map(Some)
+        self.note_marks(self.surface(a) | self.surface(b));
+        let (a, b) = (&self.instances[a.slot()], &self.instances[b.slot()]);
+        let pairs = record.fields.iter().map(|&name| [a, b].map(|own| own.get(name).unwrap_or_default()));
+        self.compare_pairs(op, pairs, Ordering::Equal).map(Some)
     }
 
     pub(in crate::engine) fn compare_objects(

@@ -4,7 +4,9 @@ use alloc::{format, string::String, vec::Vec};
 
 use crate::{
     bytecode::CodeKind,
-    engine::{DictPart, Heap, Res, Signal, Sym, Table, Ty, Value, View, heap::Kind, value::Tag},
+    engine::{
+        DictPart, Heap, Res, Signal, Sym, Table, Ty, Value, View, heap::Kind, signal::Callee, value::Tag,
+    },
 };
 
 /// How a generator is resumed.
@@ -75,10 +77,10 @@ impl Heap {
         }
     }
 
-    /// Whether this is an iterator that [`advance`](Self::advance) can step.
+    /// Whether this is an iterator that [`advance`](Self::advance) can step, though an adaptor may signal first.
     pub fn is_native_iterator(&self, value: Value) -> bool {
         self.note(value);
-        self.native_iter(value).is_some()
+        self.native_iter(value).is_some() || self.is_adaptor(value)
     }
 
     /// Whether this is a generator of the plain kind.
@@ -242,6 +244,10 @@ impl Heap {
 
     /// The next item of a native iterator. The item carries the labels of the iterator and its source.
     pub fn advance(&mut self, iterator: Value) -> Res<Option<Value>> {
+        if self.is_adaptor(iterator) {
+            let item = self.step_adaptor(iterator);
+            return self.outcome_of_step(item);
+        }
         let Some(&Iter { source, position, walk }) = self.native_iter(iterator) else {
             return Err(Signal::type_error(format!(
                 "'{}' object is not an iterator",
@@ -368,16 +374,15 @@ impl Heap {
     /// The items of any iterable. One that can be read only once, or only by script code, is converted to a
     /// list first, so it must be an argument.
     pub fn items(&mut self, source: Value) -> Res<Vec<Value>> {
-        if self.is_native_iterator(source) {
+        self.note(source);
+        if self.native_iter(source).is_some() {
             return Err(self.convert_natively(source, |cx, iterator, _| {
                 cx.touch(iterator);
                 cx.drain(iterator, 0).and_then(|items| cx.new_list(items))
             }));
         }
         if self.is_hooked(source, Sym::ITER.hook()) || self.builtin_length(source).is_none() {
-            return Err(
-                self.convert_in_prelude(source, ("_objects", "drain"), &[source], |_, _, list| Ok(list))
-            );
+            return Err(self.replace(source, Callee::Prelude("_objects", "drain")));
         }
         let length = self.builtin_length(source).unwrap_or(0) as usize;
         self.reserve_items(length)?;

@@ -1,5 +1,6 @@
 //! What every value can do: compare, hash, show, iterate, index, and have attributes.
 
+mod adaptor;
 mod attribute;
 mod compare;
 mod exception;
@@ -10,6 +11,8 @@ mod operator;
 mod repr;
 mod spelling;
 
+pub(super) use adaptor::{Adaptor, END, WAITING, Wanted};
+pub use adaptor::{Halt, Step, Turn};
 pub(super) use compare::{COMPARISON_HOOKS, holds, is_ordering, methods};
 pub(super) use hash::{EMPTY_HASH, combine};
 pub use hash::{hash_big, hash_float, hash_int};

@@ -4,7 +4,7 @@ use alloc::format;
 
 use crate::{
     bytecode::{BinaryOp, UnaryOp},
-    engine::{Heap, Res, Signal, Sym, Ty, Value, View, numbers::arithmetic, value::Tag},
+    engine::{Heap, Res, Signal, Sym, Ty, Value, View, native::Known, numbers::arithmetic, value::Tag},
 };
 
 /// The special methods that an operator tries, in order, each with its receiver and its argument.
@@ -70,6 +70,12 @@ impl Heap {
     /// `a op b`, or with `in_place`, the value that `a op= b` assigns.
     pub fn binary(&mut self, op: BinaryOp, in_place: bool, a: Value, b: Value) -> Res<Value> {
         self.note_marks(a.marks() | b.marks());
+        let is_bare = |value: Value| value.tag() <= Tag::TUPLE;
+        if is_bare(a) && is_bare(b) {
+            return self
+                .builtin_binary(op, in_place, a, b)?
+                .ok_or_else(|| self.unsupported(op, in_place, a, b));
+        }
         for (name, this, other) in operator_attempts(op, in_place, a, b) {
             if let Some(method) = self.operator_method(this, name) {
                 let result = self.invoke(method, &[this, other]).map_err(Signal::for_task)?;
@@ -103,8 +109,7 @@ impl Heap {
             (BinaryOp::Mul, x, y) if is_sequence(x) && is_count(y) => self.repeat(a, b, in_place)?,
             (BinaryOp::Mul, x, y) if is_count(x) && is_sequence(y) => self.repeat(b, a, false)?,
             (BinaryOp::Mod, View::Str(_) | View::Bytes(_), _) => {
-                let Some(percent) = self.native("_protocol", "__mod__") else { return Ok(None) };
-                self.invoke(percent, &[a, b])?
+                self.invoke(self.known_native(Known::Percent), &[a, b])?
             }
             // `int | None` serves as the tuple that `isinstance` takes.
             (BinaryOp::Or, View::Class(_), View::Class(_) | View::None | View::Tuple(_))
@@ -117,6 +122,15 @@ impl Heap {
 
     /// Adds the items of any iterable to a list.
     pub fn extend_list(&mut self, list: Value, iterable: Value) -> Res<()> {
+        if matches!(iterable.tag(), Tag::LIST | Tag::TUPLE) && !self.plain(list).same(iterable) {
+            let length = self.sequence(iterable)?.len();
+            self.charge(length)?;
+            let mut items = core::mem::take(self.list_mut(list, length)?);
+            items.extend_from_slice(self.sequence_at(iterable));
+            let slot = self.plain(list).slot();
+            self.sequences[slot].items = items;
+            return Ok(());
+        }
         let items = self.items(iterable)?;
         self.reserve_items(2 * items.len())?;
         self.list_mut(list, items.len())?.extend(items);

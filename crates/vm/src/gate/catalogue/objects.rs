@@ -23,7 +23,7 @@ pub(super) const CLASSES: Group = Group {
         "_host.is_coroutine", "_host.is_coroutine_function", "_host.recursion_limit",
         "_host.largest_small_file",
         "_objects.allocate", "_objects.handled_exception", "_objects.make_class", "_objects.native_base",
-        "_objects.prime",
+        "_objects.call_partial", "_objects.item_property", "_objects.prime",
         "classmethod.__func__", "method.__func__", "method.__self__", "_objects.bind",
         "object.__delattr__", "object.__init__", "object.__init_subclass__", "object.__setattr__",
         "property.deleter", "property.fget", "property.fset", "property.getter", "property.setter",
@@ -48,10 +48,16 @@ pub(super) const PROTOCOLS: Group = Group {
 pub(super) const ITERATION: Group = Group {
     reason: "steps through the script's own iterators, generators and coroutines",
     names: &[
-        "enumerate", "iter", "next", "reversed", "zip",
+        "enumerate", "filter", "iter", "map", "next", "reversed", "zip",
         "async_generator.__aiter__", "async_generator.__anext__", "async_generator.aclose",
         "async_generator.asend", "async_generator.athrow",
         "coroutine.__await__", "coroutine.close", "coroutine.send", "coroutine.throw",
         "generator.close", "generator.send", "generator.throw",
+        "itertools.accumulate", "itertools.batched", "itertools.chain", "itertools.chain.from_iterable",
+        "itertools.combinations", "itertools.combinations_with_replacement", "itertools.compress",
+        "itertools.count", "itertools.cycle", "itertools.dropwhile", "itertools.filterfalse",
+        "itertools.groupby", "itertools.islice", "itertools.pairwise", "itertools.permutations",
+        "itertools.product", "itertools.repeat", "itertools.starmap", "itertools.takewhile",
+        "itertools.zip_longest",
     ],
 };

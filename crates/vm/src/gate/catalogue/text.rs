@@ -7,6 +7,7 @@ pub(super) const STRINGS: Group = Group {
     reason: "works on text and bytes in the script's own heap",
     names: &[
         "ascii", "bytearray", "bytes", "chr", "format", "ord", "str",
+        "_lines.line_at",
         "bytearray.__add__", "bytearray.__contains__", "bytearray.__delitem__", "bytearray.__getitem__",
         "bytearray.__iadd__", "bytearray.__imul__", "bytearray.__mod__", "bytearray.__mul__",
         "bytearray.__radd__", "bytearray.__rmul__", "bytearray.__setitem__", "bytearray.append",

@@ -3,7 +3,7 @@
 use core::cell::Cell;
 
 use crate::engine::{
-    ClassId, Heap, Role, Sym, Value,
+    ClassId, Heap, Role, Sym, Value, Wrapper,
     heap::{FEW_ATTRIBUTES, Kind},
     interpreter::op::MethodCache,
     value::Tag,
@@ -47,10 +47,19 @@ impl Heap {
                     hint.set(position as u32);
                     return Some(instance.attributes[position].1.marked(object.marks() | instance.shape));
                 }
-                self.stored_member(instance.class, name)?
+                let member = instance.class.slot().and_then(|_| self.member(instance.class, name))?;
+                match (self.wrapper(member), instance.base) {
+                    (Some(Wrapper::Item(position)), Some(items))
+                        if items.tag() == Tag::TUPLE && name.hook() == 0 =>
+                    {
+                        self.sequences[items.slot()].items.get(position)?.marked(member.marks())
+                    }
+                    _ => Some(member).filter(|&member| self.is_stored(member, name))?,
+                }
             }
             Tag::CLASS if !self.name(name).starts_with("__") => {
-                self.stored_member(ClassId(object.bits as u32), name)?
+                let class = Some(ClassId(object.bits as u32)).filter(|class| class.slot().is_some())?;
+                self.member(class, name).filter(|&member| self.is_stored(member, name))?
             }
             Tag::MODULE => {
                 let is_public = self.library.modules[object.slot()].variables.get(&name)?.public;
@@ -61,13 +70,12 @@ impl Heap {
         Some(value.marked(self.surface(object)))
     }
 
-    /// A member of a class in the heap that is read as it stands, with nothing to bind or to call.
+    /// Whether a member of a class in the heap is read as it stands, with nothing to bind or to call.
     #[inline(always)]
-    fn stored_member(&self, class: ClassId, name: Sym) -> Option<Value> {
-        class.slot().filter(|_| name.hook() == 0)?;
-        self.member(class, name).filter(|&member| {
-            !matches!(member.tag(), Tag::FUNCTION | Tag::NATIVE) && self.wrapper(member).is_none()
-        })
+    fn is_stored(&self, member: Value, name: Sym) -> bool {
+        name.hook() == 0
+            && !matches!(member.tag(), Tag::FUNCTION | Tag::NATIVE)
+            && self.wrapper(member).is_none()
     }
 
     #[inline(always)]
@@ -136,7 +144,7 @@ impl Heap {
                 (instance.attributes.len() <= FEW_ATTRIBUTES && instance.position(name).is_none())
                     .then(|| of_class(instance.class.0))?
             }
-            Tag::STR | Tag::LIST | Tag::DICT | Tag::SET | Tag::TUPLE => {
+            Tag::STR | Tag::LIST | Tag::DICT | Tag::SET | Tag::TUPLE | Tag::INT | Tag::FLOAT => {
                 builtin_method_key(object.tag(), self.class_epoch)
             }
             Tag::OTHER => match &self.others[object.slot()].kind {

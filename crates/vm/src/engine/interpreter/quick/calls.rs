@@ -117,13 +117,22 @@ impl Heap {
         if names.is_empty() && skipped + count == function.entry_point.arity as usize {
             return Some((function.entry_point, count));
         }
-        let unit = self.library.unit_of(function.routine);
-        let code = &unit.program.functions[(function.routine - unit.routines) as usize];
-        let (signature, given) = (&code.signature, count - names.len());
-        let is_plain = code.kind == CodeKind::Function && !signature.star_args && !signature.star_keywords;
-        if !is_plain || function.entry_point.pc == UNLINKED || skipped + given > signature.positional.into() {
+        let (routine, given) = (&self.library.routines[function.routine as usize], count - names.len());
+        let is_plain = routine.kind == CodeKind::Function && !routine.star_args && !routine.star_keywords;
+        if !is_plain || function.entry_point.pc == UNLINKED || skipped + given > routine.positional.into() {
             return None;
         }
+        if names.is_empty() {
+            let defaults = function.defaults.get(skipped + given..routine.named.into())?;
+            // What lies above the arguments is free, so a default that is missing does no harm there.
+            for (place, default) in arguments.get_mut(given..given + defaults.len())?.iter_mut().zip(defaults)
+            {
+                *place = default.present()?;
+            }
+            return Some((function.entry_point, given + defaults.len()));
+        }
+        let unit = self.library.unit_of(function.routine);
+        let signature = &unit.program.functions[(function.routine - unit.routines) as usize].signature;
         let (mut rest, mut used) = (SmallVec::<[Value; 8]>::new(), 0);
         for (place, &name) in signature.names.iter().enumerate().skip(skipped + given) {
             let named = names.iter().position(|&own| own == unit.symbols[name as usize].0);

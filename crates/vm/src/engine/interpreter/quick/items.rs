@@ -115,6 +115,12 @@ impl Heap {
         outlined(self, object, key, hash, hint).present()
     }
 
+    #[inline(never)]
+    pub(in crate::engine::interpreter) fn quick_cell(&mut self, value: Value) -> Value {
+        self.meter.used += size_of::<Value>();
+        Value::new(Tag::CELL, self.cells.insert(value))
+    }
+
     /// A list or a tuple of some registers and constants.
     #[inline(never)]
     pub(in crate::engine::interpreter) fn quick_sequence(
@@ -163,7 +169,8 @@ impl Heap {
         src: Reg,
         targets: &[Source],
     ) -> Option<()> {
-        let value = registers[usize::from(src)];
+        let value = registers[usize::from(src)].by_words();
+        let value = if self.is_hooked(value, Sym::ITER.hook()) { value } else { self.plain(value) };
         let sequence =
             matches!(value.tag(), Tag::LIST | Tag::TUPLE).then(|| &self.sequences[value.slot()])?;
         (sequence.items.len() == targets.len()).then_some(())?;

@@ -2,7 +2,7 @@
 
 use super::Registers;
 use crate::{
-    bytecode::Reg,
+    bytecode::{CodeKind, Reg},
     engine::{
         DictPart, Heap, Interpreter, Iter, Res, Value,
         heap::{GeneratorState, Kind},
@@ -10,7 +10,7 @@ use crate::{
             frame::{HEADER, Then, WINDOW},
             op::Op,
         },
-        protocol::Walk,
+        protocol::{WAITING, Walk},
         value::Tag,
     },
 };
@@ -24,32 +24,68 @@ impl Interpreter {
         dst: Reg,
         top: u8,
     ) -> Option<bool> {
-        let (frozen, inner) =
-            (&self.heap.generators[generator.slot()], self.base + usize::from(top) + HEADER);
-        let Op::Yield { dst: sent, .. } = self.linked.ops[frozen.pc as usize] else { return None };
-        let has_room =
-            self.frames.len() <= self.heap.limits().call_depth && inner + WINDOW <= self.stack.len();
-        (has_room && frozen.state == GeneratorState::Suspended).then_some(())?;
-        let pc = self.heap.thaw(generator, &mut self.stack, inner);
-        self.stack[inner + usize::from(sent)] = Value::NONE;
-        self.push_frame(inner, pc + 1, dst, Then::Loop);
-        Some(false)
+        self.resume_quickly(generator, self.base + usize::from(top) + HEADER, dst, Then::Loop).map(|()| false)
     }
 
-    /// Leaves a generator for the body of the loop that stepped it, and says whether a safe point is due.
+    /// Enters a generator that has not started, or stands at a plain `yield`, with its registers from `inner`.
+    #[inline(always)]
+    pub(in crate::engine::interpreter) fn resume_quickly(
+        &mut self,
+        generator: Value,
+        inner: usize,
+        dst: Reg,
+        then: Then,
+    ) -> Option<()> {
+        let frozen = &self.heap.generators[generator.slot()];
+        let sent = match (frozen.state, &self.linked.ops[frozen.pc as usize]) {
+            (GeneratorState::Suspended, &Op::Yield { dst, .. }) => Some(dst),
+            (GeneratorState::Fresh, _) => None,
+            _ => return None,
+        };
+        (self.frames.len() <= self.heap.limits().call_depth && inner + WINDOW <= self.stack.len())
+            .then_some(())?;
+        let pc = self.heap.thaw(generator, &mut self.stack, inner);
+        if let Some(sent) = sent {
+            self.stack[inner + usize::from(sent)] = Value::NONE;
+        }
+        self.push_frame(inner, pc + u32::from(sent.is_some()), dst, then);
+        Some(())
+    }
+
+    /// Leaves a generator for the loop or the adaptor that stepped it, and says whether a safe point is due.
     #[inline(never)]
     pub(in crate::engine::interpreter) fn yield_to_loop(&mut self, value: Value) -> Option<bool> {
-        let frame = *self.frames.last().filter(|frame| frame.then == Then::Loop)?;
-        let (Op::NextItem { body, .. } | Op::NextPair { body, .. }) = self.linked.ops[frame.pc as usize]
-        else {
-            return None;
+        let frame = *self.frames.last()?;
+        let next = match (frame.then, &self.linked.ops[frame.pc as usize]) {
+            (Then::Loop, &(Op::NextItem { body, .. } | Op::NextPair { body, .. })) => body,
+            (Then::AnswerItem, _) => frame.pc,
+            (Then::Next, _)
+                if self.heap.generators[self.stack[self.base - 2].slot()].kind == CodeKind::Generator =>
+            {
+                frame.pc + 1
+            }
+            _ => return None,
         };
         self.frames.pop();
         let generator = self.heap.freeze(&self.stack, self.base, self.pc);
-        (self.pc, self.base) = (body, frame.base as usize);
-        self.stack[self.base + usize::from(frame.dst)] = value.marked(generator.marks());
-        Some(self.heap.meter.spend(frame.pc.abs_diff(body) + 1))
+        let item = value.marked(generator.marks());
+        if frame.then == Then::AnswerItem {
+            self.heap.answer(self.stack[self.base - HEADER], item, generator.marks());
+        } else {
+            self.stack[frame.base as usize + usize::from(frame.dst)] = item;
+        }
+        (self.pc, self.base) = (next, frame.base as usize);
+        Some(self.heap.meter.spend(frame.pc.abs_diff(next) + 1))
     }
+}
+
+/// What came of stepping a native iterator.
+#[derive(Clone, Copy)]
+pub enum Advanced {
+    Item,
+    End,
+    /// It is an adaptor, and wants something first.
+    Waiting,
 }
 
 impl Heap {
@@ -69,7 +105,7 @@ impl Heap {
                 Kind::Range(range) if range.step == 1 => {
                     (Value::int(range.stop).marked(iterable.marks()), Value::int(range.start))
                 }
-                Kind::Iter(_) => (iterable, Value::NONE),
+                Kind::Iter(_) | Kind::Adaptor(..) => (iterable, Value::NONE),
                 _ => return None,
             },
             _ => (self.is_generator(iterable).then_some(iterable)?, Value::NONE),
@@ -77,19 +113,28 @@ impl Heap {
         Some(())
     }
 
-    /// Steps a native iterator, and says whether it had an item.
+    /// Steps a native iterator, and puts its item in `place`.
     #[inline(never)]
     pub(in crate::engine::interpreter) fn advance_into(
         &mut self,
         iterator: Value,
         place: &mut Value,
-    ) -> Res<bool> {
-        let mut item = self.quick_advance(iterator).present();
-        if item.is_none() {
+    ) -> Res<Advanced> {
+        let mut item = self.quick_advance(iterator);
+        if item.is_unset() {
             self.begin(Value::NONE);
-            item = self.advance(iterator)?;
+            item = match self.is_adaptor(iterator) {
+                true => self.step_adaptor(iterator),
+                false => self.advance(iterator)?.unwrap_or(Value::UNSET),
+            };
+            if item.same(WAITING) {
+                return Ok(Advanced::Waiting);
+            } else if item.is_unset() {
+                return self.outcome_of_step(item).map(|_| Advanced::End);
+            }
         }
-        Ok(item.map(|item| *place = item).is_some())
+        *place = item;
+        Ok(Advanced::Item)
     }
 
     /// Puts the parts of an iterator's next pair in two registers, if the pair need not be made.
@@ -108,7 +153,7 @@ impl Heap {
 
     /// The next item of an iterator over a list, a tuple, a range, ASCII text or one side of a dict, or the unset value.
     #[inline(always)]
-    fn quick_advance(&mut self, iterator: Value) -> Value {
+    pub(in crate::engine) fn quick_advance(&mut self, iterator: Value) -> Value {
         let Some((item, next)) = self.peek(iterator) else { return Value::UNSET };
         self.step_to(iterator, next, item)
     }

@@ -5,8 +5,10 @@ mod calls;
 mod items;
 mod iteration;
 mod operators;
+mod unusual;
 
 pub use attributes::builtin_method_key;
+pub use iteration::Advanced;
 pub use operators::{order, order_ints, real};
 
 use super::{frame::WINDOW, op::Source};

@@ -4,12 +4,16 @@ use alloc::{boxed::Box, vec::Vec};
 
 use smallvec::SmallVec;
 
-use super::{Pending, Task, plainly::Layout, schedule::cannot_start_again};
-use crate::engine::{
-    Role, Signal, Sym, Value,
-    heap::Need,
-    native::{self, call_builtin},
-    signal::Fault,
+use super::{Job, Pending, Task, plainly::Layout, schedule::cannot_start_again};
+use crate::{
+    bytecode::{Instr, Reg},
+    engine::{
+        Interpreter, Res, Role, Signal, Sym, Value,
+        heap::Need,
+        interpreter::frame::Then,
+        native::{self, call_builtin},
+        signal::Fault,
+    },
 };
 
 /// A call that has passed `call_builtin`, and is left to a task.
@@ -41,6 +45,42 @@ impl BuiltinCall {
             *signal.0 = Fault::Task(Self { key, number, values, keywords, cause, need });
         }
         signal
+    }
+}
+
+impl Interpreter {
+    /// Goes on with a builtin's call. If all that it needs is another argument, and the running instruction has
+    /// that in a register, then the register is changed and the instruction runs again. Otherwise a task starts.
+    pub(in crate::engine::interpreter) fn go_on_with(&mut self, call: BuiltinCall) -> Res<()> {
+        let (Some(register), Need::Conversion(conversion)) = (self.register_to_convert(&call), &call.need)
+        else {
+            return self.begin_task(Job::Builtin(call));
+        };
+        if let Some(call) = &conversion.call {
+            self.enter(call.callee, &call.arguments, &[], Then::Argument)?;
+            self.frames.last_mut().into_iter().for_each(|frame| frame.dst = register);
+            return Ok(());
+        }
+        self.heap.changed.clear();
+        let made = (conversion.substitute)(&mut self.heap, conversion.operand, Value::NONE);
+        let made = self.heap.conclude(made).map_err(cannot_start_again)?;
+        self.set(register, made.marked(self.register(register).marks()));
+        Ok(())
+    }
+
+    fn register_to_convert(&self, call: &BuiltinCall) -> Option<Reg> {
+        let (Need::Conversion(conversion), false) = (&call.need, self.frames.is_empty()) else { return None };
+        let Instr::Call { base, count, method, .. } = *self.instruction() else { return None };
+        let slots = self.argument_slots(base, count, method);
+        let given = &self.stack[slots.clone()];
+        // The instruction may have called something else, which called the builtin with other arguments.
+        let is_direct =
+            given.len() == call.values.len() && given.iter().zip(&call.values).all(|(a, b)| a.same(*b));
+        (is_direct && (conversion.is_verbatim || conversion.call.is_none())).then_some(())?;
+        let has_receiver = self.heap.native_at(call.number).role != Role::Function;
+        let layout = Layout { has_receiver, keywords: &call.keywords };
+        let position = self.heap.find_operand(conversion.operand, conversion.place, given, layout)?;
+        given[position].same(conversion.operand).then_some((slots.start + position - self.base) as Reg)
     }
 }
 

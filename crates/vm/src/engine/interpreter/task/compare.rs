@@ -8,6 +8,7 @@ use crate::{
     engine::{
         DictPart, Heap, Res, Ty, Value, View,
         heap::Kind,
+        interpreter::frame::Then,
         protocol::{COMPARISON_HOOKS, holds, is_ordering, methods},
         value::Tag,
     },
@@ -76,25 +77,44 @@ impl Task {
     }
 
     /// `a < b`.
-    pub async fn less(&mut self, a: Value, b: Value) -> Res<bool> {
-        self.relates(CompareOp::Lt, a, b).await
+    pub fn less(&mut self, a: Value, b: Value) -> impl Future<Output = Res<bool>> {
+        self.relates(CompareOp::Lt, a, b)
     }
 
     async fn relates(&mut self, op: CompareOp, a: Value, b: Value) -> Res<bool> {
-        match self.order_plainly(a, b) {
-            None => {
-                let outcome = self.compare(op, a, b).await?;
-                self.truth(outcome).await
+        if let order @ Some(_) = self.order_plainly(a, b) {
+            return Ok(holds(op, order));
+        }
+        let outcome = match self.tester(op, a, b) {
+            // Nearly always the first method decides, and then no future needs a box.
+            Some((method, arguments, Then::Test)) => {
+                let kept = self.keep(&arguments);
+                let outcome = self.call(method, &arguments).await?;
+                self.release(kept);
+                match self.identical(outcome, Value::NOT_IMPLEMENTED) {
+                    true => self.compare_from(1, op, a, b).await?,
+                    false => outcome,
+                }
             }
-            order => Ok(holds(op, order)),
+            _ => self.compare(op, a, b).await?,
+        };
+        if outcome.tag() == Tag::BOOL {
+            self.heap().truth(outcome)
+        } else {
+            Box::pin(self.truth(outcome)).await
         }
     }
 
     /// One of the six comparisons. A script's special method may give any value.
     pub fn compare(&mut self, op: CompareOp, a: Value, b: Value) -> Pending<'_> {
+        self.compare_from(0, op, a, b)
+    }
+
+    /// As [`compare`](Self::compare), without the first few of the special methods that it tries.
+    pub(super) fn compare_from(&mut self, skipped: usize, op: CompareOp, a: Value, b: Value) -> Pending<'_> {
         Box::pin(async move {
             let kept = self.keep(&[a, b]);
-            let result = match self.compare_by_hooks(op, a, b).await? {
+            let result = match self.compare_by_hooks(skipped, op, a, b).await? {
                 Some(result) => result,
                 None => {
                     let natively = self.compare_natively(op, a, b).await?;
@@ -106,12 +126,18 @@ impl Task {
         })
     }
 
-    async fn compare_by_hooks(&mut self, op: CompareOp, a: Value, b: Value) -> Res<Option<Value>> {
+    async fn compare_by_hooks(
+        &mut self,
+        skipped: usize,
+        op: CompareOp,
+        a: Value,
+        b: Value,
+    ) -> Res<Option<Value>> {
         if !self.is_hooked(a, COMPARISON_HOOKS) && !self.is_hooked(b, COMPARISON_HOOKS) {
             return Ok(None);
         }
         let (direct, reflected) = methods(op);
-        for (name, this, other) in [(direct, a, b), (reflected, b, a)] {
+        for (name, this, other) in [(direct, a, b), (reflected, b, a)].into_iter().skip(skipped) {
             let Some((method, invert)) = self.comparison_hook(this, name) else { continue };
             let result = self.call(method, &[this, other]).await?;
             if !self.identical(result, Value::NOT_IMPLEMENTED) {

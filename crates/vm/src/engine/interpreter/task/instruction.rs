@@ -63,7 +63,7 @@ impl Task {
             }
             Instr::Compare { op, dst, left, right } => {
                 let operands = self.operands([left, right], scope);
-                Store(dst, self.relate(op, operands).await?)
+                Store(dst, self.relate(op, operands, is_declined).await?)
             }
             Instr::JumpIf { test, when, target } => {
                 let test = self.register(test);
@@ -71,7 +71,7 @@ impl Task {
             }
             Instr::JumpCompare { op, left, right, when, target } => {
                 let operands = self.operands([left, right], scope);
-                let outcome = self.relate(op, operands).await?;
+                let outcome = self.relate(op, operands, is_declined).await?;
                 Branch(self.truth(outcome).await? == when, target)
             }
             Instr::StartLoop { state, src } => {
@@ -88,7 +88,7 @@ impl Task {
             }
             Instr::Delegate { source, .. } => {
                 let iterable = self.register(source);
-                let iterator = self.steppable(iterable).await?.marked(self.read.get());
+                let iterator = self.delegable(iterable).await?.marked(self.read.get());
                 self.vm().set(source, iterator);
                 Effect::Repeat
             }
@@ -228,12 +228,12 @@ impl Task {
         })
     }
 
-    async fn relate(&mut self, op: CompareOp, [left, right]: [Value; 2]) -> Res<Value> {
+    async fn relate(&mut self, op: CompareOp, [left, right]: [Value; 2], is_declined: bool) -> Res<Value> {
         match op {
             CompareOp::In | CompareOp::NotIn => {
                 Ok(Value::bool(self.contains(right, left).await? == (op == CompareOp::In)))
             }
-            _ => self.compare(op, left, right).await,
+            _ => self.compare_from(is_declined.into(), op, left, right).await,
         }
     }
 

@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 
 use super::Task;
 use crate::engine::{
-    DictPart, Heap, Res, Resumption, Sym, Value, View, interpreter::frame::Then, value::Tag,
+    DictPart, Heap, Res, Resumption, Sym, Ty, Value, View, interpreter::frame::Then, native::Known,
+    signal::Fault, value::Tag,
 };
 
 impl Task {
@@ -25,6 +26,15 @@ impl Task {
     pub async fn steppable(&mut self, value: Value) -> Res<Value> {
         let iterator = self.iterator(value).await?;
         if self.is_steppable(iterator) {
+            return Ok(iterator);
+        }
+        self.plainly([iterator], |cx, [iterator]| cx.driven(iterator)).await
+    }
+
+    /// As [`steppable`](Self::steppable), for `yield from`, which also takes the value of a `StopIteration`.
+    pub(super) async fn delegable(&mut self, value: Value) -> Res<Value> {
+        let iterator = self.iterator(value).await?;
+        if self.is_steppable(iterator) {
             Ok(iterator)
         } else {
             self.call_prelude("_objects", "drive", &[iterator]).await
@@ -35,7 +45,15 @@ impl Task {
     pub async fn next(&mut self, iterator: Value) -> Res<Option<Value>> {
         if !self.is_generator(iterator) {
             self.charge(2)?;
-            return self.plainly([iterator], |cx, [iterator]| cx.advance(iterator)).await;
+            match self.plainly([iterator], |cx, [iterator]| cx.advance(iterator)).await {
+                Err(signal) if matches!(*signal.0, Fault::Wait) => {}
+                done => return done,
+            }
+            // What an adaptor waits for is given to an instruction, which runs again.
+            let next = self.known_native(Known::Next);
+            let item = self.call(next, &[iterator]).await;
+            self.note_marks(self.surface(iterator));
+            return self.catch(Ty::StopIteration, item);
         }
         let (generator, how) = (iterator.marked(self.read.get()), Resumption::Next { default: None });
         let entered = self.push_frames(|vm| vm.resume_generator(generator, how, 0, Then::TaskItem));
@@ -54,7 +72,7 @@ impl Task {
     pub(super) async fn awaitable(&mut self, value: Value) -> Res<Value> {
         let Some(method) = self.special(value, Sym::AWAIT) else { return Heap::awaitable(self, value) };
         let inner = self.invoke(method, [value]).await?;
-        if inner.tag() == Tag::GENERATOR { Ok(inner) } else { self.steppable(inner).await }
+        if inner.tag() == Tag::GENERATOR { Ok(inner) } else { self.delegable(inner).await }
     }
 
     /// `item in container`, of two kept values.

@@ -162,6 +162,9 @@ impl Task {
 
     fn enter(&mut self, callee: Callee, arguments: &[Value]) -> Entered {
         let marks = self.read.get();
+        if marks == 0 {
+            return self.push_frames(|vm| vm.enter(callee, arguments, &[], Then::Task));
+        }
         let arguments: Arguments = arguments.iter().map(|argument| argument.marked(marks)).collect();
         self.push_frames(|vm| vm.enter(callee, &arguments, &[], Then::Task))
     }
@@ -217,7 +220,14 @@ impl Task {
     }
 
     /// Labels what the task has changed before other code can see it, and remembers it for later labels.
+    #[inline(always)]
     fn set_changes_aside(&mut self) {
+        if self.read.get() & !self.given != 0 || !self.changed.is_empty() {
+            self.label_changes();
+        }
+    }
+
+    fn label_changes(&mut self) {
         let (read, first, given) = (self.read.get(), self.first_changed, self.given);
         self.given |= read;
         let Interpreter { heap, tasks, .. } = self.vm();

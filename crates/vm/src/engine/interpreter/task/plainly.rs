@@ -132,7 +132,7 @@ impl Task {
         operands: &mut [Value],
         layout: Layout<'_>,
     ) -> Res<bool> {
-        let Conversion { operand, place, call, substitute } = conversion;
+        let Conversion { operand, place, call, substitute, .. } = conversion;
         let position = self.find_operand(operand, place, operands, layout);
         if position.is_none() && !operand.is_unset() {
             return Ok(false);
@@ -153,9 +153,11 @@ impl Task {
             if old.same(operand) { new.marked(old.marks()) } else { self.with_part(old, operand, new)? };
         Ok(true)
     }
+}
 
+impl Heap {
     /// The position of what is or holds the value to be converted.
-    fn find_operand(
+    pub(super) fn find_operand(
         &self,
         wanted: Value,
         place: Place,
@@ -169,6 +171,7 @@ impl Task {
         match place {
             Place::Anywhere => find(&|operand| operand.same(wanted))
                 .or_else(|| find(&|operand| self.has_part(operand, wanted))),
+            Place::Last => operands.iter().rposition(|operand| operand.same(wanted)),
             Place::Within(sequence) => find(&|operand| operand.same(sequence)),
             Place::Keyword(name) => {
                 let nth = layout.keywords.iter().position(|&keyword| self.name(keyword) == name)?;

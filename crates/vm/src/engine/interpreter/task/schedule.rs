@@ -20,8 +20,10 @@ use crate::engine::{Interpreter, Res, Signal, Ty, Value, signal::Fault};
 pub(in crate::engine::interpreter) enum Job {
     Builtin(BuiltinCall),
     Instruction,
-    /// A binary operator, whose left operand's method has returned `NotImplemented`.
+    /// An operator or a comparison, whose left operand's method has returned `NotImplemented`.
     ReflectedOperator,
+    /// A test that the truth of this value decides, or with `true`, its opposite.
+    Test(Value, bool),
 }
 
 /// Where the interpreter is passed to and from a suspended task. Only one thread uses it, so it never spins.
@@ -140,6 +142,11 @@ async fn carry_out(mut interpreter: Box<Interpreter>, job: Job) -> (Task, Res<()
         }),
         Job::Instruction => Box::pin(task.run_instruction(false)).await,
         Job::ReflectedOperator => Box::pin(task.run_instruction(true)).await,
+        Job::Test(result, negate) => {
+            task.keep(&[result]);
+            let truth = Box::pin(task.truth(result)).await;
+            truth.and_then(|truth| task.vm().settle_test(truth != negate))
+        }
     };
     task.set_changes_aside();
     task.vm().tasks.changed.truncate(first_changed);
