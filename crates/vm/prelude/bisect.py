@@ -1,8 +1,10 @@
-"""Binary search in sorted sequences."""
+"""Binary search in sorted sequences. The natives come to `_boundary` for whatever takes script code."""
 
 from __future__ import annotations
 
-__all__ = ["bisect", "bisect_left", "bisect_right", "insort", "insort_left", "insort_right"]
+from bisect import bisect_left, bisect_right
+
+__all__ = ["insort", "insort_left", "insort_right"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,29 +28,16 @@ def _boundary(
     return low
 
 
-def bisect_left(
-    a: list, x: object, lo: int = 0, hi: int | None = None, *, key: Callable | None = None
-) -> int:
-    return _boundary(a, x, lo, hi, key, False)
-
-
-def bisect_right(
-    a: list, x: object, lo: int = 0, hi: int | None = None, *, key: Callable | None = None
-) -> int:
-    return _boundary(a, x, lo, hi, key, True)
-
-
 def insort_left(
     a: list, x: object, lo: int = 0, hi: int | None = None, *, key: Callable | None = None
 ) -> None:
-    a.insert(_boundary(a, x if key is None else key(x), lo, hi, key, False), x)
+    a.insert(bisect_left(a, x if key is None else key(x), lo, hi, key=key), x)
 
 
 def insort_right(
     a: list, x: object, lo: int = 0, hi: int | None = None, *, key: Callable | None = None
 ) -> None:
-    a.insert(_boundary(a, x if key is None else key(x), lo, hi, key, True), x)
+    a.insert(bisect_right(a, x if key is None else key(x), lo, hi, key=key), x)
 
 
-bisect = bisect_right
 insort = insort_right

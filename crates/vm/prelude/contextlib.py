@@ -92,10 +92,10 @@ class _GeneratorContext(ContextDecorator):
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: object) -> bool:
         try:
-            if error is None:
-                next(self._steps)
-            else:
+            if error is not None:
                 self._steps.throw(error)
+            elif next(self._steps, self) is self:
+                return False
         except StopIteration as stop:
             return stop is not error
         except RuntimeError as raised:

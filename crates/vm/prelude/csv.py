@@ -285,12 +285,10 @@ class DictWriter:
         return self.writerow(dict(zip(self.fieldnames, self.fieldnames)))
 
     def writerow(self, rowdict: dict) -> object:
-        if self.extrasaction == "raise":
-            known = set(self.fieldnames)
-            unknown = [repr(key) for key in rowdict.keys() if key not in known]  # noqa: SIM118
-            if unknown:
-                raise ValueError("dict contains fields not in fieldnames: " + ", ".join(unknown))
-        return self.writer.writerow([rowdict.get(name, self.restval) for name in self.fieldnames])
+        names, absent = self.fieldnames, self.restval
+        if self.extrasaction == "raise" and (unknown := rowdict.keys() - names):
+            raise ValueError("dict contains fields not in fieldnames: " + ", ".join(map(repr, unknown)))
+        return self.writer.writerow([rowdict.get(name, absent) for name in names])
 
     def writerows(self, rowdicts: object) -> None:
         for rowdict in rowdicts:

@@ -46,6 +46,14 @@ class Template:
         self.template = template
 
     def _marks(self) -> object:
+        global _usual_pattern
+        if (self.pattern, self.delimiter, self.idpattern, self.braceidpattern, self.flags) != _USUAL:
+            return self._compiled().finditer(self.template)
+        if _usual_pattern is None:
+            _usual_pattern = self._compiled()
+        return _usual_pattern.finditer(self.template)
+
+    def _compiled(self) -> object:
         import re
 
         pattern = self.pattern
@@ -58,9 +66,7 @@ class Template:
                 "(?P<invalid>)",
             ]
             pattern = f"{mark}(?:{'|'.join(choices)})"
-        if isinstance(pattern, str):
-            pattern = re.compile(pattern, self.flags | re.VERBOSE)
-        return pattern.finditer(self.template)
+        return re.compile(pattern, self.flags | re.VERBOSE) if isinstance(pattern, str) else pattern
 
     def _fill(self, mapping: dict | None, named: dict, strict: bool) -> str:
         parts, done = [], 0
@@ -97,6 +103,10 @@ class Template:
         """List the placeholders' names, each once."""
         names = [mark["named"] or mark["braced"] for mark in self._marks()]
         return [name for name in dict.fromkeys(names) if name]
+
+
+_USUAL = (None, Template.delimiter, Template.idpattern, None, Template.flags)
+_usual_pattern = None
 
 
 def _find_any(text: str, characters: str, start: int) -> int:

@@ -52,5 +52,7 @@ def _after_ampersand(text: str) -> str:
 
 def unescape(s: str) -> str:
     """Replace named and numeric character references."""
+    if "&" not in s:
+        return s
     first, *rest = s.split("&")
     return first + "".join([_after_ampersand(text) for text in rest])

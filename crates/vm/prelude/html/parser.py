@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from html import unescape
 
+from _markup import html_start_tag
+
 __all__ = ["HTMLParser"]
 
 _TAG_NAME = re.compile(r"[a-zA-Z][^\s/>]*")
-_ATTRIBUTE = re.compile(r"""[\s/]*([^\s/>][^\s/=>]*)(?:\s*=\s*("[^"]*"?|'[^']*'?|[^\s>]*))?""")
-_TAG_END = re.compile(r"[\s/]*>")
 _REFERENCE = re.compile(r"&(?:#([0-9]+|[xX][0-9a-fA-F]+)|([a-zA-Z][-.a-zA-Z0-9]*));?")
 _MARKUP = re.compile(r"[<&]")
 _OPEN_REFERENCE = re.compile(r"&[#\w]{0,32}\Z")
@@ -108,9 +108,11 @@ class HTMLParser:
         return found.end()
 
     def __markup(self, text: str, at: int) -> int | None:
-        name = _TAG_NAME.match(text, at + 1)
-        if name:
-            return self.__start_tag(text, at, name)
+        first = text[at + 1 : at + 2]
+        if first.isalpha() and first.isascii():
+            return self.__start_tag(text, at)
+        if first == "/":
+            return self.__end_tag(text, at)
         for opening, closing, handle in (
             ("<!--", "-->", self.handle_comment),
             ("<![", "]]>" if text.startswith("<![CDATA[", at) else "]>", self.unknown_decl),
@@ -120,7 +122,6 @@ class HTMLParser:
                 self.handle_decl if text[at + 2 : at + 9].lower() == "doctype" else self.handle_comment,
             ),
             ("<?", ">", self.handle_pi),
-            ("</", ">", self.__end_tag),
         ):
             if text.startswith(opening, at):
                 end = text.find(closing, at + len(opening))
@@ -133,32 +134,35 @@ class HTMLParser:
         self.handle_data("<")
         return at + 1
 
-    def __end_tag(self, inside: str) -> None:
-        name = _TAG_NAME.match(inside.lstrip())
-        if name:
+    def __end_tag(self, text: str, at: int) -> int | None:
+        end = text.find(">", at)
+        if end < 0:
+            return None
+        inside = text[at + 2 : end]
+        if inside.isalpha() and inside.isascii():
+            self.handle_endtag(inside.lower())
+        elif name := _TAG_NAME.match(inside.lstrip()):
             self.handle_endtag(name[0].lower())
         elif inside:
             self.handle_comment(inside)
+        return end + 1
 
-    def __start_tag(self, text: str, start: int, name: re.Match) -> int | None:
-        attributes, at = [], name.end()
-        while found := _ATTRIBUTE.match(text, at):
-            value, at = found[2], found.end()
-            if value:
-                value = unescape(value[1:-1] if value[0] in "\"'" else value)
-            attributes.append((found[1].lower(), value))
-        ending = _TAG_END.match(text, at)
-        if not ending:
+    def __start_tag(self, text: str, start: int) -> int | None:
+        found = html_start_tag(text, start)
+        if found is None:
             return None
-        tag = self.lasttag = name[0].lower()
-        self.__tag_text = text[start : ending.end()]
-        if ending[0].endswith("/>"):
+        tag, attributes, end, closes = found
+        self.lasttag = tag
+        written = self.__tag_text = text[start:end]
+        if "&" in written:
+            attributes = [(name, value and unescape(value)) for name, value in attributes]
+        if closes:
             self.handle_startendtag(tag, attributes)
         else:
             self.handle_starttag(tag, attributes)
             if tag in self.CDATA_CONTENT_ELEMENTS:
                 self.__raw_end = re.compile(rf"</\s*{tag}\s*>", re.IGNORECASE)
-        return ending.end()
+        return end
 
     def handle_startendtag(self, tag: str, attrs: list) -> None:
         """Meet `<tag/>`, by default as a start tag and an end tag."""

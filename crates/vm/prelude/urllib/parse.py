@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import namedtuple
 
+import _url
+
 __all__ = [
     "DefragResult",
     "ParseResult",
@@ -25,8 +27,7 @@ __all__ = [
     "urlunsplit",
 ]
 
-_ALPHANUMERIC = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-_HEX = "0123456789abcdefABCDEF"
+_IN_SCHEME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-."
 _CONTROLS = bytes(range(33)).decode()
 
 # Schemes whose URLs may have `;parameters`, may be relative, and are written with `//`.
@@ -103,9 +104,12 @@ def urlsplit(url: str, scheme: str = "", allow_fragments: bool = True) -> SplitR
     """Split `scheme://netloc/path?query#fragment`."""
     if not isinstance(url, str):
         raise TypeError(f"a URL must be a str, not {type(url).__name__}")
-    rest = url.lstrip(_CONTROLS).replace("\t", "").replace("\r", "").replace("\n", "")
+    rest = url
+    if not url[:1].isalnum():
+        rest = rest.lstrip(_CONTROLS)
+    rest = rest.replace("\t", "").replace("\r", "").replace("\n", "")
     name, colon, after = rest.partition(":")
-    if colon and name[:1].isalpha() and not name.strip(_ALPHANUMERIC + "+-."):
+    if colon and name.isascii() and (name.isalpha() or (name[:1].isalpha() and not name.strip(_IN_SCHEME))):
         scheme, rest = name.lower(), after
     netloc = fragment = ""
     if rest.startswith("//"):
@@ -185,10 +189,7 @@ def quote_from_bytes(bs: bytes, safe: str | bytes = "/") -> str:
     """Percent-encode bytes."""
     if not isinstance(bs, bytes):
         raise TypeError("quote_from_bytes() expected bytes")
-    plain = (_ALPHANUMERIC + "_.-~").encode() + (safe.encode() if isinstance(safe, str) else safe)
-    if bs.isascii() and not bs.strip(plain):
-        return bs.decode()
-    return "".join([chr(byte) if byte < 128 and byte in plain else f"%{byte:02X}" for byte in bs])
+    return _url.quote(bs, safe)
 
 
 def quote(
@@ -196,6 +197,8 @@ def quote(
 ) -> str:
     """Percent-encode text."""
     if isinstance(string, str):
+        if encoding is None and errors is None:
+            return _url.quote(string, safe)
         string = string.encode(encoding or "utf-8", errors or "strict")
     elif encoding is not None or errors is not None:
         raise TypeError(f"quote() doesn't support '{'errors' if encoding is None else 'encoding'}' for bytes")
@@ -209,23 +212,15 @@ def quote_plus(
     return quote(string, safe + (" " if isinstance(safe, str) else b" "), encoding, errors).replace(" ", "+")
 
 
-def _escaped_byte(text: str) -> int | None:
-    """The value of the two hex digits that `text` starts with."""
-    return int(text[:2], 16) if len(text) >= 2 and text[0] in _HEX and text[1] in _HEX else None
-
-
 def unquote_to_bytes(string: str | bytes) -> bytes:
     """Decode percent escapes to bytes."""
-    first, *rest = (string.encode() if isinstance(string, str) else string).split(b"%")
-    parts = [first]
-    for part in rest:
-        byte = _escaped_byte(part[:2].decode("latin-1"))
-        parts.append(b"%" + part if byte is None else bytes([byte]) + part[2:])
-    return b"".join(parts)
+    return _url.unquote(string)
 
 
 def unquote(string: str | bytes, encoding: str = "utf-8", errors: str = "replace") -> str:
     """Decode percent escapes."""
+    if type(string) is str and "%" not in string:
+        return string
     encoding, errors = encoding or "utf-8", errors or "replace"
     if isinstance(string, bytes) or string.isascii():
         return unquote_to_bytes(string).decode(encoding, errors)

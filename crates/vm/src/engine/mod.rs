@@ -17,8 +17,8 @@ mod value;
 
 pub use environment::Environment;
 pub use heap::{
-    ClassId, Comparison, DictPart, Heap, Initialiser, Interrupt, Object, Output, Printed, Range, Record,
-    Stream, Substitute, Table, View, Wrapper,
+    ClassId, Comparison, DictPart, Heap, Initialiser, Interrupt, Object, Output, Printed, Range, Rank,
+    Record, Stream, Substitute, Table, View, Wrapper,
 };
 pub use interpreter::{Exit, Interpreter, Key, Location, Pending, Task};
 pub use native::{Args, Native, Natives, Role};

@@ -36,7 +36,13 @@ _IN_TEXT = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;"}
 _IN_ATTRIBUTE = {**_IN_TEXT, ord('"'): "&quot;", 13: "&#13;", 10: "&#10;", 9: "&#09;"}
 
 
+def _is_tag(path: str, namespaces: dict | None) -> bool:
+    """Whether a path only names children, as most do."""
+    return not namespaces and path.isidentifier()
+
+
 class Element:
+    # The native reader sets these same attributes.
     def __init__(self, tag: str, attrib: dict | None = None, **extra: str) -> None:
         self.tag, self.attrib, self._children = tag, {**(attrib or {}), **extra}, []
         self.text = self.tail = None
@@ -60,7 +66,7 @@ class Element:
         del self._children[index]
 
     def append(self, subelement: Element) -> None:
-        self.insert(len(self), subelement)
+        self.insert(len(self._children), subelement)
 
     def extend(self, elements: Iterable[Element]) -> None:
         for element in list(elements):
@@ -93,9 +99,10 @@ class Element:
         pending = [self]
         while pending:
             element = pending.pop()
-            if tag in (None, "*", element.tag):
+            if tag is None or tag == element.tag or tag == "*":
                 yield element
-            pending += element._children[::-1]
+            if element._children:
+                pending += element._children[::-1]
 
     def itertext(self) -> Iterator[str]:
         pending = [self]
@@ -109,12 +116,19 @@ class Element:
                 yield item
 
     def findall(self, path: str, namespaces: dict | None = None) -> list[Element]:
+        if _is_tag(path, namespaces):
+            return [child for child in self._children if child.tag == path]
         return list(select(self, path, namespaces or {}))
 
     def iterfind(self, path: str, namespaces: dict | None = None) -> Iterator[Element]:
         return iter(self.findall(path, namespaces))
 
     def find(self, path: str, namespaces: dict | None = None) -> Element | None:
+        if _is_tag(path, namespaces):
+            for child in self._children:
+                if child.tag == path:
+                    return child
+            return None
         return next(iter(select(self, path, namespaces or {})), None)
 
     def findtext(self, path: str, default: Any = None, namespaces: dict | None = None) -> Any:

@@ -257,16 +257,9 @@ fn count_into(cx: &mut Heap, args: &Args) -> Res<Value> {
     let mut totals = Table::new();
     let mut tally = |item| {
         cx.charge(6)?;
-        let known = match totals.get(cx, item)? {
-            Some(total) => total,
-            None => counts.get(cx, item)?.unwrap_or(Value::int(0)),
-        };
-        match cx.view(known) {
-            View::Int(total) if total < i64::MAX => {
-                totals.insert(cx, item, Value::int(total + 1)).map(|()| true)
-            }
-            _ => Ok(false),
-        }
+        let known = totals.value_mut(cx, item, || Ok(counts.get(cx, item)?.unwrap_or(Value::int(0))))?;
+        let total = cx.exact_int(*known).and_then(|total| total.checked_add(1));
+        Ok(total.map(|total| *known = Value::int(total)).is_some())
     };
     for item in stored(cx, items)? {
         let counted: Res<bool> = tally(item);

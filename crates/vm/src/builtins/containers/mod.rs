@@ -3,6 +3,7 @@
 //! Plain code reads containers in place. Where that meets a script's `__eq__`, `__hash__` or `__lt__`, the
 //! native's task does the job, one item at a time.
 
+mod bisect;
 mod contents;
 mod deque;
 mod dict;
@@ -19,6 +20,7 @@ mod sort;
 use super::Native;
 
 pub(super) const TABLES: &[&[Native]] = &[
+    bisect::NATIVES,
     deque::NATIVES,
     dict::NATIVES,
     fold::NATIVES,

@@ -36,6 +36,8 @@ struct Dialect<'a> {
     quoting: i64,
     strict: bool,
     terminator: &'a str,
+    /// A bit for each ASCII character that has a meaning.
+    marks: u128,
 }
 
 impl<'a> Dialect<'a> {
@@ -46,7 +48,11 @@ impl<'a> Dialect<'a> {
             return Err(cx.expected("the settings of a dialect", settings));
         };
         let mark = |value| if let View::Str(text) = cx.view(value) { text.chars().next() } else { None };
+        let (terminator, bit) = (cx.str(terminator)?, |c: char| 1_u128.checked_shl(c.into()).unwrap_or(0));
+        cx.charge(terminator.len())?;
+        let marks = [delimiter, quote, escape].into_iter().filter_map(mark).chain(terminator.chars());
         Ok(Dialect {
+            marks: marks.fold(bit('\r') | bit('\n'), |marks, c| marks | bit(c)),
             delimiter: mark(delimiter),
             quote: mark(quote),
             escape: mark(escape),
@@ -54,7 +60,7 @@ impl<'a> Dialect<'a> {
             skip_space: cx.truth(skip_space)?,
             quoting: cx.int(quoting)?,
             strict: cx.truth(strict)?,
-            terminator: cx.str(terminator)?,
+            terminator,
         })
     }
 }
@@ -146,10 +152,11 @@ fn read_field(
         let ends = |c: char| {
             if in_quotes { Some(c) == quote } else { Some(c) == dialect.delimiter || c == '\r' || c == '\n' }
         };
-        let mut plain = 0;
-        for c in
-            rest.chars().take_while(|&c| !ends(c) && Some(c) != dialect.escape).take(limit.saturating_add(1))
-        {
+        let is_plain = |c: char| !ends(c) && Some(c) != dialect.escape;
+        let ascii = rest.bytes().take(limit.saturating_add(1));
+        let mut plain = ascii.take_while(|&byte| byte.is_ascii() && is_plain(byte.into())).count();
+        length += plain;
+        for c in rest[plain..].chars().take_while(|&c| is_plain(c)).take(limit.saturating_add(1)) {
             (plain, length) = (plain + c.len_utf8(), length + 1);
         }
         if length > limit {
@@ -219,9 +226,10 @@ fn write_row(
     let (mut out, mut converted) = (String::with_capacity(64), String::new());
     for (index, (&field, &value)) in row.iter().zip(shown).enumerate() {
         out.extend(dialect.delimiter.filter(|_| index > 0));
-        let view = cx.view(field);
+        let (view, mut digits) = (cx.view(field), itoa::Buffer::new());
         let text = match cx.view(value) {
             View::None => "",
+            _ if let Some(number) = cx.exact_int(value) => digits.format(number),
             View::Str(text) if cx.identical(cx.plain(value), value) => text,
             _ => {
                 converted.clear();
@@ -251,7 +259,9 @@ fn write_row(
 /// Gives `None` when a character needs an escape that the dialect lacks.
 fn write_field(dialect: &Dialect, text: &str, mut quoted: bool, out: &mut String) -> Option<()> {
     let start = out.len();
-    for c in text.chars() {
+    let plain = text.bytes().take_while(|&byte| byte.is_ascii() && dialect.marks >> byte & 1 == 0).count();
+    out.push_str(&text[..plain]);
+    for c in text[plain..].chars() {
         let is_quote = Some(c) == dialect.quote;
         let breaks = Some(c) == dialect.delimiter
             || c == '\r'

@@ -12,8 +12,10 @@ mod format;
 mod hash;
 mod json;
 mod lines;
+mod markup;
 mod methods;
 mod mutable_bytes;
+mod percent_encoding;
 mod re;
 mod regex;
 mod subject;
@@ -37,6 +39,8 @@ pub const TABLES: &[&[Native]] = &[
     json::NATIVES,
     csv::NATIVES,
     lines::NATIVES,
+    markup::NATIVES,
+    percent_encoding::NATIVES,
     hash::CONSTRUCTORS,
     hash::NATIVES,
     binascii::NATIVES,

@@ -60,6 +60,17 @@ pub fn from_iso_week(year: i64, week: i64, day: i64) -> Result<Date, String> {
     from_ordinal(ordinal(monday.date()) + day - 1).ok_or_else(|| "year 10000 is out of range".into())
 }
 
+/// A number that rises with the date, and is quicker to find than its ordinal.
+pub fn date_rank(date: Date) -> i64 {
+    i64::from(date.year()) * 512 + i64::from(date.month()) * 32 + i64::from(date.day())
+}
+
+/// Microseconds since midnight.
+pub fn day_micros(time: Time) -> i64 {
+    let [hour, minute, second, micros] = time_fields(time);
+    hour * HOUR + minute * MINUTE + second * SECOND + micros
+}
+
 /// Microseconds from 1970 to this reading of a clock in UTC.
 pub fn to_micros(moment: DateTime) -> i64 {
     moment.duration_since(EPOCH).as_micros() as i64

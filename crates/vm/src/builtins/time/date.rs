@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     builtins::{Args, Native},
-    engine::{Comparison, Heap, Object, Res, Signal, Ty, Value, hash_int},
+    engine::{Comparison, Heap, Object, Rank, Res, Signal, Ty, Value, hash_int},
 };
 
 pub(super) const NATIVES: &[Native] = &[
@@ -78,6 +78,10 @@ impl Object for Date {
         Ok(cx
             .downcast::<Self>(other)
             .map_or(Comparison::Unknown, |other| Comparison::Ordered(self.0.cmp(&other.0))))
+    }
+
+    fn rank(&self, _: &Heap) -> Option<Rank> {
+        Some(Rank { scale: (Ty::Date, 0), rank: calendar::date_rank(self.0).into() })
     }
 
     fn hash(&self, _: &Heap) -> Res<Option<i64>> {

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     builtins::{Args, Native},
     engine::{
-        Comparison, Heap, Object, Res, Signal, Ty, Value, hash_int,
+        Comparison, Heap, Object, Rank, Res, Signal, Ty, Value, hash_int,
         numbers::number::{Number, given},
     },
 };
@@ -198,6 +198,13 @@ impl Object for DateTime {
             }
             None => Ok(Comparison::Unordered),
         }
+    }
+
+    /// Readings in one and the same zone are compared as they stand.
+    fn rank(&self, cx: &Heap) -> Option<Rank> {
+        let rank = calendar::date_rank(self.moment.date()) * calendar::DAY
+            + calendar::day_micros(self.moment.time());
+        Some(Rank { scale: (Ty::DateTime, cx.identity(self.zone)), rank: rank.into() })
     }
 
     fn hash(&self, cx: &Heap) -> Res<Option<i64>> {

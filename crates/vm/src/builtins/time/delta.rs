@@ -11,7 +11,7 @@ use super::civil::{DAY, HOUR, MINUTE, SECOND};
 use crate::{
     builtins::{Args, Native},
     engine::{
-        Comparison, Heap, Object, Res, Signal, Ty, Value, hash_int,
+        Comparison, Heap, Object, Rank, Res, Signal, Ty, Value, hash_int,
         numbers::{
             big::{divide_to_even, ratio_to_float},
             number::{Number, float_ratio},
@@ -120,6 +120,10 @@ impl Object for Delta {
             .map_or(Comparison::Unknown, |other| Comparison::Ordered(self.0.cmp(&other.0))))
     }
 
+    fn rank(&self, _: &Heap) -> Option<Rank> {
+        Some(Rank { scale: (Ty::TimeDelta, 0), rank: self.0 })
+    }
+
     fn hash(&self, _: &Heap) -> Res<Option<i64>> {
         Ok(Some(hash_int(self.0 as i64)))
     }
@@ -134,14 +138,13 @@ fn too_large() -> Signal {
 }
 
 pub fn new_delta(cx: &mut Heap, micros: i128) -> Res<Value> {
-    let days = i32::try_from(micros.div_euclid(DAY.into())).map_err(|_| too_large())?;
-    if i64::from(days).abs() > MOST_DAYS {
-        return Err(Signal::error(
-            Ty::OverflowError,
-            format!("days={days}; must have magnitude <= {MOST_DAYS}"),
-        ));
+    if (i128::from(-MOST_DAYS) * i128::from(DAY)..i128::from(MOST_DAYS + 1) * i128::from(DAY))
+        .contains(&micros)
+    {
+        return cx.new_object(Delta(micros));
     }
-    cx.new_object(Delta(micros))
+    let days = i32::try_from(micros.div_euclid(DAY.into())).map_err(|_| too_large())?;
+    Err(Signal::error(Ty::OverflowError, format!("days={days}; must have magnitude <= {MOST_DAYS}")))
 }
 
 fn micros(cx: &Heap, value: Value) -> Res<i128> {
@@ -187,6 +190,9 @@ fn timedelta(cx: &mut Heap, args: &Args) -> Res<Value> {
             return Err(too_large());
         }
         total += count * i128::from(unit);
+    }
+    if fractions == 0.0 {
+        return new_delta(cx, total);
     }
     let odd = (total & 1) as f64;
     let is_tie = (libm::round(fractions) - fractions).abs() == 0.5;

@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use tidegate_capability::Labels;
 
-use super::{ClassId, DictPart, Heap, Kind, Object, Range, Table, Wrapper};
+use super::{ClassId, DictPart, Heap, Kind, Object, Other, Range, Table, Wrapper};
 use crate::engine::{Res, Signal, Ty, Value, value::Tag};
 
 /// The contents of a value. An instance of a class that derives from a builtin type shows as that type.
@@ -81,7 +81,7 @@ impl Heap {
                 Tag::DICT | Tag::SET | Tag::FROZENSET => self.tables[slot].shape,
                 Tag::INSTANCE => {
                     self.instances[slot].shape
-                        | self.instances[slot].base.map_or(0, |base| self.surface(base))
+                        | self.instances[slot].base.present().map_or(0, |base| self.surface(base))
                 }
                 Tag::FUNCTION => self.functions[slot].shape,
                 Tag::GENERATOR => self.generators[slot].shape,
@@ -162,7 +162,7 @@ impl Heap {
             return value;
         }
         let instance = &self.instances[value.slot()];
-        instance.base.map_or(value, |base| base.marked(value.marks() | instance.shape))
+        instance.base.present().map_or(value, |base| base.marked(value.marks() | instance.shape))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -392,6 +392,12 @@ impl Heap {
         Ok(())
     }
 
+    /// As [`append`](Self::append), for a list that the running native has made, and that nothing else can reach yet.
+    pub fn append_to_new(&mut self, list: Value, item: Value) -> Res<()> {
+        let changed = self.changed.len();
+        self.append(list, item).map(|()| self.changed.truncate(changed))
+    }
+
     /// Appends to a plain list that need not grow, for a cause with these labels, and gives its shape's.
     #[inline(always)]
     pub(in crate::engine) fn push_within_room(
@@ -435,9 +441,16 @@ impl Heap {
     /// A native object, if the value is one of this Rust type.
     #[inline]
     pub fn downcast<T: Object>(&self, value: Value) -> Option<&T> {
-        match self.view(value) {
-            View::Object(object) => (object as &dyn Any).downcast_ref(),
-            _ => None,
+        let value = self.plain(value);
+        match (value.tag() == Tag::OTHER).then(|| &self.others[value.slot()]) {
+            Some(Other { kind: Kind::Object(object), shape }) => {
+                self.note_marks(value.marks() | shape);
+                (&**object as &dyn Any).downcast_ref()
+            }
+            _ => {
+                self.note_marks(self.surface(value));
+                None
+            }
         }
     }
 

@@ -121,9 +121,13 @@ impl Heap {
     /// An instance with no attributes, around a builtin value if its class derives from a builtin type.
     #[inline]
     pub fn new_instance(&mut self, class: ClassId, base: Option<Value>) -> Res<Value> {
-        self.grow(size_of::<Instance>() + 4 * size_of::<(Sym, Value)>())?;
+        let room = self.class(class).map_or(0, |class| class.usual_attributes.get().into());
+        self.grow(size_of::<Instance>() + block(room * size_of::<(Sym, Value)>()))?;
         let (slot, instance) = self.instances.claim();
-        (instance.class, instance.base) = (class, base);
+        (instance.class, instance.base) = (class, base.unwrap_or(Value::UNSET));
+        if instance.attributes.capacity() < room {
+            instance.attributes = Vec::with_capacity(room);
+        }
         Ok(Value::new(Tag::INSTANCE, slot))
     }
 

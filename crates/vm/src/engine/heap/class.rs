@@ -1,12 +1,13 @@
 //! Classes, and finding an attribute along their bases.
 
 use alloc::{format, vec::Vec};
+use core::cell::Cell;
 
 use ahash::RandomState;
 use compact_str::CompactString;
 use indexmap::IndexMap;
 
-use super::{Heap, Kind, View, Wrapper, arena::Slot};
+use super::{Heap, Instance, Kind, View, Wrapper, arena::Slot};
 use crate::{
     bytecode::CodeKind,
     engine::{DictPart, Res, Signal, Sym, Ty, Value, value::Tag},
@@ -56,6 +57,8 @@ pub struct Class {
     pub hooks: u128,
     /// Whether it or a base has a property.
     pub has_properties: bool,
+    /// How many attributes a new instance has room for: the most, up to a few, that one has been given.
+    pub usual_attributes: Cell<u8>,
     pub record: Option<Record>,
     pub in_prelude: bool,
     pub shape: u64,
@@ -71,6 +74,7 @@ impl Default for Class {
             native: Ty::Object,
             hooks: 0,
             has_properties: false,
+            usual_attributes: Cell::new(0),
             record: None,
             in_prelude: false,
             shape: 0,
@@ -320,6 +324,22 @@ impl Heap {
     fn refresh_hooks(&mut self) -> Res<()> {
         (0..self.classes.len()).for_each(|slot| self.derive_hooks(slot));
         self.charge(self.classes.len())
+    }
+
+    /// Adds an attribute that the instance in a slot lacks.
+    #[inline(always)]
+    pub(in crate::engine) fn push_attribute(&mut self, slot: usize, name: Sym, value: Value) {
+        let Instance { class, ref attributes, .. } = self.instances[slot];
+        if attributes.len() == attributes.capacity() {
+            if let (Some(class), count @ ..16) = (self.class(class), attributes.len()) {
+                class.usual_attributes.update(|usual| usual.max(count as u8 + 1));
+            }
+            let more =
+                if attributes.len() < 16 && class.slot().is_some() { 1 } else { attributes.len().max(4) };
+            self.meter.used += more * size_of::<(Sym, Value)>();
+            self.instances[slot].attributes.reserve_exact(more);
+        }
+        self.instances[slot].attributes.push((name, value));
     }
 
     /// The wrapper that a value is, without noting its labels.

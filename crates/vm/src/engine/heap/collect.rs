@@ -77,7 +77,7 @@ impl Heap {
             Tag::INSTANCE if self.instances.mark(slot, live) => {
                 let instance = &self.instances[slot];
                 visit(Value::class(instance.class));
-                instance.attributes.iter().map(|(_, value)| *value).chain(instance.base).for_each(visit);
+                instance.attributes.iter().map(|(_, value)| *value).chain([instance.base]).for_each(visit);
             }
             Tag::FUNCTION if self.functions.mark(slot, live) => {
                 let function = &self.functions[slot];

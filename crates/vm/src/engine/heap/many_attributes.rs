@@ -76,7 +76,7 @@ impl Heap {
         }
         match self.attribute_position(slot, name) {
             Some(position) => self.instances[slot].attributes[position].1 = value,
-            None => self.instances[slot].attributes.push((name, value)),
+            None => self.push_attribute(slot, name, value),
         }
         Ok(())
     }

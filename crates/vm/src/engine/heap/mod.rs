@@ -34,7 +34,7 @@ pub(super) use library::{Library, Routine, UNLINKED};
 pub(super) use many_attributes::FEW_ATTRIBUTES;
 pub use meter::Interrupt;
 pub(super) use module::{ModuleState, SCRIPT_MODULE};
-pub use object::{Comparison, DictPart, Object, Range, Wrapper};
+pub use object::{Comparison, DictPart, Object, Range, Rank, Wrapper};
 pub(super) use object::{EntryPoint, Function, Generator, GeneratorState, Instance, Kind, Other, Sequence};
 pub use table::Table;
 

@@ -48,14 +48,19 @@ impl Slot for Sequence {
 }
 
 /// An object of a class that a script or the prelude defined, or an exception.
-#[derive(Default)]
 pub struct Instance {
     pub class: ClassId,
     /// In the order of assignment. An instruction remembers where it last found its name.
     pub attributes: Vec<(Sym, Value)>,
-    /// The builtin value inside an instance of a class that derives from a builtin type.
-    pub base: Option<Value>,
+    /// The builtin value inside an instance of a class that derives from a builtin type; else unset.
+    pub base: Value,
     pub shape: u64,
+}
+
+impl Default for Instance {
+    fn default() -> Self {
+        Self { class: ClassId::default(), attributes: Vec::new(), base: Value::UNSET, shape: 0 }
+    }
 }
 
 impl Instance {
@@ -75,7 +80,7 @@ impl Slot for Instance {
 
     fn retire(&mut self) {
         recycle(&mut self.attributes);
-        self.base = None;
+        self.base = Value::UNSET;
         self.shape = 0;
     }
 }
@@ -241,6 +246,12 @@ pub enum Comparison {
     Unknown,
 }
 
+/// See [`Object::rank`].
+pub struct Rank {
+    pub scale: (Ty, u64),
+    pub rank: i128,
+}
+
 /// A builtin type that is implemented outside the engine. Its methods and operators are natives.
 pub trait Object: Any + Send {
     fn ty(&self) -> Ty;
@@ -266,6 +277,11 @@ pub trait Object: Any + Send {
     /// For `==` and `!=`, and with `ordering` for the other four. Both operands are asked in turn.
     fn compare(&self, _cx: &Heap, _other: Value, _ordering: bool) -> Res<Comparison> {
         Ok(Comparison::Unknown)
+    }
+
+    /// A quick way to compare: objects of one type and scale stand in the order of their ranks.
+    fn rank(&self, _cx: &Heap) -> Option<Rank> {
+        None
     }
 
     /// `None` hashes by identity. A number gives what [`hash_int`](crate::engine::hash_int) gives its equal.

@@ -170,6 +170,9 @@ impl Heap {
         if bytes.len() == whole.len() && string.tag() == Tag::STR {
             return Ok(string);
         }
+        if let Some(&[byte @ ..128]) = whole.as_bytes().get(bytes.clone()) {
+            return self.new_char(byte.into());
+        }
         if bytes.len() > size_of::<CompactString>() {
             self.charge(bytes.len() / 32)?;
             self.reserve(bytes.len())?;

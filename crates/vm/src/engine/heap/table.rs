@@ -182,6 +182,25 @@ impl Table {
         Ok(())
     }
 
+    /// The value of a key, to change. If the key is not there, it is first given `default`'s result.
+    #[inline]
+    pub fn value_mut(
+        &mut self,
+        cx: &Heap,
+        key: Value,
+        default: impl FnOnce() -> Res<Value>,
+    ) -> Res<&mut Value> {
+        let position = match self.locate(cx, key)? {
+            (_, Some(position)) => position,
+            (hash, None) => {
+                cx.reserve(self.outside() + self.growth())?;
+                self.push(hash, key, default()?);
+                self.entries.len() - 1
+            }
+        };
+        Ok(&mut self.entries[position].value)
+    }
+
     /// As [`insert`](Self::insert), for a key that `labels` are on alone, and not on the table's shape:
     /// whoever looks up another key learns nothing of this one's text.
     pub(crate) fn insert_foreign(&mut self, cx: &Heap, key: Value, value: Value, labels: Labels) -> Res<()> {
@@ -265,7 +284,7 @@ impl Table {
         cx.note_marks(self.shape);
         let mut outcome = Ok(());
         let position = self.search(hash, |entry| {
-            cx.equal(entry.key(), key).unwrap_or_else(|signal| {
+            cx.equal_keys(entry.key(), key).unwrap_or_else(|signal| {
                 outcome = Err(signal);
                 true
             })
@@ -326,6 +345,8 @@ impl Table {
     fn index_last(&mut self, hash: u32) {
         let entries = &self.entries;
         match &mut self.index {
+            // Growing by itself, the index would read the entries in no order, and miss the cache at each.
+            Some(index) if index.len() == index.capacity() => self.reindex(self.len() + self.len() / 2),
             Some(index) => {
                 index.insert_unique(spread(hash), entries.len() as u32 - 1, |&at| {
                     spread(entries[at as usize].hash)
@@ -346,14 +367,18 @@ impl Table {
         self.entries.reserve_exact(gap);
         self.entries.splice(..0, core::iter::repeat_n(Entry::removed(), gap));
         self.first = gap as u32;
-        let entries = &self.entries;
-        self.index = (entries.len() > SMALL).then(|| {
-            let mut index = Box::new(HashTable::with_capacity(entries.len() - gap));
-            for (at, entry) in entries.iter().enumerate().skip(gap) {
-                index.insert_unique(spread(entry.hash), at as u32, |&at| spread(entries[at as usize].hash));
-            }
-            index
-        });
+        if self.entries.len() > SMALL { self.reindex(self.len()) } else { self.index = None }
+    }
+
+    /// Indexes the entries where they stand, with room for this many.
+    fn reindex(&mut self, room: usize) {
+        let (entries, index) = (&self.entries, self.index.get_or_insert_default());
+        // The old one is freed first.
+        **index = HashTable::new();
+        **index = HashTable::with_capacity(room);
+        for (at, entry) in entries.iter().enumerate().filter(|(_, entry)| !entry.key().is_unset()) {
+            index.insert_unique(spread(entry.hash), at as u32, |&at| spread(entries[at as usize].hash));
+        }
     }
 
     pub(in crate::engine) fn remove_at(&mut self, position: usize) -> (Value, Value) {
@@ -455,6 +480,21 @@ impl Heap {
         }
         let table = self.change(table);
         Ok(&mut self.tables[table.slot()])
+    }
+
+    /// As [`equal`](Self::equal), for keys with the same hash, which are nearly always equal.
+    #[inline(always)]
+    fn equal_keys(&self, a: Value, b: Value) -> Res<bool> {
+        if (a.tag(), b.tag()) == (Tag::TUPLE, Tag::TUPLE) && !self.identical(a, b) {
+            let (mine, theirs) = (self.sequence_at(a), self.sequence_at(b));
+            let is_same = |(&a, &b): (&Value, &Value)| {
+                self.identical(a, b) || ((a.tag(), b.tag()) == (Tag::STR, Tag::STR) && self.same_text(a, b))
+            };
+            if mine.len() == theirs.len() && mine.len() <= SMALL && mine.iter().zip(theirs).all(is_same) {
+                return Ok(true);
+            }
+        }
+        self.equal(a, b)
     }
 
     #[inline(always)]

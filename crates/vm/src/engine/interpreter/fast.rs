@@ -454,7 +454,7 @@ impl Interpreter {
                     }
 
                     Op::StartLoop { state, src } => usually!(heap.quick_start_loop(registers, state, src)),
-                    Op::NextItem { dst, state, top, body } => {
+                    Op::NextItem { dst, state, top, body, .. } => {
                         next_item!(dst, state, top, body, |iterator| {})
                     }
                     Op::NextPair { dst, state, top, first, second, body } => {
@@ -464,9 +464,9 @@ impl Interpreter {
                             }
                         })
                     }
-                    Op::Yield { src, .. } => {
+                    Op::Yield { src, dst } => {
                         let value = r!(src);
-                        switch!(yield_to_loop(value))
+                        switch!(yield_to_loop(value, dst))
                     }
 
                     Op::BuildSequence { dst, tag, count, first } => {

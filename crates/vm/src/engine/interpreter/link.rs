@@ -4,7 +4,7 @@ use core::cell::Cell;
 
 use super::{
     Interpreter,
-    op::{EQUAL, GREATER, LESS, Linked, MethodCache, Op, Source, Test, UNORDERED},
+    op::{EQUAL, GREATER, LESS, Linked, MethodCache, Op, Sink, Source, Test, UNORDERED},
 };
 use crate::{
     bytecode::{BinaryOp, CodeKind, CompareOp, Instr, Operand, Reg, UnaryOp},
@@ -152,9 +152,13 @@ impl Linker<'_> {
                 self.branch(test(op, when), left, right, entry + target)
             }
             Instr::StartLoop { state, src } => Op::StartLoop { state, src },
-            Instr::NextItem { dst, state, body } => {
-                Op::NextItem { dst, state, top: self.routine.registers as u8, body: entry + body }
-            }
+            Instr::NextItem { dst, state, body } => Op::NextItem {
+                dst,
+                state,
+                top: self.routine.registers as u8,
+                sink: Sink::None,
+                body: entry + body,
+            },
             Instr::BuildList { dst, ref items } | Instr::BuildTuple { dst, ref items } => {
                 let (count, first) = self.sources(items.iter().copied());
                 Op::BuildSequence {
@@ -294,8 +298,13 @@ fn fuse(Linked { ops, sources, .. }: &mut Linked, entry: usize) {
             (&Op::LoadGlobal { dst, slot }, &Op::GetField { object, .. }) if object == dst => {
                 Op::LoadGlobalField { dst, slot }
             }
+            (&Op::NextItem { dst, state, top, body, .. }, _)
+                if let Some(sink) = sink(ops, pc, dst, state, body) =>
+            {
+                Op::NextItem { dst, state, top, sink, body }
+            }
             // The pair is in a temporary if it lies above the loop's state, and then nothing else reads it.
-            (&Op::NextItem { dst, state, top, body }, _) if dst > state => match ops[body as usize] {
+            (&Op::NextItem { dst, state, top, body, .. }, _) if dst > state => match ops[body as usize] {
                 Op::Unpack { src, count: 2, first } if src == dst => {
                     let [first, second] = [first, first + 1].map(|target| sources[target as usize] as Reg);
                     Op::NextPair { dst, state, top, first, second, body }
@@ -304,6 +313,29 @@ fn fuse(Linked { ops, sources, .. }: &mut Linked, entry: usize) {
             },
             _ => continue,
         };
+    }
+}
+
+/// The sink of the loop whose `NextItem` is at `pc`, if it has one.
+fn sink(ops: &[Op], pc: usize, item: Reg, state: Reg, body: u32) -> Option<Sink> {
+    let [Op::Join { dst: decisions, src, .. }, ref rest @ ..] = *ops.get(body as usize..pc)? else {
+        return None;
+    };
+    (src == state).then_some(())?;
+    match *rest {
+        [Op::Append { target: list, item: own }] if own == item => Some(Sink::List { decisions, list }),
+        [Op::Add { dst: total, a, b }] if a == total && b == item && total != item => {
+            Some(Sink::Total { decisions, total })
+        }
+        [
+            Op::Truth { dst, src, negate: false },
+            Op::Join { dst: joined, src: truth, .. },
+            Op::JumpIf { test, when, target },
+            ..,
+        ] if (src, joined, truth, test, target) == (item, decisions, dst, dst, pc as u32) => {
+            Some(Sink::While { decisions, truth: when })
+        }
+        _ => None,
     }
 }
 

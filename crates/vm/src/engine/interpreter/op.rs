@@ -27,6 +27,27 @@ pub enum Test {
     Membership(bool),
 }
 
+/// All that the body of one of the prelude's loops does with most items. A generator can do it without being left.
+#[derive(Clone, Copy)]
+pub enum Sink {
+    None,
+    /// It appends them to the list in `list`. Each sink has the register of the prelude's decisions too.
+    List {
+        decisions: Reg,
+        list: Reg,
+    },
+    /// It adds them to the number in `total`.
+    Total {
+        decisions: Reg,
+        total: Reg,
+    },
+    /// It passes over those that have this truth.
+    While {
+        decisions: Reg,
+        truth: bool,
+    },
+}
+
 /// One for each [`Instr`](crate::bytecode::Instr), with names resolved and targets absolute.
 #[rustfmt::skip]
 pub enum Op {
@@ -86,7 +107,7 @@ pub enum Op {
     /// A list or a tuple is walked with its position in the next register, and a plain range as two integers.
     StartLoop { state: Reg, src: Reg },
     /// `top` is the number of registers in the frame.
-    NextItem { dst: Reg, state: Reg, top: u8, body: u32 },
+    NextItem { dst: Reg, state: Reg, top: u8, sink: Sink, body: u32 },
 
     /// `NextItem` where the body starts by unpacking a pair, which then need not be made.
     NextPair { dst: Reg, state: Reg, top: u8, first: Reg, second: Reg, body: u32 },

@@ -75,6 +75,14 @@ impl Interpreter {
         if let Some(method) = self.heap.hook_function(object, Sym::GETITEM) {
             return self.call_special(method, [object, key], dst, Then::Labelled);
         }
+        if let Some(method) = self.heap.hook_function(object, Sym::MISSING)
+            && self.heap.plain(object).tag() == Tag::DICT
+        {
+            return match self.heap.lookup(object, key)? {
+                Some(item) => self.complete(dst, item),
+                None => self.call_special(method, [object, key], dst, Then::Labelled),
+            };
+        }
         let item = self.heap.get_item(object, key)?;
         self.complete(dst, item)
     }

@@ -410,10 +410,20 @@ impl Heap {
         attributes
     }
 
+    /// Sets an attribute of an instance that the running native has made, and that nothing else can reach yet.
+    /// That is no change to the heap, so the native can still be run again after a collection.
+    pub fn initialise_attribute(&mut self, instance: Value, name: Sym, value: Value) {
+        if instance.tag() == Tag::INSTANCE {
+            self.put_attribute(instance, name, value);
+        }
+    }
+
     /// Sets an attribute of an instance that the engine itself has just made or caught.
     pub(in crate::engine) fn put_attribute(&mut self, instance: Value, name: Sym, value: Value) {
-        self.meter.used += size_of::<(Sym, Value)>();
-        put(&mut self.instances[instance.slot()].attributes, name, value);
+        match self.instances[instance.slot()].position(name) {
+            Some(position) => self.instances[instance.slot()].attributes[position].1 = value,
+            None => self.push_attribute(instance.slot(), name, value),
+        }
     }
 }
 

@@ -8,7 +8,9 @@ use num_traits::FromPrimitive;
 
 use crate::{
     bytecode::CompareOp,
-    engine::{Comparison, DictPart, Heap, Res, Signal, Sym, Table, Value, View, Wrapper, value::Tag},
+    engine::{
+        Comparison, DictPart, Heap, Res, Signal, Sym, Table, Value, View, Wrapper, heap::Kind, value::Tag,
+    },
 };
 
 pub(in crate::engine) const COMPARISON_HOOKS: u128 =
@@ -116,7 +118,7 @@ impl Heap {
         })
     }
 
-    /// The order of two small integers, floats or short strings, or of two short tuples of those.
+    /// The order of two small integers, floats, short strings or ranked objects, or of two short tuples of those.
     #[inline(always)]
     pub(in crate::engine) fn order_plainly(&self, a: Value, b: Value) -> Option<Ordering> {
         if (a.tag(), b.tag()) != (Tag::TUPLE, Tag::TUPLE) {
@@ -145,8 +147,18 @@ impl Heap {
                 let (a, b) = (self.strings.get(a.slot()).as_bytes(), self.strings.get(b.slot()).as_bytes());
                 (a.len() <= SHORT_TEXT).then(|| a.first().cmp(&b.first()).then_with(|| a.cmp(b)))
             }
+            (Tag::OTHER, Tag::OTHER) => self.order_by_rank(a, b),
             _ => None,
         }
+    }
+
+    #[inline(never)]
+    fn order_by_rank(&self, a: Value, b: Value) -> Option<Ordering> {
+        let (a, b) = (&self.others[a.slot()], &self.others[b.slot()]);
+        let (Kind::Object(mine), Kind::Object(theirs)) = (&a.kind, &b.kind) else { return None };
+        let (mine, theirs) = (mine.rank(self)?, theirs.rank(self)?);
+        self.note_marks(a.shape | b.shape);
+        (mine.scale == theirs.scale).then(|| mine.rank.cmp(&theirs.rank))
     }
 
     /// `a is b or a == b`, which is how containers compare their items.

@@ -71,6 +71,8 @@ pub(super) const FORMATS: Group = Group {
         "_csv.join", "_csv.split",
         "_hashlib.algorithms", "_hashlib.new",
         "_json.decode", "_json.is_flat",
+        "_markup.html_start_tag", "_markup.read_xml",
+        "_url.quote", "_url.unquote",
         "binascii.a2b_base64", "binascii.a2b_hex", "binascii.b2a_base64", "binascii.b2a_hex",
         "binascii.crc32", "binascii.hexlify", "binascii.unhexlify",
         "hashlib.blake2b", "hashlib.blake2s", "hashlib.md5", "hashlib.new", "hashlib.sha1",

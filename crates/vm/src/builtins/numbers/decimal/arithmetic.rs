@@ -2,13 +2,13 @@
 
 use num_bigint::BigUint;
 use num_integer::Integer;
-use num_traits::{One, Signed, Zero};
+use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use super::{
     Class, Decimal, MOST_EXPONENT, big,
     calculation::Calculation,
     conditions::{CLAMPED, DIVISION_BY_ZERO, DIVISION_IMPOSSIBLE, DIVISION_UNDEFINED, INVALID},
-    digit_count, padded,
+    digit_count, padded, padded_word,
     rounding::Rounding,
 };
 use crate::engine::Res;
@@ -31,6 +31,12 @@ impl Calculation<'_> {
             _ => {}
         }
         let (coarse, mut fine) = if a.exponent >= b.exponent { (a, b) } else { (b, a) };
+        if a.negative == b.negative
+            && let Some(word) = padded_word(&coarse.coefficient, coarse.exponent - fine.exponent)
+            && let Some(sum) = fine.coefficient.to_u64().and_then(|other| word.checked_add(other))
+        {
+            return self.fit(Decimal::finite(a.negative, sum.into(), fine.exponent));
+        }
         let stand_in;
         if coarse.exponent - fine.exponent > 40 && !coarse.is_zero() {
             // An operand far below the last digit of the result only tips its rounding, as any other would.

@@ -19,7 +19,7 @@ use num_traits::{Signed, ToPrimitive, Zero};
 
 use super::modular;
 use crate::engine::{
-    Comparison, Heap, Object, Res, Signal, Ty, Value, hash_float, hash_int,
+    Comparison, Heap, Object, Rank, Res, Signal, Ty, Value, hash_float, hash_int,
     numbers::{
         big,
         number::{Number, float_ratio},
@@ -48,6 +48,9 @@ struct Decimal {
 
 /// How many decimal digits a number has; zero has one.
 fn digit_count(cx: &Heap, number: &BigUint) -> Res<i64> {
+    if let Some(word) = number.to_u64() {
+        return Ok(i64::from(word.checked_ilog10().unwrap_or(0)) + 1);
+    }
     if let Some(small) = number.to_u128() {
         return Ok(i64::from(small.checked_ilog10().unwrap_or(0)) + 1);
     }
@@ -55,10 +58,18 @@ fn digit_count(cx: &Heap, number: &BigUint) -> Res<i64> {
     Ok(most as i64 - i64::from(*number < big::power_of_ten(cx, most - 1)?))
 }
 
+/// As [`padded`], if the result fits a word. Most amounts do, and are quicker to work on so.
+fn padded_word(number: &BigUint, zeros: i64) -> Option<u64> {
+    number.to_u64()?.checked_mul(10_u64.checked_pow(zeros.try_into().ok()?)?)
+}
+
 /// The number with more zeros after it.
 fn padded(cx: &Heap, number: &BigUint, zeros: i64) -> Res<BigUint> {
     if zeros <= 0 || number.is_zero() {
         return Ok(number.clone());
+    }
+    if let Some(word) = padded_word(number, zeros) {
+        return Ok(word.into());
     }
     big::product(cx, number, &big::power_of_ten(cx, zeros as u64)?)
 }
@@ -149,7 +160,8 @@ impl Object for Decimal {
     }
 
     fn size(&self) -> usize {
-        self.coefficient.bits() as usize / 8
+        // One word is held inline.
+        (self.coefficient.bits() as usize / 8).saturating_sub(8)
     }
 
     fn repr(&self, cx: &Heap, out: &mut String) -> Res<()> {
@@ -176,6 +188,14 @@ impl Object for Decimal {
             context::Context::current(cx).trap(cx, conditions::INVALID)?;
         }
         Ok(Comparison::Unordered)
+    }
+
+    fn rank(&self, _: &Heap) -> Option<Rank> {
+        let size = i128::from(self.coefficient.to_u64().filter(|_| self.is_finite())?);
+        Some(Rank {
+            scale: (Ty::Decimal, self.exponent as u64),
+            rank: if self.negative { -size } else { size },
+        })
     }
 
     /// The residue modulo the prime that integers and floats hash by.

@@ -4,7 +4,7 @@ use core::cmp::Ordering;
 
 use num_bigint::BigUint;
 use num_integer::Integer;
-use num_traits::Zero;
+use num_traits::{ToPrimitive, Zero};
 
 use super::{
     Decimal, big,
@@ -69,6 +69,16 @@ impl Decimal {
         }
         // Once every digit and a zero before them are dropped, dropping more changes nothing.
         let places = exponent.abs_diff(self.exponent).min(self.coefficient.bits() / 3 + 2);
+        if let (Some(word), ..=18) = (self.coefficient.to_u64(), places) {
+            let unit = 10_u64.pow(places as u32);
+            let (kept, dropped) = (word / unit, word % unit);
+            let away =
+                dropped != 0 && rounding.goes_away(self.negative, &kept.into(), (2 * dropped).cmp(&unit));
+            return Ok((
+                with((kept + u64::from(away)).into()),
+                if dropped == 0 { ROUNDED } else { ROUNDED | INEXACT },
+            ));
+        }
         let unit = big::power_of_ten(cx, places)?;
         let (kept, dropped) = big::divide(cx, &self.coefficient, &unit)?;
         if dropped.is_zero() {

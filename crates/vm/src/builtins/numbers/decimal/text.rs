@@ -13,8 +13,26 @@ use crate::{
     engine::{Heap, Res, Signal, Value, text::format::parse_spec},
 };
 
+/// A few digits, with no more than a sign and a point.
+fn parse_amount(text: &str) -> Option<Decimal> {
+    let (negative, digits) = split_sign(text);
+    let (mut word, mut exponent) = (0_u64, None);
+    (digits.len() <= 18 && !matches!(digits, "" | ".")).then_some(())?;
+    for (position, byte) in digits.bytes().enumerate() {
+        match byte {
+            b'0'..=b'9' => word = word * 10 + u64::from(byte - b'0'),
+            b'.' if exponent.is_none() => exponent = Some(position as i64 + 1 - digits.len() as i64),
+            _ => return None,
+        }
+    }
+    Some(Decimal::finite(negative, word.into(), exponent.unwrap_or(0)))
+}
+
 /// The number that the text spells, or the condition that it gives rise to.
 pub(super) fn parse(cx: &Heap, text: &str) -> Res<Result<Decimal, u16>> {
+    if let Some(amount) = parse_amount(text) {
+        return Ok(Ok(amount));
+    }
     let text: String = text.chars().filter(|&c| c != '_').map(|c| c.to_ascii_lowercase()).collect();
     let (negative, text) = split_sign(&text);
     let (class, whole, fraction, exponent) = match (text.strip_prefix("nan"), text.strip_prefix("snan")) {

@@ -17,6 +17,18 @@ use crate::{
     engine::{Heap, Res, Signal, Value, View, text::buffer::append_bytes},
 };
 
+/// Whether to search directly. Preparing a better search would cost more than this one can.
+#[inline(always)]
+fn is_short(text: &[u8], needle: &[u8]) -> bool {
+    text.len() <= 128 && needle.len() <= 16
+}
+
+/// The first occurrence of a needle of two bytes or more.
+fn find_short(text: &[u8], needle: &[u8]) -> Option<usize> {
+    text.windows(needle.len())
+        .position(|window| window[0] == needle[0] && window[1] == needle[1] && window == needle)
+}
+
 /// Visits the offsets of the first `most` occurrences of `needle`, which is not empty, and gives their number.
 #[inline]
 pub fn occurrences(
@@ -34,6 +46,13 @@ pub fn occurrences(
             (0..text.len()).filter(|&at| text[at] == byte).take(most).try_fold(0, step)
         }
         [byte] => memchr::memchr_iter(byte, text).take(most).try_fold(0, step),
+        [_, _, ..] if is_short(text, needle) => {
+            let all = core::iter::successors(find_short(text, needle), |&at| {
+                let from = at + needle.len();
+                find_short(&text[from..], needle).map(|further| from + further)
+            });
+            all.take(most).try_fold(0, step)
+        }
         _ => memmem::find_iter(text, needle).take(most).try_fold(0, step),
     }
 }
@@ -44,6 +63,7 @@ pub fn locate(cx: &Heap, text: &[u8], needle: &[u8], last: bool) -> Res<Option<u
     let found = match (needle, last) {
         (&[byte], false) => memchr::memchr(byte, text),
         (&[byte], true) => memchr::memrchr(byte, text),
+        ([_, _, ..], false) if is_short(text, needle) => find_short(text, needle),
         (_, false) => memmem::find(text, needle),
         (_, true) => memmem::rfind(text, needle),
     };

@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use compact_str::CompactString;
 use smallvec::SmallVec;
 
 use super::search::{locate, occurrences};
@@ -271,14 +272,19 @@ pub fn join(cx: &mut Heap, args: &Args) -> Res<Value> {
         length = length.saturating_add(bytes.len());
     }
     afford(cx, 0, length)?;
+    if kind == Kind::Str {
+        let (mut out, separator) = (CompactString::with_capacity(length), cx.str(args[0])?);
+        for (index, &item) in items.iter().enumerate() {
+            if index > 0 && !separator.is_empty() {
+                out.push_str(separator);
+            }
+            out.push_str(cx.str(item)?);
+        }
+        return cx.new_str(out);
+    }
     let mut out = Vec::with_capacity(length);
     for (index, &item) in items.iter().enumerate() {
-        match separator {
-            _ if index == 0 => {}
-            [] => {}
-            [byte] => out.push(*byte),
-            _ => out.extend_from_slice(separator),
-        }
+        out.extend_from_slice(if index > 0 { separator } else { &[] });
         out.extend_from_slice(kind.read(cx, item)?);
     }
     kind.make(cx, out)

@@ -232,7 +232,9 @@ pub fn by_name(cx: &mut Heap, regex: &Regex, value: impl Fn(&mut Heap, usize) ->
     names.sort_unstable_by_key(|(_, group)| **group);
     for (name, &group) in names {
         cx.charge(8 + name.len() / 16)?;
-        let (key, value) = (cx.new_str(name)?, value(cx, group)?);
+        // Each row of a parsed log then shares its keys with the others.
+        let key = cx.intern(name).and_then(|name| cx.name_value(name))?;
+        let value = value(cx, group)?;
         table.insert(cx, key, value)?;
     }
     cx.new_dict(table)

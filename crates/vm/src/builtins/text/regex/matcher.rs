@@ -1,7 +1,5 @@
 //! The backtracker: runs a program at one position, with its choices on an explicit stack.
 
-use alloc::vec::Vec;
-
 use smallvec::SmallVec;
 
 use super::compile::{Op, Program};
@@ -48,7 +46,7 @@ pub struct Matcher<'a> {
     /// Shorter than [`UNSET`], and UTF-8 if the program is for text.
     pub text: &'a [u8],
     pub registers: Registers,
-    stack: Vec<Frame>,
+    stack: SmallVec<[Frame; 16]>,
     /// Steps that the meter has not been told of yet.
     steps: usize,
 }
@@ -57,7 +55,7 @@ impl<'a> Matcher<'a> {
     #[inline]
     pub fn new(program: &'a Program, text: &'a [u8]) -> Self {
         let registers = Registers::from_elem(UNSET, program.registers);
-        Matcher { program, text, registers, stack: Vec::new(), steps: 0 }
+        Matcher { program, text, registers, stack: SmallVec::new(), steps: 0 }
     }
 
     #[inline(always)]
@@ -173,9 +171,13 @@ impl<'a> Matcher<'a> {
             Op::Commit { mark, rewind } => {
                 let height = (self.registers[mark as usize] as usize).min(self.stack.len());
                 self.spend(cx, self.stack.len() - height)?;
-                self.stack
-                    .extract_if(height.., |frame| !matches!(frame, Frame::Restore { .. }))
-                    .for_each(drop);
+                let mut kept = height;
+                for position in height..self.stack.len() {
+                    if let frame @ Frame::Restore { .. } = self.stack[position] {
+                        (self.stack[kept], kept) = (frame, kept + 1);
+                    }
+                }
+                self.stack.truncate(kept);
                 return Ok(Some((pc, if rewind { self.registers[mark as usize + 1] as usize } else { at })));
             }
             Op::StepBack(count) => {

@@ -49,7 +49,7 @@ impl Heap {
                 }
                 let member = instance.class.slot().and_then(|_| self.member(instance.class, name))?;
                 match (self.wrapper(member), instance.base) {
-                    (Some(Wrapper::Item(position)), Some(items))
+                    (Some(Wrapper::Item(position)), items)
                         if items.tag() == Tag::TUPLE && name.hook() == 0 =>
                     {
                         self.sequences[items.slot()].items.get(position)?.marked(member.marks())
@@ -113,14 +113,11 @@ impl Heap {
         }
         let instance = &mut self.instances[object.slot()];
         hint.set(position.unwrap_or(instance.attributes.len()) as u32);
+        instance.shape |= object.marks();
         match position {
             Some(position) => instance.attributes[position].1 = value,
-            None => {
-                instance.attributes.push((name, value));
-                self.meter.used += size_of::<(Sym, Value)>();
-            }
+            None => self.push_attribute(object.slot(), name, value),
         }
-        instance.shape |= object.marks();
         Some(())
     }
 

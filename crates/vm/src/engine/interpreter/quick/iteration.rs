@@ -7,8 +7,8 @@ use crate::{
         DictPart, Heap, Interpreter, Iter, Res, Value,
         heap::{GeneratorState, Kind},
         interpreter::{
-            frame::{HEADER, Then, WINDOW},
-            op::Op,
+            frame::{Frame, HEADER, Then, WINDOW},
+            op::{Op, Sink},
         },
         protocol::{WAITING, Walk},
         value::Tag,
@@ -52,10 +52,54 @@ impl Interpreter {
         Some(())
     }
 
+    /// Does with a generator's item what the body of the loop in `frame` would, if that is all that it would do.
+    #[inline(always)]
+    fn pour(&mut self, value: Value, sink: Sink, frame: Frame) -> Option<()> {
+        if matches!(sink, Sink::None) {
+            return None;
+        }
+        let generator = self.stack[self.base - 2].by_words();
+        let marks = self.heap.generators[generator.slot()].shape;
+        // Labels that it has gained since it was entered reach its header only when it is entered again.
+        (marks == generator.marks()).then_some(())?;
+        let (item, registers) =
+            (value.marked(marks), self.stack[frame.base as usize..].first_chunk_mut::<WINDOW>()?);
+        let (decisions, decided) = match sink {
+            Sink::List { decisions, list } => {
+                self.heap.push_within_room(registers[usize::from(list)].by_words(), item, 0)?;
+                (decisions, marks)
+            }
+            Sink::Total { decisions, total } => {
+                let so_far = &mut registers[usize::from(total)];
+                let sum = so_far.by_words();
+                so_far.bits = match (sum.tag(), item.tag()) {
+                    (Tag::INT, Tag::INT | Tag::BOOL) => sum.as_int().checked_add(item.as_int())? as u64,
+                    (Tag::FLOAT, Tag::FLOAT) => (sum.as_float() + item.as_float()).to_bits(),
+                    _ => return None,
+                };
+                so_far.meta |= item.marks();
+                (decisions, marks)
+            }
+            Sink::While { decisions, truth } if item.tag() <= Tag::BOOL && (item.bits != 0) == truth => {
+                (decisions, item.marks())
+            }
+            _ => return None,
+        };
+        registers[usize::from(decisions)].meta |= decided;
+        registers[usize::from(frame.dst)] = item;
+        Some(())
+    }
+
     /// Leaves a generator for the loop or the adaptor that stepped it, and says whether a safe point is due.
     #[inline(never)]
-    pub(in crate::engine::interpreter) fn yield_to_loop(&mut self, value: Value) -> Option<bool> {
+    pub(in crate::engine::interpreter) fn yield_to_loop(&mut self, value: Value, sent: Reg) -> Option<bool> {
         let frame = *self.frames.last()?;
+        if let (Then::Loop, &Op::NextItem { sink, .. }) = (frame.then, &self.linked.ops[frame.pc as usize])
+            && self.pour(value, sink, frame).is_some()
+        {
+            self.deliver(sent, Value::NONE);
+            return Some(self.heap.meter.spend(4));
+        }
         let next = match (frame.then, &self.linked.ops[frame.pc as usize]) {
             (Then::Loop, &(Op::NextItem { body, .. } | Op::NextPair { body, .. })) => body,
             (Then::AnswerItem, _) => frame.pc,

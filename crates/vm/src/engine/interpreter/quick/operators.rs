@@ -129,7 +129,7 @@ impl Heap {
                     (Tag::STR, Tag::STR) if (outcomes & LESS == 0) == (outcomes & GREATER == 0) => {
                         if a.same(b) || self.same_text(a, b) { EQUAL } else { LESS }
                     }
-                    (Tag::STR | Tag::TUPLE, _) => {
+                    (Tag::STR | Tag::TUPLE | Tag::OTHER, _) => {
                         self.read.set(0);
                         let order = self.order_plainly(a, b)?;
                         marks |= self.read.get();
