@@ -163,7 +163,9 @@ class reader:
             if type(row) is tuple:
                 row = self._finish(*row)
             if self._numeric:
-                return [self._unquoted(field.decode()) if isinstance(field, bytes) else field for field in row]
+                return [
+                    self._unquoted(field.decode()) if isinstance(field, bytes) else field for field in row
+                ]
             return row
         raise StopIteration
 
