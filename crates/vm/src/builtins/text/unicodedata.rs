@@ -33,7 +33,8 @@ pub const NATIVES: &[Native] = &[
     Native::new("unicodedata.bidirectional", "chr, /", property::<BidiClass>),
     Native::new("unicodedata.east_asian_width", "chr, /", property::<EastAsianWidth>),
     Native::new("unicodedata.combining", "chr, /", |cx, args| {
-        Ok(Value::int(canonical_combining_class(character(cx, args)?).into()))
+        let c = character(cx, args)?;
+        Ok(Value::int(if c.is_ascii() { 0 } else { canonical_combining_class(c).into() }))
     }),
     Native::new("unicodedata.mirrored", "chr, /", |cx, args| {
         Ok(Value::int(BidiMirrored::for_char(character(cx, args)?).into()))
@@ -71,7 +72,8 @@ fn normalised(cx: &Heap, args: &Args) -> Res<String> {
     let mut marks = 0;
     for c in text.chars() {
         cx.charge(4)?;
-        marks = if c.nfkd().next().is_some_and(|first| canonical_combining_class(first) > 0) {
+        marks = if !c.is_ascii() && c.nfkd().next().is_some_and(|first| canonical_combining_class(first) > 0)
+        {
             marks + 1
         } else {
             0

@@ -314,7 +314,7 @@ impl Interpreter {
 
                 let Some(op) = code.next() else { pause!(Stop::Unusual) };
                 match *op {
-                    Op::General => {
+                    Op::General | Op::Delegate { .. } => {
                         *pc = here!();
                         return Ok(Stop::Unusual);
                     }

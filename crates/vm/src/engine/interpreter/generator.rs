@@ -5,9 +5,10 @@ use alloc::format;
 use super::{
     Interpreter,
     frame::{HEADER, Then},
+    op::Op,
 };
 use crate::{
-    bytecode::{CodeKind, Instr, Reg},
+    bytecode::{CodeKind, Reg},
     engine::{
         Heap, Res, Resumption, Signal, Ty, Value,
         heap::GeneratorState,
@@ -120,12 +121,12 @@ impl Interpreter {
             let pc = self.heap.thaw(generator, &mut self.stack, base);
             self.stack[base - 3] = default.unwrap_or(Value::UNSET);
             self.push_frame(base, pc, dst, then);
-            match *self.instruction() {
+            match self.linked.ops[pc as usize] {
                 _ if state == GeneratorState::Fresh => return Ok(()),
-                Instr::Delegate { dst: result, source } if self.register(source).tag() == Tag::GENERATOR => {
+                Op::Delegate { dst: result, source } if self.register(source).tag() == Tag::GENERATOR => {
                     (generator, dst, then) = (self.register(source), result, Then::Delegate);
                 }
-                Instr::Yield { dst, .. } if thrown.is_none() => {
+                Op::Yield { dst, .. } if thrown.is_none() => {
                     self.deliver(dst, sent);
                     return Ok(());
                 }
@@ -159,9 +160,11 @@ impl Interpreter {
             if frame.then == Then::AnswerItem {
                 return self.heap.answer(owner, value, generator.marks());
             }
-            if let Instr::NextItem { body, .. } = *self.instruction() {
+            if let Op::NextItem { body, .. } | Op::NextPair { body, .. } = self.linked.ops[self.pc as usize] {
                 self.stack[self.base + usize::from(frame.dst)] = value;
-                return self.jump(body);
+                self.heap.meter.spend(self.pc.saturating_sub(body));
+                self.pc = body;
+                return;
             }
             return self.deliver(frame.dst, value);
         }

@@ -214,6 +214,7 @@ impl Linker<'_> {
                 Op::ReturnConstant { tag: self.constant(src).tag(), bits: self.constant(src).bits }
             }
             Instr::Yield { dst, src } => Op::Yield { dst, src },
+            Instr::Delegate { dst, source } => Op::Delegate { dst, source },
             _ => Op::General,
         }
     }

@@ -136,6 +136,7 @@ pub enum Op {
     Return { src: Reg },
     ReturnConstant { tag: Tag, bits: u64 },
     Yield { dst: Reg, src: Reg },
+    Delegate { dst: Reg, source: Reg },
 }
 
 const _: () = assert!(size_of::<Op>() == 16);

@@ -217,6 +217,11 @@ fn strip_anything<const LEFT: bool, const RIGHT: bool>(cx: &mut Heap, args: &Arg
             };
             trim::<LEFT, RIGHT>(cx, kind, text, listed)?
         }
+        Some((_, View::Str(set))) if kind == Kind::Str && set.is_ascii() => {
+            cx.charge(set.len())?;
+            let listed = set.bytes().fold(0_u128, |listed, byte| listed | 1 << byte);
+            trim::<LEFT, RIGHT>(cx, kind, text, |c| c.is_ascii() && listed >> c as u8 & 1 != 0)?
+        }
         Some((set, view)) => {
             let set =
                 sorted_chars(cx, kind, set, view, if RIGHT { if LEFT { "" } else { "r" } } else { "l" })?;

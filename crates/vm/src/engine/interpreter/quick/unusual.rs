@@ -39,6 +39,7 @@ impl Interpreter {
             Op::LoadMethod { base, object, name, .. } if !is_module(object) => {
                 self.load_method(base, self.register(object), name, false)
             }
+            Op::Delegate { dst, source } => self.delegate(dst, source),
             _ => self.execute_here(),
         }
     }
