@@ -93,7 +93,7 @@ pub fn with_inputs(mut options: RunOptions, inputs: &[String]) -> Result<RunOpti
             return Err(Failure::usage(format!("--input {name} is given twice")));
         }
         names.push(name);
-        let value = read_json(json).map_err(|error| {
+        let value = read_json(json.trim_start_matches('\u{feff}')).map_err(|error| {
             Failure::usage(format!(
                 "--input {name}: {error}\nhelp: the value is JSON; text needs quotes, as in '{name}=\"text\"'"
             ))

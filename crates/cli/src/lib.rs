@@ -66,9 +66,15 @@ fn dispatch(Arguments { command, shared }: Arguments) -> Exit {
         Command::Show { run, jsonl } => stored::show(&shared, &run, jsonl),
         Command::Replay(stored) => run::replay(&shared, &stored),
         Command::Resume(options) => run::resume(&shared, &options),
-        Command::Diff(writes) => commands::staged::diff(&shared, &writes),
-        Command::Apply(writes) => commands::staged::apply(&shared, &writes),
-        Command::Discard(writes) => commands::staged::discard(&shared, &writes),
+        Command::Diff(writes) => {
+            commands::staged::diff(&shared, &commands::staged::Owner::open(&shared, &writes)?)
+        }
+        Command::Apply(writes) => {
+            commands::staged::apply(&shared, &commands::staged::Owner::open(&shared, &writes)?)
+        }
+        Command::Discard(writes) => {
+            commands::staged::discard(&shared, &commands::staged::Owner::open(&shared, &writes)?)
+        }
         Command::Prune { older_than } => stored::prune(&shared, older_than),
         Command::State(command) => commands::state::dispatch(&shared, &command),
         Command::Policy(command) => policy::dispatch(&shared, &command),

@@ -96,7 +96,7 @@ pub mod internal {
     pub use crate::threads::cancel::{CancelOnDrop, Watch};
     pub use crate::threads::{after_fork, before_fork, lock};
     pub use crate::tools::Reading;
-    pub use crate::tools::convert::{Misfit, Room, read_json, write_json};
+    pub use crate::tools::convert::{Misfit, Room, read_json, why_not_json, write_json};
 }
 
 /// The examples in the manual are compiled and run with the crate's own.

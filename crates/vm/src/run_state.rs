@@ -15,6 +15,8 @@ pub(crate) struct RunState {
     pub entry: i64,
     /// Whether a file object holds writes that no effect has seen.
     pub unflushed: bool,
+    /// Whether a person writes the entries, as in a REPL.
+    pub for_person: bool,
 }
 
 impl RunState {

@@ -157,3 +157,25 @@ fn a_closed_pipe_ends_the_run_quietly() {
     assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap(), "line");
     assert_eq!(String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap(), "");
 }
+
+#[test]
+fn what_is_not_quite_json_is_named_with_its_line() {
+    for (text, cause, in_settings) in [
+        ("Here it is:\r\n```json\r\n{}\r\n```\r\n", "line 2 is a Markdown code fence", true),
+        ("\u{feff}# mine\n{}", "line 1 has a comment", true),
+        ("{\n\"é//\": [] // why\n}", "line 2 has a comment", false),
+        ("{}\n/* done */", "line 2 has a comment", false),
+        ("{'a': []}", "line 1 has a quotation mark", true),
+        ("{“a”: []}", "line 1 has a quotation mark", true),
+        ("{\"a\": [None]}", "line 1 has a word of Python's", true),
+        ("{\"a\": [-Infinity]}", "line 1 has NaN or Infinity", false),
+        ("{\"a\": [],}", "trailing comma", false),
+    ] {
+        let workspace = Workspace::new().file("given.json", text);
+        let settings = (in_settings && cfg!(feature = "mcp")).then_some("--mcp-config=given.json");
+        for option in ["--mock-tools=given.json", &format!("--input=x={text}")].into_iter().chain(settings) {
+            let done = workspace.run_with("print('ran')", &[option]).exits(2);
+            assert!(done.stderr.contains(cause) && done.stdout.is_empty(), "{option} {text}: {done}");
+        }
+    }
+}

@@ -142,3 +142,95 @@ fn colour_is_for_terminals_and_no_color_turns_it_off() {
     assert!(!coloured(Workspace::new()));
     assert!(!Workspace::new().env("NO_COLOR", "").tidegate(&["runs"]).stderr.contains('\u{1b}'));
 }
+
+/// Types each line only once its prompt is up, and gives what the last one showed.
+fn type_lines(terminal: &mut Terminal, lines: &[&str]) -> String {
+    let (last, earlier) = lines.split_last().unwrap();
+    for line in earlier {
+        terminal.send(&format!("{line}\r"));
+        terminal.expect("\n");
+        terminal.expect("... ");
+    }
+    terminal.send(&format!("{last}\r"));
+    terminal.expect("\n");
+    terminal.expect(">>> ")
+}
+
+#[test]
+fn blocks_are_indented_as_they_are_typed_and_a_paste_keeps_its_own_indentation() {
+    let workspace = Workspace::new();
+    let mut terminal = repl(&workspace);
+    for (lines, shown) in [
+        (
+            &["for n in [1, 2]:  # both", "if n > 1:", "print('big')", "\x7felse:", "print('small')", ""][..],
+            "small\nbig\n",
+        ),
+        (&["def sign(n):", "if n < 0:", "return 'minus'", "return 'plus'", ""], ""),
+        (&["sign(-1) + sign(1)"], "'minusplus'\n"),
+        (
+            &["if True:", "text = \"\"\"a:", "b\"\"\"", "print(repr(text), {1:", "2})", ""],
+            "'a:\\nb' {1: 2}\n",
+        ),
+        (&["for n in [7]:\r    if n:\r        print(n)\r    print(n + 1)\r"], "7\n8\n"),
+    ] {
+        let printed = type_lines(&mut terminal, lines);
+        assert!(printed.contains(shown) && !printed.contains("Error"), "{lines:?}: {printed:?}");
+    }
+}
+
+#[test]
+fn the_last_value_help_and_dir_are_at_hand() {
+    let workspace = Workspace::new();
+    let mut terminal = repl(&workspace);
+    for (line, shown) in [
+        ("6 * 7", "42\n"),
+        ("total = _ + 1", ""),
+        ("_, total", "(42, 43)\n"),
+        ("dir()", "['total']\n"),
+        ("hel\t(read_file)", "asks for fs.read\n"),
+    ] {
+        let printed = type_lines(&mut terminal, &[line]);
+        assert!(printed.contains(shown), "{line}: {printed:?}");
+    }
+}
+
+#[test]
+fn each_hint_can_be_followed_without_leaving() {
+    let workspace = Workspace::new()
+        .policy("[limits]\noutput = 20\n[fs]\nwrites = 'reviewed'\n[[deny]]\ncapability = 'memory.read'")
+        .file("mocks.json", r#"{"fetch": [{"result": "page"}], "send": [{"result": "sent"}]}"#)
+        .env("TOKEN", "hunter2");
+    let mut terminal = repl(&workspace);
+    let mut enter = |line: &str| type_lines(&mut terminal, &[line]);
+    enter("kept = 'still here'");
+    for (entry, placeholder, filling, then) in [
+        (":tools", "FILE for recorded ones", "mocks.json", "not allowed: fetch, send"),
+        ("print('x' * 30)", "VALUE", "1KiB", "xxxxxxxxxx\n"),
+        ("write_file('my notes', 'hi')", "", "", ":diff"),
+        ("fetch()", "", "", "'page'"),
+        ("send(body='page')", "", "", "accepts_untrusted"),
+        (
+            "fetch()",
+            " if it changes nothing, or else enter :allow tool.invoke=fetch accepts_untrusted=ARGUMENT,...",
+            "",
+            "'page'",
+        ),
+        ("len(env_get('TOKEN')) and 'read'", "", "", "'read'"),
+        ("fetch(key=env_get('TOKEN')) and 'passed'", "ARGUMENT", "key", "'passed'"),
+    ] {
+        let refusal = enter(entry);
+        let hint = refusal.split_once("enter :").unwrap_or_else(|| panic!("{entry}: {refusal}")).1;
+        let hint = hint.lines().next().unwrap().strip_suffix(placeholder).unwrap();
+        enter(&format!(":{hint}{filling}"));
+        let printed = enter(entry);
+        assert!(printed.contains(then), "{entry} after :{hint}{filling}: {printed}");
+    }
+    assert!(enter(":diff").contains("+hi") && workspace.read("my notes").is_none());
+    assert!(enter(":apply").contains("applied my notes") && workspace.read("my notes").is_some());
+
+    assert!(enter("memory_keys()").contains("enter :policy"));
+    workspace
+        .write("../policy.toml", "version = 1\n[limits]\noutput = 20\n[[allow]]\ncapability = 'memory.read'");
+    enter(":policy");
+    assert!(enter("print(memory_keys(), kept, fetch(), 'x' * 30)").contains("[] still here page xxx"));
+}

@@ -53,6 +53,9 @@ fn a_read_only_copy_can_be_read_with_or_without_its_log() {
         mount -o remount,ro ../disk
         for copy in closed logged unindexed; do
             "$TIDEGATE" runs --state ../disk/$copy > list
+            for command in show diff; do
+                "$TIDEGATE" $command $(tail -1 list | cut -d' ' -f1) --state ../disk/$copy > /dev/null 2>&1 || echo $command fails
+            done
             echo $(($(wc -l < list) - 1)) $("$TIDEGATE" replay $(tail -1 list | cut -d' ' -f1) --state ../disk/$copy)
         done
         "$TIDEGATE" run -c 'print("ran")' --state ../disk/closed 2>&1 | grep -o 'is read-only'

@@ -13,7 +13,10 @@ const CAUGHT_SHOWN: usize = 3;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
     Command,
-    Repl,
+    /// With whether its session holds staged writes that no store has.
+    Repl {
+        holds_writes: bool,
+    },
 }
 
 pub fn say(report: &Report, policy: &Policy, shared: &Shared, place: Place) {
@@ -44,6 +47,7 @@ pub fn say(report: &Report, policy: &Policy, shared: &Shared, place: Place) {
     {
         let name = limit.name();
         match limit {
+            _ if place != Place::Command => terminal::help(format!("to raise it, enter :limit {name} VALUE")),
             Limit::Time | Limit::Memory | Limit::Fuel | Limit::Calls | Limit::Output => {
                 terminal::help(format!(
                     "to raise it, pass --max-{name}, or set `{name}` under [limits] in the policy"
@@ -66,6 +70,9 @@ pub fn say(report: &Report, policy: &Policy, shared: &Shared, place: Place) {
         let noun = if count == 1 { "path" } else { "paths" };
         terminal::note(format!("staged writes to {count} {noun} were not applied: {why}"));
         match shared.state {
+            _ if matches!(place, Place::Repl { holds_writes } if holds_writes || shared.state.is_some()) => {
+                terminal::help("see them with :diff, and then :apply or :discard them");
+            }
             Some(_) => terminal::help(format!(
                 "see them, then `apply` or `discard` them: tidegate diff {id}{}",
                 same_options(shared, false)
@@ -79,7 +86,7 @@ pub fn say(report: &Report, policy: &Policy, shared: &Shared, place: Place) {
 fn remedy(request: &RequestRecord, policy: &Policy, shared: &Shared, place: Place) -> Option<String> {
     let how = |grant: &str| match place {
         Place::Command => format!("pass --allow {}", quoted(grant)),
-        Place::Repl => format!("enter :allow {}", terminal::one_line(grant)),
+        Place::Repl { .. } => format!("enter :allow {}", terminal::one_line(grant)),
     };
     Some(match policy.remedy(request)? {
         Remedy::Grant(grant) => format!("to grant it, {}", how(&grant)),
@@ -90,7 +97,12 @@ fn remedy(request: &RequestRecord, policy: &Policy, shared: &Shared, place: Plac
             "the policy wants an approval: run this on a terminal, or pass --state DIR to suspend the run"
                 .to_owned()
         }
-        Remedy::Edit(advice) => advice,
+        Remedy::Edit(advice) | Remedy::Vouch { advice, .. } if place == Place::Command => advice,
+        Remedy::Edit(advice) => format!("{advice}; after you have edited the policy, enter :policy"),
+        Remedy::Vouch { grant, terms, .. } => {
+            let ways: Vec<_> = terms.iter().map(|term| how(&format!("{grant} {term}"))).collect();
+            format!("to permit it with any values, {}", ways.join(" if it changes nothing, or else "))
+        }
         Remedy::Answer => return None,
     })
 }

@@ -1,6 +1,8 @@
 //! `tidegate diff`, `apply` and `discard`.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use serde_json::{Value, json};
 use tidegate::{Error, Judge, Probe, Runtime, Session, StagedChange, Verdict};
@@ -12,15 +14,14 @@ use crate::setup::Setup;
 use crate::terminal::{self, one_line};
 
 /// Whose staged writes a command is about.
-struct Owner {
-    runtime: Runtime,
+pub struct Owner {
+    pub runtime: Runtime,
     /// The run's id, or the session's name.
-    name: String,
-    session: Option<Session>,
+    pub name: String,
+    pub session: Option<Rc<RefCell<Session>>>,
 }
 
-pub fn diff(shared: &Shared, writes: &StagedWrites) -> Exit {
-    let owner = Owner::open(shared, writes)?;
+pub fn diff(shared: &Shared, owner: &Owner) -> Exit {
     let changes = owner.diff()?;
     if shared.json {
         terminal::print_json(&json!({ owner.key(): owner.name, "changes": changes }))?;
@@ -32,21 +33,19 @@ pub fn diff(shared: &Shared, writes: &StagedWrites) -> Exit {
     Ok(0)
 }
 
-pub fn apply(shared: &Shared, writes: &StagedWrites) -> Exit {
-    let mut owner = Owner::open(shared, writes)?;
-    let applied = owner.unless_denied().and_then(|()| match &mut owner.session {
-        Some(session) => session.apply(),
+pub fn apply(shared: &Shared, owner: &Owner) -> Exit {
+    let applied = owner.unless_denied().and_then(|()| match &owner.session {
+        Some(session) => session.borrow_mut().apply(),
         None => owner.runtime.apply(&owner.name),
     });
     owner.tell(shared, "applied", applied)
 }
 
-pub fn discard(shared: &Shared, writes: &StagedWrites) -> Exit {
-    let mut owner = Owner::open(shared, writes)?;
+pub fn discard(shared: &Shared, owner: &Owner) -> Exit {
     // Writes that can't be listed can still be discarded.
     let staged = owner.diff().unwrap_or_default();
-    let discarded = match &mut owner.session {
-        Some(session) => session.discard(),
+    let discarded = match &owner.session {
+        Some(session) => session.borrow_mut().discard(),
         None => owner.runtime.discard(&owner.name),
     };
     let Ok(dropped) = &discarded else { return owner.tell(shared, "discarded", discarded) };
@@ -75,7 +74,7 @@ fn listing(done: &str, paths: &[impl AsRef<str>]) -> String {
 }
 
 impl Owner {
-    fn open(shared: &Shared, writes: &StagedWrites) -> Result<Self, Failure> {
+    pub fn open(shared: &Shared, writes: &StagedWrites) -> Result<Self, Failure> {
         require_state(shared)?;
         let runtime = Setup::without_tools(shared)?.runtime;
         let Some(name) = writes.session.clone() else {
@@ -85,7 +84,7 @@ impl Owner {
         if !runtime.sessions()?.iter().any(|session| session.name() == name) {
             return Err(Failure::usage(format!("there is no session {name:?}")));
         }
-        Ok(Self { session: Some(runtime.open_session(&name)?), runtime, name })
+        Ok(Self { session: Some(Rc::new(runtime.open_session(&name)?.into())), runtime, name })
     }
 
     /// The field that names it in JSON.
@@ -94,7 +93,7 @@ impl Owner {
     }
 
     fn diff(&self) -> Result<Vec<StagedChange>, Error> {
-        self.session.as_ref().map_or_else(|| self.runtime.diff(&self.name), Session::diff)
+        self.session.as_ref().map_or_else(|| self.runtime.diff(&self.name), |session| session.borrow().diff())
     }
 
     fn note_nothing(&self) {

@@ -2,19 +2,28 @@
 
 use std::io;
 use std::path::Path;
+use std::rc::Rc;
 
 use super::{Repl, new_session};
-use crate::failure::Failure;
+use crate::arguments::Shared;
+use crate::commands::staged::{self, Owner};
+use crate::failure::{Exit, Failure};
 use crate::input::Source;
 use crate::terminal;
 
 /// Each command, what it takes, and what it does.
 pub const COMMANDS: &[(&str, &str, &str)] = &[
     ("allow", "CAP[=TARGET]", "grant a capability for this session"),
+    ("apply", "", "apply the staged writes"),
     ("caps", "", "list the policy's rules"),
+    ("diff", "", "show the staged writes"),
+    ("discard", "", "drop the staged writes"),
     ("help", "", "show this"),
     ("labels", "EXPR", "evaluate an expression, and say where its data came from"),
+    ("limit", "NAME VALUE", "change a limit, as in :limit time 2m"),
     ("load", "FILE", "run a script in this session"),
+    ("mock-tools", "FILE", "add recorded tools"),
+    ("policy", "[FILE]", "read the policy file again, or another one"),
     ("quit", "", "leave, as does Ctrl-D"),
     ("requests", "", "list this session's requests, and their answers"),
     ("reset", "", "forget all variables, and all that has been seen"),
@@ -23,7 +32,8 @@ pub const COMMANDS: &[(&str, &str, &str)] = &[
 
 const KEYS: &str = "\
 Enter Python. A blank line ends a block, Tab completes or indents, and Ctrl-C stops an entry and
-keeps your variables. Limits apply to each entry.
+keeps your variables. Limits apply to each entry. `_` is the last value that was shown, help(x)
+describes x, and dir() lists your variables.
 ";
 
 impl Repl<'_> {
@@ -40,6 +50,12 @@ impl Repl<'_> {
         }
         let outcome = match name {
             "allow" => self.allow(argument),
+            "apply" => self.on_staged_writes(staged::apply),
+            "diff" => self.on_staged_writes(staged::diff),
+            "discard" => self.on_staged_writes(staged::discard),
+            "limit" => self.set_limit(argument),
+            "mock-tools" => self.add_mock_tools(Path::new(argument)),
+            "policy" => self.read_policy(argument),
             "caps" => Ok(format!("{}\n", self.setup.policy)),
             "labels" => return self.labels(argument),
             "load" => match Source::read(Path::new(argument), &self.setup.limits) {
@@ -60,16 +76,12 @@ impl Repl<'_> {
         }
     }
 
-    fn allow(&mut self, grant: &str) -> Result<String, Failure> {
-        // People quote it as they would for a shell.
-        let grant = grant.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).unwrap_or(grant);
-        let policy = self.setup.policy.clone().allow(grant)?;
-        let known = self.setup.warnings();
-        self.setup.runtime = self.setup.runtime.with_policy(policy.clone())?;
-        self.session.borrow_mut().move_to(&self.setup.runtime);
-        self.setup.policy = policy;
-        self.setup.warnings().iter().filter(|warning| !known.contains(warning)).for_each(terminal::warning);
-        Ok(format!("allowed {grant}\n"))
+    /// With a store, any run's writes are kept. With none, only those that the session holds for review.
+    fn on_staged_writes(&self, action: fn(&Shared, &Owner) -> Exit) -> Result<String, Failure> {
+        let name = self.staging_run.clone().ok_or_else(|| Failure::usage("no entry has staged writes"))?;
+        let session = self.shared.state.is_none().then(|| Rc::clone(&self.session));
+        action(self.shared, &Owner { runtime: self.setup.runtime.clone(), name, session })?;
+        Ok(String::new())
     }
 
     fn labels(&mut self, expression: &str) -> io::Result<()> {
@@ -90,8 +102,9 @@ impl Repl<'_> {
     }
 
     fn reset(&mut self) -> Result<String, Failure> {
-        *self.session.borrow_mut() = new_session(&self.setup, self.inputs)?;
+        *self.session.borrow_mut() = new_session(&self.setup, &self.options.input)?;
         self.requests.clear();
+        self.staging_run = None;
         Ok("the session is new\n".to_owned())
     }
 
@@ -106,7 +119,7 @@ impl Repl<'_> {
             text += &format!("not allowed: {}\n", terminal::one_line(&denied.join(", ")));
         }
         match (text.is_empty(), filter) {
-            (true, "") => "there are no tools; pass --mock-tools or --mcp-config\n".to_owned(),
+            (true, "") => "there are no tools; enter :mock-tools FILE for recorded ones\n".to_owned(),
             (true, _) => format!("no tool's name holds {filter:?}\n"),
             (false, _) => text,
         }

@@ -9,7 +9,7 @@ use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::history::FileHistory;
-use rustyline::{CompletionType, Config, Context, Editor};
+use rustyline::{CompletionType, Config, Context, Editor, EventHandler, KeyCode, KeyEvent, Modifiers};
 use tidegate::internal::is_database;
 use tidegate::{Capability, Session};
 
@@ -17,17 +17,22 @@ use super::Repl;
 use super::colon::COMMANDS;
 use super::entries::Entries;
 use super::highlight::{KEYWORDS, highlight};
+use super::indentation::{Dedent, STEP};
 use crate::failure::Failure;
 use crate::terminal::{self, Style};
 
-const INDENT: &str = "    ";
-
 pub(super) fn converse(repl: &mut Repl<'_>) -> Result<(), Failure> {
     let unusable = |error| Failure::usage(format!("can't use this terminal: {error}"));
-    let config =
-        Config::builder().completion_type(CompletionType::List).max_history_size(1000).map_err(unusable)?;
+    let config = Config::builder()
+        .completion_type(CompletionType::List)
+        .indent_size(STEP.len() as u8)
+        .max_history_size(1000)
+        .map_err(unusable)?;
     let mut editor: Editor<Assistant, FileHistory> = Editor::with_config(config.build()).map_err(unusable)?;
-    editor.set_helper(Some(Assistant::new(repl)));
+    editor.bind_sequence(
+        KeyEvent(KeyCode::Backspace, Modifiers::NONE),
+        EventHandler::Conditional(Box::new(Dedent)),
+    );
     // History is a convenience: a file that is missing or can't be written changes nothing else.
     let history =
         repl.shared.state.as_ref().filter(|state| !is_database(state)).map(|folder| folder.join("history"));
@@ -38,7 +43,10 @@ pub(super) fn converse(repl: &mut Repl<'_>) -> Result<(), Failure> {
     ));
     let mut entries = Entries::default();
     loop {
-        let entry = match editor.readline(if entries.pending() == 0 { ">>> " } else { "... " }) {
+        // The last entry may have brought new tools.
+        editor.set_helper(Some(Assistant::new(repl)));
+        let prompt = if entries.pending() == 0 { ">>> " } else { "... " };
+        let entry = match editor.readline_with_initial(prompt, (&entries.indentation(), "")) {
             Ok(line) => entries.typed(&line),
             Err(ReadlineError::Interrupted) => {
                 if entries.finish().is_none() {
@@ -101,7 +109,7 @@ impl Assistant {
         let below = self.callees.iter().filter_map(|callee| callee.strip_prefix(owner)?.split('.').next());
         names.extend(below.map(str::to_owned));
         if path.is_empty() {
-            names.extend(KEYWORDS.iter().map(|keyword| (*keyword).to_owned()));
+            names.extend(KEYWORDS.iter().chain(&["help"]).map(|keyword| (*keyword).to_owned()));
         }
         names.retain(|name| !name.starts_with('_') || word.starts_with('_'));
         (word, names)
@@ -118,9 +126,9 @@ impl Completer for Assistant {
             replacement: terminal::one_line(&name),
         };
         if before.rsplit('\n').next().is_some_and(|start| start.trim().is_empty()) {
-            return Ok((cursor, vec![pair(INDENT.to_owned())]));
+            return Ok((cursor, vec![pair(STEP.to_owned())]));
         }
-        if before.starts_with(":load ") {
+        if [":load ", ":mock-tools ", ":policy "].iter().any(|command| before.starts_with(command)) {
             return FilenameCompleter::new().complete_path(line, cursor);
         }
         let (word, mut names) = self.choices(before);

@@ -2,6 +2,8 @@
 
 use tidegate::internal::is_unfinished;
 
+use super::indentation;
+
 const OPENERS: &[&str] = &["if", "for", "while", "try", "with", "def", "class", "async"];
 const FOLLOWERS: &[&str] = &["else", "elif", "except", "finally"];
 
@@ -11,6 +13,8 @@ pub struct Entries {
     text: String,
     /// A block could always go on, so only a blank or unindented line can end it.
     in_block: bool,
+    /// Whether the lines bring their own indentation, as those of a paste without brackets do.
+    indents_itself: bool,
 }
 
 impl Entries {
@@ -18,8 +22,23 @@ impl Entries {
         self.text.len()
     }
 
+    /// What the editor should put at the start of the next line.
+    pub fn indentation(&self) -> String {
+        if self.indents_itself { String::new() } else { indentation::after(&self.text) }
+    }
+
     /// Takes a typed line, or several pasted or recalled at once. A blank line ends a block.
     pub fn typed(&mut self, input: &str) -> Option<String> {
+        let offered = self.indentation();
+        let input = match input.strip_prefix(&offered).filter(|_| !offered.is_empty()) {
+            Some(own) if own.trim().is_empty() => "",
+            // No line of a block belongs deeper than was offered, so this is all the indentation that was meant.
+            Some(own) if own.starts_with([' ', '\t']) => {
+                self.indents_itself = true;
+                own
+            }
+            _ => input,
+        };
         let whole = self.text.is_empty() && input.contains('\n');
         let blank = input.trim().is_empty();
         self.push(input);
@@ -70,7 +89,7 @@ impl Entries {
     }
 }
 
-fn first_word(line: &str) -> &str {
+pub fn first_word(line: &str) -> &str {
     line.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or("")
 }
 

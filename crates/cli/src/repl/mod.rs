@@ -4,7 +4,9 @@ mod colon;
 mod editor;
 mod entries;
 mod highlight;
+mod indentation;
 mod interrupt;
+mod settings;
 
 use std::cell::RefCell;
 use std::io::{self, BufRead, IsTerminal, Read};
@@ -15,6 +17,7 @@ use tidegate::{Limit, Report, RequestRecord, RunOptions, Session};
 
 use self::entries::Entries;
 use self::interrupt::Interrupts;
+use self::settings::Changes;
 use crate::arguments::{self, Shared};
 use crate::commands::epilogue::{self, Place};
 use crate::failure::{Exit, Failure};
@@ -27,14 +30,17 @@ const REQUESTS_KEPT: usize = 1000;
 
 struct Repl<'a> {
     shared: &'a Shared,
-    inputs: &'a [String],
+    options: &'a arguments::Repl,
     setup: Setup,
+    changes: Changes,
     /// Shared with the editor, which completes names from it.
     session: Rc<RefCell<Session>>,
     interrupts: Interrupts,
     /// Each with the number of the entry that made it.
     requests: Vec<(usize, RequestRecord)>,
     entries: usize,
+    /// The last run that left staged writes.
+    staging_run: Option<String>,
 }
 
 pub fn start(shared: &Shared, options: &arguments::Repl) -> Exit {
@@ -43,8 +49,17 @@ pub fn start(shared: &Shared, options: &arguments::Repl) -> Exit {
     let session = Rc::new(RefCell::new(new_session(&setup, &options.input)?));
     let interactive = io::stdin().is_terminal();
     let interrupts = if interactive { Interrupts::catch()? } else { Interrupts::default() };
-    let mut repl =
-        Repl { shared, inputs: &options.input, setup, session, interrupts, requests: Vec::new(), entries: 0 };
+    let mut repl = Repl {
+        shared,
+        options,
+        setup,
+        changes: Changes::default(),
+        session,
+        interrupts,
+        requests: Vec::new(),
+        entries: 0,
+        staging_run: None,
+    };
     if interactive { editor::converse(&mut repl) } else { repl.read_pipe() }?;
     Ok(0)
 }
@@ -61,8 +76,8 @@ fn new_session(setup: &Setup, inputs: &[String]) -> Result<Session, Failure> {
 impl Repl<'_> {
     fn read_pipe(&mut self) -> Result<(), Failure> {
         let (mut entries, mut stdin) = (Entries::default(), io::stdin().lock());
-        let most = self.setup.limits.source_size;
         loop {
+            let most = self.setup.limits.source_size;
             let mut bytes = Vec::new();
             let read = stdin.by_ref().take((most as u64).saturating_add(1)).read_until(b'\n', &mut bytes);
             read.map_err(|error| Failure::usage(format!("can't read standard input: {error}")))?;
@@ -126,10 +141,15 @@ impl Repl<'_> {
         console.finish()?;
         self.requests.extend(report.requests().iter().map(|request| (self.entries, request.clone())));
         self.requests.drain(..self.requests.len().saturating_sub(REQUESTS_KEPT));
+        let left_writes = report.staged().is_some_and(|staged| !staged.applied());
+        if left_writes {
+            self.staging_run = Some(report.run_id().to_owned());
+        }
         if cancel.is_cancelled() && report.error().is_some() {
             terminal::say("\ninterrupted; your variables are kept");
         } else if !self.shared.json {
-            epilogue::say(&report, &self.setup.policy, self.shared, Place::Repl);
+            let holds_writes = left_writes && self.session.borrow().diff().is_ok_and(|all| !all.is_empty());
+            epilogue::say(&report, &self.setup.policy, self.shared, Place::Repl { holds_writes });
         }
         Ok(report)
     }

@@ -12,6 +12,7 @@ use reqwest::Url;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 pub(crate) use server::{Remote, Results, Server, Transport};
+use tidegate::internal::why_not_json;
 use variables::Variables;
 
 use crate::Error;
@@ -56,8 +57,11 @@ impl Settings {
     #[expect(clippy::disallowed_methods, reason = "the operator chose the workspace, and no script can")]
     pub fn parse(file: &Path, text: &str, workspace: &Path) -> Result<Self, Error> {
         let in_file = |problem: &dyn std::fmt::Display| Error(format!("{}: {problem}", file.display()));
-        let top: Value = jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &JSONC)
-            .map_err(|error| in_file(&error))?;
+        let text = text.trim_start_matches('\u{feff}');
+        let top: Value = jsonc_parser::parse_to_serde_value(text, &JSONC).map_err(|error| {
+            let column = text[..error.range().start].rsplit('\n').next().map_or(0, str::len) + 1;
+            in_file(&why_not_json(text, error.line_display(), column).unwrap_or_else(|| error.to_string()))
+        })?;
         let workspace = workspace.canonicalize().unwrap_or_else(|_| workspace.to_owned());
         let project = &top["projects"][workspace.to_string_lossy().as_ref()];
         let servers =

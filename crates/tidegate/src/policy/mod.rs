@@ -250,7 +250,12 @@ impl Policy {
     pub(crate) fn from_text(text: &PolicyText) -> Result<Self, PolicyError> {
         let documents = text.files.iter().map(|file| Document::of_text(file.name.as_deref(), &file.text));
         let parts = file::read(&documents.collect::<Result<Vec<_>, _>>()?)?;
-        text.grants.iter().try_fold(Self(Arc::new(parts)), |policy, grant| policy.allow(grant))
+        text.grants.iter().try_fold(Self(Arc::new(parts)), |policy, grant| {
+            match grant.strip_prefix(remedy::WITH_TERMS) {
+                Some(line) => policy.allow_with_terms(line),
+                None => policy.allow(grant),
+            }
+        })
     }
 
     pub(crate) fn paths(&self) -> &[PathBuf] {

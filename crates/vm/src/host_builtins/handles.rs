@@ -72,7 +72,7 @@ impl Object for Handle {
 }
 
 /// The value of a global that nothing else defines: `tools`, `agents`, or a registered tool's bare name.
-pub(crate) fn global(cx: &mut Heap, name: &str) -> Res<Option<Value>> {
+pub(super) fn global(cx: &mut Heap, name: &str) -> Res<Option<Value>> {
     let handle = match name {
         "tools" | "agents" => Handle { is_agent: name == "agents", name: CompactString::default() },
         _ if RunState::registry(cx).spelled(false, name).is_some() => {

@@ -23,8 +23,8 @@ pub(super) enum Phase {
     Workers,
     /// The conversion of this last value, part of which has a `__repr__` in Python.
     Plain(Value),
-    /// `repr` of the last value, with the copy of it if one could be made.
-    Repr(Option<Labelled>),
+    /// `repr` of this last value, with the copy of it if one could be made.
+    Repr(Value, Option<Labelled>),
     /// `str` of this uncaught exception.
     Message(Value),
     /// The writing of open files.
@@ -61,8 +61,8 @@ impl Machine {
             }
             (Phase::Script | Phase::Workers, Ok(value)) => self.show(value, None),
             (Phase::Plain(value), plain) => self.show(value, Some(plain.unwrap_or(value))),
-            (Phase::Repr(copy), Ok(text)) => self.show_repr(copy, text),
-            (Phase::Repr(None), Err(_)) if !self.run.wants_repr => self.flush(Ok(Completion::default())),
+            (Phase::Repr(value, copy), Ok(text)) => self.show_repr(value, copy, text),
+            (Phase::Repr(_, None), Err(_)) if !self.run.wants_repr => self.flush(Ok(Completion::default())),
             (Phase::Message(exception), message) => {
                 let cx = &self.interpreter.heap;
                 let text = |message| cx.str(message).ok().map(String::from);
@@ -75,7 +75,7 @@ impl Machine {
             | (Phase::Flush(ending @ Err(_)), Err(_))
             | (Phase::Over(ending), _) => self.flush(ending),
             (
-                Phase::AsyncScript | Phase::Script | Phase::Workers | Phase::Repr(_) | Phase::Flush(_),
+                Phase::AsyncScript | Phase::Script | Phase::Workers | Phase::Repr(..) | Phase::Flush(_),
                 Err(exception),
             ) => self.report(exception),
         }
@@ -103,13 +103,18 @@ impl Machine {
             Some(copy) if !self.run.wants_repr || self.interpreter.heap.is_none(value) => {
                 self.flush(Ok(Completion { value: copy, ..Completion::default() }));
             }
-            copy => self.enter(Phase::Repr(copy), ("builtins", "repr"), &[value]),
+            copy => self.enter(Phase::Repr(value, copy), ("builtins", "repr"), &[value]),
         }
     }
 
-    fn show_repr(&mut self, copy: Option<Labelled>, text: Value) {
+    fn show_repr(&mut self, value: Value, copy: Option<Labelled>, text: Value) {
         match self.run.screen.last_value(&self.interpreter.heap, &self.gate, text) {
             Ok(text) => {
+                if self.run.wants_repr
+                    && let Err(signal) = self.interpreter.heap.lend_to_scripts("_", value)
+                {
+                    return self.stop(signal.as_limit().unwrap_or(Limit::Memory));
+                }
                 let repr = text.data().as_str().filter(|_| self.run.wants_repr).map(String::from);
                 self.flush(Ok(Completion { value: copy.unwrap_or(text), repr, for_model: None }));
             }

@@ -22,7 +22,8 @@ pub struct Entry {
     pub shown_to_author: bool,
     /// Whether a model gets a note in place of each untrusted part of those, which then labels nobody.
     pub withholds: bool,
-    /// Whether [`Completion::repr`](super::Completion::repr) is wanted.
+    /// Whether [`Completion::repr`](super::Completion::repr) is wanted, as it is by a person. They also
+    /// get `_`, `help` and a bare `dir()`.
     pub wants_repr: bool,
     /// What tracebacks call the script. Empty for `<script>`.
     pub script_name: String,

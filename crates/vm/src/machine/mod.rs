@@ -116,7 +116,7 @@ impl Machine {
         let cx = &mut self.interpreter.heap;
         cx.output.clear();
         let state = cx.store::<RunState>();
-        (state.registry, state.entry) = (registry, state.entry + 1);
+        (state.registry, state.entry, state.for_person) = (registry, state.entry + 1, wants_repr);
 
         self.interpreter.start(program);
         self.run.phase = Phase::script(program);

@@ -34,9 +34,33 @@ pub fn read_json(text: &str) -> Result<Data, Misfit> {
     for place in numbers(text).filter(|place| is_long_integer(&text[place.clone()])) {
         masked.to_mut().replace_range(place.clone(), &("0".to_owned() + &" ".repeat(place.len() - 1)));
     }
-    let mut data = serde_json::from_str(&masked).map_err(Misfit::new)?;
+    let mut data = serde_json::from_str(&masked).map_err(|error| {
+        Misfit::new(why_not_json(text, error.line(), error.column()).unwrap_or_else(|| error.to_string()))
+    })?;
     restore(&mut data, &mut numbers(text).map(|place| &text[place]))?;
     Ok(data)
+}
+
+/// Names what a chat, an editor or Python has left in `text`, which a parser gave up on at this line and
+/// byte of the line, both counted from 1.
+pub fn why_not_json(text: &str, line: usize, column: usize) -> Option<String> {
+    // No string can span lines, so such a line is never inside one.
+    let is_fence = |line: &str| ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
+    if let Some(fence) = text.lines().position(is_fence) {
+        return Some(format!("line {} is a Markdown code fence: keep only the JSON inside it", fence + 1));
+    }
+    if text.trim().is_empty() {
+        return Some("it is empty, where JSON was expected".to_owned());
+    }
+    let rest = text.lines().nth(line.checked_sub(1)?)?.get(column.checked_sub(1)?..)?;
+    let causes: [(&[&str], &str); 4] = [
+        (&["//", "/*", "#"], "a comment, which JSON doesn't allow: remove it"),
+        (&["'", "‘", "“", "”"], "a quotation mark that JSON doesn't allow: use \""),
+        (&["True", "False", "None"], "a word of Python's: JSON has true, false and null"),
+        (&["NaN", "Infinity"], "NaN or Infinity, which JSON can't hold: use null or a string"),
+    ];
+    let (_, cause) = causes.iter().find(|(starts, _)| starts.iter().any(|start| rest.starts_with(start)))?;
+    Some(format!("line {line} has {cause}"))
 }
 
 /// Where the numbers in `text` are, in order.

@@ -13,7 +13,7 @@ use std::any::Any;
 
 pub(crate) use from_data::from_data;
 pub(crate) use json::{ExactJson, check_json, show_json};
-pub use json::{read_json, write_json};
+pub use json::{read_json, why_not_json, write_json};
 pub use misfit::Misfit;
 pub(crate) use misfit::{Path, Step};
 pub(crate) use room::Bounds;

@@ -1,6 +1,6 @@
 //! The builtins that ask what a value is.
 
-use alloc::{boxed::Box, string::String, vec::Vec};
+use alloc::{boxed::Box, string::String};
 
 use smallvec::SmallVec;
 
@@ -53,7 +53,6 @@ pub const NATIVES: &[Native] = &[
             .ok_or_else(|| Signal::type_error("vars() argument must have __dict__ attribute"))
     })
     .or_task(|cx, args| Box::pin(cx.attribute(args[0], Sym::DICT))),
-    Native::new("dir", "object, /", dir),
     Native::new("_objects.make_class", "name, bases, namespace, /", |cx, args| {
         let (name, bases) = (String::from(cx.str(args[0])?), cx.sequence(args[1])?.to_vec());
         let class = cx.new_class(&name, &bases, args[2], false)?;
@@ -163,10 +162,4 @@ fn hasattr(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
 fn set(cx: &mut Heap, args: &Args<'_>, value: Option<Value>) -> Res<Value> {
     let name = cx.symbol(args[1])?;
     cx.set_attribute(args[0], name, value).map(|()| Value::NONE)
-}
-
-fn dir(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
-    let names: Vec<String> = cx.attribute_names(args[0]).into_iter().map(String::from).collect();
-    let names = names.into_iter().map(|name| cx.new_str(name)).collect::<Res<_>>()?;
-    cx.new_list(names)
 }

@@ -13,6 +13,7 @@ mod members;
 mod meter;
 mod module;
 mod object;
+mod parameters;
 mod string;
 mod table;
 mod unload;

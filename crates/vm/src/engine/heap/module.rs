@@ -78,6 +78,22 @@ impl Heap {
         self.library.globals[slot] = value;
     }
 
+    /// Lets scripts read `value` by this name as they would a builtin, unless they have bound the name themselves.
+    pub fn lend_to_scripts(&mut self, name: &str, value: Value) -> Res<()> {
+        let name = self.intern(name)?;
+        if self.global(SCRIPT_MODULE, name).is_none() {
+            self.set_global(SCRIPT_MODULE, name, value);
+            self.variable(SCRIPT_MODULE, name).borrowed = value;
+        }
+        Ok(())
+    }
+
+    /// The globals that scripts have bound.
+    pub fn script_globals(&self) -> impl Iterator<Item = (&str, Value)> {
+        let names = self.library.modules[SCRIPT_MODULE].variables.keys();
+        names.filter_map(|&name| Some((self.name(name), self.global(SCRIPT_MODULE, name)?)))
+    }
+
     /// Reads a name as a module's code does: its own global, or else a builtin.
     pub(in crate::engine) fn read_global(&mut self, module: usize, name: Sym) -> Res<Value> {
         let slot = self.variable(module, name).slot as usize;
@@ -187,7 +203,7 @@ impl Heap {
     }
 
     /// Reads `module.name` with the prelude's rights.
-    pub(in crate::engine) fn private(&mut self, module: &str, name: &str) -> Res<Value> {
+    pub fn private(&mut self, module: &str, name: &str) -> Res<Value> {
         let (module, name) = (self.import(module, true)?, self.intern(name)?);
         self.module_attribute(module.slot(), name, true)?.ok_or_else(|| self.no_attribute(module, name))
     }

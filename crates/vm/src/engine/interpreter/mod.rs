@@ -392,7 +392,6 @@ impl Interpreter {
 
     /// The globals that scripts have bound.
     pub fn globals(&self) -> impl Iterator<Item = (&str, Value)> {
-        let names = self.heap.library.modules[SCRIPT_MODULE].variables.keys();
-        names.filter_map(|&name| Some((self.heap.name(name), self.heap.global(SCRIPT_MODULE, name)?)))
+        self.heap.script_globals()
     }
 }

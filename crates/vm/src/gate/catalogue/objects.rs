@@ -21,7 +21,7 @@ pub(super) const CLASSES: Group = Group {
         "vars",
         "BaseException.__init__", "BaseException.add_note", "BaseException.with_traceback",
         "_host.is_coroutine", "_host.is_coroutine_function", "_host.recursion_limit",
-        "_host.largest_small_file",
+        "_host.largest_small_file", "_host.signature",
         "_objects.allocate", "_objects.handled_exception", "_objects.make_class", "_objects.native_base",
         "_objects.call_partial", "_objects.item_property", "_objects.prime",
         "classmethod.__func__", "method.__func__", "method.__self__", "_objects.bind",
