@@ -79,6 +79,12 @@ fn a_run_and_its_calls_arrive_as_one_trace_with_no_content() {
     let all = json!(spans).to_string();
     assert!(!all.contains("private") && !all.contains("hunter2"), "{all}");
 
+    sending_to(&collector.url).run("tool_call('private-name', {})").exits(3);
+    let unknown = collector.take();
+    assert!(
+        unknown[0]["name"] == "execute_tool [unknown]" && !json!(unknown).to_string().contains("private")
+    );
+
     let manual = include_str!("../../docs/audit.md");
     for key in spans.iter().flat_map(|span| span.as_object().unwrap().keys()) {
         assert!(!key.starts_with("tidegate.") || manual.contains(&format!("`{key}`")), "{key}");

@@ -251,17 +251,13 @@ pub struct PolicyTest {
     #[arg(required = true, value_hint = ValueHint::FilePath)]
     pub file: Vec<PathBuf>,
     /// Test this run, and not all of them (repeatable)
-    #[arg(long, value_name = "RUN", conflicts_with_all = ["since", "session"])]
+    #[arg(long, value_name = "RUN", conflicts_with = "Filters")]
     pub run: Vec<String>,
-    /// Test only the runs that began within this time, such as 7d
-    #[arg(long, value_name = "AGE", value_parser = parse_duration)]
-    pub since: Option<Duration>,
-    /// Test only this session's runs
-    #[arg(long, value_name = "NAME")]
-    pub session: Option<String>,
     /// Also exit 1 if a decision could not be judged, or there is no run
     #[arg(long)]
     pub strict: bool,
+    #[command(flatten)]
+    pub filters: Filters,
 }
 
 #[derive(Args)]

@@ -55,6 +55,8 @@ fn every_kind_of_change_is_listed_and_nothing_is_done() {
         changes(&workspace, &[writes, SENDS, "[floor]\nprotect = ['a']"], &[]),
         ["a allow deny floor", "send deny allow policy", "b ask allow policy"]
     );
+    assert_eq!(changes(&workspace, &[writes], &["--decision=ask"]), ["b ask allow policy"]);
+    test(&workspace, &[writes], &["--decision=ask", "--run=a"]).exits(2);
     assert_eq!((workspace.read("b"), workspace.read("c")), (None, None));
     assert_eq!(workspace.tidegate(&["runs", "--json"]).stdout, before);
 }
@@ -142,6 +144,14 @@ fn budgets_add_up_over_the_runs_and_the_real_ones_are_left_alone() {
         );
     }
     workspace.run("send(amount=5)").exits(0);
+}
+
+#[test]
+fn a_call_that_never_began_costs_no_budget() {
+    let rules = "[[allow]]\ncapability = 'tool.invoke'\n[[budget]]\nname = 'b'\ncapability = 'tool.invoke'\nper = 'run'\ncalls = 1\n";
+    let workspace = recorded_under(&[rules]);
+    workspace.run("try: tool_call('sned', {})\nexcept ToolError: send()").exits(0);
+    assert_eq!(changes(&workspace, &[rules], &[]), [""; 0]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tidegate::{Answer, RunOptions, Runtime, Status};
+use tidegate::{Answer, Policy, RunOptions, RunSummary, Runtime, Status};
 
 use super::{Site, suspending};
 use crate::embedding::{ended, printed};
@@ -36,6 +36,16 @@ fn a_folder_of_journal_format_1_with_memory_and_staged_writes_opens_and_resumes(
     assert_eq!(read("left.txt"), "kept for apply");
     let recalled = runtime.run("memory_get('title')");
     assert_eq!((recalled.value().as_str(), recalled.labels()), (Some("Tides"), vec!["untrusted"]));
+}
+
+#[test]
+fn a_policy_can_be_tested_on_runs_whose_own_was_not_kept() {
+    let site = site_with(&repository().join("tests/fixtures/state-v1-staged.db"));
+    let runtime = runtime(&site);
+    let runs = runtime.runs().unwrap();
+    let found = runtime.test_policy(&Policy::default(), runs.iter().map(RunSummary::run_id)).unwrap();
+    let requests = runs.iter().map(RunSummary::request_count).sum::<u64>();
+    assert_eq!((found.changes().len() as u64, found.unjudged().len()), (requests, 0), "{found}");
 }
 
 /// For a new version of a format, `TIDEGATE_NEW_FIXTURE=PATH` keeps this test's copy.

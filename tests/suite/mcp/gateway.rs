@@ -48,6 +48,22 @@ fn a_changed_policy_takes_effect_and_a_broken_one_denies() {
 }
 
 #[test]
+fn a_changed_layer_takes_effect_and_the_spans_say_so() {
+    let collector = crate::support::collector::Collector::start(&[]);
+    let ws = Workspace::new().policy("[[allow]]\ncapability = 'fs.write'");
+    let ws = ws.file("../org.toml", "version = 1").option("--policy=../org.toml");
+    let ws = ws.env("OTEL_EXPORTER_OTLP_ENDPOINT", &collector.url).env("NO_PROXY", "127.0.0.1");
+    let mut client = Client::plain(&ws);
+    assert!(!client.run("write_file('a', '')").1);
+    ws.write("../org.toml", "version = 1\n[[deny]]\ncapability = 'fs.write'");
+    assert!(client.run("write_file('a', '')").1);
+    drop(client);
+    let rules: Vec<_> =
+        collector.take().iter().step_by(2).map(|span| span["tidegate.rule"].clone()).collect();
+    assert_eq!(rules, ["[[allow]] at line 2 of policy.toml", "[[deny]] at line 2 of org.toml"]);
+}
+
+#[test]
 fn an_image_reaches_the_model_as_one_if_its_place_in_the_value_is_shown() {
     let image = json!({"type": "image", "mimeType": "image/png", "data": "AAAA".repeat(15_000)});
     let ws = unguarded().tools(&json!({"shot": [{"result": [image]}]}).to_string());

@@ -1,7 +1,7 @@
 //! `tidegate policy show` and `test`.
 
 use serde_json::json;
-use tidegate::{Error, EventKind, RunSummary, Runtime};
+use tidegate::{Error, EventKind, Runtime};
 
 use super::stored;
 use crate::arguments::{PolicyTest, Shared, StoredRun};
@@ -76,9 +76,10 @@ fn chosen(runtime: &Runtime, options: &PolicyTest) -> Result<Vec<String>, Failur
     if !options.run.is_empty() {
         return options.run.iter().map(|id| stored::find(runtime, &StoredRun { id: id.clone() })).collect();
     }
-    let is_chosen = |run: &&RunSummary| {
-        options.since.is_none_or(|age| run.started().elapsed().unwrap_or_default() <= age)
-            && options.session.as_deref().is_none_or(|name| run.session() == Some(name))
-    };
-    Ok(runtime.runs()?.iter().filter(is_chosen).map(|run| run.run_id().to_owned()).collect())
+    let mut ids = Vec::new();
+    options.filters.each_page(runtime, |page| {
+        ids.extend(page.iter().map(|run| run.run_id().to_owned()));
+        Ok(())
+    })?;
+    Ok(ids)
 }

@@ -1,4 +1,4 @@
-//! The options that choose which runs `tidegate runs` lists.
+//! The options that choose which runs `tidegate runs` lists, and `policy test` tests.
 
 use std::num::NonZeroUsize;
 use std::time::SystemTime;
@@ -8,7 +8,12 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use tidegate::internal::parse_duration;
-use tidegate::{Capability, RunFilter, Status, Verdict};
+use tidegate::{Capability, RunFilter, RunSummary, Runtime, Status, Verdict};
+
+use crate::failure::Failure;
+
+/// How many runs are fetched at once.
+const PAGE: usize = 5000;
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Filters")]
@@ -34,12 +39,12 @@ pub struct Filters {
     /// With a request that got this decision
     #[arg(long)]
     decision: Option<Decision>,
-    /// List at most this many
+    /// At most this many, from the newest
     #[arg(long, value_name = "N")]
-    pub limit: Option<NonZeroUsize>,
+    limit: Option<NonZeroUsize>,
     /// Go on where a list that was cut short by --limit ended
     #[arg(long, value_name = "CURSOR")]
-    pub after: Option<String>,
+    after: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -60,8 +65,26 @@ enum Decision {
 }
 
 impl Filters {
+    /// Passes on the chosen runs, newest first. Gives the cursor of those that the limit left out.
+    pub fn each_page(
+        &self,
+        runtime: &Runtime,
+        mut take: impl FnMut(&[RunSummary]) -> Result<(), Failure>,
+    ) -> Result<Option<String>, Failure> {
+        let (mut left, mut next) = (self.limit.map_or(usize::MAX, NonZeroUsize::get), self.after.clone());
+        loop {
+            let page = runtime
+                .find_runs(&next.into_iter().fold(self.chosen(), RunFilter::after).limit(left.min(PAGE)))?;
+            take(page.runs())?;
+            (left, next) = (left - page.runs().len(), page.next().map(str::to_owned));
+            if left == 0 || next.is_none() {
+                return Ok(next);
+            }
+        }
+    }
+
     /// All but the paging.
-    pub fn chosen(&self) -> RunFilter {
+    fn chosen(&self) -> RunFilter {
         let filter = match self.status {
             None => RunFilter::new(),
             Some(Standing::Unfinished) => RunFilter::new().unfinished(),

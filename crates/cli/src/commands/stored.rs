@@ -1,6 +1,5 @@
 //! `tidegate runs`, `show` and `prune`.
 
-use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -14,26 +13,17 @@ use crate::failure::{Exit, Failure};
 use crate::setup::Setup;
 use crate::terminal::{self, one_line};
 
-/// How many runs are fetched at once.
-const PAGE: usize = 5000;
-
 pub fn list(shared: &Shared, filters: &Filters, lines: bool) -> Exit {
     require_state(shared)?;
     let runtime = Setup::without_tools(shared)?.runtime;
-    let (mut left, mut next) = (filters.limit.map_or(usize::MAX, NonZeroUsize::get), filters.after.clone());
     let mut runs = Vec::new();
-    loop {
-        let page = runtime
-            .find_runs(&next.into_iter().fold(filters.chosen(), RunFilter::after).limit(left.min(PAGE)))?;
+    let next = filters.each_page(&runtime, |page| {
         match lines {
-            true => terminal::print_json_lines(page.runs())?,
-            false => runs.extend_from_slice(page.runs()),
+            true => terminal::print_json_lines(page)?,
+            false => runs.extend_from_slice(page),
         }
-        (left, next) = (left - page.runs().len(), page.next().map(str::to_owned));
-        if left == 0 || next.is_none() {
-            break;
-        }
-    }
+        Ok(())
+    })?;
     if !lines {
         print_runs(shared, filters, &runs)?;
     }

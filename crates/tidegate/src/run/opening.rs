@@ -313,7 +313,7 @@ impl Run {
         let subscribers = shared.subscribers.iter().cloned().chain(options.on_event.take()).collect();
         self.host.recorder.subscribe(subscribers);
         if let Some(tracer) = &shared.tracer {
-            self.host.recorder.trace_with(&**tracer, options.trace_parent.take());
+            self.host.recorder.trace_with(&**tracer, &shared.toolbox.registry, options.trace_parent.take());
         }
         (self.host.printed.on_output, self.host.printed.on_stderr) =
             (options.on_output.take(), options.on_stderr.take());

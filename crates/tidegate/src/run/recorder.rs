@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use tidegate_vm::machine::Registry;
+
 use super::tracer::{RunTrace, Tracer};
 use crate::journal::{Record, ReplayRecord, Subscriber, Writer, now_ms};
 use crate::store::Fence;
@@ -27,8 +29,13 @@ impl Recorder {
         self.traced = tracing::enabled!(target: "tidegate", tracing::Level::INFO);
     }
 
-    pub(super) fn trace_with(&mut self, tracer: &dyn Tracer, parent: Option<String>) {
-        self.spans.get_or_insert_with(|| tracer.trace(&self.run)).invoked_by(parent);
+    pub(super) fn trace_with(
+        &mut self,
+        tracer: &dyn Tracer,
+        registry: &Arc<Registry>,
+        parent: Option<String>,
+    ) {
+        self.spans.get_or_insert_with(|| tracer.trace(&self.run, registry)).invoked_by(parent);
     }
 
     /// Whether anybody would see an event. If not, building one is a waste.

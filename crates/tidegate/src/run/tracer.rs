@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use tidegate_capability::Data;
+use tidegate_vm::machine::Registry;
 
 use crate::EventKind;
 use crate::store::run_key::RunKey;
 
 pub(crate) trait Tracer: Send + Sync {
-    fn trace(&self, run: &Arc<RunKey>) -> Box<dyn RunTrace>;
+    fn trace(&self, run: &Arc<RunKey>, registry: &Arc<Registry>) -> Box<dyn RunTrace>;
 }
 
 pub(crate) trait RunTrace: Send + Sync {

@@ -90,30 +90,27 @@ impl Trial {
         Self { recorded: trial.upcoming.len(), ..trial }
     }
 
-    /// Weighs a request against its budgets as they would have stood, and charges it if it would have gone ahead.
-    fn spend(
-        &mut self,
-        now: &mut Judgement,
-        request: &CapabilityRequest<'_>,
-        call: (&str, Ticket),
-        time_ms: u64,
-    ) {
-        let (name, is_only_opened) = (
-            format!("{}.{}", call.0, call.1.0),
-            matches!(request.operation(), Operation::OpenForWrite { .. }),
-        );
+    /// Weighs a request against its budgets as they would have stood.
+    fn weigh(&mut self, now: &mut Judgement, request: &CapabilityRequest<'_>, call: &str, time_ms: u64) {
         for budget in &now.budgets {
-            let objection = self.spending.weigh(budget, request, &name, time_ms);
-            let objection = objection.filter(|(verdict, _)| *verdict == Verdict::Deny || !is_only_opened);
+            let objection = self.spending.weigh(budget, request, call, time_ms);
+            let objection =
+                objection.filter(|(verdict, _)| *verdict == Verdict::Deny || !only_opens(request));
             if let Some((verdict, why)) = objection.filter(|(verdict, _)| *verdict >= now.verdict) {
                 (now.verdict, now.by, now.reason) = (verdict, Judge::Budget, Some(why));
             }
         }
-        let is_approved = now.verdict == Verdict::Ask && self.performed.contains(&call.1);
-        if (now.verdict == Verdict::Allow || is_approved) && !is_only_opened {
-            now.budgets.iter().for_each(|budget| self.spending.charge(budget, request, &name, time_ms));
-        }
     }
+
+    /// A call that was allowed and never began, such as one that its tool's schema refused, costs nothing.
+    fn would_begin(&self, ticket: Ticket, was: Verdict, now: Verdict) -> bool {
+        (now != Verdict::Deny && self.performed.contains(&ticket)) || (now == Verdict::Allow && was != now)
+    }
+}
+
+/// Opening a file writes nothing, so nobody is asked and nothing is charged.
+fn only_opens(request: &CapabilityRequest<'_>) -> bool {
+    matches!(request.operation(), Operation::OpenForWrite { .. })
 }
 
 impl RunHost {
@@ -133,7 +130,11 @@ impl RunHost {
         // To a policy in code, this is a preview.
         let (request, context) = (&request.in_call(None), self.context.clone().without_budgets());
         let (mut now, decision) = context.layers().judge(request);
-        trial.spend(&mut now, request, (&self.run.id, ticket), time_ms);
+        let call = format!("{}.{}", self.run.id, ticket.0);
+        trial.weigh(&mut now, request, &call, time_ms);
+        if trial.would_begin(ticket, was.verdict, now.verdict) && !only_opens(request) {
+            now.budgets.iter().for_each(|budget| trial.spending.charge(budget, request, &call, time_ms));
+        }
 
         // A difference is the new policy's doing only if the old one, asked in the same way, would not show it too.
         let is_unexplained = |earlier: &Policy| {

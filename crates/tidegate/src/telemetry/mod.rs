@@ -7,6 +7,8 @@ mod spans;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
+use tidegate_vm::machine::Registry;
+
 use self::exporter::{Pipeline, Reporter};
 use self::settings::Settings;
 use self::spans::RunSpans;
@@ -84,8 +86,13 @@ impl Exporting {
 }
 
 impl Tracer for Exporting {
-    fn trace(&self, run: &Arc<RunKey>) -> Box<dyn RunTrace> {
-        Box::new(RunSpans::new(self.pipeline(), Arc::clone(run), self.settings.captures_content))
+    fn trace(&self, run: &Arc<RunKey>, registry: &Arc<Registry>) -> Box<dyn RunTrace> {
+        Box::new(RunSpans::new(
+            self.pipeline(),
+            Arc::clone(run),
+            Arc::clone(registry),
+            self.settings.captures_content,
+        ))
     }
 }
 

@@ -12,6 +12,8 @@ use opentelemetry::{Array, Context, KeyValue, StringValue, Value};
 use opentelemetry_sdk::propagation::TraceContextPropagator;
 use opentelemetry_sdk::trace::Span;
 use tidegate_capability::{Capability, Data, Judge, Verdict};
+use tidegate_vm::gate::BUILT_IN_SYSCALLS;
+use tidegate_vm::machine::Registry;
 
 use super::exporter::Pipeline;
 use crate::boundary::scan::excerpt::{abridge, quote};
@@ -26,6 +28,7 @@ const MESSAGE_BYTES: usize = 1024;
 pub(super) struct RunSpans {
     pipeline: Arc<Pipeline>,
     run: Arc<RunKey>,
+    registry: Arc<Registry>,
     captures_content: bool,
     parent: Option<String>,
     /// From the run's start or resume until it ends or is suspended.
@@ -54,11 +57,26 @@ fn text(key: &'static str, value: Option<&str>) -> Option<KeyValue> {
     Some(KeyValue::new(key, value.filter(|value| !value.is_empty())?.to_owned()))
 }
 
+/// The name of the tool, agent or syscall. One that the host doesn't have could be any of the script's data.
+fn callee<'a>(request: &'a RequestRecord, registry: &Registry) -> &'a str {
+    let name = request.target();
+    let is_known = registry.tool(name).or(registry.agent(name)).is_some()
+        || registry.syscall(name).is_some()
+        || BUILT_IN_SYSCALLS.iter().any(|(own, _)| *own == name);
+    if is_known { name } else { "[unknown]" }
+}
+
 impl RunSpans {
-    pub(super) fn new(pipeline: Arc<Pipeline>, run: Arc<RunKey>, captures_content: bool) -> Self {
+    pub(super) fn new(
+        pipeline: Arc<Pipeline>,
+        run: Arc<RunKey>,
+        registry: Arc<Registry>,
+        captures_content: bool,
+    ) -> Self {
         Self {
             pipeline,
             run,
+            registry,
             captures_content,
             parent: None,
             span: None,
@@ -112,7 +130,17 @@ impl RunSpans {
         if request.by == Some(Judge::Effect) || (is_trivial && request.decision == Verdict::Allow) {
             return None;
         }
-        let new = || Call::of(*call, &self.run, request, arguments, seen_labels, self.captures_content);
+        let new = || {
+            Call::of(
+                *call,
+                &self.run,
+                callee(request, &self.registry),
+                request,
+                arguments,
+                seen_labels,
+                self.captures_content,
+            )
+        };
         let known = self.calls.entry(*call).or_insert_with(new);
         if request.decision > known.deciding.decision {
             known.deciding = request.clone();
@@ -167,26 +195,26 @@ impl Call {
     fn of(
         number: u64,
         run: &RunKey,
+        callee: &str,
         request: &RequestRecord,
         arguments: &[ArgumentRecord],
         seen: &[String],
         captures_content: bool,
     ) -> Self {
-        let target = request.target();
         let (name, mut attributes) = match request.capability {
             Capability::ToolInvoke | Capability::Syscall => {
                 let id = KeyValue::new("gen_ai.tool.call.id", format!("{}.{number}", run.id));
                 let operation = KeyValue::new("gen_ai.operation.name", "execute_tool");
                 (
-                    format!("execute_tool {target}"),
-                    vec![operation, KeyValue::new("gen_ai.tool.name", target.to_owned()), id],
+                    format!("execute_tool {callee}"),
+                    vec![operation, KeyValue::new("gen_ai.tool.name", callee.to_owned()), id],
                 )
             }
             Capability::AgentCall => {
                 let operation = KeyValue::new("gen_ai.operation.name", "invoke_agent");
                 (
-                    format!("invoke_agent {target}"),
-                    vec![operation, KeyValue::new("gen_ai.agent.name", target.to_owned())],
+                    format!("invoke_agent {callee}"),
+                    vec![operation, KeyValue::new("gen_ai.agent.name", callee.to_owned())],
                 )
             }
             other => (other.to_string(), Vec::new()),
@@ -204,7 +232,7 @@ impl Call {
         ]);
         if captures_content {
             let arguments = Data::map(arguments.iter().map(|each| (each.name(), each.value().clone())));
-            attributes.extend(text("tidegate.target", Some(target)));
+            attributes.extend(text("tidegate.target", Some(request.target())));
             attributes.push(KeyValue::new("gen_ai.tool.call.arguments", show_json(&arguments)));
         }
         Self { name, attributes, deciding: request.clone(), times: None }
