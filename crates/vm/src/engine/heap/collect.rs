@@ -70,7 +70,13 @@ impl Heap {
             }
             Tag::DICT | Tag::SET | Tag::FROZENSET if self.tables.mark(slot, live) => {
                 for entry in &self.tables[slot].entries {
-                    follow(entry.key(), strings, pending, live);
+                    // A large table often has tuples for keys, and is spared a queue as long as itself.
+                    if entry.key().tag() != Tag::TUPLE {
+                        follow(entry.key(), strings, pending, live);
+                    } else if self.sequences.mark(entry.key().slot(), live) {
+                        let items = &self.sequences[entry.key().slot()].items;
+                        items.iter().for_each(|&item| follow(item, strings, pending, live));
+                    }
                     follow(entry.value, strings, pending, live);
                 }
             }

@@ -16,10 +16,9 @@ const WALK_DEPTH: usize = 200;
 const NURSERY: usize = 512 << 10;
 
 /// How much may be allocated before the next collection. A larger share of what is live would save time, and
-/// would add as much to the peak. That hardly shows in a small heap, or in one where little has been dying.
-fn leeway(live: usize, freed: usize) -> usize {
-    let share = if freed < live / 8 { live / 4 * 3 } else { live / 3 };
-    NURSERY.max(share).max(live.min(4 * NURSERY))
+/// would add as much to the peak. In a small heap that hardly shows.
+fn leeway(live: usize) -> usize {
+    live.saturating_mul(2).clamp(NURSERY, 8 * NURSERY).max(live / 4 * 3)
 }
 
 /// How the host stops a run from outside: the VM has no clock.
@@ -124,12 +123,11 @@ impl Meter {
 
     /// Records what a collection left, and says whether that is within the limit.
     pub fn settle(&mut self, live: usize) -> bool {
-        let leeway = leeway(live, self.used.saturating_sub(live));
         self.used = live;
         // Close to the limit, a little overshoot keeps collections from following each other at once.
         let ceiling = self.memory_limit.max(live.saturating_add(self.scale / 16));
         // Under stress a loop must still be able to go on, so it takes an allocation to bring the next one.
-        self.threshold = if self.stress { live } else { live.saturating_add(leeway).min(ceiling) };
+        self.threshold = if self.stress { live } else { live.saturating_add(leeway(live)).min(ceiling) };
         live <= self.memory_limit
     }
 

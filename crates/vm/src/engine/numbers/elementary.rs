@@ -128,7 +128,8 @@ pub fn cosh(x: f64) -> f64 {
 /// The sine of `x` and some quarter turns. `x` is below a million.
 fn wide_sin(x: f64, quarters: i64) -> Wide {
     let turns = nearest(x * consts::FRAC_2_PI);
-    let rest = HALF_PI.iter().fold(Wide::of(x), |rest, &part| rest.minus(Wide::product(part, turns as f64)));
+    let parts = if turns == 0 { &[][..] } else { &HALF_PI[..] };
+    let rest = parts.iter().fold(Wide::of(x), |rest, &part| rest.minus(Wide::product(part, turns as f64)));
     let (square, quarters) = (rest.times(rest).negated(), turns + quarters);
     let terms = &TAYLOR[usize::from(quarters & 1 == 0)..];
     let tail = terms[6..22].iter().step_by(2).rfold(0.0, |sum, term| sum * square.high + term.high);

@@ -401,11 +401,17 @@ impl Heap {
 
     fn drain(&mut self, iterator: Value, expected: usize) -> Res<Vec<Value>> {
         let mut items = Vec::with_capacity(expected);
-        while let Some(item) = self.advance(iterator)? {
+        loop {
+            let quickly = match self.quick_pair(iterator) {
+                Some(pair) => self.small_sequence(Tag::TUPLE, [pair.0, pair.1].into_iter()),
+                None => self.quick_advance(iterator),
+            };
+            // The last step is always the general one, which notes the labels that the iterator has gathered.
+            let item = if quickly.is_unset() { self.advance(iterator)? } else { Some(quickly) };
+            let Some(item) = item else { return Ok(items) };
             self.charge(4)?;
             self.reserve_items(items.len())?;
             items.push(item);
         }
-        Ok(items)
     }
 }

@@ -69,6 +69,10 @@ pub fn zfill(cx: &mut Heap, args: &Args) -> Res<Value> {
 pub fn expandtabs(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (Subject { kind, .. }, text) = Subject::of(cx, args[0])?;
     let size = usize::try_from(int_or(cx, args, 1, 8)?).unwrap_or(0);
+    if !text.contains(&b'\t') {
+        afford(cx, 0, text.len())?;
+        return kind.make(cx, text.to_vec());
+    }
     let (mut out, mut column) = (Vec::new(), 0usize);
     for &byte in text {
         let (byte, count) = match byte {

@@ -204,7 +204,7 @@ impl Heap {
 
     /// The parts of the next item of `enumerate`, of `zip` over two, or of a dict's items.
     #[inline(always)]
-    fn quick_pair(&mut self, iterator: Value) -> Option<(Value, Value)> {
+    pub(in crate::engine) fn quick_pair(&mut self, iterator: Value) -> Option<(Value, Value)> {
         let Iter { source, position, walk } = *self.native_iter(iterator)?;
         let marks = iterator.marks() | source.marks() | self.others[iterator.slot()].shape;
         let (first, second, next) = match walk {
