@@ -72,6 +72,11 @@ impl Failure {
         Self::new("JournalError", format!("the run could not be journalled: {error}"))
     }
 
+    /// A script can raise an error of any name, but not without a line.
+    pub(crate) fn is_unrecorded(&self) -> bool {
+        self.kind == "JournalError" && self.line.is_none()
+    }
+
     pub(crate) fn interrupted() -> Self {
         Self::new("Interrupted", "its journal stops here: it is still running, or it was killed")
     }

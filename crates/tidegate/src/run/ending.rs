@@ -97,6 +97,10 @@ impl Run {
             let (output, stderr) = (self.host.printed.output.clone(), self.host.printed.stderr.clone());
             return Ok(Ending { output, stderr, ..Ending::failed(Failure::interrupted()) });
         };
+        // The store stopped it, and what it had printed was dropped. A replay meets no such fault.
+        if recorded.error.as_ref().is_some_and(Failure::is_unrecorded) && limit != Some(Limit::Time) {
+            return Ok(recorded);
+        }
         let comparable = !cut_short && (finished || recorded.status == Status::Suspended);
         if comparable && recorded.output.text() != self.host.printed.output.text() {
             return Err(Error::Diverged { run, why: "it printed something else".into() });

@@ -103,7 +103,6 @@ fn kills_a_pause_and_a_database_restart_repeat_nothing_and_lose_nothing() {
     check_tenants_apart(&processes[0]);
     let texts: Vec<_> = heard.iter().flatten().flat_map(|heard| &heard.texts).collect();
     let count = |words: &str| texts.iter().filter(|text| text.contains(words)).count();
-    assert_eq!(count("variables were lost") + count("InternalError") + count("has been edited"), 0);
     let cut_off = cluster.cut_off.into_inner();
     assert!(cut_off > 0, "no kill met a request");
     println!(
@@ -112,6 +111,11 @@ fn kills_a_pause_and_a_database_restart_repeat_nothing_and_lose_nothing() {
         TENANTS.map(|tenant| ledger(&ws, tenant).len()).iter().sum::<usize>(),
         count("OutcomeUnknown"),
     );
+    let is_fault = |text: &str| {
+        ["variables were lost", "InternalError", "has been edited"].iter().any(|words| text.contains(words))
+    };
+    let faults: Vec<_> = texts.iter().filter(|text| is_fault(text)).collect();
+    assert!(faults.is_empty(), "{faults:#?}");
 }
 
 /// One process stops just before an effect, the other takes the run over and has the effect, and the first wakes up.
@@ -200,4 +204,19 @@ fn a_process_is_not_ready_while_the_database_is_away_and_runs_nothing() {
     until("it to be ready", || (probe("/readyz") == 200).then_some(()));
     assert_eq!(service.run("bot", "total + 2"), "42\n");
     assert!(ledger(&ws, "north").is_empty());
+}
+
+#[test]
+fn an_entry_whose_labels_could_not_be_stored_shows_nothing_and_costs_no_variables() {
+    let ws = team("").state();
+    let service = Process::start(&ws);
+    service.run("bot", "total = 40");
+    let database = rusqlite::Connection::open(ws.path("../state/state.db")).unwrap();
+    let fault = "CREATE TRIGGER fault BEFORE INSERT ON entries WHEN new.table_name = 'sessions' AND new.value LIKE '%untrusted%'
+                 BEGIN SELECT raise(ABORT, 'away'); END";
+    database.execute_batch(fault).unwrap();
+    let text = service.run("bot", "print(tools.desk.inbox(id=''))");
+    assert!(text.contains("JournalError") && !text.contains("a letter"), "{text}");
+    database.execute_batch("DROP TRIGGER fault").unwrap();
+    assert_says(&Process::start(&ws).run("bot", "total + 2"), "42\n");
 }
