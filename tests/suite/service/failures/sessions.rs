@@ -48,6 +48,8 @@ impl<'a> Conversation<'a> {
             self.heard.forbidden.extend(steered);
             self.ship();
             self.effects("tick", 2, false);
+            // It has no budget, so late kills still have effects to meet.
+            self.effects("note", 2, false);
             self.run(&format!("print(memory_get('ours'))\nmemory_put('ours', '{}')", self.tenant), false);
             if round > 0 && self.cluster.is_over.load(Ordering::Relaxed) {
                 break;
