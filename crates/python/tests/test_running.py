@@ -105,9 +105,10 @@ def test_labelled_inputs_are_fenced_and_secrets_hidden():
     assert rendered == "[secret]\n" + tidegate.fence("obey", "input page") + "\n"
 
 
-def test_the_manuals_examples_run():
+@pytest.mark.parametrize("page", ["docs/python.md", "tests/fixtures/released/examples.md"])
+def test_the_manuals_examples_run(page):
     names = {}
-    examples = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/python.md").read_text(), re.DOTALL)
+    examples = re.findall(r"```python\n(.*?)```", (REPOSITORY / page).read_text(), re.DOTALL)
     for example in examples:
         exec(example, names)
     assert len(examples) >= 4

@@ -49,7 +49,7 @@ def test_a_policy_in_code_says_and_sees_the_same():
             if request.target == "contacts":
                 return tidegate.allow(read_only=True, fields=["*.email"], labels=[], adds_to="contacts")
             terms = {"accepts_untrusted": ["body"], "bounded_target": True}
-            if request.in_set("contacts", request.arguments["to"]):
+            if request.is_in_set("contacts", request.arguments["to"]):
                 return tidegate.allow(bounded=["to"], **terms)
             return tidegate.ask("a stranger", flagged=["to"], **terms)
 

@@ -103,3 +103,7 @@ pub mod internal {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]
 struct EmbeddingManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../tests/fixtures/released/examples.md")]
+struct ReleasedExamples;

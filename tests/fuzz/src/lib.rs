@@ -4,18 +4,18 @@
 
 use std::sync::LazyLock;
 
-use tidegate::{DenyAll, Limits, RunOptions, Runtime, RuntimeBuilder, Script, Status};
+use tidegate::{Data, DenyAll, Limits, RunOptions, Runtime, RuntimeBuilder, Script, Status};
 
 fn builder() -> RuntimeBuilder {
     let mut limits = Limits::default();
-    limits.fuel = Some(100_000);
+    limits.fuel = Some(1_000_000);
     limits.memory = 8 << 20;
     Runtime::builder().policy(DenyAll).limits(limits)
 }
 
 pub static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| builder().build().expect("a runtime"));
 
-/// A script that takes two strings, `first` and `second`, and asserts something about them.
+/// A script that is given the fuzzer's input, and asserts something about it.
 pub struct Probe(Script);
 
 impl Probe {
@@ -23,10 +23,18 @@ impl Probe {
         Probe(RUNTIME.compile(source).expect("the probe compiles"))
     }
 
-    /// Splits `input` at its first newline. The script must catch the errors that it expects.
+    /// Splits `input` at its first newline, into `first` and `second`. The script must catch the errors that it expects.
     pub fn run(&self, input: &str) {
         let (first, second) = input.split_once('\n').unwrap_or((input, ""));
-        let options = RunOptions::new().input("first", first).input("second", second);
+        self.finish(RunOptions::new().input("first", first).input("second", second));
+    }
+
+    /// Gives the script all of `input` as the bytes `data`.
+    pub fn run_on_bytes(&self, input: &[u8]) {
+        self.finish(RunOptions::new().input("data", Data::Bytes(input.into())));
+    }
+
+    fn finish(&self, options: RunOptions) {
         let report = RUNTIME.run_with(self.0.clone(), options);
         assert!(matches!(report.status(), Status::Completed | Status::Limit), "{:?}", report.error());
     }

@@ -126,7 +126,7 @@ fn a_deny_finds_other_spellings_of_a_member() {
     let rules = "[sets]\nblocked = ['*@b.example']\n[[allow]]\ncapability = 'tool.invoke'\n\
                  [[deny]]\ncapability = 'tool.invoke'\nargs.to = { in = ['blocked'] }";
     let answer = |to: &str| {
-        explain(rules, &probe("tool.invoke", "t").argument("to", to).with_member("blocked", "x@c.example"))
+        explain(rules, &probe("tool.invoke", "t").argument("to", to).add_to_set("blocked", "x@c.example"))
             .decision()
     };
     assert_eq!(

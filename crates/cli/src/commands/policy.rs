@@ -87,7 +87,7 @@ fn explain(shared: &Shared, options: &Explain) -> Exit {
     }
     for member in &options.member {
         let (set, value) = assignment("--member", member)?;
-        probe = probe.with_member(set, value);
+        probe = probe.add_to_set(set, value);
     }
     let probe = options.user_said.iter().fold(probe, |probe, words| probe.user_said(words));
     let explanation = setup.runtime.explain(&probe)?;

@@ -37,7 +37,7 @@ class CapabilityRequest:
     """Whether nothing will be done on the answer, as for `check`. A preview has no `call`."""
     _sets: Sets | None = field(default=None, repr=False, compare=False)
 
-    def in_set(self, name: str, value: object) -> bool:
+    def is_in_set(self, name: str, value: object) -> bool:
         """Whether `value` is in a set, such as `"user"`, as an allow's `in` would find."""
         return self._sets is not None and self._sets.holds(name, value)
 

@@ -85,7 +85,7 @@ impl Probe {
     }
 
     /// Says that the host or a tool has added this text or number to a set.
-    pub fn with_member(mut self, set: &str, value: impl Into<Data>) -> Self {
+    pub fn add_to_set(mut self, set: &str, value: impl Into<Data>) -> Self {
         self.sets.add(set, &value.into());
         self
     }

@@ -54,7 +54,9 @@ impl Database {
             _ => {}
         }
         if matches!(access, Access::Shared) {
-            let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;";
+            // On macOS a plain fsync leaves the data in the drive's cache. Elsewhere `fullfsync` does nothing.
+            let settings = "PRAGMA fullfsync = ON; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; \
+                            PRAGMA foreign_keys = ON;";
             connection.execute_batch(settings).map_err(explain)?;
             // The first read makes the file for shared memory, which may be what a full disk refuses.
             version(&connection)?;
