@@ -30,6 +30,7 @@
 //! | `opentelemetry` | off | `Telemetry`, which exports runs and calls as spans |
 
 #![warn(missing_docs)]
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "the sandbox alone uses some items"))]
 
 mod boundary;
 mod journal;
