@@ -36,6 +36,14 @@ def add_up(items: Iterable, total: object) -> object:
     return total
 
 
+def extend(target: list, items: Iterator) -> None:
+    """One item at a time, since the generator may look at the list, or raise."""
+    for item in items:
+        list.append(target, item)
+    # The list's length depends on where the generator ended, even if it gave nothing.
+    list.extend(target, ())
+
+
 def any_true(items: Iterable) -> bool:
     for item in items:
         if item:

@@ -66,6 +66,9 @@ fn copy(cx: &mut Heap, args: &Args) -> Res<Value> {
 }
 
 fn extend(cx: &mut Heap, args: &Args) -> Res<Value> {
+    if cx.is_generator(args[1]) {
+        return Err(cx.hand_over("_iteration", "extend", &[args[0], args[1]]));
+    }
     cx.extend_list(args[0], args[1])?;
     Ok(Value::NONE)
 }

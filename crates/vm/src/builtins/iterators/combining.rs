@@ -1,6 +1,6 @@
 //! Iterators that put others end to end, or side by side.
 
-use alloc::{format, vec::Vec};
+use alloc::{format, vec, vec::Vec};
 
 use smallvec::SmallVec;
 
@@ -79,11 +79,15 @@ fn uneven(position: usize, is_longer: bool) -> Signal {
 
 fn zip_longest(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (sources, width) = (sources_of(cx, args.rest())?, args.rest().len());
-    cx.new_adaptor(Ty::Iterator, [sources, args[0]], move |turn, &mut [sources, filler]| {
-        for nth in turn.catch_up()..width {
+    // An empty iterator answers for each source that has ended, which must not be asked again.
+    let nothing = cx.tuple_of(&[])?;
+    let (held, mut has_ended) = ([sources, args[0], cx.source(nothing)?], vec![false; width]);
+    cx.new_adaptor(Ty::Iterator, held, move |turn, &mut [sources, filler, nothing]| {
+        turn.stop_for_good(true);
+        for (nth, has_ended) in has_ended.iter_mut().enumerate().skip(turn.catch_up()) {
             turn.charge(1)?;
-            let source = turn.sequence(sources)?[nth];
-            turn.next(source)?;
+            let source = if *has_ended { nothing } else { turn.sequence(sources)?[nth] };
+            *has_ended = turn.next(source)?.is_none();
         }
         if turn.answers().iter().all(|item| item.is_unset()) {
             return Err(Halt::End);
@@ -97,6 +101,7 @@ fn chain(cx: &mut Heap, iterables: Value) -> Res<Value> {
     let iterables = cx.source(iterables)?;
     cx.new_adaptor(Ty::Chain, [iterables, Value::UNSET], |turn, [iterables, current]| {
         loop {
+            turn.stop_for_good(current.is_unset());
             *current = match current.present() {
                 Some(source) => match turn.next(source)? {
                     Some(item) => return Ok(item),

@@ -14,6 +14,7 @@ pub(super) const NATIVES: &[Native] = &[
 fn pairwise(cx: &mut Heap, args: &Args) -> Res<Value> {
     let source = cx.source(args[0])?;
     cx.new_adaptor(Ty::Iterator, [source, Value::UNSET], |turn, [source, previous]| {
+        turn.stop_for_good(true);
         let first = previous.present().map_or_else(|| turn.pull(*source), Ok)?;
         let second = turn.pull(*source)?;
         let pair = turn.tuple_of(&[first, second])?;
@@ -27,6 +28,7 @@ fn batched(cx: &mut Heap, args: &Args) -> Res<Value> {
     let size = size.ok_or_else(|| Signal::value_error("n must be at least one"))?;
     let (is_strict, source) = (cx.truth(args[2])?, cx.source(args[0])?);
     cx.new_adaptor(Ty::Iterator, [source], move |turn, &mut [source]| {
+        turn.stop_for_good(true);
         for count in turn.catch_up()..size {
             match turn.next(source)? {
                 Some(_) => turn.reserve_items(2 * count)?,

@@ -108,6 +108,7 @@ fn slice(cx: &mut Heap, args: &Args) -> Res<Value> {
     // Items are passed over up to the start even if the stop comes first.
     let (source, end, mut position) = (cx.source(args[0])?, stop.max(wanted), 0);
     cx.new_adaptor(Ty::Iterator, [source], move |turn, &mut [source]| {
+        turn.stop_for_good(true);
         while position < end {
             let item = turn.pull(source)?;
             position += 1;

@@ -64,12 +64,33 @@ pub struct Adaptor<L: ?Sized = dyn Logic> {
     log: Log,
     /// Whether script code is running on its behalf.
     is_waiting: bool,
+    /// The adaptor whose step stopped because this one's did, if there is one.
+    outer: Value,
+    life: Life,
     logic: L,
+}
+
+/// What becomes of an adaptor when a step gives no item.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Life {
+    /// The next step tries again, as `map` does.
+    GoesOn,
+    /// An end or an exception is for good, as with `islice`.
+    StopsForGood,
+    Stopped,
+}
+
+impl Life {
+    fn give_up_step(&mut self) {
+        if *self == Self::StopsForGood {
+            *self = Self::Stopped;
+        }
+    }
 }
 
 pub trait Logic: Send {
     fn held(&self) -> &[Value];
-    fn run(&mut self, cx: &mut Heap, log: &mut Log, owner: Value) -> Value;
+    fn run(&mut self, cx: &mut Heap, log: &mut Log, life: &mut Life, owner: Value) -> Value;
 }
 
 struct Stepper<const N: usize, F>([Value; N], F);
@@ -79,22 +100,29 @@ impl<const N: usize, F: FnMut(&mut Turn<'_>, &mut [Value; N]) -> Step + Send> Lo
         &self.0
     }
 
-    fn run(&mut self, cx: &mut Heap, log: &mut Log, owner: Value) -> Value {
-        let outcome = match (self.1)(&mut Turn { cx, log, replayed: 0, owner }, &mut self.0) {
-            Ok(item) => item,
+    fn run(&mut self, cx: &mut Heap, log: &mut Log, life: &mut Life, owner: Value) -> Value {
+        if *life == Life::Stopped {
+            return END;
+        }
+        let outcome = match (self.1)(&mut Turn { cx, log, life, replayed: 0, owner }, &mut self.0) {
+            Ok(item) => {
+                log.clear();
+                return item;
+            }
             Err(Halt::End) => END,
             Err(Halt::Wait) => return WAITING,
             Err(Halt::Signal(signal)) if signal.is_retried() => return cx.fail(signal),
             Err(Halt::Signal(signal)) => cx.fail(signal),
         };
         log.clear();
+        life.give_up_step();
         outcome
     }
 }
 
 impl Adaptor {
     pub(in crate::engine) fn values(&self) -> impl Iterator<Item = Value> {
-        self.logic.held().iter().chain(&self.log).copied()
+        self.logic.held().iter().chain(&self.log).copied().chain([self.outer])
     }
 
     pub(in crate::engine) fn size(&self) -> usize {
@@ -109,6 +137,7 @@ impl Adaptor {
 pub struct Turn<'a> {
     cx: &'a mut Heap,
     log: &'a mut Log,
+    life: &'a mut Life,
     replayed: usize,
     owner: Value,
 }
@@ -130,6 +159,12 @@ impl DerefMut for Turn<'_> {
 }
 
 impl Turn<'_> {
+    /// Says whether the adaptor is over for good if, from here on, its step ends or fails.
+    #[inline(always)]
+    pub fn stop_for_good(&mut self, is_for_good: bool) {
+        *self.life = if is_for_good { Life::StopsForGood } else { Life::GoesOn };
+    }
+
     #[inline(always)]
     fn request(&mut self, ask: impl FnOnce(&mut Heap, Value) -> Value) -> Step<Option<Value>> {
         let answer = match self.log.get(self.replayed) {
@@ -258,7 +293,13 @@ impl Heap {
         held: [Value; N],
         step: impl FnMut(&mut Turn<'_>, &mut [Value; N]) -> Step + Send + 'static,
     ) -> Res<Value> {
-        let adaptor = Adaptor { log: Log::new(), is_waiting: false, logic: Stepper(held, step) };
+        let adaptor = Adaptor {
+            log: Log::new(),
+            is_waiting: false,
+            outer: Value::UNSET,
+            life: Life::GoesOn,
+            logic: Stepper(held, step),
+        };
         self.new_other(Kind::Adaptor(ty, Some(Box::new(adaptor))))
     }
 
@@ -295,7 +336,8 @@ impl Heap {
         let item = match taken {
             Some(mut adaptor) => {
                 self.depth.set(self.depth.get() + 1);
-                let item = adaptor.logic.run(self, &mut adaptor.log, iterator);
+                adaptor.outer = Value::UNSET;
+                let item = adaptor.logic.run(self, &mut adaptor.log, &mut adaptor.life, iterator);
                 self.depth.set(self.depth.get() - 1);
                 let other = &mut self.others[iterator.slot()];
                 other.shape = self.read.get();
@@ -351,7 +393,13 @@ impl Heap {
         }
         if self.is_adaptor(source) {
             if self.depth.get() < NESTING {
-                return self.step_adaptor(source);
+                let item = self.step_adaptor(source);
+                if item.same(WAITING)
+                    && let Some(inner) = self.adaptor_mut(source, 0)
+                {
+                    inner.outer = owner;
+                }
+                return item;
             }
             self.note_marks(self.surface(source));
             return self.want_call(self.known_native(Known::Next), &[source], owner);
@@ -444,13 +492,17 @@ impl Heap {
         }
     }
 
-    /// Tells an adaptor that no answer will come. With `is_retried` its step goes on, and otherwise it is given up.
-    pub(in crate::engine) fn leave_unanswered(&mut self, owner: Value, marks: u64, is_retried: bool) {
-        if let Some(adaptor) = self.adaptor_mut(owner, marks) {
+    /// Tells an adaptor that no answer will come. With `is_retried` its step goes on, and otherwise it is given up,
+    /// along with the steps of the adaptors that were drawing on it.
+    pub(in crate::engine) fn leave_unanswered(&mut self, mut owner: Value, marks: u64, is_retried: bool) {
+        while let Some(adaptor) = owner.present().and_then(|owner| self.adaptor_mut(owner, marks)) {
             adaptor.is_waiting = false;
-            if !is_retried {
-                adaptor.log.clear();
+            if is_retried {
+                break;
             }
+            adaptor.log.clear();
+            adaptor.life.give_up_step();
+            owner = core::mem::replace(&mut adaptor.outer, Value::UNSET);
         }
     }
 }
