@@ -82,6 +82,15 @@ async def converse(url, token, approver, mode):
                 assert [event["approver"] for event in events if event["event"] == "answered"] == ["ada"]
 
 
+async def refusal(url):
+    async with httpx2.AsyncClient(headers={"Authorization": "Basic x"}) as http:
+        try:
+            async with Client(streamable_http_client(f"{url}/mcp", http_client=http)) as client:
+                await client.list_tools()
+        except Exception as error:
+            return repr(error)
+
+
 def start(root, token_hash, key):
     public = jwt.algorithms.RSAAlgorithm.to_jwk(key.public_key(), as_dict=True)
     (root / "keys.json").write_text(json.dumps({"keys": [public]}))
@@ -103,6 +112,7 @@ with tempfile.TemporaryDirectory() as folder:
         for mode in ("auto", "legacy"):
             asyncio.run(converse(url, made["token"], approver, mode))
             print(f"ok: the service, {mode}")
+        assert "send a token" in asyncio.run(refusal(url))
         example = re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1].replace(
             "http://127.0.0.1:8750", url
         )

@@ -21,7 +21,7 @@ pub fn start_from(path: &Path, workspace: Option<&Path>, shared: &Shared) -> Res
         .map_err(Failure::usage)
 }
 
-fn settings(path: &Path, workspace: Option<&Path>) -> Result<Settings, Failure> {
+pub fn settings(path: &Path, workspace: Option<&Path>) -> Result<Settings, Failure> {
     let workspace = workspace.unwrap_or(Path::new("."));
     Settings::parse(path, &input::read_text(path)?, workspace).map_err(Failure::usage)
 }

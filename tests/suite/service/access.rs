@@ -112,7 +112,7 @@ fn nothing_is_seen_across_tenants_or_sessions() {
 #[test]
 fn each_agent_has_its_policy_over_the_commands_and_its_tenants_files() {
     let settings = [
-        "version = 1\n[tenant.a]\nworkspace = '.'\n".to_owned(),
+        "version = 1\n[tenant.a]\nworkspace = '.'\n[tenant.b]\nmcp_config = 'b.json'\n".to_owned(),
         principal("reader", "a", &["agent"]) + "policy = 'reader.toml'\n",
         principal("steered", "a", &["agent"]) + "policy = ['reader.toml']\nauthor = ['untrusted']\n",
         principal("idle", "a", &["agent"]),
@@ -123,6 +123,11 @@ fn each_agent_has_its_policy_over_the_commands_and_its_tenants_files() {
     let ws = ws
         .file("../service.toml", settings.concat())
         .file("../reader.toml", reads)
+        .file(
+            "../b.json",
+            r#"{"mcpServers": {"x": {"command": "x", "disabled": true, "envFile": "b.vars"}}}"#,
+        )
+        .file("../b.vars", "TOKEN=1")
         .file("a.txt", "open")
         .file("pay.txt", "shut");
     let service = Process::start(&ws);
@@ -130,7 +135,7 @@ fn each_agent_has_its_policy_over_the_commands_and_its_tenants_files() {
     service.run("reader", "write_file('ws/c.txt', '')");
     assert_eq!((ws.read("b.txt"), ws.read("c.txt")), (None, Some(String::new())));
     assert_says(&service.run("reader", "print(read_file('ws/a.txt'))"), "open");
-    for file in ["ws/pay.txt", "service.toml", "reader.toml", "state/key"] {
+    for file in ["ws/pay.txt", "service.toml", "reader.toml", "state/key", "b.vars"] {
         assert_says(&service.run("reader", &format!("read_file('{file}')")), "PermissionError");
     }
     assert_says(&service.run("idle", "read_file('ws/a.txt')"), "PermissionError");

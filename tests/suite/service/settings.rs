@@ -36,6 +36,7 @@ fn settings_that_would_not_do_what_they_say_are_refused() {
             ),
             "each other's files",
         ),
+        (format!("{bot}{}[tenant.a]", principal("b", "aa", &["agent"])), "which is not among those listed"),
         (format!("{bot}[limits]\nruns = 0"), "nonzero"),
         (format!("{bot}[limits]\nwait = 'soon'"), "not a duration"),
         (format!("url = 'https://acme.example/gate'\n{bot}"), "with nothing after"),

@@ -51,7 +51,13 @@ fn serve(shared: &Shared, options: &Serve, path: &Path) -> Exit {
         settings.mcp_config = settings.mcp_config.take().or_else(|| shared.mcp_config.clone());
     }
     keep_workspaces_apart(&config.tenants)?;
-    let private: Vec<_> = config.files_mut().map(|file| file.clone()).chain([path.to_owned()]).collect();
+    let mut private: Vec<_> = config.files_mut().map(|file| file.clone()).chain([path.to_owned()]).collect();
+    // One tenant's credentials may lie in another's workspace or mount, so they are closed to all.
+    for tenant in config.tenants.values() {
+        if let Some(servers) = &tenant.mcp_config {
+            private.extend(upstream::settings(servers, tenant.workspace.as_deref())?.into_secret_files());
+        }
+    }
     let builder = private.into_iter().fold(setup::without_workspace(shared), RuntimeBuilder::hide);
     let state = setup::with_tools(builder, shared)?.build()?;
     let mut tenants = BTreeMap::new();

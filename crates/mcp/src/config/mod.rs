@@ -100,6 +100,11 @@ impl Settings {
         Ok(settings)
     }
 
+    /// The files of variables that entries name, which no script may reach.
+    pub fn into_secret_files(self) -> Vec<PathBuf> {
+        self.secret_files
+    }
+
     fn add_servers(&mut self, entries: Map<String, Value>, project: &Value, context: &Context) {
         let lists = [&project["disabledMcpServers"], &project["disabledMcpjsonServers"]];
         let disabled: Vec<&str> =

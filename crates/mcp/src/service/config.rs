@@ -227,7 +227,18 @@ impl Config {
                 return Err(format!("tenant {name:?} has a `workspace_name` and no `workspace`"));
             }
         }
-        Ok(())
+        // A misspelt tenant would have budgets of its own, and no approver.
+        match self
+            .agents()
+            .find(|agent| !self.tenants.is_empty() && !self.tenants.contains_key(agent.tenant()))
+        {
+            Some(agent) => Err(format!(
+                "{:?} has the tenant {tenant:?}, which is not among those listed: mend the name, or add [tenant.{tenant:?}]",
+                agent.name,
+                tenant = agent.tenant()
+            )),
+            None => Ok(()),
+        }
     }
 
     fn check_jwt(&self) -> Result<(), &'static str> {

@@ -60,6 +60,13 @@ impl Refusal {
     pub fn as_json(&self) -> Response {
         json(self.status, &json!({"error": self.message}))
     }
+
+    /// The form in which an MCP client passes the reason on to its user.
+    pub fn as_rpc_error(&self) -> Response {
+        const INVALID_REQUEST: i32 = -32600;
+        let error = json!({"code": INVALID_REQUEST, "message": self.message});
+        json(self.status, &json!({"jsonrpc": "2.0", "id": null, "error": error}))
+    }
 }
 
 impl From<Error> for Refusal {

@@ -78,7 +78,8 @@ pub(super) async fn respond(service: Arc<Service>, request: Request<Incoming>) -
     let path = parts.uri.path().to_owned();
     let asked = Asked { parts, body: Some(body), most: service.config.limits.body };
     let steps: Vec<_> = path.split('/').skip(1).collect();
-    let mut response = route(&service, &steps, asked).await.unwrap_or_else(|refusal| refusal.as_json());
+    let refuse = if steps == ["mcp"] { Refusal::as_rpc_error } else { Refusal::as_json };
+    let mut response = route(&service, &steps, asked).await.unwrap_or_else(|refusal| refuse(&refusal));
     let also = match response.status() {
         StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, "Bearer")),
         StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => Some((header::RETRY_AFTER, "1")),

@@ -17,7 +17,7 @@ use crate::{Error, EventKind, Policy, RequestRecord};
 
 const CONVERTED: &str = "its arguments were converted for the tool, and the journal has only part of them";
 const UNEXPLAINED: &str = "the policy that it ran under doesn't give the recorded decision either, so that rested on \
-     something that is not in the journal, such as a policy in code or a set that the host filled";
+     something that is not in the journal, such as a policy in code, a set that the host filled, or a file that the host closed or mounted";
 const SPENT_ELSEWHERE: &str = "its budget had been spent by calls that are not among those tested";
 
 #[derive(Default)]

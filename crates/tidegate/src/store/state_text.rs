@@ -6,10 +6,24 @@ use std::path::Path;
 /// password in its name.
 pub fn is_database(state: &Path) -> bool {
     let text = state.to_string_lossy();
+    if is_keyword_list(&text) {
+        return true;
+    }
     let Some((scheme, rest)) = text.split_once(':') else { return false };
+    // A file of variables may leave its quotes on.
+    let scheme = scheme.trim_start_matches(|c: char| c.is_whitespace() || "\"'\u{feff}".contains(c));
     let is_scheme =
         !scheme.is_empty() && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-".contains(c));
     (is_scheme && rest.starts_with("//")) || ["postgres", "postgresql"].contains(&scheme)
+}
+
+/// PostgreSQL's other form of address, as in `host=db password=…`.
+fn is_keyword_list(text: &str) -> bool {
+    let names = text.split_whitespace().filter_map(|word| Some(word.split_once('=')?.0));
+    names
+        .filter(|name| ["host", "user", "password", "dbname"].contains(&name.trim_start_matches(['"', '\''])))
+        .count()
+        > 1
 }
 
 /// `state` without its password.
@@ -18,7 +32,9 @@ pub fn shown_state(state: &Path) -> String {
     if !is_database(state) {
         return text.into_owned();
     }
-    let Some(Parts { scheme, user, place, options, .. }) = Parts::of(&text) else {
+    let Some(Parts { scheme, user, place, options, .. }) =
+        Parts::of(&text).filter(|_| !is_keyword_list(&text))
+    else {
         return "postgres://…".to_owned();
     };
     let is_shown = |option: &&str| {
