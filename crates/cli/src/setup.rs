@@ -90,6 +90,10 @@ impl Setup {
 /// Each `--policy`, with each `--allow`.
 pub fn policy(files: &[PathBuf], grants: &[String]) -> Result<Policy, Failure> {
     grants.iter().try_fold(Policy::from_files(files)?, |policy, grant| {
+        let last_word = grant.rsplit_once(' ').map_or("", |(_, word)| word);
+        if last_word == "read_only" || last_word.starts_with("accepts_") && last_word.contains('=') {
+            return Err(Failure::usage(format!("--allow: `{last_word}` belongs on a rule in a policy file")));
+        }
         policy.allow(grant).map_err(|error| Failure::usage(format!("--allow: {error}")))
     })
 }

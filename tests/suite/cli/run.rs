@@ -55,6 +55,8 @@ fn the_flag_that_a_denial_suggests_grants_it() {
     let grant = denied.stderr.split_once("--allow ").unwrap().1.trim().trim_matches('\'');
     assert_eq!(workspace.run_with(script, &["--allow", grant]).exits(0).stdout, "found\n");
     workspace.run_with("read_file('a1.txt')", &["--allow", grant]).exits(3);
+    let with_term = workspace.run_with("1", &["--allow", "tool.invoke=close read_only"]).exits(2);
+    assert!(with_term.stderr.contains("in a policy file"));
 }
 
 #[test]

@@ -225,6 +225,7 @@ fn each_hint_can_be_followed_without_leaving() {
         let printed = enter(entry);
         assert!(printed.contains(then), "{entry} after :{hint}{filling}: {printed}");
     }
+    assert!(enter(":allow tool.invoke=send accepts_untrusted=ARGUMENT,...").contains("placeholder"));
     assert!(enter(":diff").contains("+hi") && workspace.read("my notes").is_none());
     assert!(enter(":apply").contains("applied my notes") && workspace.read("my notes").is_some());
 

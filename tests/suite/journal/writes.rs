@@ -66,7 +66,7 @@ fn what_is_flagged_comes_first() {
                  [[ask]]\ncapability = 'tool.invoke'\notherwise = true";
     let ws = Workspace::new().policy(rules).tools(r#"{"send": [{"result": 1}]}"#).state();
     let said = ws.run("send(body='hi', to='bo@partner.example')").exits(5).stderr;
-    let places = ["flagged: to, which [[allow]]", "line 1:", "argument to", "argument body"]
+    let places = ["flagged: to (not covered by [[allow]]", "line 1:", "argument to", "argument body"]
         .map(|words| said.find(words));
     assert!(places[0].is_some() && places.is_sorted(), "{said}");
 }

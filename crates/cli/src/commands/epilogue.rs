@@ -91,7 +91,10 @@ fn remedy(request: &RequestRecord, policy: &Policy, shared: &Shared, place: Plac
     Some(match policy.remedy(request)? {
         Remedy::Grant(grant) => format!("to grant it, {}", how(&grant)),
         Remedy::Widen { rule, grant } => {
-            format!("loosen {rule}; or, to grant it with any arguments, {}", how(&grant))
+            format!(
+                "loosen {rule}; or, to grant it with any arguments that the guard passes, {}",
+                how(&grant)
+            )
         }
         Remedy::Answer if shared.state.is_none() => {
             "the policy wants an approval: run this on a terminal, or pass --state DIR to suspend the run"

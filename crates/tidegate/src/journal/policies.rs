@@ -124,6 +124,8 @@ impl fmt::Display for RecordedPolicy {
                 write!(f, "\n{}", line.trim_end())?;
             }
         }
-        self.grants().iter().try_for_each(|grant| write!(f, "\nallow {}", Printable(grant)))
+        let mut grants =
+            self.grants().iter().map(|grant| grant.trim_start_matches(crate::policy::WITH_TERMS));
+        grants.try_for_each(|grant| write!(f, "\nallow {}", Printable(grant)))
     }
 }

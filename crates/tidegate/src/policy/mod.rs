@@ -29,6 +29,7 @@ pub(crate) use file::capability_named;
 pub use lint::Finding;
 pub(crate) use pattern::KEYWORDS;
 pub use remedy::Remedy;
+pub(crate) use remedy::WITH_TERMS;
 pub(crate) use remedy::pattern_for;
 pub(crate) use rule::{Rule, Table};
 pub(crate) use text::{FileText, PolicyText};

@@ -11,7 +11,7 @@ use crate::RequestRecord;
 use crate::boundary::glob::Glob;
 
 /// Marks, in a policy's recorded text, a grant that [`Policy::allow_with_terms`] is to read.
-pub(super) const WITH_TERMS: &str = ":allow ";
+pub(crate) const WITH_TERMS: &str = ":allow ";
 
 /// For the command line, which words it as a flag or a REPL command.
 #[doc(hidden)]
@@ -38,7 +38,14 @@ impl Policy {
         let (mut grant, mut clauses) = (line, Clauses::default());
         while let Some((before, term)) = grant.rsplit_once(' ') {
             let (key, names) = term.split_once('=').unwrap_or((term, ""));
-            let names = names.split(',').filter(|name| !name.is_empty()).map(str::to_owned).collect();
+            let names: Vec<_> = names.split(',').filter(|name| !name.is_empty()).map(str::to_owned).collect();
+            if names.iter().any(|name| name == "ARGUMENT" || name == "...") {
+                let help =
+                    "write the names of the call's arguments there, as in accepts_untrusted=subject,body";
+                return Err(
+                    PolicyError::new(format!("`{term}` still has the hint's placeholder")).with_help(help)
+                );
+            }
             match key {
                 "read_only" if key == term => clauses.read_only = true,
                 "accepts_untrusted" => clauses.accepts_untrusted = Some(names),
@@ -108,7 +115,7 @@ impl Policy {
                     &["read_only", "accepts_untrusted=ARGUMENT,..."],
                     format!(
                         "to permit it, add `read_only = true` if it changes nothing, or else list the arguments that may \
-                     be untrusted in `accepts_untrusted = [...]`; either belongs {}",
+                     be untrusted in `accepts_untrusted = [...]`, which can be empty if `args` bounds them; either belongs {}",
                         place.replacen("to", "in", 1)
                     ),
                 )

@@ -121,7 +121,7 @@ impl fmt::Display for Question {
         self.called.iter().try_for_each(|called| write!(f, ", through {}", Printable(called)))?;
         if let Some(rule) = self.nearest_rule.as_ref().filter(|_| !self.flagged.is_empty()) {
             let names = Printable(self.flagged.join(", "));
-            write!(f, "\n  flagged: {names}, which {} does not cover", Printable(rule))?;
+            write!(f, "\n  flagged: {names} (not covered by {})", Printable(rule))?;
         }
         write!(f, "\n  line {}: {}", request.line, Printable(&self.code))?;
         if let Some(reason) = &request.reason {

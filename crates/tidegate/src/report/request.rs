@@ -79,6 +79,9 @@ impl fmt::Display for RequestRecord {
             write!(f, " {}", Printable(&self.target))?;
         }
         write!(f, " (line {})", self.line)?;
+        if let (Verdict::Allow, Some(approver)) = (self.decision, &self.approver) {
+            return write!(f, ": approved ({})", Printable(approver));
+        }
         self.reason.iter().try_for_each(|reason| write!(f, ": {}", Printable(reason)))
     }
 }

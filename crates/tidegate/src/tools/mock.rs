@@ -51,7 +51,7 @@ pub(crate) struct Mocks {
 
 pub(crate) fn parse(text: &str) -> Result<Mocks, String> {
     let text = text.trim_start_matches('\u{feff}');
-    let Data::Map(recorded) = read_json(text).map_err(|error| format!("{error}; {SHAPE}"))? else {
+    let Data::Map(recorded) = read_json(text).map_err(|error| error.to_string())? else {
         return Err(format!("it is not an object; {SHAPE}"));
     };
     let mut mocks = Mocks::default();
