@@ -19,6 +19,7 @@ use crate::threads::lock;
 pub(crate) struct Secret(Arc<Material>);
 
 struct Material {
+    #[cfg_attr(not(feature = "postgres"), expect(dead_code, reason = "only a database changes its key"))]
     hash: [u8; 32],
     mac: Hmac<Sha256>,
     id: String,
