@@ -36,6 +36,9 @@ impl<'a> Emitter<'_, 'a> {
             return self.spread_call(callee, arguments, dst, span);
         }
         let base = self.call_base(dst)?;
+        if self.try_fold(callee, arguments, [base, dst], span)? {
+            return Ok(());
+        }
         let method = match callee.kind {
             ExprKind::Name("super")
                 if arguments.is_empty() && self.scopes.is_builtin(self.scope, "super") =>
@@ -50,18 +53,24 @@ impl<'a> Emitter<'_, 'a> {
             _ => self.evaluate(callee, base).map(|()| false)?,
         };
         let mut keywords = Vec::new();
+        self.direct_arguments(arguments, &mut keywords)?;
+        self.frame.span = span;
+        self.finish_call(base, method, keywords.into(), dst);
+        Ok(())
+    }
+
+    /// Puts each argument in the next register, and lists the names of those that have one.
+    pub(super) fn direct_arguments(&mut self, arguments: &[Argument<'a>], keywords: &mut Vec<Name>) -> Res {
         for argument in arguments {
             self.fresh(argument.value())?;
             if let Argument::Keyword(name, _) = argument {
                 keywords.push(self.name(name));
             }
         }
-        self.frame.span = span;
-        self.finish_call(base, method, keywords.into(), dst);
         Ok(())
     }
 
-    fn load_method(&mut self, object: Reg, name: &'a str, base: Reg) -> Res {
+    pub(super) fn load_method(&mut self, object: Reg, name: &'a str, base: Reg) -> Res {
         self.stamp(object);
         let name = self.name(name);
         self.frame.temporary().map(|_receiver| self.frame.push(Instr::LoadMethod { base, object, name }))

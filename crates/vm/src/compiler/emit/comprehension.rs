@@ -10,11 +10,22 @@ use tidegate_grammar::{
 use super::{
     Emitter,
     display::{Collection, build},
+    fold::Folding,
 };
 use crate::{
     bytecode::{CodeKind, Instr, Operand, Reg, Signature},
     compiler::Res,
 };
+
+/// Where the items go.
+#[derive(Clone, Copy)]
+pub(super) enum Outlet {
+    /// Into the collection in this register.
+    Collection(Reg),
+    /// Out of a generator. What is sent in goes to this register.
+    Yield(Reg),
+    Fold(Folding),
+}
 
 impl<'a> Emitter<'_, 'a> {
     pub(super) fn comprehension(
@@ -40,6 +51,13 @@ impl<'a> Emitter<'_, 'a> {
         let source = self.sequence_operand(iterable)?;
         let state = self.start_loop(source, is_async, iterable.span)?;
         self.emit(span, build(kind, result, Vec::new()));
+        self.inline_loops(comprehension, state, Outlet::Collection(result))?;
+        self.frame.copy(dst, Operand::Reg(result));
+        Ok(())
+    }
+
+    /// Writes a comprehension's loops into this frame. The outermost has begun, in `state`.
+    pub(super) fn inline_loops(&mut self, comprehension: &'a Comprehension<'a>, state: Reg, outlet: Outlet) -> Res {
         self.scope = self.scopes.inside(comprehension);
         self.allocate_variables()?;
         // With one `for`, every variable is bound before anything can read it.
@@ -54,14 +72,13 @@ impl<'a> Emitter<'_, 'a> {
                 self.frame.push(Instr::MakeCell { reg });
             }
         }
-        self.clauses(comprehension, comprehension.clauses, Some(state), result)?;
+        self.clauses(comprehension, comprehension.clauses, Some(state), outlet)?;
         self.leave_inline_scope();
-        self.frame.copy(dst, Operand::Reg(result));
         Ok(())
     }
 
     /// Makes the generator's function in `base`, and calls it with an iterator over the first iterable.
-    fn generator(
+    pub(super) fn generator(
         &mut self,
         comprehension: &'a Comprehension<'a>,
         base: Reg,
@@ -83,7 +100,7 @@ impl<'a> Emitter<'_, 'a> {
         self.open_frame(1)?;
         let state = self.start_loop(Operand::Reg(0), is_async, span)?;
         let sent = self.frame.temporary()?;
-        self.clauses(comprehension, comprehension.clauses, Some(state), sent)?;
+        self.clauses(comprehension, comprehension.clauses, Some(state), Outlet::Yield(sent))?;
         let function = self.leave_function(outer, 1)?;
         self.emit(span, Instr::MakeFunction { dst: base, function, defaults: None, keyword_defaults: None });
         self.finish_call(base, false, Box::default(), dst);
@@ -96,10 +113,10 @@ impl<'a> Emitter<'_, 'a> {
         whole: &Comprehension<'a>,
         clauses: &[Clause<'a>],
         state: Option<Reg>,
-        result: Reg,
+        outlet: Outlet,
     ) -> Res {
         let [Clause::For { target, iterable, is_async }, rest @ ..] = clauses else {
-            return self.element(whole, result);
+            return self.element(whole, outlet);
         };
         let (top, mut rest) = (self.frame.top, rest);
         let state = match state {
@@ -113,29 +130,29 @@ impl<'a> Emitter<'_, 'a> {
             self.branch(test, false, open.next)?;
             rest = after;
         }
-        self.clauses(whole, rest, None, result)?;
+        self.clauses(whole, rest, None, outlet)?;
         self.close_loop(&open)?;
         self.frame.top = top;
         Ok(())
     }
 
-    fn element(&mut self, comprehension: &Comprehension<'a>, result: Reg) -> Res {
+    fn element(&mut self, comprehension: &Comprehension<'a>, outlet: Outlet) -> Res {
         let (top, span) = (self.frame.top, comprehension.element.span);
         let key =
             if let Output::Dict { key } = comprehension.output { Some(self.operand(key)?) } else { None };
         let value = self.operand(comprehension.element)?;
-        if matches!(comprehension.output, Output::Generator) {
-            self.yield_value(value, result, span)?;
-        } else {
-            // Unstamped: the collection is stamped if it leaves the frame.
-            let value = self.in_register(value)?;
-            self.emit(
-                span,
-                match key {
-                    Some(key) => Instr::SetItem { object: result, key, value },
-                    None => Instr::Append { target: result, item: value },
-                },
-            );
+        self.frame.span = span;
+        match outlet {
+            Outlet::Yield(sent) => self.yield_value(value, sent, span)?,
+            Outlet::Fold(folding) => self.fold_item(folding, value)?,
+            Outlet::Collection(target) => {
+                // Unstamped: the collection is stamped if it leaves the frame.
+                let value = self.in_register(value)?;
+                self.frame.push(match key {
+                    Some(key) => Instr::SetItem { object: target, key, value },
+                    None => Instr::Append { target, item: value },
+                });
+            }
         }
         self.frame.top = top;
         Ok(())

@@ -7,7 +7,7 @@ use tidegate_grammar::Span;
 use super::unwinding::Enclosure;
 use crate::{
     bytecode::{Code, Handler, Handling, Instr, MAX_REGISTERS, Operand, Position, Reg, Target},
-    compiler::{CompileError, Res},
+    compiler::{CompileError, Res, scope::ScopeId},
 };
 
 /// A place in the code. Until the function is finished, a jump's target is one of these.
@@ -41,6 +41,8 @@ fn merge(one: Flow, other: Flow) -> Flow {
 #[derive(Default)]
 pub(super) struct Frame<'a> {
     pub code: Code,
+    /// The scope of the function itself.
+    pub scope: ScopeId,
     /// The source of the instructions that come next.
     pub span: Span,
     pub flow: Flow,

@@ -111,7 +111,7 @@ impl<'a> Emitter<'_, 'a> {
         let is_async = self.frame.code.is_async;
         self.written_elsewhere += self.frame.code.instructions.len();
         self.outer_frames.push(core::mem::take(&mut self.frame));
-        self.frame.span = span;
+        (self.frame.span, self.frame.scope) = (span, scope);
         let code = &mut self.frame.code;
         (code.name, code.qualified_name, code.captures, code.is_async) =
             (name.into(), qualified.into(), captures, is_async);

@@ -12,6 +12,7 @@ mod condition;
 mod constants;
 mod display;
 mod expression;
+mod fold;
 mod frame;
 mod function;
 mod loops;
@@ -62,6 +63,8 @@ struct Emitter<'t, 'a> {
     qualifier: String,
     /// The name of the nearest class, for private attributes, and the register of its namespace.
     class: Option<(&'a str, Reg)>,
+    /// How many folds the code that is being written is inside.
+    folds: u8,
 }
 
 pub(super) fn program(tree: &Tree, module: Option<&'static str>) -> Res<Program> {
@@ -79,6 +82,7 @@ pub(super) fn program(tree: &Tree, module: Option<&'static str>) -> Res<Program>
         scope: MODULE,
         qualifier: String::new(),
         class: None,
+        folds: 0,
     };
     emitter.top_level()?;
     Ok(emitter.program)

@@ -39,7 +39,7 @@ impl<'a> Emitter<'_, 'a> {
 
     /// The register that holds a variable or its cell. Captured cells follow a frame's own variables.
     pub(super) fn register_of(&self, variable: VariableId) -> Reg {
-        let frame = &self.scopes.scopes[self.scopes.scopes[self.scope].frame];
+        let frame = &self.scopes.scopes[self.frame.scope];
         let captured = frame.captures.iter().position(|captured| *captured == variable);
         captured.map_or(self.registers[variable], |index| (frame.variables.len() + index) as Reg)
     }

@@ -415,7 +415,7 @@ impl Heap {
     pub(in crate::engine) fn make_room(&mut self, slot: usize, extra: usize) -> Res<()> {
         let length = self.sequences[slot].items.len();
         let more = extra.max(if length < 4096 { length.max(4) } else { length / 4 });
-        self.grow(more.saturating_mul(size_of::<Value>()))?;
+        self.grow_by_age(more.saturating_mul(size_of::<Value>()), self.sequences.is_old(slot))?;
         self.sequences[slot].items.reserve_exact(more);
         Ok(())
     }

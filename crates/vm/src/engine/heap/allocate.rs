@@ -20,7 +20,7 @@ impl Heap {
         arena: fn(&mut Self) -> &mut Arena<T>,
         object: T,
     ) -> Res<Value> {
-        self.grow(size_of::<T>() + object.outside())?;
+        self.make_new(size_of::<T>() + object.outside())?;
         Ok(Value::new(tag, arena(self).insert(object)))
     }
 
@@ -36,7 +36,7 @@ impl Heap {
         items: impl ExactSizeIterator<Item = Value>,
     ) -> Value {
         let (slot, sequence) = self.sequences.claim();
-        self.meter.used += sequence.fill(items);
+        self.meter.count_new(sequence.fill(items));
         Value::new(tag, slot)
     }
 
@@ -122,7 +122,7 @@ impl Heap {
     #[inline]
     pub fn new_instance(&mut self, class: ClassId, base: Option<Value>) -> Res<Value> {
         let room = self.class(class).map_or(0, |class| class.usual_attributes.get().into());
-        self.grow(size_of::<Instance>() + block(room * size_of::<(Sym, Value)>()))?;
+        self.make_new(size_of::<Instance>() + block(room * size_of::<(Sym, Value)>()))?;
         let (slot, instance) = self.instances.claim();
         (instance.class, instance.base) = (class, base.unwrap_or(Value::UNSET));
         if instance.attributes.capacity() < room {

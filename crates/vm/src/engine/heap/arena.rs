@@ -1,7 +1,12 @@
 //! Slots of one kind of object, by index.
 
 use alloc::vec::Vec;
-use core::ops::{Index, IndexMut};
+use core::{
+    cell::Cell,
+    ops::{Index, IndexMut},
+};
+
+use super::Reach;
 
 /// What an arena holds. The default is an empty slot.
 pub trait Slot: Default {
@@ -16,7 +21,10 @@ pub trait Slot: Default {
 
 pub struct Arena<T> {
     slots: Vec<T>,
-    marks: Vec<u64>,
+    /// One bit for each slot that was live at the last collection.
+    marks: Vec<Cell<u64>>,
+    /// Likewise, for each that has been borrowed mutably since.
+    written: Vec<u64>,
     /// What the last sweep found, for each 64 slots.
     groups: Vec<Group>,
     /// How many groups have been drawn on since. Slots are claimed from the last of them.
@@ -35,7 +43,7 @@ struct Group {
 
 impl<T> Default for Arena<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), marks: Vec::new(), groups: Vec::new(), drawn: 0, empty: 0 }
+        Self { slots: Vec::new(), marks: Vec::new(), written: Vec::new(), groups: Vec::new(), drawn: 0, empty: 0 }
     }
 }
 
@@ -91,24 +99,39 @@ impl<T: Slot> Arena<T> {
     pub fn live(&mut self) -> impl Iterator<Item = &mut T> {
         let marks = &self.marks;
         let slots = self.slots.iter_mut().enumerate();
-        slots.filter(|(index, _)| marks[index / 64] >> (index % 64) & 1 != 0).map(|(_, slot)| slot)
+        slots.filter(|(index, _)| marks[index / 64].get() >> (index % 64) & 1 != 0).map(|(_, slot)| slot)
     }
 
-    pub fn start_marking(&mut self) {
-        self.marks.clear();
-        self.marks.resize(self.slots.len().div_ceil(64), 0);
-    }
-
-    /// Marks a slot as live. If it was not yet, adds its size to `live` and returns true.
+    /// Whether the object in a slot has survived a collection.
     #[inline(always)]
-    pub fn mark(&mut self, index: usize, live: &mut usize) -> bool {
-        let (word, bit) = (&mut self.marks[index / 64], 1 << (index % 64));
-        if *word & bit != 0 {
-            return false;
+    pub fn is_old(&self, index: usize) -> bool {
+        self.marks.get(index / 64).is_some_and(|word| word.get() >> (index % 64) & 1 != 0)
+    }
+
+    /// Starts a collection. Each old object that stays marked, and that may have changed, goes to `revisit`.
+    pub fn start_marking(&mut self, reach: Reach, mut revisit: impl FnMut(usize)) {
+        if reach == Reach::All {
+            self.marks.clear();
         }
-        *word |= bit;
-        *live += size_of::<T>() + self.slots[index].outside();
-        true
+        for (number, (marks, written)) in self.marks.iter().zip(&self.written).enumerate() {
+            ones(marks.get() & written).for_each(|bit| revisit(number * 64 + bit));
+        }
+        self.marks.resize(self.slots.len().div_ceil(64), Cell::new(0));
+        self.written.clear();
+        self.written.resize(self.marks.len(), 0);
+    }
+
+    /// Marks a slot as live, and says whether it was not yet.
+    #[inline(always)]
+    pub fn mark(&self, index: usize) -> bool {
+        let (word, bit) = (&self.marks[index / 64], 1 << (index % 64));
+        word.replace(word.get() | bit) & bit == 0
+    }
+
+    /// The bytes that the object in a slot takes.
+    #[inline(always)]
+    pub fn size(&self, index: usize) -> usize {
+        size_of::<T>() + self.slots[index].outside()
     }
 
     /// Frees every unmarked slot, and returns the bytes of those that are stranded below a live one.
@@ -118,7 +141,7 @@ impl<T: Slot> Arena<T> {
         if let Some(last) = core::mem::take(&mut self.drawn).checked_sub(1) {
             self.groups[last].empty = core::mem::take(&mut self.empty);
         }
-        let used = self.marks.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1);
+        let used = self.marks.iter().rposition(|word| word.get() != 0).map_or(0, |last| last + 1);
         if release {
             self.slots.truncate(used * 64);
             self.slots.shrink_to_fit();
@@ -126,8 +149,8 @@ impl<T: Slot> Arena<T> {
         self.groups.resize(self.slots.len().div_ceil(64), Group::default());
         let mut stranded = 0;
         let groups = self.slots.chunks_mut(64).zip(&mut self.groups).zip(&self.marks);
-        for (number, ((slots, group), &live)) in groups.enumerate() {
-            let empty = !live & (u64::MAX >> (64 - slots.len()));
+        for (number, ((slots, group), live)) in groups.enumerate() {
+            let empty = !live.get() & (u64::MAX >> (64 - slots.len()));
             let (died, idle) = (empty & !group.empty, group.empty & group.retired);
             // A buffer that went unused for a whole cycle is not needed.
             let (freed, retired) = if release { (idle | died, 0) } else { (idle, died) };
@@ -154,6 +177,10 @@ impl<T> Index<usize> for Arena<T> {
 impl<T> IndexMut<usize> for Arena<T> {
     #[inline(always)]
     fn index_mut(&mut self, index: usize) -> &mut T {
+        // A slot past the end of these is newer than the last collection.
+        if let Some(word) = self.written.get_mut(index / 64) {
+            *word |= 1 << (index % 64);
+        }
         &mut self.slots[index]
     }
 }

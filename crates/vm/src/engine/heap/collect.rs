@@ -1,49 +1,71 @@
 //! The tracing collector. It runs only between instructions, when every root is in a known place.
+//!
+//! What survives a collection stays marked, and is *old*. Most collections look only at the other objects,
+//! starting from the roots and from the old objects that have been changed. An arena notes each slot that is
+//! borrowed mutably, so no change can be missed as long as no object keeps a value in a `Cell`.
 
 use alloc::vec::Vec;
 
-use super::{ClassId, Heap, Kind, Wrapper, string::Strings};
-use crate::engine::{Value, value::Tag};
+use super::{ClassId, Heap, Kind, Wrapper};
+use crate::engine::{Ty, Value, value::Tag};
 
-/// Marks a string, which refers to nothing, and leaves any other object for later.
-#[inline(always)]
-fn follow(child: Value, strings: &mut Strings, pending: &mut Vec<Value>, live: &mut usize) {
-    if child.tag() == Tag::STR {
-        strings.mark(child.slot(), live);
-    } else if child.tag() > Tag::STR {
-        pending.push(child);
-    }
+/// How many objects deep the marker goes on the native stack. What is deeper waits in a queue.
+const DEPTH: u8 = 6;
+
+/// Which objects a collection may free.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::engine) enum Reach {
+    Young,
+    All,
+}
+
+struct Marker<'a> {
+    heap: &'a Heap,
+    /// Marked objects whose contents are still to be looked at.
+    pending: Vec<Value>,
+    /// The size of all that has been looked at.
+    bytes: usize,
 }
 
 impl Heap {
-    /// Frees all that can't be reached from `roots` or the heap's own, and says whether the rest fits the limit.
-    pub(in crate::engine) fn collect(&mut self, roots: impl Iterator<Item = Value>, outside: usize) -> bool {
-        self.strings.start_marking();
-        self.sequences.start_marking();
-        self.tables.start_marking();
-        self.instances.start_marking();
-        self.functions.start_marking();
-        self.cells.start_marking();
-        self.generators.start_marking();
-        self.classes.start_marking();
-        self.others.start_marking();
+    /// Frees what can't be reached from `roots` or the heap's own, and says whether the rest fits the limit.
+    pub(in crate::engine) fn collect(
+        &mut self,
+        reach: Reach,
+        roots: impl Iterator<Item = Value>,
+        outside: usize,
+    ) -> bool {
         self.changed.clear();
-        self.attribute_indexes.clear();
+        let mut written = Vec::new();
+        let mut note = |tag, slot: usize| written.push(Value::new(tag, slot as u64));
+        self.strings.start_marking(reach);
+        self.sequences.start_marking(reach, |slot| note(Tag::LIST, slot));
+        self.tables.start_marking(reach, |slot| note(Tag::DICT, slot));
+        self.instances.start_marking(reach, |slot| note(Tag::INSTANCE, slot));
+        self.functions.start_marking(reach, |slot| note(Tag::FUNCTION, slot));
+        self.cells.start_marking(reach, |slot| note(Tag::CELL, slot));
+        self.generators.start_marking(reach, |slot| note(Tag::GENERATOR, slot));
+        self.classes.start_marking(reach, |slot| note(Tag::CLASS, slot + Ty::ALL.len()));
+        self.others.start_marking(reach, |slot| note(Tag::OTHER, slot));
+        self.attribute_indexes.retain(|slot| self.instances.is_old(slot));
 
         let library = &self.library;
         let own = [&library.constants, &library.globals, &library.names, &self.pinned, &self.held];
         let constants = library.native_constants.iter().map(|(_, value)| *value);
-        let mut pending: Vec<Value> = roots
-            .chain(own.into_iter().flatten().copied())
-            .chain(constants)
-            .filter(|value| value.tag() >= Tag::STR)
-            .collect();
-        let mut live = self.meter.permanent + outside;
-        while let Some(value) = pending.pop() {
-            self.mark(value, &mut pending, &mut live);
+        let (mut marker, mut revisited) = (Marker { heap: self, pending: Vec::new(), bytes: 0 }, 0);
+        for object in written {
+            revisited += marker.look_inside(object, 0);
         }
+        for root in roots.chain(own.into_iter().flatten().copied()).chain(constants) {
+            revisited += size_of::<Value>();
+            marker.follow(root, 0);
+        }
+        while let Some(object) = marker.pending.pop() {
+            marker.bytes += marker.look_inside(object, 0);
+        }
+        let found = marker.bytes;
 
-        let release = self.meter.is_tight();
+        let release = reach == Reach::All && self.meter.is_tight();
         let stranded = self.strings.sweep(release)
             + self.sequences.sweep(release)
             + self.tables.sweep(release)
@@ -53,85 +75,125 @@ impl Heap {
             + self.generators.sweep(release)
             + self.classes.sweep(release)
             + self.others.sweep(release);
+        if reach == Reach::Young {
+            return self.meter.promote(found, revisited);
+        }
         // Empty slots below a live one can't be given back, so past a point they count as used.
-        self.meter.settle(live + stranded.saturating_sub(self.limits().memory / 2))
+        let wasted = stranded.saturating_sub(self.limits().memory / 2);
+        self.meter.settle(self.meter.permanent + outside + found + wasted)
+    }
+}
+
+impl Marker<'_> {
+    #[inline(always)]
+    fn follow(&mut self, value: Value, depth: u8) {
+        let (heap, slot) = (self.heap, value.slot());
+        let is_new = match value.tag() {
+            tag if tag < Tag::STR => return,
+            Tag::STR => return self.bytes += heap.strings.mark(slot),
+            Tag::LIST | Tag::TUPLE => heap.sequences.mark(slot),
+            _ => heap.mark_rarer(value),
+        };
+        if is_new && depth < DEPTH {
+            self.bytes += self.look_inside(value, depth + 1);
+        } else if is_new {
+            self.pending.push(value);
+        }
     }
 
-    #[inline(always)]
-    fn mark(&mut self, value: Value, pending: &mut Vec<Value>, live: &mut usize) {
-        let (slot, strings, mut text) = (value.slot(), &mut self.strings, 0);
-        let mut visit = |child: Value| follow(child, strings, pending, &mut text);
-        match value.tag() {
-            Tag::STR => visit(value),
-            Tag::LIST | Tag::TUPLE if self.sequences.mark(slot, live) => {
-                for &item in &self.sequences[slot].items {
-                    follow(item, strings, pending, live);
+    fn follow_all(&mut self, values: &[Value], depth: u8) {
+        values.iter().for_each(|&value| self.follow(value, depth));
+    }
+
+    /// Follows all that an object holds, and gives the object's own size.
+    fn look_inside(&mut self, object: Value, depth: u8) -> usize {
+        let (heap, slot) = (self.heap, object.slot());
+        match object.tag() {
+            Tag::LIST | Tag::TUPLE => {
+                heap.sequences[slot].items.iter().for_each(|&item| self.follow(item, depth));
+                heap.sequences.size(slot)
+            }
+            Tag::DICT | Tag::SET | Tag::FROZENSET => {
+                for entry in &heap.tables[slot].entries {
+                    self.follow(entry.key(), depth);
+                    self.follow(entry.value, depth);
                 }
+                heap.tables.size(slot)
             }
-            Tag::DICT | Tag::SET | Tag::FROZENSET if self.tables.mark(slot, live) => {
-                for entry in &self.tables[slot].entries {
-                    // A large table often has tuples for keys, and is spared a queue as long as itself.
-                    if entry.key().tag() != Tag::TUPLE {
-                        follow(entry.key(), strings, pending, live);
-                    } else if self.sequences.mark(entry.key().slot(), live) {
-                        let items = &self.sequences[entry.key().slot()].items;
-                        items.iter().for_each(|&item| follow(item, strings, pending, live));
-                    }
-                    follow(entry.value, strings, pending, live);
-                }
+            Tag::INSTANCE => {
+                let instance = &heap.instances[slot];
+                self.follow_all(&[Value::class(instance.class), instance.base], depth);
+                instance.attributes.iter().for_each(|&(_, value)| self.follow(value, depth));
+                heap.instances.size(slot)
             }
-            Tag::INSTANCE if self.instances.mark(slot, live) => {
-                let instance = &self.instances[slot];
-                visit(Value::class(instance.class));
-                instance.attributes.iter().map(|(_, value)| *value).chain([instance.base]).for_each(visit);
-            }
-            Tag::FUNCTION if self.functions.mark(slot, live) => {
+            _ => heap.trace_rarer(object, &mut |value| self.follow(value, depth)),
+        }
+    }
+}
+
+impl Heap {
+    /// Marks an object that is neither a string nor a sequence, and says whether it was unmarked.
+    #[inline]
+    fn mark_rarer(&self, object: Value) -> bool {
+        let slot = object.slot();
+        match object.tag() {
+            Tag::DICT | Tag::SET | Tag::FROZENSET => self.tables.mark(slot),
+            Tag::INSTANCE => self.instances.mark(slot),
+            Tag::FUNCTION => self.functions.mark(slot),
+            Tag::CELL => self.cells.mark(slot),
+            Tag::GENERATOR => self.generators.mark(slot),
+            Tag::CLASS => ClassId(slot as u32).slot().is_some_and(|slot| self.classes.mark(slot)),
+            _ => self.others.mark(slot),
+        }
+    }
+
+    /// Visits all that a function, a cell, a generator, a class or a rarer object holds, and gives its size.
+    fn trace_rarer(&self, object: Value, visit: &mut dyn FnMut(Value)) -> usize {
+        let slot = object.slot();
+        match object.tag() {
+            Tag::FUNCTION => {
                 let function = &self.functions[slot];
                 let attributes = function.attributes.iter().map(|(_, value)| value);
                 function.defaults.iter().chain(&function.captures).chain(attributes).copied().for_each(visit);
+                self.functions.size(slot)
             }
-            Tag::CELL if self.cells.mark(slot, live) => visit(self.cells[slot]),
-            Tag::GENERATOR if self.generators.mark(slot, live) => {
+            Tag::CELL => {
+                visit(self.cells[slot]);
+                self.cells.size(slot)
+            }
+            Tag::GENERATOR => {
                 let generator = &self.generators[slot];
-                generator
-                    .saved
-                    .iter()
-                    .copied()
-                    .chain(generator.pending.map(|(value, _)| value))
-                    .for_each(visit);
+                let pending = generator.pending.map(|(value, _)| value);
+                generator.saved.iter().copied().chain(pending).for_each(visit);
+                self.generators.size(slot)
             }
             Tag::CLASS => {
-                if let Some(slot) = ClassId(slot as u32).slot().filter(|&slot| self.classes.mark(slot, live))
-                {
-                    let class = &self.classes[slot];
-                    class
-                        .attributes
-                        .values()
-                        .copied()
-                        .chain(class.bases.iter().copied().map(Value::class))
-                        .for_each(visit);
-                }
+                let slot = slot - Ty::ALL.len();
+                let bases = self.classes[slot].bases.iter().copied().map(Value::class);
+                self.classes[slot].attributes.values().copied().chain(bases).for_each(visit);
+                self.classes.size(slot)
             }
-            Tag::OTHER if self.others.mark(slot, live) => match &self.others[slot].kind {
-                Kind::Slice(parts) => parts.iter().copied().for_each(visit),
-                Kind::DictView(_, dict) => visit(*dict),
-                Kind::Iter(iter) => visit(iter.source),
-                Kind::Adaptor(_, adaptor) => adaptor.iter().flat_map(|own| own.values()).for_each(visit),
-                Kind::Wrapper(Wrapper::Item(_)) => {}
-                Kind::Wrapper(
-                    Wrapper::Method { function: a, receiver: b } | Wrapper::Super { after: a, receiver: b },
-                ) => {
-                    [*a, *b].into_iter().for_each(visit);
-                }
-                Kind::Wrapper(Wrapper::Property { get, set, delete }) => {
-                    [*get, *set, *delete].into_iter().for_each(visit)
-                }
-                Kind::Wrapper(Wrapper::Static(function) | Wrapper::ClassMethod(function)) => visit(*function),
-                Kind::Object(object) => object.trace(&mut visit),
-                Kind::Vacant | Kind::Big(_) | Kind::Bytes(_) | Kind::Range(_) | Kind::Traceback(_) => {}
-            },
-            _ => {}
+            _ => {
+                trace_other(&self.others[slot].kind, visit);
+                self.others.size(slot)
+            }
         }
-        *live += text;
+    }
+}
+
+fn trace_other(kind: &Kind, visit: &mut dyn FnMut(Value)) {
+    match *kind {
+        Kind::Slice(parts) => parts.into_iter().for_each(visit),
+        Kind::DictView(_, dict) => visit(dict),
+        Kind::Iter(iter) => visit(iter.source),
+        Kind::Adaptor(_, ref adaptor) => adaptor.iter().flat_map(|own| own.values()).for_each(visit),
+        Kind::Wrapper(Wrapper::Item(_)) => {}
+        Kind::Wrapper(
+            Wrapper::Method { function: a, receiver: b } | Wrapper::Super { after: a, receiver: b },
+        ) => [a, b].into_iter().for_each(visit),
+        Kind::Wrapper(Wrapper::Property { get, set, delete }) => [get, set, delete].into_iter().for_each(visit),
+        Kind::Wrapper(Wrapper::Static(function) | Wrapper::ClassMethod(function)) => visit(function),
+        Kind::Object(ref object) => object.trace(visit),
+        Kind::Vacant | Kind::Big(_) | Kind::Bytes(_) | Kind::Range(_) | Kind::Traceback(_) => {}
     }
 }

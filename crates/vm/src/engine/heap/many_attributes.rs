@@ -12,13 +12,13 @@ use crate::engine::{Res, Sym, Value, value::Tag};
 /// Up to this many attributes are searched in order.
 pub(in crate::engine) const FEW_ATTRIBUTES: usize = 64;
 
-/// For each instance that was searched since the last collection, the positions of its first attributes.
+/// For each instance that was searched since the last full collection, the positions of its first attributes.
 #[derive(Default)]
 pub(super) struct Indexes(RefCell<BTreeMap<usize, BTreeMap<u32, u32>>>);
 
 impl Indexes {
-    pub fn clear(&mut self) {
-        self.0.get_mut().clear();
+    pub fn retain(&mut self, keeps: impl Fn(usize) -> bool) {
+        self.0.get_mut().retain(|&slot, _| keeps(slot));
     }
 }
 

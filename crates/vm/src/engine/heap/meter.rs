@@ -15,10 +15,13 @@ const WALK_DEPTH: usize = 200;
 /// The least that may be allocated between two collections.
 const NURSERY: usize = 512 << 10;
 
-/// How much may be allocated before the next collection. A larger share of what is live would save time, and
-/// would add as much to the peak. In a small heap that hardly shows.
+/// How many collections in a row may spare the old objects. It bounds how long an error in their count lasts.
+const PARTIAL_COLLECTIONS: u8 = 128;
+
+/// How much the heap may grow before the next full collection. A larger share of what is live would save time,
+/// and would add as much to the peak.
 fn leeway(live: usize) -> usize {
-    live.saturating_mul(2).clamp(NURSERY, 8 * NURSERY).max(live / 4 * 3)
+    (live / 4 * 3).max(2 * NURSERY)
 }
 
 /// How the host stops a run from outside: the VM has no clock.
@@ -36,8 +39,14 @@ pub struct Meter {
     issued: Cell<u64>,
     /// What was live at the last collection, and all that has been allocated since.
     pub used: usize,
+    /// The part of that which is known to belong to objects that are newer than the last collection.
+    pub young: usize,
     /// The collector runs at the first safe point past this.
     pub threshold: usize,
+    /// A collection that leaves more than this is followed by a full one.
+    most_old: usize,
+    /// How many more collections may spare the old objects.
+    partial_left: u8,
     memory_limit: usize,
     /// What the allowances for overshooting that are parts of.
     scale: usize,
@@ -62,7 +71,10 @@ impl Meter {
             slice: Cell::new(0),
             issued: Cell::new(0),
             used: 0,
+            young: 0,
             threshold: 0,
+            most_old: 0,
+            partial_left: 0,
             permanent: 0,
             largest_buffer: Cell::new(0),
             collected: false,
@@ -121,14 +133,44 @@ impl Meter {
         self.used > self.threshold
     }
 
-    /// Records what a collection left, and says whether that is within the limit.
+    /// Counts a new object. The next safe point checks the limit.
+    #[inline(always)]
+    pub fn count_new(&mut self, bytes: usize) {
+        self.used += bytes;
+        self.young += bytes;
+    }
+
+    /// Whether the collection that is due need look only at young objects. Near the limit, each is a full one.
+    pub fn may_spare_old(&self) -> bool {
+        self.partial_left > 0 && self.used <= self.memory_limit / 2
+    }
+
+    /// Records what a full collection left, and says whether that is within the limit.
     pub fn settle(&mut self, live: usize) -> bool {
-        self.used = live;
+        (self.used, self.most_old) = (live, live.saturating_add(leeway(live)));
+        self.partial_left = if self.stress { 7 } else { PARTIAL_COLLECTIONS };
+        self.schedule(0);
+        live <= self.memory_limit
+    }
+
+    /// Records that a collection of young objects left these bytes of them, and had to read `revisited` bytes
+    /// besides. Says whether that will do for now.
+    pub fn promote(&mut self, survivors: usize, revisited: usize) -> bool {
+        self.used = self.used.saturating_sub(self.young) + survivors;
+        self.partial_left -= 1;
+        self.schedule(revisited);
+        self.used <= self.most_old
+    }
+
+    /// Sets the next collection, so far off that what it reads is in proportion to what has been allocated.
+    fn schedule(&mut self, revisited: usize) {
+        let (live, nursery) = (self.used, (revisited / 2).max(self.used / 16).max(NURSERY));
+        let room = if live.saturating_add(nursery) <= self.memory_limit / 2 { nursery } else { leeway(live) };
         // Close to the limit, a little overshoot keeps collections from following each other at once.
         let ceiling = self.memory_limit.max(live.saturating_add(self.scale / 16));
         // Under stress a loop must still be able to go on, so it takes an allocation to bring the next one.
-        self.threshold = if self.stress { live } else { live.saturating_add(leeway(live)).min(ceiling) };
-        live <= self.memory_limit
+        self.threshold = if self.stress { live } else { live.saturating_add(room).min(ceiling) };
+        self.young = 0;
     }
 
     /// Whether so much is in use that idle buffers should be given back.
@@ -205,6 +247,18 @@ impl Heap {
         self.check_room(bytes)?;
         self.meter.used += bytes;
         Ok(())
+    }
+
+    /// As [`grow`](Self::grow), for an object that is about to be made.
+    #[inline(always)]
+    pub(in crate::engine) fn make_new(&mut self, bytes: usize) -> Res<()> {
+        self.check_room(bytes).map(|()| self.meter.count_new(bytes))
+    }
+
+    /// As [`grow`](Self::grow). What a young object grows by stops counting as soon as it is collected.
+    #[inline(always)]
+    pub(in crate::engine) fn grow_by_age(&mut self, bytes: usize, is_old: bool) -> Res<()> {
+        if is_old { self.grow(bytes) } else { self.make_new(bytes) }
     }
 
     /// Raises `RecursionError` if a walk over data has gone this deep. Such a walk uses the native stack.

@@ -30,6 +30,7 @@ pub use callback::Substitute;
 pub(super) use callback::{Conversion, Need, Place};
 pub(super) use class::Class;
 pub use class::{ClassId, Record};
+pub(super) use collect::Reach;
 pub use initialiser::Initialiser;
 pub(super) use library::{Library, Routine, UNLINKED};
 pub(super) use many_attributes::FEW_ATTRIBUTES;

@@ -6,7 +6,7 @@ use core::cell::{Cell, RefCell};
 use compact_str::CompactString;
 
 use super::{
-    Arena, Heap,
+    Arena, Heap, Reach,
     arena::{Slot, block},
 };
 use crate::engine::{Res, Value, value::Tag};
@@ -79,7 +79,7 @@ pub struct Strings {
     buffers: Arena<String>,
     /// The slot of each one-character ASCII string plus one, or zero.
     characters: Vec<u32>,
-    /// Offsets in long non-ASCII text, as far as it has been looked at since the last collection.
+    /// Offsets in long non-ASCII text, as far as it has been looked at since the last full collection.
     indexes: RefCell<BTreeMap<Indexed, Vec<usize>>>,
 }
 
@@ -109,23 +109,31 @@ impl Strings {
         count
     }
 
-    pub fn start_marking(&mut self) {
-        self.slots.start_marking();
-        self.buffers.start_marking();
+    pub fn start_marking(&mut self, reach: Reach) {
+        self.slots.start_marking(reach, drop);
+        self.buffers.start_marking(reach, drop);
         self.characters.clear();
+        self.indexes.get_mut().retain(|owner, _| match *owner {
+            Indexed::Slot(slot) => self.slots.is_old(slot),
+            Indexed::Buffer(buffer) => self.buffers.is_old(buffer as usize),
+        });
     }
 
+    /// Marks a string as live, and gives the bytes that were not yet.
     #[inline(always)]
-    pub fn mark(&mut self, slot: usize, live: &mut usize) {
-        if self.slots.mark(slot, live)
-            && let Text::Prefix { buffer, .. } = self.slots[slot].text
-        {
-            self.buffers.mark(buffer as usize, live);
+    pub fn mark(&self, slot: usize) -> usize {
+        if !self.slots.mark(slot) {
+            return 0;
+        }
+        match self.slots[slot].text {
+            Text::Prefix { buffer, .. } if self.buffers.mark(buffer as usize) => {
+                size_of::<Str>() + self.buffers.size(buffer as usize)
+            }
+            _ => self.slots.size(slot),
         }
     }
 
     pub fn sweep(&mut self, release: bool) -> usize {
-        self.indexes.get_mut().clear();
         self.slots.sweep(release) + self.buffers.sweep(release)
     }
 }
@@ -140,7 +148,7 @@ impl Heap {
     #[inline(always)]
     fn place_str(&mut self, text: CompactString) -> Res<Value> {
         let string = Str::new(Text::Own(text));
-        self.grow(size_of::<Str>() + string.outside())?;
+        self.make_new(size_of::<Str>() + string.outside())?;
         Ok(Value::new(Tag::STR, self.strings.slots.insert(string)))
     }
 
@@ -292,7 +300,10 @@ impl Heap {
         };
         let copied = if extensible.is_some() { tail.len() } else { length };
         self.charge(copied / 16)?;
-        self.grow(size_of::<Str>() + size_of::<String>() + copied)?;
+        self.make_new(size_of::<Str>() + size_of::<String>() + copied)?;
+        if extensible.is_some_and(|buffer| self.strings.buffers.is_old(buffer as usize)) {
+            self.meter.young -= copied;
+        }
         let chars = self.strings.chars(left) + self.strings.chars(right);
         let buffer = match extensible {
             Some(buffer) => {

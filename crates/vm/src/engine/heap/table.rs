@@ -423,7 +423,7 @@ impl Heap {
         match located {
             (_, Some(position)) => self.table_mut(table)?.entries[position].value = value,
             (hash, None) => {
-                self.grow(self.table(table)?.growth())?;
+                self.grow_by_age(self.table(table)?.growth(), self.tables.is_old(self.plain(table).slot()))?;
                 self.table_mut(table)?.push(hash, key, value);
             }
         }
@@ -465,7 +465,8 @@ impl Heap {
 
     /// Swaps the contents of a dict or a set for a table that was built aside.
     pub fn replace_table(&mut self, table: Value, contents: Table) -> Res<()> {
-        self.grow(contents.outside())?;
+        self.table(table)?;
+        self.grow_by_age(contents.outside(), self.tables.is_old(self.plain(table).slot()))?;
         let table = self.table_mut(table)?;
         *table = Table { shape: table.shape | contents.shape, snapshot: false, ..contents };
         Ok(())

@@ -35,14 +35,14 @@ impl Heap {
             (routine, self.library.routines[routine as usize].entry_point);
         function.captures.reserve_exact(captures.len());
         function.captures.extend(captures);
-        self.meter.used += size_of::<Function>() + function.outside();
+        self.meter.count_new(size_of::<Function>() + function.outside());
         Value::new(Tag::FUNCTION, slot)
     }
 
     /// An empty dict, in a recycled slot. The next safe point checks the limit.
     fn empty_dict(&mut self) -> Value {
         let (slot, table) = self.tables.claim();
-        self.meter.used += size_of::<Table>() + table.outside();
+        self.meter.count_new(size_of::<Table>() + table.outside());
         Value::new(Tag::DICT, slot)
     }
 

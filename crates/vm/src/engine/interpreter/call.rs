@@ -258,7 +258,7 @@ impl Interpreter {
         (generator.routine, generator.pc) = (number, routine.entry_point.pc);
         generator.saved.reserve_exact(frame.len());
         generator.saved.extend(frame.iter().map(Value::by_words));
-        self.heap.meter.used += size_of::<Generator>() + generator.outside();
+        self.heap.meter.count_new(size_of::<Generator>() + generator.outside());
         self.deliver(dst, Value::new(Tag::GENERATOR, slot).marked(function.marks()));
         Ok(())
     }

@@ -174,7 +174,9 @@ impl Interpreter {
                 let value = self.heap.private(scope.text(module), scope.text(name))?;
                 if let Some(slot) = self.heap.private_slot(scope.text(module), self.symbol(name, scope)) {
                     self.settle_as(Op::LoadGlobal { dst, slot });
-                } else if value.meta == Tag::NATIVE.0.into() && scope.text(module) == "builtins" {
+                } else if scope.text(module) == "builtins"
+                    && [Tag::NATIVE, Tag::CLASS].iter().any(|tag| value.meta == tag.0.into())
+                {
                     self.settle_as(Op::Load { dst, tag: value.tag(), bits: value.bits });
                 }
                 (dst, value)

@@ -442,8 +442,8 @@ impl Interpreter {
                             jump!(target);
                         }
                     }
-                    Op::JumpNone { a, when, target } => {
-                        if (r!(a).tag() == Tag::NONE) == when {
+                    Op::JumpTag { a, tag, when, target } => {
+                        if (r!(a).tag() == tag) == when {
                             jump!(target);
                         }
                     }

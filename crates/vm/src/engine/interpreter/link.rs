@@ -151,6 +151,9 @@ impl Linker<'_> {
             Instr::JumpCompare { op, left, right, when, target } => {
                 self.branch(test(op, when), left, right, entry + target)
             }
+            Instr::JumpIfUnbound { reg, target } => {
+                Op::JumpTag { a: reg, tag: Tag::UNSET, when: true, target: entry + target }
+            }
             Instr::StartLoop { state, src } => Op::StartLoop { state, src },
             Instr::NextItem { dst, state, body } => Op::NextItem {
                 dst,
@@ -268,7 +271,7 @@ impl Linker<'_> {
             (Test::Order(outcomes), Operand::Reg(a), _, Tag::FLOAT) => {
                 Op::JumpOrderFloat { outcomes, a, b: constant.as_float(), target }
             }
-            (Test::Identity(when), Operand::Reg(a), _, Tag::NONE) => Op::JumpNone { a, when, target },
+            (Test::Identity(when), Operand::Reg(a), _, Tag::NONE) => Op::JumpTag { a, tag: Tag::NONE, when, target },
             _ => Op::JumpTest { test, a: self.source(left), b: self.source(right), target },
         }
     }

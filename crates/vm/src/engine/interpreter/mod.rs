@@ -32,7 +32,7 @@ use tidegate_capability::{Limit, Limits};
 
 use super::{
     Environment, Heap, Interrupt, Res, Resumption, Signal, Ty, Value,
-    heap::{ModuleState, Need, SCRIPT_MODULE},
+    heap::{ModuleState, Need, Reach, SCRIPT_MODULE},
     signal::{Callee, Fault, Request},
 };
 use crate::{
@@ -173,7 +173,7 @@ impl Interpreter {
         while self.exit.is_none() && !self.tasks.is_due() {
             if self.frames.is_empty() {
                 self.exit = Some(Exit::Returned(Value::NONE));
-            } else if self.heap.meter.wants_collection() && !self.collect() {
+            } else if self.heap.meter.wants_collection() && !self.collect_as_due() {
                 self.exit = Some(Exit::Limit(Limit::Memory));
             } else if self.heap.meter.spend(0) {
                 self.exit = Some(self.heap.meter.next_slice().map_or_else(Exit::Limit, |()| Exit::Slice));
@@ -307,6 +307,14 @@ impl Interpreter {
     /// Frees what nothing refers to, and says whether the rest fits the limit. Values that the caller
     /// holds must be in [`Heap::held`].
     pub fn collect(&mut self) -> bool {
+        self.collect_within(Reach::All)
+    }
+
+    fn collect_as_due(&mut self) -> bool {
+        (self.heap.meter.may_spare_old() && self.collect_within(Reach::Young)) || self.collect()
+    }
+
+    fn collect_within(&mut self, reach: Reach) -> bool {
         // Each slot is either marked or cleared, so that none is left naming a freed object.
         let top = self.top().min(self.stack.len());
         self.stack.truncate(2 * top + 1024);
@@ -319,7 +327,7 @@ impl Interpreter {
         let outside =
             size_of_val(&self.stack[..]) + size_of_val(&self.frames[..]) + self.tasks.size() + stopped;
         let waiting = self.tasks.roots().chain(self.strands.values().flat_map(strand::Strand::values));
-        self.heap.collect(self.stack[..top].iter().copied().chain(waiting).chain(result), outside)
+        self.heap.collect(reach, self.stack[..top].iter().copied().chain(waiting).chain(result), outside)
     }
 
     /// The routine that a linked instruction belongs to, and the instruction's place in its code.

@@ -102,7 +102,8 @@ pub enum Op {
     /// For an integer, jumps if `a == b` is `when`.
     JumpEqual { outcomes: Outcomes, a: Reg, b: i32, when: bool, target: u32 },
     JumpOrderFloat { outcomes: Outcomes, a: Reg, b: f64, target: u32 },
-    JumpNone { a: Reg, when: bool, target: u32 },
+    /// Jumps if `a`'s having this tag is `when`.
+    JumpTag { a: Reg, tag: Tag, when: bool, target: u32 },
     JumpTest { test: Test, a: Source, b: Source, target: u32 },
     /// A list or a tuple is walked with its position in the next register, and a plain range as two integers.
     StartLoop { state: Reg, src: Reg },

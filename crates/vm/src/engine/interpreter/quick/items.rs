@@ -117,7 +117,7 @@ impl Heap {
 
     #[inline(never)]
     pub(in crate::engine::interpreter) fn quick_cell(&mut self, value: Value) -> Value {
-        self.meter.used += size_of::<Value>();
+        self.meter.count_new(size_of::<Value>());
         Value::new(Tag::CELL, self.cells.insert(value))
     }
 
@@ -130,8 +130,8 @@ impl Heap {
         items: &[Source],
     ) -> Value {
         let (slot, sequence) = self.sequences.claim();
-        self.meter.used +=
-            sequence.fill(items.iter().map(|&item| fetch(registers, &self.library.constants, item)));
+        let items = items.iter().map(|&item| fetch(registers, &self.library.constants, item));
+        self.meter.count_new(sequence.fill(items));
         Value::new(tag, slot)
     }
 
@@ -157,7 +157,7 @@ impl Heap {
             table.push(hash, key, value);
             marks |= key.marks();
         }
-        self.meter.used += size_of::<Table>() + table.outside();
+        self.meter.count_new(size_of::<Table>() + table.outside());
         self.tables[slot as usize] = table;
         Value::new(Tag::DICT, slot).marked(marks)
     }
