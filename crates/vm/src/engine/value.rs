@@ -1,5 +1,7 @@
 //! The 16-byte value.
 
+use core::num::NonZeroU64;
+
 use tidegate_capability::Labels;
 
 use super::{ClassId, Ty};
@@ -9,39 +11,48 @@ use super::{ClassId, Ty};
 pub(super) struct Tag(pub u8);
 
 impl Tag {
-    /// Zero, so that one OR both joins the labels of two integers and shows that both are integers.
-    pub const INT: Self = Self(0);
-    pub const BOOL: Self = Self(1);
-    pub const FLOAT: Self = Self(2);
-    pub const NONE: Self = Self(3);
+    /// Only the bit that all tags have, so that one OR both joins the labels of two integers and shows that both are integers.
+    pub const INT: Self = Self(0x80);
+    pub const BOOL: Self = Self(0x80 + 1);
+    pub const FLOAT: Self = Self(0x80 + 2);
+    pub const NONE: Self = Self(0x80 + 3);
     /// An unbound variable, an omitted argument or a deleted entry. A script never holds it.
-    pub const UNSET: Self = Self(4);
-    pub const ELLIPSIS: Self = Self(5);
-    pub const NOT_IMPLEMENTED: Self = Self(6);
-    pub const NATIVE: Self = Self(7);
-    pub const MODULE: Self = Self(8);
+    pub const UNSET: Self = Self(0x80 + 4);
+    pub const ELLIPSIS: Self = Self(0x80 + 5);
+    pub const NOT_IMPLEMENTED: Self = Self(0x80 + 6);
+    pub const NATIVE: Self = Self(0x80 + 7);
+    pub const MODULE: Self = Self(0x80 + 8);
     /// A prelude function by module and name, loaded when it is called.
-    pub const DEFERRED: Self = Self(9);
-    pub const STR: Self = Self(10);
-    pub const LIST: Self = Self(11);
-    pub const TUPLE: Self = Self(12);
-    pub const DICT: Self = Self(13);
-    pub const SET: Self = Self(14);
-    pub const FROZENSET: Self = Self(15);
-    pub const INSTANCE: Self = Self(16);
-    pub const FUNCTION: Self = Self(17);
-    pub const CLASS: Self = Self(18);
-    pub const CELL: Self = Self(19);
-    pub const GENERATOR: Self = Self(20);
-    pub const OTHER: Self = Self(21);
+    pub const DEFERRED: Self = Self(0x80 + 9);
+    pub const STR: Self = Self(0x80 + 10);
+    pub const LIST: Self = Self(0x80 + 11);
+    pub const TUPLE: Self = Self(0x80 + 12);
+    pub const DICT: Self = Self(0x80 + 13);
+    pub const SET: Self = Self(0x80 + 14);
+    pub const FROZENSET: Self = Self(0x80 + 15);
+    pub const INSTANCE: Self = Self(0x80 + 16);
+    pub const FUNCTION: Self = Self(0x80 + 17);
+    pub const CLASS: Self = Self(0x80 + 18);
+    pub const CELL: Self = Self(0x80 + 19);
+    pub const GENERATOR: Self = Self(0x80 + 20);
+    pub const OTHER: Self = Self(0x80 + 21);
 }
 
 /// A tag, the labels of where the value came from, and a number or an index into the heap.
 #[derive(Clone, Copy, Debug)]
 pub struct Value {
-    /// The tag in the low byte, and the labels above it.
-    pub(super) meta: u64,
+    /// The tag in the low byte, and the labels above it. It is never zero, so an `Option` or a `Res` of a
+    /// value is no larger than the value, and is returned in registers.
+    pub(super) meta: NonZeroU64,
     pub(super) bits: u64,
+}
+
+#[inline(always)]
+const fn tagged(meta: u64) -> NonZeroU64 {
+    match NonZeroU64::new(meta | Tag::INT.0 as u64) {
+        Some(meta) => meta,
+        None => NonZeroU64::MIN,
+    }
 }
 
 impl Value {
@@ -54,7 +65,7 @@ impl Value {
 
     #[inline(always)]
     pub(super) const fn new(tag: Tag, bits: u64) -> Self {
-        Self { meta: tag.0 as u64, bits }
+        Self { meta: tagged(tag.0 as u64), bits }
     }
 
     #[inline(always)]
@@ -96,7 +107,7 @@ impl Value {
     /// The labels of this reference alone: not those of a container's shape or items.
     #[inline(always)]
     pub fn labels(self) -> Labels {
-        Labels::from_bits(self.meta >> 8)
+        Labels::from_bits(self.meta.get() >> 8)
     }
 
     /// The same reference without its labels. It is for the event loop alone, whose order is timing and not data.
@@ -124,17 +135,23 @@ impl Value {
     /// The labels in place, which is how the engine joins them.
     #[inline(always)]
     pub(super) const fn marks(self) -> u64 {
-        self.meta & !0xff
+        self.meta.get() & !0xff
     }
 
     #[inline(always)]
-    pub(super) const fn marked(self, marks: u64) -> Self {
+    pub(super) fn marked(self, marks: u64) -> Self {
         Self { meta: self.meta | marks, bits: self.bits }
     }
 
     #[inline(always)]
     pub(super) const fn tag(self) -> Tag {
-        Tag(self.meta as u8)
+        Tag(self.meta.get() as u8)
+    }
+
+    /// Whether it has this tag, and no labels.
+    #[inline(always)]
+    pub(super) const fn is_bare(self, tag: Tag) -> bool {
+        self.meta.get() == tag.0 as u64
     }
 
     #[inline(always)]
@@ -175,4 +192,4 @@ impl Default for Value {
     }
 }
 
-const _: () = assert!(size_of::<Value>() == 16);
+const _: () = assert!(size_of::<Value>() == 16 && size_of::<super::Res<Value>>() == 16);

@@ -175,7 +175,7 @@ impl Interpreter {
                 if let Some(slot) = self.heap.private_slot(scope.text(module), self.symbol(name, scope)) {
                     self.settle_as(Op::LoadGlobal { dst, slot });
                 } else if scope.text(module) == "builtins"
-                    && [Tag::NATIVE, Tag::CLASS].iter().any(|tag| value.meta == tag.0.into())
+                    && (value.is_bare(Tag::NATIVE) || value.is_bare(Tag::CLASS))
                 {
                     self.settle_as(Op::Load { dst, tag: value.tag(), bits: value.bits });
                 }

@@ -26,7 +26,7 @@ enum Stop {
 
 #[inline(always)]
 fn both_ints(a: Value, b: Value) -> bool {
-    (a.meta | b.meta) as u8 == Tag::INT.0
+    (a.meta | b.meta).get() as u8 == Tag::INT.0
 }
 
 #[inline(always)]
@@ -236,7 +236,7 @@ impl Interpreter {
                 macro_rules! call_function {
                     ($dst:expr, $callee:expr, $first:expr, $count:expr $(, $finish:expr)?) => {
                         // Compared whole, so that a function that labelled data chose is unusual.
-                        if $callee.meta == u64::from(Tag::FUNCTION.0) {
+                        if $callee.is_bare(Tag::FUNCTION) {
                             let (entry_point, inner) = (heap.functions[$callee.slot()].entry_point, *base + $first);
                             let has_room = frames.len() <= heap.meter.limits.call_depth
                                 && frames.len() < frames.capacity()
@@ -350,7 +350,7 @@ impl Interpreter {
                     }
                     Op::Join { dst, src, more } => {
                         let value = r!(src);
-                        if value.meta == Tag::NONE.0.into() {
+                        if value.is_bare(Tag::NONE) {
                             code = code.as_slice()[more.into()..].iter();
                             continue;
                         }
@@ -406,7 +406,7 @@ impl Interpreter {
                         let (a, b) = (source!(a), source!(b));
                         let truth = match both_ints(a, b) {
                             true => Value::bool(order_ints(a.as_int(), b.as_int()) & outcomes != 0)
-                                .marked(a.meta | b.meta),
+                                .marked(a.marks() | b.marks()),
                             false => usually!(heap.quick_test(Test::Order(outcomes), a, b)),
                         };
                         decide!(dst, truth);

@@ -430,7 +430,7 @@ impl Heap {
             (Tag::CLASS, _) => {
                 (ClassId(callee.bits as u32).builtin().and_then(|ty| self.natives().constructor(ty)), None)
             }
-            (_, Some(Wrapper::Method { function, receiver })) if function.meta == Tag::NATIVE.0.into() => {
+            (_, Some(Wrapper::Method { function, receiver })) if function.is_bare(Tag::NATIVE) => {
                 (Some(function.slot()), Some(receiver))
             }
             _ => (None, None),

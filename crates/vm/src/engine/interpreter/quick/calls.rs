@@ -74,7 +74,7 @@ impl Heap {
         cache: &mut MethodCache,
     ) -> Option<(EntryPoint, usize, Then)> {
         let callee = frame[0].by_words();
-        if callee.meta == u64::from(Tag::FUNCTION.0) {
+        if callee.is_bare(Tag::FUNCTION) {
             let (entry_point, _) = self.lay_out(callee, 0, &mut frame[first..], count, names)?;
             frame[first - 1] = callee;
             return Some((entry_point, first, Then::Value));
@@ -93,11 +93,11 @@ impl Heap {
     #[inline(always)]
     fn initialiser(&self, class: Value, cache: &mut MethodCache) -> Option<Value> {
         let (id, key) = (ClassId(class.bits as u32), class.bits << 32 | u64::from(self.class_epoch));
-        (class.meta == u64::from(Tag::CLASS.0)).then_some(())?;
+        class.is_bare(Tag::CLASS).then_some(())?;
         if cache.key != key {
             self.class(id)
                 .filter(|class| class.native == Ty::Object && class.hooks & Sym::NEW.hook() == 0)?;
-            let method = self.member(id, Sym::INIT).filter(|init| init.meta == u64::from(Tag::FUNCTION.0))?;
+            let method = self.member(id, Sym::INIT).filter(|init| init.is_bare(Tag::FUNCTION))?;
             *cache = MethodCache { key, method };
         }
         Some(cache.method)
