@@ -4,9 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, MutableMapping, MutableSequence
 
-from _containers import move_last_to_front
+from _containers import move_last_to_front, move_to_end
 
 __all__ = []
+
+
+def _move_to_end(self: dict, key: object, last: bool) -> None:
+    value = dict.pop(self, key)
+    if last:
+        dict.__setitem__(self, key, value)
+    else:
+        dict.__setitem__(self, key, value)
+        move_last_to_front(self)
 
 
 class OrderedDict(dict):
@@ -33,13 +42,7 @@ class OrderedDict(dict):
     def __ror__(self, other: dict) -> OrderedDict:
         return type(self)({**other, **self}) if isinstance(other, dict) else NotImplemented
 
-    def move_to_end(self, key: object, last: bool = True) -> None:
-        value = dict.pop(self, key)
-        if last:
-            dict.__setitem__(self, key, value)
-        else:
-            dict.__setitem__(self, key, value)
-            move_last_to_front(self)
+    move_to_end = move_to_end
 
     def popitem(self, last: bool = True) -> tuple:
         if not self:

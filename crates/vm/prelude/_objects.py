@@ -63,8 +63,9 @@ def print_to(file: object, values: tuple, sep: str | None, end: str | None) -> N
     file.write("\n" if end is None else end)
 
 
-def drain(iterable: Iterable) -> list:
-    return [item for item in iterable]  # noqa: C416 - list() would come back here
+def drain(iterable: Iterable, earlier: list | None = None) -> list:
+    items = [item for item in iterable]  # noqa: C416 - list() would come back here
+    return earlier + items if earlier else items
 
 
 def indexes(items: Iterable) -> list:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _containers import blank_instance
+from _containers import blank_instance, copy_tree
 from _objects import allocate, bind
 
 __all__ = ["Error", "copy", "deepcopy", "replace"]
@@ -20,7 +20,10 @@ class Error(Exception):
 
 def copy(x: object) -> object:
     """A new object that holds the same items and attributes."""
-    if isinstance(x, type) or type(x) in (tuple, frozenset):
+    kind = type(x)
+    if kind is dict or kind is list or kind is set:
+        return x.copy()
+    if kind in _ATOMS or kind is tuple or kind is frozenset or isinstance(x, type):
         return x
     if hasattr(x, "__copy__"):
         return x.__copy__()
@@ -33,6 +36,9 @@ def deepcopy(x: object, memo: dict | None = None) -> object:
     if kind in _ATOMS or isinstance(x, type):
         return x
     if memo is None:
+        twin = copy_tree(x, _ATOMS)
+        if twin is not _ATOMS:
+            return twin
         memo = {}
     identity = id(x)
     if identity in memo:

@@ -1,7 +1,7 @@
 """Comma-separated values. Splitting and joining a row are native."""
 
 import _csv
-from _containers import steps
+from _containers import next_of_items, steps
 
 __all__ = [
     "QUOTE_ALL",
@@ -70,7 +70,8 @@ class unix_dialect(excel):
 _SETTINGS = ("delimiter", "quotechar", "escapechar", "doublequote", "skipinitialspace", "quoting", "strict")
 _SETTINGS += ("lineterminator",)
 _dialects = {"excel": excel, "excel-tab": excel_tab, "unix": unix_dialect}
-_field_limit = 131072
+# In a list, so that the readers see a change.
+_field_limit = [131072]
 
 
 def _resolve(dialect: object, overrides: dict) -> Dialect:
@@ -134,12 +135,11 @@ def list_dialects() -> list:
 
 
 def field_size_limit(new_limit: int | None = None) -> int:
-    global _field_limit
-    previous = _field_limit
+    previous = _field_limit[0]
     if new_limit is not None:
         if not isinstance(new_limit, int):
             raise TypeError("limit must be an integer")
-        _field_limit = new_limit
+        _field_limit[0] = new_limit
     return previous
 
 
@@ -150,37 +150,33 @@ class reader:
         self._lines = steps(lines)
         self.dialect = _resolve(dialect, settings)
         self._settings = tuple([getattr(self.dialect, name) for name in _SETTINGS])
-        self._numeric = self.dialect.quoting in (QUOTE_NONNUMERIC, QUOTE_STRINGS, QUOTE_NOTNULL)
         self.line_num = 0
+        self._items = _csv.rows(self, self._lines, self._settings, _field_limit, self._finish)
+        if self.dialect.quoting in (QUOTE_NONNUMERIC, QUOTE_STRINGS, QUOTE_NOTNULL):
+            self._items = map(self._typed, self._items)
 
     def __iter__(self) -> "reader":
         return self
 
-    def __next__(self) -> list:
-        for line in self._lines:
-            self.line_num += 1
-            row = _csv.split(line, self._settings, _field_limit, None)
-            if type(row) is tuple:
-                row = self._finish(*row)
-            if self._numeric:
-                return [
-                    self._unquoted(field.decode()) if isinstance(field, bytes) else field for field in row
-                ]
-            return row
-        raise StopIteration
+    __next__ = next_of_items
+
+    def _typed(self, row: list) -> list:
+        return [self._unquoted(field.decode()) if isinstance(field, bytes) else field for field in row]
 
     def _unquoted(self, text: str) -> float | str | None:
         return (text if self.dialect.quoting == QUOTE_NOTNULL else float(text)) if text else None
 
-    def _finish(self, row: list, in_quotes: bool) -> list:
+    def _finish(self, begun: tuple) -> list:
         """Reads the further lines of a row whose last field is still open."""
+        (row, in_quotes), limit = begun, _field_limit[0]
+        self.line_num += 1
         for line in self._lines:
             self.line_num += 1
-            more = _csv.split(line, self._settings, _field_limit, in_quotes)
+            more = _csv.split(line, self._settings, limit, in_quotes)
             fields, in_quotes = more if isinstance(more, tuple) else (more, None)
             row[-1] += fields[0]
-            if len(row[-1]) > _field_limit:
-                raise Error(f"field larger than field limit ({_field_limit})")
+            if len(row[-1]) > limit:
+                raise Error(f"field larger than field limit ({limit})")
             row += fields[1:]
             if in_quotes is None:
                 return row
@@ -231,6 +227,7 @@ class DictReader:
         self.reader = reader(f, dialect, **settings)
         self._names = fieldnames if fieldnames is None or hasattr(fieldnames, "__len__") else list(fieldnames)
         self.restkey, self.restval, self.dialect = restkey, restval, dialect
+        self._items = _csv.records(self, self.reader, type(self) is DictReader, self._next_record)
 
     @property
     def fieldnames(self) -> list | None:
@@ -249,11 +246,12 @@ class DictReader:
     def __iter__(self) -> "DictReader":
         return self
 
-    def __next__(self) -> dict:
-        names = self._names or self.fieldnames
-        row = self.reader.__next__()
+    __next__ = next_of_items
+
+    def _next_record(self, row: list | None = None) -> dict:
+        names = self.fieldnames
         while not row:
-            row = self.reader.__next__()
+            row = next(self.reader)
         record = dict(zip(names, row))
         if len(row) > len(names):
             record[self.restkey] = row[len(names) :]
@@ -288,6 +286,8 @@ class DictWriter:
 
     def writerow(self, rowdict: dict) -> object:
         names, absent = self.fieldnames, self.restval
+        if (row := _csv.values(rowdict, names)) is not None:
+            return self.writer.writerow(row)
         if self.extrasaction == "raise" and (unknown := rowdict.keys() - names):
             raise ValueError("dict contains fields not in fieldnames: " + ", ".join(map(repr, unknown)))
         return self.writer.writerow([rowdict.get(name, absent) for name in names])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from _containers import steps
-from _objects import call_partial
+from _objects import call_partial, set_memo
 
 __all__ = [
     "cache",
@@ -101,50 +101,58 @@ def cache(user_function: Callable, /) -> Callable:
 def _cached(function: Callable, maxsize: int | None, typed: bool) -> Callable:
     # A hit is taken out and put back, so the first key is the one used longest ago.
     results = {}
-    hits = misses = 0
+    # The hits and the misses.
+    counts = [0, 0]
 
-    def key_of(args: tuple, keywords: dict) -> tuple:
+    def key_of(args: tuple, keywords: dict) -> object:
+        if len(args) == 1 and not (keywords or typed) and type(args[0]) in (int, str):
+            return args[0]
         key = (_ABSENT, args, tuple(keywords.items())) if keywords else args
         return (key, tuple([type(value) for value in (*args, *keywords.values())])) if typed else key
 
     def unbounded(*args: object, **keywords: object) -> object:
-        nonlocal hits, misses
-        key = key_of(args, keywords) if keywords or typed else args
+        key = key_of(args, keywords) if len(args) == 1 or keywords or typed else args
         result = results.get(key, _ABSENT)
         if result is _ABSENT:
-            misses += 1
-            result = results[key] = function(*args, **keywords) if keywords else function(*args)
+            counts[1] += 1
+            result = results[key] = function(*args, **keywords)
         else:
-            hits += 1
+            counts[0] += 1
         return result
 
     def bounded(*args: object, **keywords: object) -> object:
-        nonlocal hits, misses
-        key = key_of(args, keywords) if keywords or typed else args
+        key = key_of(args, keywords) if len(args) == 1 or keywords or typed else args
         result = results.pop(key, _ABSENT)
         if result is _ABSENT:
-            misses += 1
-            result = function(*args, **keywords) if keywords else function(*args)
+            counts[1] += 1
+            result = function(*args, **keywords)
         else:
-            hits += 1
+            counts[0] += 1
         results[key] = result
         if len(results) > maxsize:
             del results[next(iter(results))]
         return result
 
     def cache_info() -> tuple:
-        return _info_class()(hits, misses, maxsize, len(results))
+        return _info_class()(*counts, maxsize, len(results))
 
     def cache_clear() -> None:
-        nonlocal hits, misses
-        hits = misses = 0
+        counts[:] = 0, 0
         results.clear()
 
     wrapper = update_wrapper(unbounded if maxsize is None else bounded, function)
     wrapper.cache_info = cache_info
     wrapper.cache_clear = cache_clear
     wrapper.cache_parameters = lambda: {"maxsize": maxsize, "typed": typed}
+    if not typed:
+        # The interpreter then does the common cases itself, in `quick/memo.rs`.
+        set_memo(wrapper, function, results, counts, maxsize is not None)
     return wrapper
+
+
+def _remember(results: dict, key: object, result: object) -> object:
+    results[key] = result
+    return result
 
 
 def _info_class() -> type:

@@ -1,5 +1,6 @@
 """Streams in memory, and the text layer that `open` puts over a file's bytes."""
 
+import _lines
 from _tape import Tape
 
 __all__ = [
@@ -33,6 +34,29 @@ def open(file: object, mode: str = "r", *args: object, **kwargs: object) -> obje
     import _files
 
     return _files.open(file, mode, *args, **kwargs)
+
+
+def _next_line(stream: "IOBase") -> str | bytes:
+    line = stream.readline()
+    if not line:
+        raise StopIteration
+    return line
+
+
+# The natives of `_lines` do the common cases of a text stream, and leave the others to these.
+
+
+def _read_line(stream: "TextIOBase", size: int | None) -> str:
+    return stream._read_line(size)
+
+
+def _write_text(stream: "StringIO", text: str) -> int:
+    if not isinstance(text, str):
+        raise TypeError(f"string argument expected, got '{type(text).__name__}'")
+    stream._check_open()
+    if text:
+        stream._ahead.write(stream._translated(text))
+    return len(text)
 
 
 class IOBase:
@@ -86,10 +110,7 @@ class IOBase:
         return self
 
     def __next__(self) -> str | bytes:
-        line = self.readline()
-        if not line:
-            raise StopIteration
-        return line
+        return _next_line(self)
 
     def _check_open(self) -> None:
         if self.closed:
@@ -133,7 +154,7 @@ class StringIO(TextIOBase):
             raise TypeError(f"initial_value must be str or None, not {type(initial_value).__name__}")
         self._newline = newline
         self._ending = "\n" if newline is None else newline or None
-        self._tape = Tape(self._translated(initial_value), "\0")
+        self._ahead = Tape(self._translated(initial_value), "\0")
 
     def _translated(self, text: str) -> str:
         if self._newline is None:
@@ -155,29 +176,21 @@ class StringIO(TextIOBase):
 
     def getvalue(self) -> str:
         self._check_open()
-        return self._tape.contents()
+        return self._ahead.contents()
 
-    def write(self, text: str) -> int:
-        if not isinstance(text, str):
-            raise TypeError(f"string argument expected, got '{type(text).__name__}'")
-        if self.closed:
-            self._check_open()
-        if text:
-            self._tape.write(text if self._newline == "\n" else self._translated(text))
-        return len(text)
+    write, readline, __next__ = _lines.write, _lines.readline, _lines.next_line
 
     def read(self, size: int | None = -1) -> str:
         self._check_open()
-        return self._tape.read(size)
+        return self._ahead.read(size)
 
-    def readline(self, size: int | None = -1) -> str:
-        if self.closed:
-            self._check_open()
-        return self._tape.read_line(self._ending, size)
+    def _read_line(self, size: int | None) -> str:
+        self._check_open()
+        return self._ahead.read_line(self._ending, size)
 
     def tell(self) -> int:
         self._check_open()
-        return self._tape.position
+        return self._ahead.position
 
     def seek(self, position: int, whence: int = 0) -> int:
         self._check_open()
@@ -185,14 +198,14 @@ class StringIO(TextIOBase):
         if whence == SEEK_SET:
             if position < 0:
                 raise ValueError(f"Negative seek position {position}")
-            return self._tape.seek(position)
+            return self._ahead.seek(position)
         if position != 0:
             raise OSError("Can't do nonzero cur-relative seeks")
-        return self._tape.seek(self._tape.size if whence == SEEK_END else self._tape.position)
+        return self._ahead.seek(self._ahead.size if whence == SEEK_END else self._ahead.position)
 
     def truncate(self, size: int | None = None) -> int:
         self._check_open()
-        return _shorten(self._tape, size, "Negative size value")
+        return _shorten(self._ahead, size, "Negative size value")
 
 
 def _shorten(tape: Tape, size: int | None, complaint: str) -> int:
@@ -421,7 +434,9 @@ class TextIOWrapper(TextIOBase):
                 size -= len(piece)
         return "".join(pieces)
 
-    def readline(self, size: int | None = -1) -> str:
+    readline, __next__ = _lines.readline, _lines.next_line
+
+    def _read_line(self, size: int | None) -> str:
         ahead = self._ahead
         if ahead is None or ahead.position >= ahead.size:
             ahead = self._read_ahead(False)

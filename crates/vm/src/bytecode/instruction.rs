@@ -78,6 +78,8 @@ pub enum Instr {
     /// Jumps if the truth of `left op right` equals `when`.
     JumpCompare { op: CompareOp, left: Operand, right: Operand, when: bool, target: Target },
     JumpIfUnbound { reg: Reg, target: Target },
+    /// Jumps if `reg` holds a tuple, or with `is_dict` a dict, that is not of a subclass.
+    JumpIfPlain { reg: Reg, is_dict: bool, target: Target },
     /// Starts a loop over `src`. Its state takes two registers: `state` and the next.
     StartLoop { state: Reg, src: Reg },
     /// Puts the next item in `dst` and jumps to `body`, or falls through at the end.
@@ -120,7 +122,8 @@ pub enum Instr {
     /// The callee's frame overlaps this one: `base` and every register above it are lost.
     Call { dst: Reg, base: Reg, count: u8, method: bool, keywords: Box<[Name]> },
     /// Calls `callee` with a list or tuple of arguments and a dict of keywords. No register is lost.
-    CallSpread { dst: Reg, callee: Reg, arguments: Reg, keywords: Option<Reg> },
+    /// With `is_sole`, the dict may be a `**` operand itself, whose shape's labels are not yet on its values.
+    CallSpread { dst: Reg, callee: Reg, arguments: Reg, keywords: Option<Reg>, is_sole: bool },
     Return { src: Operand },
     /// `defaults` is a tuple for the last positional parameters, and `keyword_defaults` a dict by name.
     MakeFunction { dst: Reg, function: u32, defaults: Option<Reg>, keyword_defaults: Option<Reg> },

@@ -9,7 +9,7 @@ mod program;
 
 pub use instruction::{Conversion, Instr, Operand, Piece};
 pub use operator::{BinaryOp, CompareOp, UnaryOp};
-pub use program::{Code, CodeKind, Constant, Handler, Handling, Position, Program, Signature};
+pub use program::{ByFields, Code, CodeKind, Constant, Handler, Handling, Position, Program, Signature};
 
 /// A register of the running function. A frame has at most [`MAX_REGISTERS`].
 pub type Reg = u8;

@@ -4,7 +4,7 @@ use alloc::{boxed::Box, vec::Vec};
 
 use num_bigint::BigInt;
 
-use super::{Const, Instr, Name, Reg, Target};
+use super::{CompareOp, Const, Instr, Name, Reg, Target};
 
 /// A compiled script or prelude module.
 #[derive(Debug, Default)]
@@ -73,6 +73,21 @@ pub struct Code {
     pub handlers: Vec<Handler>,
     /// Innermost first.
     pub handling: Vec<Handling>,
+    pub by_fields: Option<Box<ByFields>>,
+}
+
+/// All that a special method does, if it only compares or hashes attributes, as `return self.x < other.x` does.
+#[derive(Debug)]
+pub struct ByFields {
+    /// `None` for a hash.
+    pub op: Option<CompareOp>,
+    pub fields: Box<[Name]>,
+    /// Whether it hashes a tuple of them.
+    pub is_tuple: bool,
+    /// The builtin that it calls. A global of this name would change what it does.
+    pub builtin: Option<Name>,
+    /// A global, and the class that the other operand has to belong to.
+    pub class: Option<Name>,
 }
 
 /// A function's parameters. Their registers follow the order: positional, keyword-only, `*args`, `**kwargs`.

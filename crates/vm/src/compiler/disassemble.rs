@@ -119,6 +119,9 @@ impl<'p> Listing<'p> {
             Instr::JumpCompare { op, left, right, when, target } => {
                 format!("goto {target} {} {} {} {}", condition(when), o(left), op.symbol(), o(right))
             }
+            Instr::JumpIfPlain { reg, is_dict, target } => {
+                format!("goto {target} if r{reg} is a {}", if *is_dict { "dict" } else { "tuple" })
+            }
             Instr::JumpIfUnbound { reg, target } => format!("goto {target} if r{reg} is unbound"),
             Instr::StartLoop { state, src } => format!("r{state} = loop over r{src}"),
             Instr::NextItem { dst, state, body } => format!("goto {body} with r{dst} = next of r{state}"),
@@ -163,7 +166,7 @@ impl<'p> Listing<'p> {
                     commas(names.zip(first..), |(name, reg)| format!("{name}r{reg}"))
                 )
             }
-            Instr::CallSpread { dst, callee, arguments, keywords } => {
+            Instr::CallSpread { dst, callee, arguments, keywords, .. } => {
                 format!("r{dst} = call r{callee}{}", optional([("*", Some(*arguments)), ("**", *keywords)]))
             }
             Instr::Return { src } => format!("return {}", o(src)),

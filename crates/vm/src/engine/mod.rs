@@ -17,7 +17,7 @@ mod value;
 
 pub use environment::Environment;
 pub use heap::{
-    ClassId, Comparison, DictPart, Heap, Initialiser, Interrupt, Object, Output, Printed, Range, Rank,
+    ClassId, Comparison, DictPart, Heap, Initialiser, Interrupt, Memo, Object, Output, Printed, Range, Rank,
     Record, Stream, Substitute, Table, View, Wrapper,
 };
 pub use interpreter::{Exit, Interpreter, Key, Location, Pending, Task};

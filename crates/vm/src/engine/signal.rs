@@ -159,7 +159,7 @@ impl Signal {
     }
 
     /// Whether the instruction will simply be tried again.
-    pub(super) fn is_retried(&self) -> bool {
+    pub fn is_retried(&self) -> bool {
         matches!(*self.0, Fault::Collect | Fault::Load(_))
     }
 

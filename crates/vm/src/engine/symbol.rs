@@ -145,6 +145,21 @@ known! {
     STEP "step",
     FUNC "func",
     KEYWORDS "keywords",
+    MATCH_ARGS "__match_args__",
+    ITEMS "_items",
+    LINE_NUM "line_num",
+    READER "reader",
+    NAMES "_names",
+    READLINE "readline",
+    CLOSED "closed",
+    AHEAD "_ahead",
+    ENDING "_ending",
+    NEWLINE "_newline",
+    DATA "_data",
+    PAGES "_pages",
+    RUN "_run",
+    POSITION "position",
+    SIZE "size",
 }
 
 impl Sym {

@@ -163,8 +163,21 @@ impl Ty {
     }
 
     /// Whether this is `other`, or derives from it.
+    #[inline]
     pub fn is_a(self, other: Self) -> bool {
-        self.lineage().any(|ty| ty == other)
+        /// For each type, a bit for each in its lineage.
+        static LINEAGES: [u128; Ty::ALL.len()] = {
+            let (mut lineages, mut number) = ([0; Ty::ALL.len()], 0);
+            while number < lineages.len() {
+                let mut next = Some(Ty::ALL[number]);
+                while let Some(ty) = next {
+                    (lineages[number], next) = (lineages[number] | 1 << ty as u32, ty.base());
+                }
+                number += 1;
+            }
+            lineages
+        };
+        LINEAGES[self as usize] >> other as u32 & 1 != 0
     }
 
     /// The type that a script gets by this global name.

@@ -1,7 +1,8 @@
 //! Reading what a container holds, where that needs no script code.
 
-use alloc::vec::Vec;
+use alloc::{collections::VecDeque, vec::Vec};
 
+use super::deque::Deque;
 use crate::engine::{DictPart, Heap, Res, Table, Value, View};
 
 /// Whether a value is exactly what its view shows. A subclass may have changed how it iterates or compares.
@@ -16,6 +17,7 @@ pub(super) enum Stored<'a> {
     Sequence(&'a [Value]),
     Keys(&'a Table),
     Values(&'a Table),
+    Deque(&'a VecDeque<Value>),
 }
 
 impl<'a> Stored<'a> {
@@ -27,6 +29,7 @@ impl<'a> Stored<'a> {
             View::Dict(table) | View::Set(table) | View::FrozenSet(table) => Some(Self::Keys(table)),
             View::DictView(DictPart::Keys, table) => Some(Self::Keys(table)),
             View::DictView(DictPart::Values, table) => Some(Self::Values(table)),
+            View::Object(_) => cx.downcast::<Deque>(container).map(|deque| Self::Deque(&deque.items)),
             _ => None,
         }
     }
@@ -34,6 +37,7 @@ impl<'a> Stored<'a> {
     pub fn len(self) -> usize {
         match self {
             Self::Sequence(items) => items.len(),
+            Self::Deque(items) => items.len(),
             Self::Keys(table) | Self::Values(table) => table.len(),
         }
     }
@@ -61,6 +65,7 @@ impl Iterator for Items<'_> {
     fn next(&mut self) -> Option<Value> {
         let (next, item) = match self.stored {
             Stored::Sequence(items) => (self.position + 1, *items.get(self.position)?),
+            Stored::Deque(items) => (self.position + 1, *items.get(self.position)?),
             Stored::Keys(table) => table.next_from(self.position).map(|(next, key, _)| (next, key))?,
             Stored::Values(table) => table.next_from(self.position).map(|(next, _, value)| (next, value))?,
         };

@@ -13,6 +13,7 @@ pub(super) const NATIVES: &[Native] = &[
     Native::new("_containers.move_last_to_front", "dict, /", |cx, args| {
         cx.move_last_to_front(args[0]).map(|()| Value::NONE)
     }),
+    Native::new("_containers.move_to_end", "self, key, last=", move_to_end),
     Native::new("dict", "source=, /, **entries", dict).or_task(|cx, args| Box::pin(dict_task(cx, args))),
     Native::new("dict.__init__", "self, source=, /, **entries", update)
         .or_task(|cx, args| Box::pin(fill_task(cx, args[0], args.get(1), args.keywords(), Value::NONE))),
@@ -178,6 +179,16 @@ fn absorb(cx: &mut Heap, target: Value, source: Value) -> Res<Value> {
 }
 
 fn dict(cx: &mut Heap, args: &Args) -> Res<Value> {
+    if let (Some(zip), []) = (args.get(0), args.keywords())
+        && let Some([keys, values]) = cx.zipped(zip)
+    {
+        let (count, labels) = (keys.len().min(values.len()), cx.labels_read());
+        cx.charge(4 * count)?;
+        let mut table = Table::with_capacity(count.min(16));
+        keys.iter().zip(values).try_for_each(|(&key, value)| table.insert(cx, key, value.with(labels))).map_err(Signal::for_task)?;
+        let target = cx.new_dict(table)?;
+        return cx.finish_zip(zip, count).map(|()| target);
+    }
     let target = cx.new_dict(Table::new())?;
     fill(cx, target, args.get(0), args.keywords())?;
     Ok(target)
@@ -230,6 +241,15 @@ fn pop(cx: &mut Heap, args: &Args) -> Res<Value> {
     cx.dict(args[0])?;
     let removed = cx.remove(args[0], args[1])?.map(|(_, value)| value);
     removed.or(args.get(2)).ok_or_else(|| Signal::error_with(Ty::KeyError, &[args[1]]))
+}
+
+/// `OrderedDict.move_to_end`. The prelude moves a key to the front, and one that needs script code.
+fn move_to_end(cx: &mut Heap, args: &Args) -> Res<Value> {
+    let last = args.get(2).unwrap_or(Value::TRUE);
+    if cx.identical(last, Value::TRUE) && cx.move_to_end(args[0], args[1])? {
+        return Ok(Value::NONE);
+    }
+    Err(cx.hand_over("_mappings", "_move_to_end", &[args[0], args[1], last]))
 }
 
 fn pop_item(cx: &mut Heap, args: &Args) -> Res<Value> {

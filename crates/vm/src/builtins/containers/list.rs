@@ -29,8 +29,10 @@ fn items_or_none(cx: &mut Heap, iterable: Option<Value>) -> Res<Vec<Value>> {
 }
 
 fn list(cx: &mut Heap, args: &Args) -> Res<Value> {
-    let items = items_or_none(cx, args.get(0))?;
-    cx.new_list(items)
+    match args.get(0) {
+        Some(iterable) => cx.list_from(iterable),
+        None => cx.list_of(&[]),
+    }
 }
 
 fn tuple(cx: &mut Heap, args: &Args) -> Res<Value> {

@@ -59,6 +59,13 @@ struct Sorter<'a> {
 pub(super) fn arrange(cx: &Heap, items: &[Value], keys: &[Value], reverse: bool) -> Res<Vec<Value>> {
     let count = items.len().min(keys.len());
     cx.reserve(count.saturating_mul(2 * size_of::<Entry>()))?;
+    if let Some(fields) = cx.fields_that_order(keys) {
+        match cx.descend(|| arrange(cx, items, &fields, reverse)) {
+            // The method itself has to meet what went wrong.
+            Err(signal) if signal.as_limit().is_none() => {}
+            done => return done,
+        }
+    }
     let sorter = Sorter { cx, keys: &keys[..count], reverse };
     let mut entries: Vec<Entry> = (0..count).map(|origin| Entry { rank: 0, origin }).collect();
     if count > 1 {
@@ -131,7 +138,7 @@ impl Sorter<'_> {
 
     #[inline]
     fn rank(&self, key: Value, cursor: Cursor, scale: Scale) -> Option<u64> {
-        let view = |value| is_builtin(self.cx, value).then(|| self.cx.view(value));
+        let view = |value| Some(self.cx.unhooked(value)).filter(|&own| is_builtin(self.cx, own)).map(|own| self.cx.view(own));
         let part = match (cursor.column, view(key)?) {
             (None, whole) => whole,
             (Some(column), View::Tuple(items)) => match items.get(column) {

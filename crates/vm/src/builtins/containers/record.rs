@@ -11,6 +11,9 @@ use crate::{
 pub(super) const NATIVES: &[Native] = &[
     Native::new("_containers.bind_fields", "signature, arguments, keywords, /", bind_fields),
     Native::new("_containers.blank_instance", "original, /", blank_instance),
+    Native::new("_containers.copy_tree", "original, otherwise, /", |cx, args| {
+        Ok(cx.copy_tree(args[0])?.unwrap_or(args[1]))
+    }),
     Native::new("_containers.forget_field", "instance, name, /", forget_field),
     Native::new(
         "_containers.initialiser",

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::{
     builtins::{Args, Native},
-    engine::{ClassId, Heap, Res, Signal, Sym, Task, Ty, Value, View, Wrapper},
+    engine::{ClassId, Heap, Memo, Res, Signal, Sym, Task, Ty, Value, View, Wrapper},
 };
 
 pub const NATIVES: &[Native] = &[
@@ -53,6 +53,10 @@ pub const NATIVES: &[Native] = &[
         cx.new_wrapper(Wrapper::Item(cx.int(args[0])? as usize))
     }),
     Native::new("_objects.call_partial", "self, /, *args, **kwargs", call_partial),
+    Native::new("_objects.set_memo", "wrapper, function, results, counts, is_bounded, /", |cx, args| {
+        let memo = Memo { function: args[1], results: args[2], counts: args[3], is_bounded: cx.truth(args[4])? };
+        cx.set_memo(args[0], memo).map(|()| Value::NONE)
+    }),
     Native::new("_objects.allocate", "class, base, /", allocate),
 ];
 

@@ -17,6 +17,11 @@ pub const NATIVES: &[Native] = &[
     Native::new("_containers.steps", "iterable, /", |cx, args| cx.steppable(args[0]))
         .or_task(|cx, args| Box::pin(cx.steppable(args[0]))),
     Native::new("next", "iterator, default=, /", next),
+    // The `__next__` of a prelude class whose items come from the native iterator in its `_items`.
+    Native::new("_containers.next_of_items", "self, /", |cx, args| {
+        let items = cx.own_attribute(args[0], Sym::ITEMS).ok_or_else(|| cx.no_attribute(args[0], Sym::ITEMS))?;
+        cx.advance(items.with(cx.labels_read()))?.ok_or_else(|| Signal::error_with(Ty::StopIteration, &[]))
+    }),
     Native::new("reversed", "sequence, /", reversed),
     Native::new("generator.send", "self, value, /", send),
     Native::new("generator.throw", "self, exception, /", throw),

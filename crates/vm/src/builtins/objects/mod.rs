@@ -3,10 +3,11 @@
 mod classes;
 mod inspection;
 mod iteration;
+mod matching;
 mod printing;
 mod protocol;
 
 use super::Native;
 
 pub(super) const TABLES: &[&[Native]] =
-    &[classes::NATIVES, inspection::NATIVES, iteration::NATIVES, printing::NATIVES, protocol::NATIVES];
+    &[classes::NATIVES, inspection::NATIVES, iteration::NATIVES, matching::NATIVES, printing::NATIVES, protocol::NATIVES];

@@ -7,7 +7,7 @@ use tidegate_grammar::{
     ast::{Argument, ExprKind},
 };
 
-use super::{Emitter, Node, display::Collection, variables::Place};
+use super::{Emitter, Node, display::{Collection, build}, variables::Place};
 use crate::{
     bytecode::{Instr, Name, Operand, Reg},
     compiler::{CompileError, Res},
@@ -101,11 +101,37 @@ impl<'a> Emitter<'_, 'a> {
 
     fn spread_call(&mut self, callee: Node<'a>, given: &'a [Argument<'a>], dst: Reg, span: Span) -> Res {
         let callee = self.first_register(callee, dst)?;
-        let arguments = self.positional_arguments(given, span)?;
-        let keywords = self.keyword_arguments(given, span)?;
+        let (positional, named) = given.split_at(given.len().min(1));
+        let mut is_sole = false;
+        let (arguments, keywords) = match (positional, named) {
+            (&[Argument::Positional(first)], [] | [Argument::Keywords(_)])
+                if let ExprKind::Starred(items) = first.kind =>
+            {
+                is_sole = true;
+                let arguments = self.passed_on(items, Collection::List, span)?;
+                (arguments, named.first().map(|own| self.passed_on(own.value(), Collection::Keywords, span)).transpose()?)
+            }
+            _ => (self.positional_arguments(given, span)?, self.keyword_arguments(given, span)?),
+        };
         [callee, arguments].into_iter().chain(keywords).for_each(|reg| self.stamp(reg));
-        self.emit(span, Instr::CallSpread { dst, callee, arguments, keywords });
+        self.emit(span, Instr::CallSpread { dst, callee, arguments, keywords, is_sole });
         Ok(())
+    }
+
+    /// The only `*` or `**` operand of a call. A plain tuple or dict needs no copying.
+    fn passed_on(&mut self, operand: Node<'a>, kind: Collection, span: Span) -> Res<Reg> {
+        let (reg, is_dict, target) = (self.fresh(operand)?, kind == Collection::Keywords, self.frame.label());
+        self.emit(span, Instr::JumpIfPlain { reg, is_dict, target });
+        let copy = self.frame.temporary()?;
+        self.frame.push(build(kind, copy, Vec::new()));
+        self.frame.push(match is_dict {
+            true => Instr::MergeKeywords { target: copy, items: reg },
+            false => Instr::Extend { target: copy, items: reg },
+        });
+        self.frame.copy(reg, Operand::Reg(copy));
+        self.frame.place(target);
+        self.frame.top = copy;
+        Ok(reg)
     }
 
     /// Puts the positional arguments in a list.

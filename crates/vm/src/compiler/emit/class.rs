@@ -42,7 +42,7 @@ impl<'a> Emitter<'_, 'a> {
             let (callee, arguments) =
                 (self.load_private("_objects", "finish_class")?, self.frame.temporary()?);
             self.frame.push(Instr::BuildTuple { dst: arguments, items: [Operand::Reg(dst)].into() });
-            self.frame.push(Instr::CallSpread { dst: callee, callee, arguments, keywords });
+            self.frame.push(Instr::CallSpread { dst: callee, callee, arguments, keywords, is_sole: false });
             for name in reassigned(class.body) {
                 let arguments = [Operand::Reg(dst), self.text(name)];
                 self.frame.top = self.call_private("_syntax", "check_reassigned", &arguments)?;

@@ -192,7 +192,7 @@ impl<'a> Emitter<'_, 'a> {
 /// Takes the operator, its operands, and whether this is the last pair of a chain.
 type Compare<'f, E> = dyn FnMut(&mut E, CompareOp, Operand, Operand, bool) -> Res + 'f;
 
-fn compare_op(op: ast::CompareOp) -> CompareOp {
+pub(super) fn compare_op(op: ast::CompareOp) -> CompareOp {
     match op {
         ast::CompareOp::Eq => CompareOp::Eq,
         ast::CompareOp::Ne => CompareOp::Ne,

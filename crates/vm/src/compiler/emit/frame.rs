@@ -227,6 +227,7 @@ fn target(instruction: &mut Instr) -> Option<&mut Target> {
         | Instr::JumpIf { target, .. }
         | Instr::JumpCompare { target, .. }
         | Instr::JumpIfUnbound { target, .. }
+        | Instr::JumpIfPlain { target, .. }
         | Instr::JumpUnlessCaught { target, .. }
         | Instr::NextItem { body: target, .. } => Some(target),
         _ => None,

@@ -83,8 +83,9 @@ impl<'a> Emitter<'_, 'a> {
             star_args: has(ParameterKind::Rest),
             star_keywords: has(ParameterKind::Keywords),
         };
+        let by_fields = self.by_fields(function);
         let code = &mut self.frame.code;
-        code.signature = signature;
+        (code.signature, code.by_fields) = (signature, by_fields);
         code.doc = function.body.first().and_then(|first| first.as_string()).map(Box::from);
         code.is_async = function.is_async || (code.is_async && function.name.text == "<lambda>");
         code.kind = match (function.is_async, self.scopes.scopes[self.scope].yields) {

@@ -5,6 +5,7 @@
 //! read the old value, and an exception leaves it alone.
 
 mod assignment;
+mod by_fields;
 mod call;
 mod class;
 mod comprehension;

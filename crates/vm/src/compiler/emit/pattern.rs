@@ -1,4 +1,4 @@
-//! The `match` statement. What needs more than a comparison is asked of the prelude's `_syntax`.
+//! The `match` statement. What needs more than a comparison is asked of the natives of `_matching`.
 
 use alloc::vec::Vec;
 
@@ -58,7 +58,7 @@ impl<'a> Emitter<'_, 'a> {
                 let (least, open_ended) =
                     (items.len() - usize::from(star.is_some()), Literal::Bool(star.is_some()));
                 let arguments = [Operand::Reg(subject), self.count(least), self.literal(open_ended)];
-                let fits = self.call_private("_syntax", "is_sequence", &arguments)?;
+                let fits = self.call_private("_matching", "is_sequence", &arguments)?;
                 self.jump_if(fits, false, attempt.failed)?;
                 self.each_item(subject, &items.iter().collect::<Vec<_>>(), star, attempt)?;
             }
@@ -113,7 +113,7 @@ impl<'a> Emitter<'_, 'a> {
         object: Reg,
         attempt: Attempt,
     ) -> Res {
-        let item = self.call_private("_syntax", "is_mapping", &[Operand::Reg(object)])?;
+        let item = self.call_private("_matching", "is_mapping", &[Operand::Reg(object)])?;
         self.jump_if(item, false, attempt.failed)?;
         let keys = entries.iter().map(|(key, _)| self.operand(key)).collect::<Res<Vec<_>>>()?;
         for (&key, (_, pattern)) in keys.iter().zip(entries) {
@@ -148,7 +148,7 @@ impl<'a> Emitter<'_, 'a> {
             .map(|(name, _)| self.literal(name.map_or(Literal::None, Literal::Str)))
             .collect();
         self.frame.push(Instr::BuildTuple { dst: names, items });
-        let values = self.call_private("_syntax", "attributes", &[subject, class, Operand::Reg(names)])?;
+        let values = self.call_private("_matching", "attributes", &[subject, class, Operand::Reg(names)])?;
         self.jump_if(values, false, attempt.failed)?;
         self.each_item(
             values,

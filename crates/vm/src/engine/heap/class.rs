@@ -57,6 +57,8 @@ pub struct Class {
     pub hooks: u128,
     /// Whether it or a base has a property.
     pub has_properties: bool,
+    /// Whether it or a base has a [`Record`].
+    pub has_record: bool,
     /// How many attributes a new instance has room for: the most, up to a few, that one has been given.
     pub usual_attributes: Cell<u8>,
     pub record: Option<Record>,
@@ -74,6 +76,7 @@ impl Default for Class {
             native: Ty::Object,
             hooks: 0,
             has_properties: false,
+            has_record: false,
             usual_attributes: Cell::new(0),
             record: None,
             in_prelude: false,
@@ -187,7 +190,8 @@ impl Heap {
 
     pub(in crate::engine) fn record_of(&self, value: Value) -> Option<&Record> {
         (value.tag() == Tag::INSTANCE).then_some(())?;
-        self.class(self.class_of(value))?.order.iter().find_map(|&class| self.class(class)?.record.as_ref())
+        let class = self.class(self.class_of(value)).filter(|class| class.has_record)?;
+        class.order.iter().find_map(|&class| self.class(class)?.record.as_ref())
     }
 
     /// Has a class's instances compare and hash by their fields.
@@ -306,10 +310,10 @@ impl Heap {
     }
 
     fn derive_hooks(&mut self, slot: usize) {
-        let (mut hooks, mut has_properties) = (0, false);
+        let (mut hooks, mut has_properties, mut has_record) = (0, false, false);
         for class in self.classes[slot].order.iter().rev().filter_map(|&class| self.class(class)) {
             if class.record.is_some() {
-                hooks &= !(Sym::EQ.hook() | Sym::HASH.hook());
+                (hooks, has_record) = (hooks & !(Sym::EQ.hook() | Sym::HASH.hook()), true);
             }
             for (name, &member) in &class.attributes {
                 hooks |= name.hook();
@@ -318,7 +322,8 @@ impl Heap {
             }
             self.meter.spend(class.attributes.len() as u32);
         }
-        (self.classes[slot].hooks, self.classes[slot].has_properties) = (hooks, has_properties);
+        let class = &mut self.classes[slot];
+        (class.hooks, class.has_properties, class.has_record) = (hooks, has_properties, has_record);
     }
 
     fn refresh_hooks(&mut self) -> Res<()> {

@@ -154,7 +154,8 @@ impl Heap {
             Tag::FUNCTION => {
                 let function = &self.functions[slot];
                 let attributes = function.attributes.iter().map(|(_, value)| value);
-                function.defaults.iter().chain(&function.captures).chain(attributes).copied().for_each(visit);
+                let memo = function.memo.iter().flat_map(|own| [&own.function, &own.results, &own.counts]);
+                function.defaults.iter().chain(&function.captures).chain(attributes).chain(memo).copied().for_each(visit);
                 self.functions.size(slot)
             }
             Tag::CELL => {

@@ -16,6 +16,7 @@ mod object;
 mod parameters;
 mod string;
 mod table;
+mod tree_copy;
 mod unload;
 
 use alloc::{string::String, vec::Vec};
@@ -36,7 +37,7 @@ pub(super) use library::{Library, Routine, UNLINKED};
 pub(super) use many_attributes::FEW_ATTRIBUTES;
 pub use meter::Interrupt;
 pub(super) use module::{ModuleState, SCRIPT_MODULE};
-pub use object::{Comparison, DictPart, Object, Range, Rank, Wrapper};
+pub use object::{Comparison, DictPart, Memo, Object, Range, Rank, Wrapper};
 pub(super) use object::{EntryPoint, Function, Generator, GeneratorState, Instance, Kind, Other, Sequence};
 pub use table::Table;
 
@@ -107,6 +108,8 @@ pub struct Heap {
     /// The containers that `repr` is inside.
     pub(super) showing: RefCell<Vec<Value>>,
     pub(super) depth: Cell<usize>,
+    /// Off only in tests, which then compare the general implementation with the fast one.
+    pub(super) has_fast_paths: bool,
 
     /// Values that stay alive for the machine's sake.
     pub(crate) pinned: Vec<Value>,
@@ -148,6 +151,7 @@ impl Heap {
             gaps: RefCell::default(),
             showing: RefCell::default(),
             depth: Cell::new(0),
+            has_fast_paths: true,
             pinned: Vec::new(),
             held: Vec::new(),
             output: Vec::new(),

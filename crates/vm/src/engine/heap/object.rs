@@ -101,6 +101,17 @@ impl Default for EntryPoint {
     }
 }
 
+/// What a function that `lru_cache` has made keeps.
+#[derive(Clone, Copy)]
+pub struct Memo {
+    pub function: Value,
+    /// A dict. In a bounded cache, its last key is the one that was used last.
+    pub results: Value,
+    /// A list of the hits and the misses.
+    pub counts: Value,
+    pub is_bounded: bool,
+}
+
 #[derive(Default)]
 pub struct Function {
     pub routine: u32,
@@ -110,6 +121,7 @@ pub struct Function {
     pub defaults: Vec<Value>,
     pub captures: Vec<Value>,
     pub attributes: Vec<(Sym, Value)>,
+    pub memo: Option<Box<Memo>>,
     pub shape: u64,
 }
 
@@ -118,12 +130,13 @@ impl Slot for Function {
         [self.defaults.capacity(), self.captures.capacity(), self.attributes.capacity() * 2]
             .map(|count| block(count * size_of::<Value>()))
             .iter()
-            .sum()
+            .sum::<usize>()
+            + self.memo.as_ref().map_or(0, |_| block(size_of::<Memo>()))
     }
 
     fn retire(&mut self) {
         recycle(&mut self.captures);
-        (self.defaults, self.attributes, self.shape) = (Vec::new(), Vec::new(), 0);
+        (self.defaults, self.attributes, self.memo, self.shape) = (Vec::new(), Vec::new(), None, 0);
     }
 }
 

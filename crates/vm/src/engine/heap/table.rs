@@ -236,12 +236,15 @@ impl Table {
         }
     }
 
-    /// As `locate`, where no more than strings and small integers need comparing.
+    /// As `locate`, where no more than strings and small integers need comparing, or unlabelled tuples of them.
     #[inline(always)]
     pub(in crate::engine) fn locate_simple(&self, cx: &Heap, key: Value) -> Option<(u32, Option<usize>)> {
         let hash = match key.tag() {
             Tag::STR => cx.str_hash(key.slot()),
             Tag::INT => cx.hash_number(crate::engine::hash_int(key.as_int())),
+            Tag::TUPLE if let tuple = &cx.sequences[key.slot()] && tuple.shape == 0 => {
+                return self.locate_items(cx, &tuple.items);
+            }
             _ => return None,
         };
         // Another key with the same hash is nearly always an equal one, so only the first is looked at here.
@@ -250,6 +253,19 @@ impl Table {
         let equal =
             found.same(key) || (found.tag() == Tag::STR && key.tag() == Tag::STR && cx.same_text(found, key));
         equal.then_some((hash, Some(position)))
+    }
+
+    /// As [`locate_simple`](Self::locate_simple), for a tuple of these items.
+    #[inline(never)]
+    pub(in crate::engine) fn locate_items(&self, cx: &Heap, items: &[Value]) -> Option<(u32, Option<usize>)> {
+        let hash = cx.hash_bare_items(items)?;
+        let Some(position) = self.search(hash, |_| true) else { return Some((hash, None)) };
+        let found = Some(self.entries[position].key()).filter(|key| key.tag() == Tag::TUPLE)?;
+        let found = Some(&cx.sequences[found.slot()]).filter(|own| own.shape == 0 && own.items.len() == items.len())?;
+        let is_same = |(&a, &b): (&Value, &Value)| {
+            a.meta == b.meta && (a.bits == b.bits || (a.tag() == Tag::STR && cx.same_text(a, b)))
+        };
+        found.items.iter().zip(items).all(is_same).then_some((hash, Some(position)))
     }
 
     /// The value of a string key, which is likely to stand where it stood in the last such table.
@@ -317,7 +333,8 @@ impl Table {
         match &self.index {
             None => self.entries.iter().position(matches),
             Some(index) => {
-                index.find(spread(hash), |&at| matches(&self.entries[at as usize])).map(|&at| at as usize)
+                let mut candidates = index.iter_hash(spread(hash));
+                candidates.find(|&&at| matches(&self.entries[at as usize])).map(|&at| at as usize)
             }
         }
     }
@@ -435,6 +452,18 @@ impl Heap {
         let (_, position) = self.table(table)?.locate(self, key)?;
         let table = self.table_mut(table)?;
         Ok(position.map(|position| table.remove_at(position)))
+    }
+
+    /// Makes a key a dict's last, and says whether it has: it leaves one that is missing or not simple.
+    pub fn move_to_end(&mut self, dict: Value, key: Value) -> Res<bool> {
+        self.note(key);
+        let table = self.dict(dict)?;
+        let Some((hash, Some(position))) = table.locate_simple(self, key) else { return Ok(false) };
+        self.grow(table.growth())?;
+        let table = self.table_mut(dict)?;
+        let (key, value) = table.remove_at(position);
+        table.push(hash, key, value);
+        Ok(true)
     }
 
     /// Makes the last entry of a dict its first. Room is made in front for many such moves at once.

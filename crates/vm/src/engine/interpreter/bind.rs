@@ -40,7 +40,7 @@ impl Heap {
     }
 
     /// An empty dict, in a recycled slot. The next safe point checks the limit.
-    fn empty_dict(&mut self) -> Value {
+    pub(super) fn empty_dict(&mut self) -> Value {
         let (slot, table) = self.tables.claim();
         self.meter.count_new(size_of::<Table>() + table.outside());
         Value::new(Tag::DICT, slot)

@@ -10,7 +10,7 @@ use crate::{
     bytecode::{Code, CodeKind, Instr, Operand, Position, Program, Reg},
     engine::{
         ClassId, Heap, Res, Signal, Sym, Table, Ty, Value, Wrapper,
-        heap::{Generator, GeneratorState, SCRIPT_MODULE, Slot},
+        heap::SCRIPT_MODULE,
         native::call_builtin,
         signal::Callee,
         value::Tag,
@@ -251,15 +251,8 @@ impl Interpreter {
             self.push_frame(base, routine.entry_point.pc, dst, then);
             return Ok(());
         }
-        // The next safe point checks the limit.
-        let (slot, generator) = self.heap.generators.claim();
-        let frame = &self.stack[base - 1..base + usize::from(routine.registers)];
-        (generator.kind, generator.state) = (routine.kind, GeneratorState::Fresh);
-        (generator.routine, generator.pc) = (number, routine.entry_point.pc);
-        generator.saved.reserve_exact(frame.len());
-        generator.saved.extend(frame.iter().map(Value::by_words));
-        self.heap.meter.count_new(size_of::<Generator>() + generator.outside());
-        self.deliver(dst, Value::new(Tag::GENERATOR, slot).marked(function.marks()));
+        let generator = self.heap.new_generator(&self.stack[base - 1..]);
+        self.deliver(dst, generator);
         Ok(())
     }
 
@@ -305,7 +298,7 @@ impl Interpreter {
             return Ok(entry);
         }
         let program = PROGRAM.get_or_init(|| {
-            let call = Instr::CallSpread { dst: 0, callee: 0, arguments: 1, keywords: Some(2) };
+            let call = Instr::CallSpread { dst: 0, callee: 0, arguments: 1, keywords: Some(2), is_sole: false };
             let instructions = vec![call, Instr::Return { src: Operand::Reg(0) }];
             let code = Code {
                 registers: 3,

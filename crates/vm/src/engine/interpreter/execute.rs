@@ -134,6 +134,9 @@ impl Interpreter {
         let marks = self.heap.read.get();
         // A method gets its receiver's labels from the receiver, so the callee needs only its own.
         self.set(base + 1, receiver.map_or(Value::UNSET, |receiver| receiver.marked(marks)));
+        if object.is_bare(Tag::CLASS) && marks == 0 {
+            self.cache_class_method(object, callee, receiver);
+        }
         self.deliver(base, if receiver.is_some() { callee } else { callee.marked(marks) });
         Ok(())
     }
@@ -233,6 +236,10 @@ impl Interpreter {
             Instr::Compare { op, left, right, .. } | Instr::JumpCompare { op, left, right, .. } => {
                 let (left, right) = (self.operand(left, scope), self.operand(right, scope));
                 if let Some((method, arguments, then)) = self.heap.tester(op, left, right) {
+                    let is_relation = !matches!(op, CompareOp::In | CompareOp::NotIn);
+                    if let Some(answer) = is_relation.then(|| self.heap.compare_by_fields(op, left, right)).flatten() {
+                        return self.settle_test(answer);
+                    }
                     return self.call_special(method, arguments, 0, then);
                 }
                 let outcome = self.relate(op, left, right)?;
@@ -257,6 +264,9 @@ impl Interpreter {
             }
             Instr::JumpIfUnbound { reg, target } => {
                 return self.branch(self.register(reg).is_unset(), target);
+            }
+            Instr::JumpIfPlain { reg, is_dict, target } => {
+                return self.branch(self.register(reg).tag() == if is_dict { Tag::DICT } else { Tag::TUPLE }, target);
             }
             Instr::JumpUnlessCaught { exception, class, target } => {
                 return self.branch(!self.catches(self.register(class), self.register(exception))?, target);
@@ -343,13 +353,11 @@ impl Interpreter {
                 let names: SmallVec<[_; 8]> = keywords.iter().map(|&name| self.symbol(name, scope)).collect();
                 return self.call_registers(dst, base, count, method, &names);
             }
-            Instr::CallSpread { dst, callee, arguments, keywords } => {
-                return self.call_spread(
-                    self.register(callee),
-                    self.register(arguments),
-                    keywords.map(|dict| self.register(dict)),
-                    dst,
-                );
+            Instr::CallSpread { dst, callee, arguments, keywords, is_sole } => {
+                let keywords = keywords.map(|dict| self.register(dict));
+                let marks = |dict: Value| if is_sole { self.heap.surface(dict) } else { dict.marks() };
+                let keywords = keywords.map(|dict| (dict, marks(dict)));
+                return self.call_spread(self.register(callee), self.register(arguments), keywords, dst);
             }
             Instr::Return { src } => return self.leave(self.operand(src, scope)),
 
@@ -471,12 +479,7 @@ impl Interpreter {
 
     fn fill(&mut self, instruction: &Instr) -> Res<()> {
         match *instruction {
-            Instr::Append { target, item } => match (self.register(target), self.register(item)) {
-                (list, item) if list.tag() == Tag::LIST => {
-                    self.heap.list_mut(list, 1).map(|items| items.push(item))
-                }
-                (set, item) => self.heap.insert(set, item, Value::NONE),
-            },
+            Instr::Append { target, item } => self.heap.add_item(self.register(target), self.register(item)),
             Instr::Extend { target, items } => self.heap.extend(self.register(target), self.register(items)),
             Instr::MergeKeywords { target, items } => {
                 self.heap.merge_keywords(self.register(target), self.register(items))
@@ -503,18 +506,22 @@ impl Interpreter {
         })
     }
 
-    /// Each argument has taken the labels of what it was spread from, or what was spread before it.
-    fn call_spread(&mut self, callee: Value, arguments: Value, keywords: Option<Value>, dst: Reg) -> Res<()> {
+    /// Each argument takes the labels of what it was spread from, or what was spread before it.
+    pub(super) fn call_spread(&mut self, callee: Value, arguments: Value, keywords: Option<(Value, u64)>, dst: Reg) -> Res<()> {
         let items = self.heap.sequence(arguments)?;
         self.heap.charge(items.len())?;
         self.heap.reserve_items(2 * items.len())?;
         let (mut positional, mut named) = (Arguments::new(), SmallVec::<[_; 4]>::new());
-        items.iter().for_each(|item| positional.push(item.marked(arguments.marks())));
+        // The items of a list have been given theirs as it was built.
+        let marks = if arguments.tag() == Tag::TUPLE { self.heap.surface(arguments) } else { arguments.marks() };
+        items.iter().for_each(|item| positional.push(item.marked(marks)));
         let mut spread = Spread { positional: self.heap.read.take(), named: 0 };
-        if let Some(keywords) = keywords {
+        if let Some((keywords, marks)) = keywords {
             let mut position = 0;
             while let Some((next, name, value)) = self.heap.dict(keywords)?.next_from(position) {
-                named.push((self.heap.symbol(name)?, value.marked(keywords.marks())));
+                self.heap.str(name).map_err(|_| Signal::type_error("keywords must be strings"))?;
+                self.heap.charge(4)?;
+                named.push((self.heap.symbol(name)?, value.marked(marks)));
                 position = next;
             }
         }

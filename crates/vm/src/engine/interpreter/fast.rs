@@ -302,12 +302,11 @@ impl Interpreter {
                 macro_rules! load_method {
                     ($base:expr, $object:expr, $name:expr, $cache:expr) => {{
                         let (object, cache) = ($object, &mut caches[$cache as usize]);
-                        r!($base) = match cache.key == builtin_method_key(object.tag(), heap.class_epoch) {
-                            true => cache.method.marked(apart),
-                            false => usually!(heap.quick_method(object, $name, cache).present()),
-                        };
-                        r!($base.wrapping_add(1)) =
-                            if object.tag() == Tag::MODULE { Value::UNSET } else { object };
+                        if cache.key == builtin_method_key(object.tag(), heap.class_epoch) {
+                            (r!($base), r!($base.wrapping_add(1))) = (cache.method.marked(apart), object);
+                        } else {
+                            usually!(heap.quick_method(object, $name, cache, (registers, $base)));
+                        }
                     }};
                 }
                 let never = |_: Value| None::<Value>;
@@ -453,7 +452,13 @@ impl Interpreter {
                         }
                     }
 
-                    Op::StartLoop { state, src } => usually!(heap.quick_start_loop(registers, state, src)),
+                    Op::StartLoop { state, src } => {
+                        if heap.quick_start_loop(registers, state, src).is_none() {
+                            let iterable = usually!(Some(r!(src)).filter(|own| own.tag() != Tag::INSTANCE));
+                            r!(state) = or_signal!(heap.attempt(move |heap| heap.steppable(iterable)));
+                            allocated!();
+                        }
+                    }
                     Op::NextItem { dst, state, top, body, .. } => {
                         next_item!(dst, state, top, body, |iterator| {})
                     }
@@ -481,7 +486,10 @@ impl Interpreter {
                     }
                     Op::Append { target, item } => {
                         let (target, item) = (r!(target), r!(item).marked(apart));
-                        usually!(heap.push_within_room(target, item, 0));
+                        if heap.push_within_room(target, item, 0).is_none() {
+                            or_signal!(heap.attempt(move |heap| heap.add_item(target, item).map(|()| item)));
+                            allocated!();
+                        }
                     }
                     Op::Unpack { src, count, first } => {
                         usually!(heap.quick_unpack(

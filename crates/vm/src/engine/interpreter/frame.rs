@@ -41,6 +41,8 @@ pub enum Then {
     Argument,
     /// It goes to the adaptor that the header starts with, and the instruction that stepped that runs again.
     Answer,
+    /// It goes to the caller's register, and into the cache that the header starts with, under the key after that.
+    Remember,
     /// It is raised.
     Raise,
     /// It goes to the task that made the call.
@@ -182,6 +184,7 @@ impl Interpreter {
             Then::Discard => self.pc += 1,
             Then::Argument => self.set(frame.dst, value.marked(self.register(frame.dst).marks())),
             Then::Answer => self.heap.answer(default, value, 0),
+            Then::Remember => return self.remember([default, subject, value], frame.dst),
             Then::Raise => return self.raise(value),
             Then::Task => self.tasks.outcome = Some(Ok(value)),
             Then::Module | Then::TaskModule => {

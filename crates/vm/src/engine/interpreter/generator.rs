@@ -11,7 +11,7 @@ use crate::{
     bytecode::{CodeKind, Reg},
     engine::{
         Heap, Res, Resumption, Signal, Ty, Value,
-        heap::GeneratorState,
+        heap::{Generator, GeneratorState, Slot},
         protocol::{END, Walk},
         value::Tag,
     },
@@ -25,6 +25,21 @@ pub(super) fn copy_by_words(from: &[Value], to: &mut [Value]) {
 }
 
 impl Heap {
+    /// A generator that has not started, from its linked function and the registers that follow that.
+    /// The next safe point checks the limit.
+    #[inline]
+    pub(super) fn new_generator(&mut self, frame: &[Value]) -> Value {
+        let number = self.functions[frame[0].slot()].routine;
+        let routine = &self.library.routines[number as usize];
+        let (slot, generator) = self.generators.claim();
+        (generator.kind, generator.state) = (routine.kind, GeneratorState::Fresh);
+        (generator.routine, generator.pc) = (number, routine.entry_point.pc);
+        generator.saved.reserve_exact(1 + usize::from(routine.registers));
+        generator.saved.extend(frame[..=routine.registers.into()].iter().map(Value::by_words));
+        self.meter.count_new(size_of::<Generator>() + generator.outside());
+        Value::new(Tag::GENERATOR, slot).marked(frame[0].marks())
+    }
+
     /// Copies a generator's frame to the stack, and gives the instruction at which it stands.
     #[inline(always)]
     pub(super) fn thaw(&mut self, generator: Value, stack: &mut [Value], base: usize) -> u32 {

@@ -154,6 +154,10 @@ impl Linker<'_> {
             Instr::JumpIfUnbound { reg, target } => {
                 Op::JumpTag { a: reg, tag: Tag::UNSET, when: true, target: entry + target }
             }
+            Instr::JumpIfPlain { reg, is_dict, target } => {
+                let tag = if is_dict { Tag::DICT } else { Tag::TUPLE };
+                Op::JumpTag { a: reg, tag, when: true, target: entry + target }
+            }
             Instr::StartLoop { state, src } => Op::StartLoop { state, src },
             Instr::NextItem { dst, state, body } => Op::NextItem {
                 dst,

@@ -77,8 +77,6 @@ pub struct Interpreter {
     trampoline: Option<u32>,
     /// Whether the running instruction is to be tried again, now that garbage has been collected.
     retrying: bool,
-    /// Off only in tests, which then compare the general implementation with the fast one.
-    has_fast_paths: bool,
     exit: Option<Exit>,
     /// The bytes of code and names that were left when the unused ones were last dropped.
     kept: usize,
@@ -102,7 +100,6 @@ impl Interpreter {
             base: 0,
             trampoline: None,
             retrying: false,
-            has_fast_paths: true,
             exit: None,
             kept: 0,
             strand: 0,
@@ -127,7 +124,7 @@ impl Interpreter {
 
     /// Has every instruction run by its general implementation, to show up a fast path that differs from it.
     pub fn avoid_fast_paths(&mut self) {
-        self.has_fast_paths = false;
+        self.heap.has_fast_paths = false;
     }
 
     /// The fuel used since the limits were set.
@@ -178,7 +175,7 @@ impl Interpreter {
             } else if self.heap.meter.spend(0) {
                 self.exit = Some(self.heap.meter.next_slice().map_or_else(Exit::Limit, |()| Exit::Slice));
             } else {
-                let is_general = core::mem::take(&mut self.retrying) || !self.has_fast_paths;
+                let is_general = core::mem::take(&mut self.retrying) || !self.heap.has_fast_paths;
                 let outcome = if is_general { self.step() } else { self.run_fast() };
                 self.handle(outcome);
             }

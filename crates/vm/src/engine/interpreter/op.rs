@@ -147,6 +147,8 @@ const _: () = assert!(size_of::<Op>() == 16);
 pub struct MethodCache {
     /// The receiver's class and the heap's class epoch, which is never zero at first.
     pub key: u64,
+    /// For a method that was read from a class, whether the class is its receiver.
+    pub is_bound: bool,
     pub method: Value,
 }
 

@@ -98,6 +98,10 @@ impl Interpreter {
 
     /// `dst = object.name`.
     pub(super) fn read_attribute(&mut self, dst: Reg, object: Value, name: Sym, trusted: bool) -> Res<()> {
+        if let Some(getter) = self.heap.native_getter(object, name) {
+            let value = self.heap.invoke(getter, &[object])?;
+            return self.complete(dst, value);
+        }
         if let Some(getter) = self.heap.property_getter(object, name) {
             return self.call_special(getter, [object], dst, Then::Labelled);
         }

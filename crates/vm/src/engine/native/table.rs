@@ -17,15 +17,17 @@ type Directory = HashMap<&'static str, HashMap<&'static str, usize, RandomState>
 pub enum Known {
     Percent,
     Next,
+    NextOfItems,
     Steps,
     ToolCall,
     AgentCall,
 }
 
 /// In the order of [`Known`].
-const KNOWN: [(&str, &str); 5] = [
+const KNOWN: [(&str, &str); 6] = [
     ("_protocol", "__mod__"),
     ("builtins", "next"),
+    ("_containers", "next_of_items"),
     ("_containers", "steps"),
     ("builtins", "tool_call"),
     ("builtins", "agent_call"),

@@ -314,6 +314,11 @@ impl Heap {
     /// An iterator that a loop can step, around an object that has a `__next__`.
     pub(in crate::engine) fn driven(&mut self, object: Value) -> Res<Value> {
         let method = self.special(object, Sym::NEXT).unwrap_or_default();
+        if method.same(self.known_native(Known::NextOfItems))
+            && let Some(items) = self.own_attribute(object, Sym::ITEMS).filter(|&own| self.is_adaptor(own))
+        {
+            return Ok(items.marked(self.read.get() | method.marks()));
+        }
         self.new_adaptor(Ty::Iterator, [method, object], |turn, &mut [method, object]| {
             turn.call(method, &[object])
         })

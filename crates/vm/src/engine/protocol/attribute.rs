@@ -46,6 +46,14 @@ impl Heap {
         (!is_shadowed && name.hook() == 0 && self.is_plain_function(get)).then_some(get)
     }
 
+    /// The native that gives `object.name`, if that is an attribute of a native object.
+    #[inline]
+    pub(in crate::engine) fn native_getter(&self, object: Value, name: Sym) -> Option<Value> {
+        let View::Object(own) = (object.tag() == Tag::OTHER).then(|| self.view(object))? else { return None };
+        let member = self.member(ClassId::of(own.ty()), name).filter(|member| member.tag() == Tag::NATIVE)?;
+        (self.native_at(member.slot()).role == Role::Getter).then_some(member)
+    }
+
     pub(in crate::engine) fn find_attribute(
         &mut self,
         object: Value,
@@ -245,6 +253,18 @@ impl Heap {
         }
     }
 
+    /// Some attributes of an instance, if it holds them all itself.
+    #[inline]
+    pub fn own_fields<const N: usize>(&self, object: Value, names: [Sym; N]) -> Option<[Value; N]> {
+        self.note_marks(self.surface(object));
+        let instance = (object.tag() == Tag::INSTANCE).then(|| &self.instances[object.slot()])?;
+        let mut values = [Value::NONE; N];
+        for (value, name) in values.iter_mut().zip(names) {
+            *value = instance.get(name)?;
+        }
+        Some(values)
+    }
+
     /// Whether an attribute of this name belongs in an instance's `__dict__`.
     fn is_listed(&self, instance: Value, name: Sym) -> bool {
         name != Sym::DICT && self.exception_default(instance, name).is_none()
@@ -358,6 +378,16 @@ impl Heap {
     pub fn set_own_attribute(&mut self, object: Value, name: Sym, value: Value) -> Res<()> {
         if object.tag() == Tag::MODULE && self.module_attribute(object.slot(), name, false)?.is_some() {
             self.set_global(object.slot(), name, value.marked(self.read.get() | object.marks()));
+            return Ok(());
+        }
+        if object.tag() == Tag::INSTANCE
+            && let instance = &self.instances[object.slot()]
+            && instance.attributes.len() <= FEW_ATTRIBUTES
+            && let Some(position) = instance.position(name).filter(|_| name != Sym::DICT)
+        {
+            self.note(object);
+            self.touch(object);
+            self.instances[object.slot()].attributes[position].1 = value;
             return Ok(());
         }
         self.grow(size_of::<(Sym, Value)>())?;

@@ -203,6 +203,9 @@ impl Heap {
     /// One of the six comparisons.
     pub fn compare(&self, op: CompareOp, a: Value, b: Value) -> Res<Value> {
         if self.is_hooked(a, COMPARISON_HOOKS) || self.is_hooked(b, COMPARISON_HOOKS) {
+            if let Some(answer) = self.compare_by_fields(op, a, b) {
+                return Ok(Value::bool(answer));
+            }
             let (direct, reflected) = methods(op);
             if self.comparison_hook(a, direct).or_else(|| self.comparison_hook(b, reflected)).is_some() {
                 return Err(Signal::needs_task());
@@ -329,7 +332,7 @@ impl Heap {
 
     /// The builtin value in an instance that compares as that does, such as an `IntEnum`; else the value itself.
     #[inline(always)]
-    fn unhooked(&self, value: Value) -> Value {
+    pub fn unhooked(&self, value: Value) -> Value {
         if self.is_hooked(value, COMPARISON_HOOKS) { value } else { self.plain(value) }
     }
 

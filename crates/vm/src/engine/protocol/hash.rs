@@ -93,6 +93,18 @@ impl Heap {
         })
     }
 
+    /// What a table keeps of the hash of a tuple of these, if they are a few small integers and strings without labels.
+    #[inline(always)]
+    pub(in crate::engine) fn hash_bare_items(&self, items: &[Value]) -> Option<u32> {
+        (items.len() <= SHORT_TUPLE).then_some(())?;
+        let hash = items.iter().try_fold(EMPTY_HASH, |hash, &item| match () {
+            () if item.is_bare(Tag::INT) => Some(combine(hash, hash_int(item.as_int()))),
+            () if item.is_bare(Tag::STR) => Some(combine(hash, self.str_hash(item.slot()).into())),
+            () => None,
+        });
+        Some(self.hash_number(hash?))
+    }
+
     pub(in crate::engine) fn hash_with(&self, value: Value, seeded: bool) -> Res<i64> {
         if value.tag() == Tag::INSTANCE
             && let Some(hash) = self.hash_instance(value, seeded)?
@@ -139,6 +151,9 @@ impl Heap {
         let instance = &self.instances[value.slot()];
         self.note_marks(value.marks() | instance.shape);
         if let Some(method) = self.hook(value, Sym::HASH) {
+            if let Some(hash) = self.hash_by_fields(value) {
+                return Ok(Some(hash));
+            }
             return Err(if self.is_none(method) { self.unhashable(value) } else { Signal::needs_task() });
         }
         match self.record_of(value) {

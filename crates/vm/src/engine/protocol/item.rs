@@ -108,7 +108,8 @@ impl Heap {
 
     /// `item in container`.
     pub fn contains(&mut self, container: Value, item: Value) -> Res<bool> {
-        match self.contains_hook(container) {
+        let may_have_hook = matches!(container.tag(), Tag::INSTANCE | Tag::CLASS);
+        match may_have_hook.then(|| self.contains_hook(container)).flatten() {
             Some(_) => Err(Signal::needs_task()),
             None => self.builtin_contains(container, item),
         }
@@ -134,6 +135,8 @@ impl Heap {
                 let needle = self.str(item).map_err(wrong)?;
                 return Ok(match *needle.as_bytes() {
                     [byte] => text.as_bytes().contains(&byte),
+                    [first, second, ..] if text.len() <= 64 => (text.as_bytes().windows(needle.len()))
+                        .any(|part| part[0] == first && part[1] == second && part == needle.as_bytes()),
                     _ => text.contains(needle),
                 });
             }
@@ -260,8 +263,8 @@ impl Heap {
             if object.tag() == Tag::STR {
                 return self.substring(object, run);
             }
-            if run.len() <= 8 {
-                let items = smallvec::SmallVec::<[Value; 8]>::from_slice(&self.sequence_at(object)[run]);
+            if run.len() <= 16 {
+                let items = smallvec::SmallVec::<[Value; 16]>::from_slice(&self.sequence_at(object)[run]);
                 return Ok(self.small_sequence(object.tag(), items.into_iter()));
             }
         }

@@ -5,7 +5,7 @@ use alloc::{format, string::String, vec::Vec};
 use crate::{
     bytecode::CodeKind,
     engine::{
-        DictPart, Heap, Res, Signal, Sym, Table, Ty, Value, View, heap::Kind, signal::Callee, value::Tag,
+        DictPart, Heap, Res, Signal, Sym, Table, Ty, Value, View, heap::Kind, signal::{Callee, Fault}, value::Tag,
     },
 };
 
@@ -399,13 +399,81 @@ impl Heap {
         })
     }
 
+    /// `list(iterator)`, of a native iterator or a generator. A list with all the items, or else the call that
+    /// gives it, which must then be made.
+    pub(in crate::engine) fn pour_out(&mut self, iterator: Value) -> Res<Result<Value, [Value; 2]>> {
+        let list = self.list_of(&[])?;
+        let mut items = core::mem::take(&mut self.sequences[list.slot()].items);
+        let is_complete = loop {
+            if iterator.tag() == Tag::GENERATOR || self.meter.wants_collection() {
+                break false;
+            }
+            let mut item = self.quick_item(iterator);
+            // The last step is always the general one, which notes the labels that the iterator has gathered.
+            if item.is_unset() {
+                item = match self.advance(iterator) {
+                    Ok(Some(item)) => item,
+                    Ok(None) => break true,
+                    Err(signal) if signal.is_retried() || matches!(*signal.0, Fault::Wait) => break false,
+                    Err(signal) => return Err(signal),
+                };
+            }
+            self.charge(4)?;
+            if items.len() == items.capacity() {
+                self.meter.count_new(items.len().max(8) * size_of::<Value>());
+                items.reserve_exact(items.len().max(8));
+            }
+            items.push(item);
+        };
+        // What has been drawn can't be drawn again after a collection.
+        if !items.is_empty() {
+            self.touch(list);
+        }
+        self.sequences[list.slot()].items = items;
+        Ok(if is_complete { Ok(list) } else { Err([iterator, list]) })
+    }
+
+    /// `list(iterable)`.
+    pub fn list_from(&mut self, iterable: Value) -> Res<Value> {
+        // Inside an adaptor's step a builtin that signals is called again, so there it must draw nothing first.
+        if self.depth.get() == 0 && self.is_steppable(iterable) {
+            return self.pour_out(iterable)?.map_err(|rest| self.hand_over("_objects", "drain", &rest));
+        }
+        self.items(iterable).and_then(|items| self.new_list(items))
+    }
+
+    /// The items that a `zip` of two lists or tuples has still to give, side by side.
+    pub fn zipped(&self, zip: Value) -> Option<[&[Value]; 2]> {
+        let pair = self.native_iter(zip).filter(|iter| iter.walk == Walk::Zip)?.source;
+        let [a, b] = *self.sequences[pair.slot()].items else { return None };
+        let rest = |iterator: Value| {
+            let Iter { source, position, walk } = *self.native_iter(iterator)?;
+            (walk == Walk::Forwards && matches!(source.tag(), Tag::LIST | Tag::TUPLE)).then_some(())?;
+            self.note_marks(self.surface(iterator) | source.marks());
+            self.sequence_at(source).get(position as usize..)
+        };
+        self.note_marks(self.surface(zip) | pair.marks());
+        Some([rest(a).filter(|_| !a.same(b))?, rest(b)?])
+    }
+
+    /// Moves a `zip` past the `count` rows that [`zipped`](Self::zipped) has shown, and on to its end.
+    pub fn finish_zip(&mut self, zip: Value, count: usize) -> Res<()> {
+        let pair = self.native_iter(zip).map_or(Value::NONE, |iter| iter.source);
+        for nth in 0..self.sequence(pair)?.len() {
+            let (iterator, marks) = (self.sequence_at(pair)[nth], self.read.get());
+            let other = &mut self.others[iterator.slot()];
+            other.shape |= marks;
+            if let Kind::Iter(iter) = &mut other.kind {
+                iter.position += count as u64;
+            }
+        }
+        self.advance(zip).map(drop)
+    }
+
     fn drain(&mut self, iterator: Value, expected: usize) -> Res<Vec<Value>> {
         let mut items = Vec::with_capacity(expected);
         loop {
-            let quickly = match self.quick_pair(iterator) {
-                Some(pair) => self.small_sequence(Tag::TUPLE, [pair.0, pair.1].into_iter()),
-                None => self.quick_advance(iterator),
-            };
+            let quickly = self.quick_item(iterator);
             // The last step is always the general one, which notes the labels that the iterator has gathered.
             let item = if quickly.is_unset() { self.advance(iterator)? } else { Some(quickly) };
             let Some(item) = item else { return Ok(items) };

@@ -2,6 +2,7 @@
 
 mod adaptor;
 mod attribute;
+mod by_fields;
 mod compare;
 mod exception;
 mod hash;

@@ -12,6 +12,7 @@ pub(super) const CONTAINERS: Group = Group {
         "_containers.forget_field", "_containers.set_record", "_containers.settle", "_containers.sort_by",
         "_containers.initialiser", "_containers.steps", "_containers.store_fields",
         "_containers.binder", "_containers.keep_attributes", "_containers.move_last_to_front",
+        "_containers.copy_tree", "_containers.move_to_end", "_containers.next_of_items",
         "bisect.bisect", "bisect.bisect_left", "bisect.bisect_right",
         "collections.deque",
         "collections.deque.__add__", "collections.deque.__copy__", "collections.deque.__delitem__",

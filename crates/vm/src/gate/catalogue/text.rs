@@ -7,7 +7,7 @@ pub(super) const STRINGS: Group = Group {
     reason: "works on text and bytes in the script's own heap",
     names: &[
         "ascii", "bytearray", "bytes", "chr", "format", "ord", "str",
-        "_lines.line_at",
+        "_lines.line_at", "_lines.next_line", "_lines.readline", "_lines.write",
         "bytearray.__add__", "bytearray.__contains__", "bytearray.__delitem__", "bytearray.__getitem__",
         "bytearray.__iadd__", "bytearray.__imul__", "bytearray.__mod__", "bytearray.__mul__",
         "bytearray.__radd__", "bytearray.__rmul__", "bytearray.__setitem__", "bytearray.append",
@@ -68,7 +68,7 @@ pub(super) const FORMATS: Group = Group {
     names: &[
         "_ast.parse",
         "_zlib.adler32", "_zlib.deflate", "_zlib.deflater", "_zlib.inflate", "_zlib.inflater",
-        "_csv.join", "_csv.split",
+        "_csv.join", "_csv.records", "_csv.rows", "_csv.split", "_csv.values",
         "_hashlib.algorithms", "_hashlib.new",
         "_json.decode", "_json.is_flat",
         "_markup.html_start_tag", "_markup.read_xml",

@@ -1,10 +1,9 @@
 //! Methods that take text apart, trim it and join it.
 
 use alloc::format;
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 use core::ops::Range;
 
-use compact_str::CompactString;
 use smallvec::SmallVec;
 
 use super::search::{locate, occurrences};
@@ -278,10 +277,13 @@ pub fn join(cx: &mut Heap, args: &Args) -> Res<Value> {
     }
     afford(cx, 0, length)?;
     if kind == Kind::Str {
-        let (mut out, separator) = (CompactString::with_capacity(length), cx.str(args[0])?);
+        let (mut out, separator) = (String::with_capacity(length), cx.str(args[0])?);
         for (index, &item) in items.iter().enumerate() {
-            if index > 0 && !separator.is_empty() {
-                out.push_str(separator);
+            match *separator.as_bytes() {
+                _ if index == 0 => {}
+                [] => {}
+                [byte] => out.push(char::from(byte & 0x7f)),
+                _ => out.push_str(separator),
             }
             out.push_str(cx.str(item)?);
         }

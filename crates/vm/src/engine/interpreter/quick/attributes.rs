@@ -2,10 +2,12 @@
 
 use core::cell::Cell;
 
+use super::Registers;
+use crate::bytecode::Reg;
 use crate::engine::{
-    ClassId, Heap, Role, Sym, Value, Wrapper,
+    ClassId, Heap, Interpreter, Role, Sym, Value, Wrapper,
     heap::{FEW_ATTRIBUTES, Kind},
-    interpreter::op::MethodCache,
+    interpreter::op::{MethodCache, Op},
     value::Tag,
 };
 
@@ -13,6 +15,23 @@ use crate::engine::{
 #[inline(always)]
 pub fn builtin_method_key(tag: Tag, epoch: u32) -> u64 {
     u64::from(!u32::from(tag.0)) << 32 | u64::from(epoch)
+}
+
+/// Likewise, for a method that is read from a class.
+fn class_method_key(class: Value, epoch: u32) -> u64 {
+    (1 << 31 | class.bits) << 32 | u64::from(epoch)
+}
+
+impl Interpreter {
+    /// Has the running op remember what the general implementation has found in a class.
+    pub(in crate::engine::interpreter) fn cache_class_method(&mut self, class: Value, method: Value, receiver: Option<Value>) {
+        if let Op::LoadMethod { cache, .. } = self.linked.ops[self.pc as usize]
+            && (method.is_bare(Tag::FUNCTION) || method.is_bare(Tag::NATIVE))
+        {
+            let key = class_method_key(class, self.heap.class_epoch);
+            self.linked.caches[cache as usize] = MethodCache { key, method, is_bound: receiver.is_some() };
+        }
+    }
 }
 
 impl Heap {
@@ -121,15 +140,19 @@ impl Heap {
         Some(())
     }
 
-    /// The callee of `object.name(...)`, or the unset value. Unless the object is a module, it is the receiver.
+    /// Puts the callee of `object.name(...)` and its receiver, if it has one, in the register `base` and the next.
     #[inline(never)]
     pub(in crate::engine::interpreter) fn quick_method(
         &self,
         object: Value,
         name: Sym,
         cache: &mut MethodCache,
-    ) -> Value {
-        self.cached_method(object, name, cache).unwrap_or(Value::UNSET)
+        (registers, base): (&mut Registers, Reg),
+    ) -> Option<()> {
+        registers[usize::from(base)] = self.cached_method(object, name, cache)?;
+        let is_bound = if object.tag() == Tag::CLASS { cache.is_bound } else { object.tag() != Tag::MODULE };
+        registers[usize::from(base.wrapping_add(1))] = if is_bound { object } else { Value::UNSET };
+        Some(())
     }
 
     #[inline(always)]
@@ -149,10 +172,13 @@ impl Heap {
                 _ => return None,
             },
             Tag::MODULE => return self.module_function(object, name, cache),
+            Tag::CLASS if object.marks() == 0 => {
+                return (cache.key == class_method_key(object, self.class_epoch)).then_some(cache.method);
+            }
             _ => return None,
         };
         if cache.key != key {
-            *cache = MethodCache { key, method: self.plain_method(object, name)? };
+            *cache = MethodCache { key, method: self.plain_method(object, name)?, is_bound: true };
         }
         Some(cache.method)
     }
@@ -176,7 +202,7 @@ impl Heap {
                 .variables
                 .get(&name)
                 .filter(|variable| variable.public)?;
-            *cache = MethodCache { key, method: Value::count(variable.slot as usize) };
+            *cache = MethodCache { key, method: Value::count(variable.slot as usize), is_bound: false };
         }
         Some(self.library.globals[cache.method.slot()].present()?.marked(module.marks()))
     }

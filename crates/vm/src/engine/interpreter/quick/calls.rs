@@ -6,7 +6,7 @@ use super::Registers;
 use crate::{
     bytecode::{CodeKind, Reg},
     engine::{
-        ClassId, Heap, Interpreter, Res, Sym, Ty, Value,
+        ClassId, Heap, Interpreter, Res, Sym, Ty, Value, Wrapper,
         heap::{EntryPoint, UNLINKED},
         interpreter::{
             frame::{Then, WINDOW},
@@ -16,6 +16,13 @@ use crate::{
         value::Tag,
     },
 };
+
+/// What comes of a call that needs no binding by name.
+pub(super) enum Called {
+    /// A frame whose registers start this far above the callee's place.
+    Frame(EntryPoint, usize, Then),
+    Done(Value),
+}
 
 impl Interpreter {
     /// Enters the function or the class that the running op calls, and says whether a safe point is due.
@@ -36,10 +43,17 @@ impl Interpreter {
             .filter(|_| self.frames.len() <= heap.limits().call_depth)?;
         let has_gap = method && frame[1].is_unset();
         let arguments = (1 + usize::from(has_gap), usize::from(count) + usize::from(method && !has_gap));
-        let (entry_point, inner, then) =
-            heap.make_frame(frame, arguments, names, &mut caches[cache as usize])?;
-        self.push_frame(place + inner, entry_point.pc, dst, then);
-        Some(self.heap.meter.spend(entry_point.cost) || self.heap.meter.wants_collection())
+        let cost = match heap.make_frame(frame, arguments, names, &mut caches[cache as usize])? {
+            Called::Frame(entry_point, inner, then) => {
+                self.push_frame(place + inner, entry_point.pc, dst, then);
+                entry_point.cost
+            }
+            Called::Done(result) => {
+                self.deliver(dst, result);
+                16
+            }
+        };
+        Some(self.heap.meter.spend(cost) || self.heap.meter.wants_collection())
     }
 }
 
@@ -64,7 +78,6 @@ impl Heap {
 
     /// Turns a call of a function, or of a class that needs only its `__init__`, into that function's frame.
     /// The callee is first in `frame`, and `count` arguments follow from `first`; the last have these `names`.
-    /// Gives the new frame's base.
     #[inline(always)]
     fn make_frame(
         &mut self,
@@ -72,12 +85,17 @@ impl Heap {
         (first, count): (usize, usize),
         names: &[u32],
         cache: &mut MethodCache,
-    ) -> Option<(EntryPoint, usize, Then)> {
+    ) -> Option<Called> {
         let callee = frame[0].by_words();
         if callee.is_bare(Tag::FUNCTION) {
-            let (entry_point, _) = self.lay_out(callee, 0, &mut frame[first..], count, names)?;
+            let Some((entry_point, _)) = self.lay_out(callee, 0, &mut frame[first..], count, names) else {
+                return names.is_empty().then(|| self.call_otherwise(frame, first, count))?;
+            };
             frame[first - 1] = callee;
-            return Some((entry_point, first, Then::Value));
+            return Some(Called::Frame(entry_point, first, Then::Value));
+        }
+        if callee.tag() != Tag::CLASS {
+            return names.is_empty().then(|| self.call_with_receiver(frame, first, count))?;
         }
         let init = self.initialiser(callee, cache)?;
         // Nothing can fail once the arguments have moved, so the instance comes first.
@@ -87,7 +105,52 @@ impl Heap {
             frame[place + 3] = frame[place + first].by_words();
         }
         (frame[0], frame[1], frame[2]) = (instance, init, instance);
-        Some((entry_point, 2, Then::Instance))
+        Some(Called::Frame(entry_point, 2, Then::Instance))
+    }
+
+    /// As [`make_frame`](Self::make_frame), for a function that is a cache or a generator's, or takes `*args`.
+    #[inline(never)]
+    fn call_otherwise(&mut self, frame: &mut [Value], first: usize, count: usize) -> Option<Called> {
+        let callee = frame[0].by_words();
+        let function = &self.functions[callee.slot()];
+        if let Some(memo) = &function.memo
+            && let called @ Some(_) = self.call_memo(**memo, frame, first, count)
+        {
+            return called;
+        }
+        let routine = self.library.routines[self.functions[callee.slot()].routine as usize];
+        let named = usize::from(routine.named);
+        let fits = named == routine.positional.into() && (count == named || (count > named && routine.star_args));
+        (fits && routine.entry_point.pc != UNLINKED).then_some(())?;
+        frame[first - 1] = callee;
+        if routine.star_args {
+            let rest = frame[first + named..first + count].iter().map(Value::by_words);
+            frame[first + named] = self.small_sequence(Tag::TUPLE, rest);
+        }
+        if routine.star_keywords {
+            frame[first + named + usize::from(routine.star_args)] = self.empty_dict();
+        }
+        Some(match routine.kind {
+            CodeKind::Function => Called::Frame(routine.entry_point, first, Then::Value),
+            _ => Called::Done(self.new_generator(&frame[first - 1..])),
+        })
+    }
+
+    /// Likewise, for a bound method or an object that has a `__call__`.
+    #[inline(never)]
+    fn call_with_receiver(&self, frame: &mut [Value], first: usize, count: usize) -> Option<Called> {
+        let callee = Some(frame[0].by_words()).filter(|callee| callee.marks() == 0)?;
+        let (function, receiver) = match self.wrapper(callee) {
+            Some(Wrapper::Method { function, receiver }) => (function, receiver),
+            _ => (self.hook(callee, Sym::CALL)?, callee),
+        };
+        let entry_point = function.is_bare(Tag::FUNCTION).then(|| self.functions[function.slot()].entry_point)?;
+        (entry_point.arity as usize == count + 1).then_some(())?;
+        for place in (0..count).rev() {
+            frame[place + 2] = frame[place + first].by_words();
+        }
+        (frame[0], frame[1]) = (function, receiver);
+        Some(Called::Frame(entry_point, 1, Then::Value))
     }
 
     #[inline(always)]
@@ -98,7 +161,7 @@ impl Heap {
             self.class(id)
                 .filter(|class| class.native == Ty::Object && class.hooks & Sym::NEW.hook() == 0)?;
             let method = self.member(id, Sym::INIT).filter(|init| init.is_bare(Tag::FUNCTION))?;
-            *cache = MethodCache { key, method };
+            *cache = MethodCache { key, method, is_bound: true };
         }
         Some(cache.method)
     }

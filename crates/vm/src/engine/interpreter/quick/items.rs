@@ -5,7 +5,7 @@ use core::cell::Cell;
 use super::{Registers, fetch};
 use crate::{
     bytecode::Reg,
-    engine::{Heap, Sym, Table, Value, heap::Slot, interpreter::op::Source, value::Tag},
+    engine::{Heap, Res, Sym, Table, Value, heap::Slot, interpreter::op::Source, value::Tag},
 };
 
 impl Heap {
@@ -70,7 +70,7 @@ impl Heap {
     }
 
     #[inline(never)]
-    fn quick_store(&mut self, object: Value, key: Value, value: Value) -> Option<()> {
+    pub(super) fn quick_store(&mut self, object: Value, key: Value, value: Value) -> Option<()> {
         let dict = self.plain(object);
         let (table, marks) = self
             .plain_table(object, Sym::SETITEM.hook())
@@ -84,6 +84,14 @@ impl Heap {
         }
         table.shape |= marks | key.marks();
         Some(())
+    }
+
+    /// What `Append` does: adds an item to a list that may have to grow, or to a set.
+    pub(in crate::engine::interpreter) fn add_item(&mut self, target: Value, item: Value) -> Res<()> {
+        match target.tag() {
+            Tag::LIST => self.list_mut(target, 1).map(|items| items.push(item)),
+            _ => self.insert(target, item, Value::NONE),
+        }
     }
 
     /// `object[key]` for the constant string in the slot `key`.

@@ -164,7 +164,7 @@ impl Heap {
         iterator: Value,
         place: &mut Value,
     ) -> Res<Advanced> {
-        let mut item = self.quick_advance(iterator);
+        let mut item = self.quick_item(iterator);
         if item.is_unset() {
             self.begin(Value::NONE);
             item = match self.is_adaptor(iterator) {
@@ -200,6 +200,23 @@ impl Heap {
     pub(in crate::engine) fn quick_advance(&mut self, iterator: Value) -> Value {
         let Some((item, next)) = self.peek(iterator) else { return Value::UNSET };
         self.step_to(iterator, next, item)
+    }
+
+    /// As [`quick_advance`](Self::quick_advance), and also for the iterators that give pairs.
+    #[inline(always)]
+    pub(in crate::engine) fn quick_item(&mut self, iterator: Value) -> Value {
+        match self.native_iter(iterator).map(|iter| iter.walk) {
+            None => Value::UNSET,
+            Some(Walk::Enumerate | Walk::Zip | Walk::Table(DictPart::Items, _)) => self.quick_tuple(iterator),
+            Some(_) => self.quick_advance(iterator),
+        }
+    }
+
+    #[inline(never)]
+    fn quick_tuple(&mut self, iterator: Value) -> Value {
+        let Some((first, second)) = self.quick_pair(iterator) else { return Value::UNSET };
+        let marks = self.others[iterator.slot()].shape;
+        self.small_sequence(Tag::TUPLE, [first, second].into_iter()).marked(marks)
     }
 
     /// The parts of the next item of `enumerate`, of `zip` over two, or of a dict's items.
@@ -240,6 +257,10 @@ impl Heap {
         match (walk, source.tag()) {
             (Walk::Forwards, Tag::LIST | Tag::TUPLE) => {
                 Some((*self.sequences[source.slot()].items.get(position as usize)?, position + 1))
+            }
+            (Walk::Backwards, Tag::LIST | Tag::TUPLE) => {
+                let last = position.checked_sub(1)?;
+                Some((*self.sequences[source.slot()].items.get(last as usize)?, last))
             }
             (Walk::Forwards, Tag::OTHER) => {
                 let Kind::Range(range) = self.others[source.slot()].kind else { return None };

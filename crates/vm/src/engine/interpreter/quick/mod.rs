@@ -4,6 +4,7 @@ mod attributes;
 mod calls;
 mod items;
 mod iteration;
+mod memo;
 mod operators;
 mod unusual;
 

@@ -5,6 +5,8 @@ use crate::{
     engine::{
         Heap, Sym, Value,
         interpreter::op::{EQUAL, GREATER, LESS, Outcomes, Test, UNORDERED},
+        heap::Class,
+        protocol::COMPARISON_HOOKS,
         value::Tag,
     },
 };
@@ -113,6 +115,14 @@ impl Heap {
         outlined(self, test, a, b).present()
     }
 
+    /// Whether an instance is equal to nothing but itself, as a member of an enumeration is.
+    #[inline(always)]
+    fn is_only_itself(&self, instance: Value) -> bool {
+        let instance = &self.instances[instance.slot()];
+        let is_plain = |class: &Class| class.hooks & COMPARISON_HOOKS == 0 && !class.has_record;
+        instance.base.is_unset() && self.class(instance.class).is_some_and(is_plain)
+    }
+
     #[inline(always)]
     fn simple_test(&self, test: Test, a: Value, b: Value) -> Option<Value> {
         let mut marks = a.marks() | b.marks();
@@ -128,6 +138,13 @@ impl Heap {
                     (Tag::INT, Tag::INT) => order_ints(a.as_int(), b.as_int()),
                     (Tag::STR, Tag::STR) if (outcomes & LESS == 0) == (outcomes & GREATER == 0) => {
                         if a.same(b) || self.same_text(a, b) { EQUAL } else { LESS }
+                    }
+                    (Tag::INSTANCE, Tag::INSTANCE)
+                        if (outcomes & LESS == 0) == (outcomes & GREATER == 0)
+                            && self.is_only_itself(a)
+                            && self.is_only_itself(b) =>
+                    {
+                        if a.same(b) { EQUAL } else { LESS }
                     }
                     (Tag::STR | Tag::TUPLE | Tag::OTHER, _) => {
                         self.read.set(0);

@@ -12,7 +12,7 @@ use crate::{
         heap::Need,
         interpreter::frame::Then,
         native::{self, call_builtin},
-        signal::Fault,
+        signal::{Callee, Fault},
     },
 };
 
@@ -57,7 +57,18 @@ impl Interpreter {
             return self.begin_task(Job::Builtin(call));
         };
         if let Some(call) = &conversion.call {
-            self.enter(call.callee, &call.arguments, &[], Then::Argument)?;
+            let mut arguments = call.arguments.clone();
+            if matches!(call.callee, Callee::Prelude("_objects", "drain")) && self.heap.is_adaptor(arguments[0]) {
+                match self.heap.pour_out(arguments[0])? {
+                    Ok(list) => {
+                        let list = self.heap.conclude(Ok(list))?;
+                        self.set(register, list.marked(self.register(register).marks()));
+                        return Ok(());
+                    }
+                    Err(rest) => arguments = rest.into_iter().collect(),
+                }
+            }
+            self.enter(call.callee, &arguments, &[], Then::Argument)?;
             self.frames.last_mut().into_iter().for_each(|frame| frame.dst = register);
             return Ok(());
         }

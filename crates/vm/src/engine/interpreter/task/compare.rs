@@ -85,6 +85,9 @@ impl Task {
         if let order @ Some(_) = self.order_plainly(a, b) {
             return Ok(holds(op, order));
         }
+        if let Some(answer) = self.compare_by_fields(op, a, b) {
+            return Ok(answer);
+        }
         let outcome = match self.tester(op, a, b) {
             // Nearly always the first method decides, and then no future needs a box.
             Some((method, arguments, Then::Test)) => {
