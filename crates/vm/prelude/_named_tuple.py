@@ -31,9 +31,11 @@ class NamedTupleBase(tuple):
         return dict(zip(self._fields, self))
 
     def _replace(self, /, **changes: object) -> NamedTupleBase:
-        values = [changes.pop(name, value) for name, value in zip(self._fields, self)]
-        if changes:
-            raise ValueError(f"Got unexpected field names: {list(changes)}")
+        values, names = list(self), self._fields
+        for name in changes:
+            if name not in names:
+                raise ValueError(f"Got unexpected field names: {[one for one in changes if one not in names]}")
+            values[names.index(name)] = changes[name]
         return self._make(values)
 
     def __repr__(self) -> str:

@@ -63,6 +63,10 @@ def print_to(file: object, values: tuple, sep: str | None, end: str | None) -> N
     file.write("\n" if end is None else end)
 
 
+def write_to(file: object, line: str) -> None:
+    file.write(line)
+
+
 def drain(iterable: Iterable, earlier: list | None = None) -> list:
     items = [item for item in iterable]  # noqa: C416 - list() would come back here
     return earlier + items if earlier else items

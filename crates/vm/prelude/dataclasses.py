@@ -358,6 +358,8 @@ def _plain(value: object, build: Callable) -> object:
     if hasattr(kind, "__dataclass_fields__"):
         entries = value.__dataclass_fields__.values()
         return build([(e.name, _plain(getattr(value, e.name), build)) for e in entries if e._stored])
+    if hasattr(kind, "_member_map_"):
+        return value
     if isinstance(value, (list, tuple)):
         items = [_plain(item, build) for item in value]
         return kind(*items) if hasattr(value, "_fields") else kind(items)
@@ -381,12 +383,10 @@ def astuple(obj: object, *, tuple_factory: Callable = tuple) -> tuple:
 
 def replace(obj: object, /, **changes: object) -> object:
     _require_instance(obj, "replace")
-    kept = {}
-    for entry in fields(obj):
-        if entry.init:
-            kept[entry.name] = getattr(obj, entry.name)
-        elif entry.name in changes:
-            raise ValueError(
-                f"field {entry.name} is declared with init=False, it cannot be specified with replace()"
-            )
-    return type(obj)(**(kept | changes))
+    for name, entry in obj.__dataclass_fields__.items():
+        if name not in changes:
+            if entry.init and entry._stored:
+                changes[name] = getattr(obj, name)
+        elif not entry.init:
+            raise ValueError(f"field {name} is declared with init=False, it cannot be specified with replace()")
+    return type(obj)(**changes)

@@ -47,6 +47,7 @@ class nonmember(member):
 
 # The wrapper's name is also a natural one for a variable.
 _Marked = member
+_HASHABLE = (str, int)
 _SETTINGS = (
     "_generate_next_value_",
     "_missing_",
@@ -150,6 +151,10 @@ def _add_members(cls: type, pairs: list) -> None:
 
 
 def _look_up(cls: type, value: object, *more: object, **options: object) -> object:
+    if type(value) in _HASHABLE and not (more or options):
+        member = cls._value2member_map_.get(value)
+        if member is not None:
+            return member
     if more and cls._member_map_:
         value = (value, *more)
     elif more or options:

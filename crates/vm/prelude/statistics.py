@@ -8,6 +8,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
+from _numbers import moments
+
 __all__ = [
     "NormalDist",
     "StatisticsError",
@@ -61,6 +63,15 @@ def _scaled(data: list, kind: type) -> tuple[list[int] | None, int]:
     return [top * (scale // bottom) for top, bottom in ratios], scale
 
 
+def _moments(data: list, squared: bool) -> tuple[int | None, int, int, type]:
+    """As the native `moments`, for numbers of any type. An infinity or a NaN makes the total None."""
+    kind = _common_type(data)
+    values, scale = _scaled(data, kind)
+    if values is None:
+        return None, 0, scale, kind
+    return sum(values), sum([value * value for value in values]) if squared else 0, scale, kind
+
+
 def _as_type(top: int, bottom: int, kind: type) -> object:
     if kind is int and top % bottom == 0:
         return top // bottom
@@ -74,9 +85,8 @@ def mean(data: Iterable) -> object:
     data = list(data)
     if not data:
         raise StatisticsError("mean requires at least one data point")
-    kind = _common_type(data)
-    values, scale = _scaled(data, kind)
-    return sum(data) if values is None else _as_type(sum(values), scale * len(data), kind)
+    total, _, scale, kind = moments(data) or _moments(data, False)
+    return sum(data) if total is None else _as_type(total, scale * len(data), kind)
 
 
 def fmean(data: Iterable, weights: Iterable | None = None) -> float:
@@ -198,14 +208,11 @@ def _spread(name: str, data: Iterable, centre: object, lost: int) -> tuple[objec
         raise StatisticsError(f"{name} requires at least {'two data points' if lost else 'one data point'}")
     if centre is not None:
         data = [(value - centre) * (value - centre) for value in data]
-    kind = _common_type(data)
-    values, scale = _scaled(data, kind)
-    if values is None:
+    total, squares, scale, kind = moments(data) or _moments(data, centre is None)
+    if total is None:
         return sum(data), 0, kind
-    total = sum(values)
     if centre is not None:
         return total, scale * (count - lost), kind
-    squares = sum([value * value for value in values])
     return count * squares - total * total, scale * scale * count * (count - lost), kind
 
 

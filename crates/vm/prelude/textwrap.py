@@ -2,62 +2,11 @@
 
 from __future__ import annotations
 
+from _wrapping import pieces, take_line
+
 __all__ = ["TextWrapper", "dedent", "fill", "indent", "shorten", "wrap"]
 
-_SPACES = " \t\n\x0b\x0c\r"
-
-
-def _is_word(character: str) -> bool:
-    return character.isalnum() or character == "_"
-
-
-def _shape(word: str) -> str:
-    """Reduce a word to `a` for a letter, `0` for a digit, `.` for punctuation, `-`, and `?` for the rest."""
-    return "".join(
-        [
-            "0"
-            if c.isdecimal()
-            else "a"
-            if _is_word(c)
-            else "-"
-            if c == "-"
-            else "."
-            if c in "!\"'&.,?"
-            else "?"
-            for c in word
-        ]
-    )
-
-
-def _split_at_hyphens(word: str) -> list[str]:
-    """Split after a hyphen inside a compound word, and around a dash (`--`) between words."""
-    shape, parts, start = _shape(word), [], 0
-    at = shape.find("-", 1)
-    while at > 0:
-        end = at + 1
-        while shape.startswith("-", end):
-            end += 1
-        if end - at > 1:
-            if shape[at - 1] in "a0." and shape.startswith(("a", "0"), end):
-                parts += (word[start:at], word[at:end])
-                start = end
-        elif shape.endswith(("aa", "a-a"), 0, at) and shape.startswith(("aa", "a-a"), end):
-            parts.append(word[start:end])
-            start = end
-        at = shape.find("-", end)
-    return [*parts, word[start:]]
-
-
-def _runs(text: str) -> list[str]:
-    """Split into words and the runs of white space between them."""
-    if not any(space in text for space in _SPACES[1:]) and "  " not in text:
-        return [run for word in text.split(" ") for run in (" ", word) if run][1:]
-    runs, start = [], 0
-    for at in range(1, len(text) + 1):
-        if at == len(text) or (text[at] in _SPACES) != (text[start] in _SPACES):
-            runs.append(text[start:at])
-            start = at
-    return runs
+_TO_SPACES = dict.fromkeys(b"\t\n\x0b\x0c\r", " ")
 
 
 def _ends_sentence(word: str) -> bool:
@@ -92,41 +41,18 @@ class TextWrapper:
         self.fix_sentence_endings = fix_sentence_endings
 
     def _pieces(self, text: str) -> list[str]:
-        """Split into the pieces between which a line may end."""
-        if self.expand_tabs:
-            text = text.expandtabs(self.tabsize)
-        if self.replace_whitespace:
-            for space in _SPACES[1:]:
-                text = text.replace(space, " ")
-        pieces = []
-        for run in _runs(text):
-            if self.break_on_hyphens and "-" in run:
-                pieces += _split_at_hyphens(run)
-            elif self.fix_sentence_endings and run == " " and pieces and _ends_sentence(pieces[-1]):
-                pieces.append("  ")
-            else:
-                pieces.append(run)
-        return pieces
-
-    def _take_line(self, stack: list[str], room: int) -> list[str]:
-        """Move pieces off the stack while they fit, and part of one that is longer than any line."""
-        line, left = [], room
-        while stack and len(stack[-1]) <= left:
-            line.append(stack.pop())
-            left -= len(line[-1])
-        if stack and len(stack[-1]) > room:
-            if self.break_long_words:
-                word, cut = stack[-1], left if room > 0 else 1
-                hyphen = word.rfind("-", 0, cut) if self.break_on_hyphens and len(word) > cut else -1
-                if hyphen > 0 and word[:hyphen].strip("-"):
-                    cut = hyphen + 1
-                line.append(word[:cut])
-                stack[-1] = word[cut:]
-            elif not line:
-                line.append(stack.pop())
-        if self.drop_whitespace and line and not line[-1].strip():
-            line.pop()
-        return line
+        """Split into the pieces between which a line may end, last first."""
+        if not text.isprintable():
+            if self.expand_tabs:
+                text = text.expandtabs(self.tabsize)
+            if self.replace_whitespace:
+                text = text.translate(_TO_SPACES)
+        stack = pieces(text, self.break_on_hyphens)
+        if self.fix_sentence_endings:
+            for at in range(len(stack) - 1):
+                if stack[at] == " " and _ends_sentence(stack[at + 1]):
+                    stack[at] = "  "
+        return stack
 
     def _truncate(self, lines: list[str], line: list[str], margin: str) -> list[str]:
         """End the text with the placeholder, on this line or else on the one before."""
@@ -142,7 +68,7 @@ class TextWrapper:
 
     def wrap(self, text: str) -> list[str]:
         """Break a paragraph into lines."""
-        stack, lines = self._pieces(text)[::-1], []
+        stack, lines = self._pieces(text), []
         if self.width <= 0:
             raise ValueError(f"invalid width {self.width!r} (must be > 0)")
         if self.max_lines is not None:
@@ -153,7 +79,8 @@ class TextWrapper:
             margin = self.subsequent_indent if lines else self.initial_indent
             if lines and self.drop_whitespace and not stack[-1].strip():
                 stack.pop()
-            line = self._take_line(stack, self.width - len(margin))
+            room = self.width - len(margin)
+            line = take_line(stack, room, self.break_long_words, self.break_on_hyphens, self.drop_whitespace)
             if not line:
                 continue
             written = margin + "".join(line)

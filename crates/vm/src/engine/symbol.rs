@@ -183,11 +183,13 @@ pub(super) struct Symbols {
     /// The other places, lowest last.
     vacant: Vec<u32>,
     hasher: RandomState,
+    /// The names that strings have lately been found to be, by those strings' hashes.
+    recent: [Sym; 64],
 }
 
 impl Symbols {
     pub fn new(hasher: RandomState) -> Self {
-        Self { texts: Vec::new(), index: HashTable::new(), vacant: Vec::new(), hasher }
+        Self { texts: Vec::new(), index: HashTable::new(), vacant: Vec::new(), hasher, recent: [Sym::INIT; 64] }
     }
 
     /// The bytes that a name counts as.
@@ -203,9 +205,19 @@ impl Symbols {
         })
     }
 
+    /// As [`find`](Self::find), for text whose hash is known.
+    #[inline]
+    pub fn recall(&mut self, text: &str, hash: u32) -> Option<Sym> {
+        let place = hash as usize % self.recent.len();
+        if self.text(self.recent[place]) != text {
+            self.recent[place] = self.find(text)?;
+        }
+        Some(self.recent[place])
+    }
+
     /// Adds a name that [`find`](Self::find) does not know.
     pub fn add(&mut self, text: &str) -> Sym {
-        let Self { texts, index, vacant, hasher } = self;
+        let Self { texts, index, vacant, hasher, .. } = self;
         let place = vacant.pop().unwrap_or_else(|| {
             texts.push(CompactString::default());
             texts.len() as u32 - 1
@@ -226,7 +238,8 @@ impl Symbols {
 
     /// Forgets every name but these, which keep their symbols, and gives the bytes that are left.
     pub fn retain(&mut self, used: impl Iterator<Item = Sym>) -> usize {
-        let Self { texts, index, vacant, hasher } = self;
+        let Self { texts, index, vacant, hasher, recent } = self;
+        recent.fill(Sym::INIT);
         let mut is_used = vec![false; texts.len()];
         used.filter_map(|name| (name.0 as usize).checked_sub(KNOWN.len()))
             .for_each(|own| is_used[own] = true);

@@ -2,7 +2,7 @@
 
 use alloc::format;
 
-use super::contents::{Stored, is_builtin};
+use super::contents::Stored;
 use crate::{
     builtins::{Args, Native},
     engine::{Heap, Res, Signal, Value, View},
@@ -101,11 +101,10 @@ enum Total {
 }
 
 impl Total {
-    #[inline]
+    #[inline(always)]
     fn of(cx: &Heap, value: Value) -> Option<Self> {
-        match is_builtin(cx, value).then(|| cx.view(value))? {
+        match cx.exact_number(value)? {
             View::Int(number) => Some(Self::Integer(number)),
-            View::Bool(truth) => Some(Self::Integer(truth.into())),
             View::Float(number) => Some(Self::Real(number)),
             _ => None,
         }

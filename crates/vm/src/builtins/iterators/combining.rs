@@ -103,10 +103,14 @@ fn chain(cx: &mut Heap, iterables: Value) -> Res<Value> {
         loop {
             turn.stop_for_good(current.is_unset());
             *current = match current.present() {
-                Some(source) => match turn.next(source)? {
-                    Some(item) => return Ok(item),
-                    None => Value::UNSET,
-                },
+                Some(source) => {
+                    turn.relay(source, u64::MAX);
+                    if let Some(item) = turn.next(source)? {
+                        return Ok(item);
+                    }
+                    turn.relay(Value::UNSET, 0);
+                    Value::UNSET
+                }
                 None => {
                     let iterable = turn.pull(*iterables)?;
                     turn.iterate(iterable)?

@@ -109,7 +109,12 @@ fn slice(cx: &mut Heap, args: &Args) -> Res<Value> {
     let (source, end, mut position) = (cx.source(args[0])?, stop.max(wanted), 0);
     cx.new_adaptor(Ty::Iterator, [source], move |turn, &mut [source]| {
         turn.stop_for_good(true);
+        let relayed = turn.relayed();
+        (position, wanted) = (position + relayed, wanted.saturating_add(relayed));
         while position < end {
+            if step == 1 && position == wanted {
+                turn.relay(source, end - position);
+            }
             let item = turn.pull(source)?;
             position += 1;
             if position > wanted {

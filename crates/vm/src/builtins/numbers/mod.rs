@@ -7,6 +7,7 @@ mod functions;
 mod math;
 mod methods;
 mod modular;
+mod moments;
 mod summation;
 mod twister;
 
@@ -21,6 +22,7 @@ pub(super) const TABLES: &[&[Native]] = &[
     functions::NATIVES,
     math::NATIVES,
     methods::NATIVES,
+    moments::NATIVES,
     summation::NATIVES,
     twister::NATIVES,
 ];

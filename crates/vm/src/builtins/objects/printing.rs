@@ -7,7 +7,7 @@ use tidegate_capability::Labels;
 use crate::{
     builtins::{Args, Native},
     bytecode::Conversion,
-    engine::{Heap, Printed, Res, Stream, Task, Value},
+    engine::{Heap, Printed, Res, Stream, Sym, Task, Value},
 };
 
 pub const NATIVES: &[Native] = &[
@@ -31,10 +31,28 @@ pub const NATIVES: &[Native] = &[
 /// Each value is printed with its own labels, so that a secret hides only itself.
 fn print(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
     if let Some(file) = redirection(cx, args) {
+        // The library's own text streams can't tell one write from several.
+        if cx.own_attribute(file, Sym::AHEAD).is_some() && cx.is_library_class(cx.class_of(file)) {
+            match whole_line(cx, args) {
+                Ok(line) => return cx.new_str(line).and_then(|line| Err(cx.hand_over("_objects", "write_to", &[file, line]))),
+                Err(signal) if signal.as_limit().is_some() => return Err(signal),
+                Err(_) => {}
+            }
+        }
         let values = cx.tuple_of(args.rest())?;
         return Err(cx.hand_over("_objects", "print_to", &[file, values, args[0], args[1]]));
     }
     Line::new(cx, [args[0], args[1]]).write(cx, args)
+}
+
+fn whole_line(cx: &Heap, args: &Args<'_>) -> Res<String> {
+    let mark = |given, default| if cx.is_none(given) { Ok(default) } else { cx.str(given) };
+    let (separator, mut line) = (mark(args[0], " ")?, String::new());
+    for (position, &value) in args.rest().iter().enumerate() {
+        cx.write(if position > 0 { separator } else { "" }, &mut line)?;
+        cx.text(value, &mut line)?;
+    }
+    cx.write(mark(args[1], "\n")?, &mut line).map(|()| line)
 }
 
 async fn print_task(cx: &mut Task, args: &Args<'_>) -> Res<Value> {

@@ -20,6 +20,7 @@ mod re;
 mod regex;
 mod subject;
 mod unicodedata;
+mod wrapping;
 mod zlib;
 
 pub use format::percent::{percent, percent_task};
@@ -45,5 +46,6 @@ pub const TABLES: &[&[Native]] = &[
     hash::NATIVES,
     binascii::NATIVES,
     unicodedata::NATIVES,
+    wrapping::NATIVES,
     zlib::NATIVES,
 ];

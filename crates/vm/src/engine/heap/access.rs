@@ -283,6 +283,17 @@ impl Heap {
         (value.tag() == Tag::INT).then(|| value.as_int())
     }
 
+    /// A builtin `bool`, `float`, or `int` that fits 64 bits.
+    #[inline(always)]
+    pub fn exact_number(&self, value: Value) -> Option<View<'static>> {
+        self.note(value);
+        match value.tag() {
+            Tag::INT | Tag::BOOL => Some(View::Int(value.as_int())),
+            Tag::FLOAT => Some(View::Float(value.as_float())),
+            _ => None,
+        }
+    }
+
     /// A `str` itself, and not an instance of a subclass.
     #[inline(always)]
     pub fn exact_str(&self, value: Value) -> Option<&str> {

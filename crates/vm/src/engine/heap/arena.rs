@@ -23,8 +23,8 @@ pub struct Arena<T> {
     slots: Vec<T>,
     /// One bit for each slot that was live at the last collection.
     marks: Vec<Cell<u64>>,
-    /// Likewise, for each that has been borrowed mutably since.
-    written: Vec<u64>,
+    /// Those of them that have not been borrowed mutably since.
+    unchanged: Vec<u64>,
     /// What the last sweep found, for each 64 slots.
     groups: Vec<Group>,
     /// How many groups have been drawn on since. Slots are claimed from the last of them.
@@ -43,7 +43,7 @@ struct Group {
 
 impl<T> Default for Arena<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), marks: Vec::new(), written: Vec::new(), groups: Vec::new(), drawn: 0, empty: 0 }
+        Self { slots: Vec::new(), marks: Vec::new(), unchanged: Vec::new(), groups: Vec::new(), drawn: 0, empty: 0 }
     }
 }
 
@@ -113,12 +113,10 @@ impl<T: Slot> Arena<T> {
         if reach == Reach::All {
             self.marks.clear();
         }
-        for (number, (marks, written)) in self.marks.iter().zip(&self.written).enumerate() {
-            ones(marks.get() & written).for_each(|bit| revisit(number * 64 + bit));
+        for (number, (marks, unchanged)) in self.marks.iter().zip(&self.unchanged).enumerate() {
+            ones(marks.get() & !unchanged).for_each(|bit| revisit(number * 64 + bit));
         }
         self.marks.resize(self.slots.len().div_ceil(64), Cell::new(0));
-        self.written.clear();
-        self.written.resize(self.marks.len(), 0);
     }
 
     /// Marks a slot as live, and says whether it was not yet.
@@ -141,6 +139,8 @@ impl<T: Slot> Arena<T> {
         if let Some(last) = core::mem::take(&mut self.drawn).checked_sub(1) {
             self.groups[last].empty = core::mem::take(&mut self.empty);
         }
+        self.unchanged.clear();
+        self.unchanged.extend(self.marks.iter().map(Cell::get));
         let used = self.marks.iter().rposition(|word| word.get() != 0).map_or(0, |last| last + 1);
         if release {
             self.slots.truncate(used * 64);
@@ -178,8 +178,11 @@ impl<T> IndexMut<usize> for Arena<T> {
     #[inline(always)]
     fn index_mut(&mut self, index: usize) -> &mut T {
         // A slot past the end of these is newer than the last collection.
-        if let Some(word) = self.written.get_mut(index / 64) {
-            *word |= 1 << (index % 64);
+        if let Some(word) = self.unchanged.get_mut(index / 64)
+            && *word >> (index % 64) & 1 != 0
+        {
+            core::hint::cold_path();
+            *word ^= 1 << (index % 64);
         }
         &mut self.slots[index]
     }

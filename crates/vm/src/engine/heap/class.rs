@@ -183,6 +183,11 @@ impl Heap {
             }
     }
 
+    /// Whether the prelude defined a class.
+    pub fn is_library_class(&self, class: ClassId) -> bool {
+        self.class(class).is_some_and(|class| class.in_prelude)
+    }
+
     /// `isinstance`, for a builtin type.
     pub fn is_instance(&self, value: Value, of: Ty) -> bool {
         self.is_subclass(self.class_of(value), ClassId::of(of))

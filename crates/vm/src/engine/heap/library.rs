@@ -143,9 +143,10 @@ impl Heap {
 
     /// The symbol for a string.
     pub fn symbol(&mut self, name: Value) -> Res<Sym> {
-        let text = self.str(name)?;
-        self.charge(text.len() / 16)?;
-        match self.symbols.find(text) {
+        self.charge(self.str(name)?.len() / 16)?;
+        let slot = self.plain(name).slot();
+        let (text, hash) = (self.strings.get(slot), self.str_hash(slot));
+        match self.symbols.recall(text, hash) {
             Some(known) => Ok(known),
             None => {
                 self.reserve(2 * text.len())?;

@@ -13,15 +13,15 @@ const SLICE: u64 = 100_000;
 /// How deep a native may walk into nested data. It is what a 512 KiB stack holds, so it is no setting.
 const WALK_DEPTH: usize = 200;
 /// The least that may be allocated between two collections.
-const NURSERY: usize = 512 << 10;
+const NURSERY: usize = 256 << 10;
 
-/// How many collections in a row may spare the old objects. It bounds how long an error in their count lasts.
-const PARTIAL_COLLECTIONS: u8 = 128;
+/// A full collection comes at the latest when this many times the leeway has been allocated.
+const PATIENCE: usize = 32;
 
 /// How much the heap may grow before the next full collection. A larger share of what is live would save time,
 /// and would add as much to the peak.
 fn leeway(live: usize) -> usize {
-    (live / 4 * 3).max(2 * NURSERY)
+    (live / 4 * 3).max(4 * NURSERY)
 }
 
 /// How the host stops a run from outside: the VM has no clock.
@@ -45,8 +45,8 @@ pub struct Meter {
     pub threshold: usize,
     /// A collection that leaves more than this is followed by a full one.
     most_old: usize,
-    /// How many more collections may spare the old objects.
-    partial_left: u8,
+    /// How much more may be allocated before a full collection is due anyway.
+    patience: usize,
     memory_limit: usize,
     /// What the allowances for overshooting that are parts of.
     scale: usize,
@@ -74,7 +74,7 @@ impl Meter {
             young: 0,
             threshold: 0,
             most_old: 0,
-            partial_left: 0,
+            patience: 0,
             permanent: 0,
             largest_buffer: Cell::new(0),
             collected: false,
@@ -142,13 +142,13 @@ impl Meter {
 
     /// Whether the collection that is due need look only at young objects. Near the limit, each is a full one.
     pub fn may_spare_old(&self) -> bool {
-        self.partial_left > 0 && self.used <= self.memory_limit / 2
+        self.patience > 0 && self.used <= self.memory_limit / 2
     }
 
     /// Records what a full collection left, and says whether that is within the limit.
     pub fn settle(&mut self, live: usize) -> bool {
         (self.used, self.most_old) = (live, live.saturating_add(leeway(live)));
-        self.partial_left = if self.stress { 7 } else { PARTIAL_COLLECTIONS };
+        self.patience = if self.stress { 1024 } else { leeway(live).saturating_mul(PATIENCE) };
         self.schedule(0);
         live <= self.memory_limit
     }
@@ -157,14 +157,14 @@ impl Meter {
     /// besides. Says whether that will do for now.
     pub fn promote(&mut self, survivors: usize, revisited: usize) -> bool {
         self.used = self.used.saturating_sub(self.young) + survivors;
-        self.partial_left -= 1;
+        self.patience = self.patience.saturating_sub(self.young.max(1));
         self.schedule(revisited);
         self.used <= self.most_old
     }
 
     /// Sets the next collection, so far off that what it reads is in proportion to what has been allocated.
     fn schedule(&mut self, revisited: usize) {
-        let (live, nursery) = (self.used, (revisited / 2).max(self.used / 16).max(NURSERY));
+        let (live, nursery) = (self.used, revisited.min(self.used / 4).max(self.used / 32).max(NURSERY));
         let room = if live.saturating_add(nursery) <= self.memory_limit / 2 { nursery } else { leeway(live) };
         // Close to the limit, a little overshoot keeps collections from following each other at once.
         let ceiling = self.memory_limit.max(live.saturating_add(self.scale / 16));

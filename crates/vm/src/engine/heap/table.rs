@@ -333,8 +333,7 @@ impl Table {
         match &self.index {
             None => self.entries.iter().position(matches),
             Some(index) => {
-                let mut candidates = index.iter_hash(spread(hash));
-                candidates.find(|&&at| matches(&self.entries[at as usize])).map(|&at| at as usize)
+                index.find(spread(hash), |&at| matches(&self.entries[at as usize])).map(|&at| at as usize)
             }
         }
     }

@@ -41,7 +41,7 @@ const INDIRECTIONS: usize = 32;
 
 impl Heap {
     /// The `__new__` that does all that calling a class does: one of the prelude's, where there is no `__init__`.
-    fn sole_constructor(&self, class: ClassId) -> Option<Value> {
+    pub(super) fn sole_constructor(&self, class: ClassId) -> Option<Value> {
         let new = self.member(class, Sym::NEW).filter(|new| new.tag() == Tag::FUNCTION)?;
         self.library.unit_of(self.functions[new.slot()].routine).program.module?;
         let (init, nothing) =

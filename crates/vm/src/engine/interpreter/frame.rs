@@ -63,6 +63,8 @@ pub enum Then {
     TaskItem,
     /// Likewise, for the adaptor that the header starts with.
     AnswerItem,
+    /// Likewise, by a loop over the adaptor that the header starts with, which relays its items.
+    Relayed,
 }
 
 impl Then {
@@ -80,7 +82,7 @@ impl Then {
     }
 
     pub fn is_generator(self) -> bool {
-        matches!(self, Self::Loop | Self::Next | Self::Delegate | Self::TaskItem | Self::AnswerItem)
+        matches!(self, Self::Loop | Self::Next | Self::Delegate | Self::TaskItem | Self::AnswerItem | Self::Relayed)
     }
 
     pub fn is_for_task(self) -> bool {
@@ -192,7 +194,7 @@ impl Interpreter {
                 self.tasks.outcome = frame.then.is_for_task().then_some(Ok(Value::NONE));
             }
             Then::Exit => self.exit = Some(Exit::Returned(value)),
-            Then::Loop | Then::Next | Then::Delegate | Then::TaskItem | Then::AnswerItem => {
+            Then::Loop | Then::Next | Then::Delegate | Then::TaskItem | Then::AnswerItem | Then::Relayed => {
                 self.retire(subject, value);
                 return self.exhausted(subject, value, default.present(), frame.dst, frame.then);
             }
@@ -205,6 +207,8 @@ impl Interpreter {
         let (frame, [owner, subject, _]) = self.pop_frame();
         if matches!(frame.then, Then::Answer | Then::AnswerItem) {
             self.heap.leave_unanswered(owner, cause.marks(), false);
+        } else if frame.then == Then::Relayed {
+            self.heap.fail_relay(owner, cause.marks());
         }
         if frame.then.is_generator() {
             self.retire(subject, cause);

@@ -175,6 +175,9 @@ impl Interpreter {
             if frame.then == Then::AnswerItem {
                 return self.heap.answer(owner, value, generator.marks());
             }
+            if frame.then == Then::Relayed {
+                self.heap.pass_relayed(owner, generator.marks());
+            }
             if let Op::NextItem { body, .. } | Op::NextPair { body, .. } = self.linked.ops[self.pc as usize] {
                 self.stack[self.base + usize::from(frame.dst)] = value;
                 self.heap.meter.spend(self.pc.saturating_sub(body));
@@ -198,6 +201,8 @@ impl Interpreter {
         self.heap.note_marks(marks);
         match (then, default) {
             (Then::Loop, _) => self.pc += 1,
+            // The loop steps its adaptor again, which finds the generator finished.
+            (Then::Relayed, _) => {}
             (Then::AnswerItem, Some(owner)) => self.heap.answer(owner, END, marks),
             (Then::TaskItem, _) => self.tasks.outcome = Some(Ok(Value::UNSET.marked(marks))),
             _ if self.heap.generators[generator.slot()].kind == CodeKind::AsyncGenerator => {

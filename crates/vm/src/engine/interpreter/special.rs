@@ -2,7 +2,7 @@
 
 use alloc::format;
 
-use super::{Interpreter, call::Spread, frame::Then, task::Job};
+use super::{Interpreter, call::Spread, frame::{HEADER, Then}, op::Op, task::Job};
 use crate::{
     bytecode::{CodeKind, CompareOp, Instr, Reg},
     engine::{
@@ -178,12 +178,22 @@ impl Interpreter {
         }
         let frames = self.frames.len();
         self.heap.begin(subject);
+        if let Op::NextItem { dst, state, top, .. } | Op::NextPair { dst, state, top, .. } = self.linked.ops[self.pc as usize]
+            && let (iterator, inner) = (self.register(state), self.base + usize::from(top) + HEADER)
+            && self.heap.has_fast_paths
+            && !self.heap.wanted.is_call
+            && self.heap.relays(iterator, subject)
+            && self.resume_quickly(subject, inner, dst, Then::Relayed).is_some()
+        {
+            self.stack[inner - HEADER] = iterator;
+            return Ok(());
+        }
         self.heap.await_answer(owner);
         let entered = if self.heap.wanted.is_call {
             let arguments = core::mem::take(&mut self.heap.wanted.arguments);
             let entered = self.enter(Callee::Value(subject), &arguments, &[], Then::Answer);
             self.heap.wanted.arguments = arguments;
-            entered.map(|()| self.stack[self.base - super::frame::HEADER] = owner)
+            entered.map(|()| self.stack[self.base - HEADER] = owner)
         } else {
             self.step_generator(subject, Some(owner), 0, Then::AnswerItem)
         };

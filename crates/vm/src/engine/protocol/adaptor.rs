@@ -9,6 +9,7 @@ use core::ops::{Deref, DerefMut};
 
 use smallvec::SmallVec;
 
+use super::relay::Relay;
 use crate::{
     bytecode::BinaryOp,
     engine::{
@@ -66,7 +67,8 @@ pub struct Adaptor<L: ?Sized = dyn Logic> {
     is_waiting: bool,
     /// The adaptor whose step stopped because this one's did, if there is one.
     outer: Value,
-    life: Life,
+    pub(super) life: Life,
+    pub(super) relay: Relay,
     logic: L,
 }
 
@@ -81,7 +83,7 @@ pub enum Life {
 }
 
 impl Life {
-    fn give_up_step(&mut self) {
+    pub(super) fn give_up_step(&mut self) {
         if *self == Self::StopsForGood {
             *self = Self::Stopped;
         }
@@ -90,7 +92,7 @@ impl Life {
 
 pub trait Logic: Send {
     fn held(&self) -> &[Value];
-    fn run(&mut self, cx: &mut Heap, log: &mut Log, life: &mut Life, owner: Value) -> Value;
+    fn run(&mut self, cx: &mut Heap, log: &mut Log, life: &mut Life, relay: &mut Relay, owner: Value) -> Value;
 }
 
 struct Stepper<const N: usize, F>([Value; N], F);
@@ -100,11 +102,12 @@ impl<const N: usize, F: FnMut(&mut Turn<'_>, &mut [Value; N]) -> Step + Send> Lo
         &self.0
     }
 
-    fn run(&mut self, cx: &mut Heap, log: &mut Log, life: &mut Life, owner: Value) -> Value {
+    fn run(&mut self, cx: &mut Heap, log: &mut Log, life: &mut Life, relay: &mut Relay, owner: Value) -> Value {
+        relay.source = Value::UNSET;
         if *life == Life::Stopped {
             return END;
         }
-        let outcome = match (self.1)(&mut Turn { cx, log, life, replayed: 0, owner }, &mut self.0) {
+        let outcome = match (self.1)(&mut Turn { cx, log, life, relay, replayed: 0, owner }, &mut self.0) {
             Ok(item) => {
                 log.clear();
                 return item;
@@ -122,7 +125,7 @@ impl<const N: usize, F: FnMut(&mut Turn<'_>, &mut [Value; N]) -> Step + Send> Lo
 
 impl Adaptor {
     pub(in crate::engine) fn values(&self) -> impl Iterator<Item = Value> {
-        self.logic.held().iter().chain(&self.log).copied().chain([self.outer])
+        self.logic.held().iter().chain(&self.log).copied().chain([self.outer, self.relay.source])
     }
 
     pub(in crate::engine) fn size(&self) -> usize {
@@ -138,6 +141,7 @@ pub struct Turn<'a> {
     cx: &'a mut Heap,
     log: &'a mut Log,
     life: &'a mut Life,
+    pub(super) relay: &'a mut Relay,
     replayed: usize,
     owner: Value,
 }
@@ -298,6 +302,7 @@ impl Heap {
             is_waiting: false,
             outer: Value::UNSET,
             life: Life::GoesOn,
+            relay: Relay::NONE,
             logic: Stepper(held, step),
         };
         self.new_other(Kind::Adaptor(ty, Some(Box::new(adaptor))))
@@ -342,7 +347,7 @@ impl Heap {
             Some(mut adaptor) => {
                 self.depth.set(self.depth.get() + 1);
                 adaptor.outer = Value::UNSET;
-                let item = adaptor.logic.run(self, &mut adaptor.log, &mut adaptor.life, iterator);
+                let item = adaptor.logic.run(self, &mut adaptor.log, &mut adaptor.life, &mut adaptor.relay, iterator);
                 self.depth.set(self.depth.get() - 1);
                 let other = &mut self.others[iterator.slot()];
                 other.shape = self.read.get();
@@ -474,8 +479,8 @@ impl Heap {
     }
 
     #[inline(always)]
-    fn adaptor_mut(&mut self, owner: Value, marks: u64) -> Option<&mut Adaptor> {
-        let other = &mut self.others[owner.slot()];
+    pub(super) fn adaptor_mut(&mut self, owner: Value, marks: u64) -> Option<&mut Adaptor> {
+        let other = (owner.tag() == Tag::OTHER).then(|| &mut self.others[owner.slot()])?;
         other.shape |= marks;
         if let Kind::Adaptor(_, adaptor) = &mut other.kind { adaptor.as_deref_mut() } else { None }
     }
@@ -500,7 +505,7 @@ impl Heap {
     /// Tells an adaptor that no answer will come. With `is_retried` its step goes on, and otherwise it is given up,
     /// along with the steps of the adaptors that were drawing on it.
     pub(in crate::engine) fn leave_unanswered(&mut self, mut owner: Value, marks: u64, is_retried: bool) {
-        while let Some(adaptor) = owner.present().and_then(|owner| self.adaptor_mut(owner, marks)) {
+        while let Some(adaptor) = self.adaptor_mut(owner, marks) {
             adaptor.is_waiting = false;
             if is_retried {
                 break;

@@ -9,6 +9,7 @@ mod hash;
 mod item;
 mod iterate;
 mod operator;
+mod relay;
 mod repr;
 mod spelling;
 

@@ -63,7 +63,10 @@ pub fn is_printable(c: char) -> bool {
 }
 
 pub fn suits_identifier(c: char, is_first: bool) -> bool {
-    if is_first { c == '_' || XidStart::for_char(c) } else { XidContinue::for_char(c) }
+    if c.is_ascii() {
+        return c == '_' || c.is_ascii_alphabetic() || (!is_first && c.is_ascii_digit());
+    }
+    if is_first { XidStart::for_char(c) } else { XidContinue::for_char(c) }
 }
 
 pub fn is_identifier(text: &str) -> bool {

@@ -8,7 +8,7 @@ pub(super) const ARITHMETIC: Group = Group {
     names: &[
         "abs", "bin", "divmod", "float", "hex", "int", "oct", "pow", "round",
         "_decimal.install", "_decimal.signal", "_decimal.take_flags",
-        "_numbers.Twister", "_numbers.normal_quantile",
+        "_numbers.Twister", "_numbers.moments", "_numbers.normal_quantile",
         "decimal.Decimal",
         "decimal.Decimal.__abs__", "decimal.Decimal.__add__", "decimal.Decimal.__ceil__",
         "decimal.Decimal.__divmod__", "decimal.Decimal.__float__", "decimal.Decimal.__floor__",

@@ -7,7 +7,7 @@ use crate::{
     bytecode::{CodeKind, Reg},
     engine::{
         ClassId, Heap, Interpreter, Res, Sym, Ty, Value, Wrapper,
-        heap::{EntryPoint, UNLINKED},
+        heap::{EntryPoint, Routine, UNLINKED},
         interpreter::{
             frame::{Then, WINDOW},
             op::{Linked, MethodCache, Op},
@@ -22,6 +22,14 @@ pub(super) enum Called {
     /// A frame whose registers start this far above the callee's place.
     Frame(EntryPoint, usize, Then),
     Done(Value),
+}
+
+/// Whether a routine is linked, and so many positional arguments leave it no need of a default.
+#[inline(always)]
+fn takes(routine: &Routine, count: usize) -> bool {
+    let named = usize::from(routine.named);
+    let fits = count == named || (count > named && routine.star_args);
+    fits && named == routine.positional.into() && routine.entry_point.pc != UNLINKED
 }
 
 impl Interpreter {
@@ -94,10 +102,9 @@ impl Heap {
             frame[first - 1] = callee;
             return Some(Called::Frame(entry_point, first, Then::Value));
         }
-        if callee.tag() != Tag::CLASS {
+        let Some(init) = self.initialiser(callee, cache) else {
             return names.is_empty().then(|| self.call_with_receiver(frame, first, count))?;
-        }
-        let init = self.initialiser(callee, cache)?;
+        };
         // Nothing can fail once the arguments have moved, so the instance comes first.
         let instance = self.new_instance(ClassId(callee.bits as u32), None).ok()?;
         let (entry_point, count) = self.lay_out(init, 1, &mut frame[first..], count, names)?;
@@ -119,10 +126,14 @@ impl Heap {
             return called;
         }
         let routine = self.library.routines[self.functions[callee.slot()].routine as usize];
+        takes(&routine, count).then(|| self.call_in_place(&routine, frame, first, count))
+    }
+
+    /// Makes a call that the function in `frame[0]` [`takes`].
+    #[inline(always)]
+    fn call_in_place(&mut self, routine: &Routine, frame: &mut [Value], first: usize, count: usize) -> Called {
         let named = usize::from(routine.named);
-        let fits = named == routine.positional.into() && (count == named || (count > named && routine.star_args));
-        (fits && routine.entry_point.pc != UNLINKED).then_some(())?;
-        frame[first - 1] = callee;
+        frame[first - 1] = frame[0].by_words();
         if routine.star_args {
             let rest = frame[first + named..first + count].iter().map(Value::by_words);
             frame[first + named] = self.small_sequence(Tag::TUPLE, rest);
@@ -130,27 +141,29 @@ impl Heap {
         if routine.star_keywords {
             frame[first + named + usize::from(routine.star_args)] = self.empty_dict();
         }
-        Some(match routine.kind {
+        match routine.kind {
             CodeKind::Function => Called::Frame(routine.entry_point, first, Then::Value),
             _ => Called::Done(self.new_generator(&frame[first - 1..])),
-        })
+        }
     }
 
-    /// Likewise, for a bound method or an object that has a `__call__`.
+    /// As [`make_frame`](Self::make_frame), for a bound method, an object that has a `__call__`, or a class that
+    /// has only a `__new__`.
     #[inline(never)]
-    fn call_with_receiver(&self, frame: &mut [Value], first: usize, count: usize) -> Option<Called> {
+    fn call_with_receiver(&mut self, frame: &mut [Value], first: usize, count: usize) -> Option<Called> {
         let callee = Some(frame[0].by_words()).filter(|callee| callee.marks() == 0)?;
         let (function, receiver) = match self.wrapper(callee) {
             Some(Wrapper::Method { function, receiver }) => (function, receiver),
+            _ if callee.tag() == Tag::CLASS => (self.sole_constructor(ClassId(callee.bits as u32))?, callee),
             _ => (self.hook(callee, Sym::CALL)?, callee),
         };
-        let entry_point = function.is_bare(Tag::FUNCTION).then(|| self.functions[function.slot()].entry_point)?;
-        (entry_point.arity as usize == count + 1).then_some(())?;
+        let number = function.is_bare(Tag::FUNCTION).then(|| self.functions[function.slot()].routine)?;
+        let routine = Some(self.library.routines[number as usize]).filter(|routine| takes(routine, count + 1))?;
         for place in (0..count).rev() {
             frame[place + 2] = frame[place + first].by_words();
         }
         (frame[0], frame[1]) = (function, receiver);
-        Some(Called::Frame(entry_point, 1, Then::Value))
+        Some(self.call_in_place(&routine, frame, 1, count + 1))
     }
 
     #[inline(always)]

@@ -94,14 +94,19 @@ impl Interpreter {
     #[inline(never)]
     pub(in crate::engine::interpreter) fn yield_to_loop(&mut self, value: Value, sent: Reg) -> Option<bool> {
         let frame = *self.frames.last()?;
-        if let (Then::Loop, &Op::NextItem { sink, .. }) = (frame.then, &self.linked.ops[frame.pc as usize])
+        let may_go_on = frame.then == Then::Loop
+            || frame.then == Then::Relayed && {
+                let marks = self.heap.generators[self.stack[self.base - 2].slot()].shape;
+                self.heap.pass_relayed(self.stack[self.base - HEADER].by_words(), marks)
+            };
+        if let (true, &Op::NextItem { sink, .. }) = (may_go_on, &self.linked.ops[frame.pc as usize])
             && self.pour(value, sink, frame).is_some()
         {
             self.deliver(sent, Value::NONE);
             return Some(self.heap.meter.spend(4));
         }
         let next = match (frame.then, &self.linked.ops[frame.pc as usize]) {
-            (Then::Loop, &(Op::NextItem { body, .. } | Op::NextPair { body, .. })) => body,
+            (Then::Loop | Then::Relayed, &(Op::NextItem { body, .. } | Op::NextPair { body, .. })) => body,
             (Then::AnswerItem, _) => frame.pc,
             (Then::Next, _)
                 if self.heap.generators[self.stack[self.base - 2].slot()].kind == CodeKind::Generator =>
