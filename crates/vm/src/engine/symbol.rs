@@ -189,7 +189,13 @@ pub(super) struct Symbols {
 
 impl Symbols {
     pub fn new(hasher: RandomState) -> Self {
-        Self { texts: Vec::new(), index: HashTable::new(), vacant: Vec::new(), hasher, recent: [Sym::INIT; 64] }
+        Self {
+            texts: Vec::new(),
+            index: HashTable::new(),
+            vacant: Vec::new(),
+            hasher,
+            recent: [Sym::INIT; 64],
+        }
     }
 
     /// The bytes that a name counts as.

@@ -185,7 +185,10 @@ fn dict(cx: &mut Heap, args: &Args) -> Res<Value> {
         let (count, labels) = (keys.len().min(values.len()), cx.labels_read());
         cx.charge(4 * count)?;
         let mut table = Table::with_capacity(count.min(16));
-        keys.iter().zip(values).try_for_each(|(&key, value)| table.insert(cx, key, value.with(labels))).map_err(Signal::for_task)?;
+        keys.iter()
+            .zip(values)
+            .try_for_each(|(&key, value)| table.insert(cx, key, value.with(labels)))
+            .map_err(Signal::for_task)?;
         let target = cx.new_dict(table)?;
         return cx.finish_zip(zip, count).map(|()| target);
     }

@@ -138,7 +138,9 @@ impl Sorter<'_> {
 
     #[inline]
     fn rank(&self, key: Value, cursor: Cursor, scale: Scale) -> Option<u64> {
-        let view = |value| Some(self.cx.unhooked(value)).filter(|&own| is_builtin(self.cx, own)).map(|own| self.cx.view(own));
+        let view = |value| {
+            Some(self.cx.unhooked(value)).filter(|&own| is_builtin(self.cx, own)).map(|own| self.cx.view(own))
+        };
         let part = match (cursor.column, view(key)?) {
             (None, whole) => whole,
             (Some(column), View::Tuple(items)) => match items.get(column) {

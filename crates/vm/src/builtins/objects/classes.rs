@@ -54,7 +54,8 @@ pub const NATIVES: &[Native] = &[
     }),
     Native::new("_objects.call_partial", "self, /, *args, **kwargs", call_partial),
     Native::new("_objects.set_memo", "wrapper, function, results, counts, is_bounded, /", |cx, args| {
-        let memo = Memo { function: args[1], results: args[2], counts: args[3], is_bounded: cx.truth(args[4])? };
+        let memo =
+            Memo { function: args[1], results: args[2], counts: args[3], is_bounded: cx.truth(args[4])? };
         cx.set_memo(args[0], memo).map(|()| Value::NONE)
     }),
     Native::new("_objects.allocate", "class, base, /", allocate),

@@ -19,7 +19,8 @@ pub const NATIVES: &[Native] = &[
     Native::new("next", "iterator, default=, /", next),
     // The `__next__` of a prelude class whose items come from the native iterator in its `_items`.
     Native::new("_containers.next_of_items", "self, /", |cx, args| {
-        let items = cx.own_attribute(args[0], Sym::ITEMS).ok_or_else(|| cx.no_attribute(args[0], Sym::ITEMS))?;
+        let items =
+            cx.own_attribute(args[0], Sym::ITEMS).ok_or_else(|| cx.no_attribute(args[0], Sym::ITEMS))?;
         cx.advance(items.with(cx.labels_read()))?.ok_or_else(|| Signal::error_with(Ty::StopIteration, &[]))
     }),
     Native::new("reversed", "sequence, /", reversed),

@@ -20,7 +20,10 @@ pub const NATIVES: &[Native] = &[
 /// Whether a value is of a builtin type whose kind is plain from its view.
 fn is_common(cx: &Heap, value: Value) -> bool {
     use Ty::{Bool, Bytes, Dict, Float, Int, List, NoneType, Set, Str, Tuple};
-    matches!(cx.class_of(value).builtin(), Some(NoneType | Bool | Int | Float | Str | Bytes | List | Tuple | Dict | Set))
+    matches!(
+        cx.class_of(value).builtin(),
+        Some(NoneType | Bool | Int | Float | Str | Bytes | List | Tuple | Dict | Set)
+    )
 }
 
 fn is_sequence(cx: &mut Heap, args: &Args) -> Res<Value> {
@@ -40,7 +43,12 @@ fn attributes(cx: &mut Heap, args: &Args) -> Res<Value> {
     }
 }
 
-fn stored_attributes(cx: &mut Heap, subject: Value, class: Value, names: Value) -> Res<Option<SmallVec<[Value; 4]>>> {
+fn stored_attributes(
+    cx: &mut Heap,
+    subject: Value,
+    class: Value,
+    names: Value,
+) -> Res<Option<SmallVec<[Value; 4]>>> {
     let View::Class(class) = cx.view(class) else { return Ok(None) };
     let (order, mut values) = (cx.member(class, Sym::MATCH_ARGS), SmallVec::new());
     for position in 0..cx.sequence(names)?.len() {
@@ -48,7 +56,11 @@ fn stored_attributes(cx: &mut Heap, subject: Value, class: Value, names: Value) 
         let name = match (cx.sequence(names)?[position], order.map(|order| cx.view(order))) {
             (name, _) if !cx.is_none(name) => name,
             (_, Some(View::Tuple(order))) if let Some(&name) = order.get(position) => name,
-            (_, None) if position == 0 && class.builtin().is_some_and(|ty| ty != Ty::Object && ty != Ty::NoneType) && is_common(cx, subject) => {
+            (_, None)
+                if position == 0
+                    && class.builtin().is_some_and(|ty| ty != Ty::Object && ty != Ty::NoneType)
+                    && is_common(cx, subject) =>
+            {
                 values.push(subject);
                 continue;
             }

@@ -9,5 +9,11 @@ mod protocol;
 
 use super::Native;
 
-pub(super) const TABLES: &[&[Native]] =
-    &[classes::NATIVES, inspection::NATIVES, iteration::NATIVES, matching::NATIVES, printing::NATIVES, protocol::NATIVES];
+pub(super) const TABLES: &[&[Native]] = &[
+    classes::NATIVES,
+    inspection::NATIVES,
+    iteration::NATIVES,
+    matching::NATIVES,
+    printing::NATIVES,
+    protocol::NATIVES,
+];

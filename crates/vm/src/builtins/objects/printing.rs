@@ -34,7 +34,11 @@ fn print(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
         // The library's own text streams can't tell one write from several.
         if cx.own_attribute(file, Sym::AHEAD).is_some() && cx.is_library_class(cx.class_of(file)) {
             match whole_line(cx, args) {
-                Ok(line) => return cx.new_str(line).and_then(|line| Err(cx.hand_over("_objects", "write_to", &[file, line]))),
+                Ok(line) => {
+                    return cx
+                        .new_str(line)
+                        .and_then(|line| Err(cx.hand_over("_objects", "write_to", &[file, line])));
+                }
                 Err(signal) if signal.as_limit().is_some() => return Err(signal),
                 Err(_) => {}
             }

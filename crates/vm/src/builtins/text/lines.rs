@@ -26,7 +26,8 @@ pub const NATIVES: &[Native] = &[
         line.ok_or_else(|| cx.hand_over("io", "_read_line", &[args[0], args[1]]))
     }),
     Native::new("_lines.write", "self, text", |cx, args| {
-        add_to_run(cx, args[0], args[1])?.ok_or_else(|| cx.hand_over("io", "_write_text", &[args[0], args[1]]))
+        add_to_run(cx, args[0], args[1])?
+            .ok_or_else(|| cx.hand_over("io", "_write_text", &[args[0], args[1]]))
     }),
 ];
 
@@ -65,7 +66,8 @@ fn tape_of(cx: &Heap, stream: Value) -> Option<Value> {
 /// Reads a line that ends before the tape does.
 fn inner_line(cx: &mut Heap, stream: Value) -> Res<Option<Value>> {
     let settled = |tape| {
-        let [data, pages, run, position] = cx.own_fields(tape, [Sym::DATA, Sym::PAGES, Sym::RUN, Sym::POSITION])?;
+        let [data, pages, run, position] =
+            cx.own_fields(tape, [Sym::DATA, Sym::PAGES, Sym::RUN, Sym::POSITION])?;
         let [ending, newline] = cx.own_fields(stream, [Sym::ENDING, Sym::NEWLINE])?;
         (cx.is_none(pages) && cx.list(run).ok()?.is_empty()).then_some(())?;
         let position = usize::try_from(cx.exact_int(position)?).ok()?;
@@ -75,7 +77,8 @@ fn inner_line(cx: &mut Heap, stream: Value) -> Res<Option<Value>> {
         return Ok(None);
     };
     let start = cx.byte_offset(data, position)?;
-    let bytes: Range<usize> = start..start + line_length(cx, &text.as_bytes()[start..], ending.map(str::as_bytes))?;
+    let bytes: Range<usize> =
+        start..start + line_length(cx, &text.as_bytes()[start..], ending.map(str::as_bytes))?;
     if bytes.end == text.len() {
         return Ok(None);
     }
@@ -102,7 +105,9 @@ fn add_to_run(cx: &mut Heap, stream: Value, text: Value) -> Res<Option<Value>> {
         let length = cx.char_count(text).ok()?;
         Some((tape, run, length, cx.exact_int(position)?.checked_add(length as i64)?, cx.exact_int(size)?))
     };
-    let Some((tape, run, length, end, size)) = tape_of(cx, stream).and_then(under_way) else { return Ok(None) };
+    let Some((tape, run, length, end, size)) = tape_of(cx, stream).and_then(under_way) else {
+        return Ok(None);
+    };
     cx.list_mut(run, 1)?.push(text);
     cx.set_own_attribute(tape, Sym::POSITION, Value::int(end))?;
     cx.set_own_attribute(tape, Sym::SIZE, Value::int(end.max(size)))?;

@@ -13,7 +13,11 @@ use crate::{
 
 pub const NATIVES: &[Native] = &[
     Native::new("_wrapping.pieces", "text, breaks_at_hyphens, /", pieces),
-    Native::new("_wrapping.take_line", "stack, room, breaks_words, breaks_at_hyphens, drops_space, /", take_line),
+    Native::new(
+        "_wrapping.take_line",
+        "stack, room, breaks_words, breaks_at_hyphens, drops_space, /",
+        take_line,
+    ),
 ];
 
 /// `a` for a letter, `0` for a digit, `.` for punctuation, `-`, and `?` for the rest.
@@ -29,7 +33,8 @@ fn shape_of(c: char) -> u8 {
 
 /// Where a line may end inside a word: after the hyphen of a compound, and around a dash (`--`) between words.
 fn cuts_in(word: &str, mut cut: impl FnMut(usize)) {
-    let (offsets, shape): (Vec<usize>, Vec<u8>) = word.char_indices().map(|(at, c)| (at, shape_of(c))).unzip();
+    let (offsets, shape): (Vec<usize>, Vec<u8>) =
+        word.char_indices().map(|(at, c)| (at, shape_of(c))).unzip();
     let mut end = 1;
     while let Some(at) = (end..shape.len()).find(|&at| shape[at] == b'-') {
         end = at + shape[at..].iter().take_while(|&&own| own == b'-').count();
@@ -57,7 +62,9 @@ fn pieces(cx: &mut Heap, args: &Args) -> Res<Value> {
         let (first, end) = (start, start + run.len());
         if breaks_at_hyphens && run.contains(&b'-') {
             cx.reserve_items(4 * parts.len() + 2 * run.len())?;
-            cuts_in(&text[first..end], |at| parts.push(core::mem::replace(&mut start, first + at)..first + at));
+            cuts_in(&text[first..end], |at| {
+                parts.push(core::mem::replace(&mut start, first + at)..first + at)
+            });
         }
         parts.push(core::mem::replace(&mut start, end)..end);
     }
@@ -82,9 +89,12 @@ fn take_line(cx: &mut Heap, args: &Args) -> Res<Value> {
         && cx.char_count(word)? as i64 > room
     {
         if cx.truth(args[2])? {
-            let (text, cut) = (cx.str(word)?, cx.byte_offset(word, if room > 0 { left as usize } else { 1 })?);
-            let hyphen = text[..cut].rfind('-').filter(|&at| cut < text.len() && text[..at].contains(|c| c != '-'));
-            let (cut, end) = (if cx.truth(args[3])? { hyphen.map_or(cut, |at| at + 1) } else { cut }, text.len());
+            let (text, cut) =
+                (cx.str(word)?, cx.byte_offset(word, if room > 0 { left as usize } else { 1 })?);
+            let hyphen =
+                text[..cut].rfind('-').filter(|&at| cut < text.len() && text[..at].contains(|c| c != '-'));
+            let (cut, end) =
+                (if cx.truth(args[3])? { hyphen.map_or(cut, |at| at + 1) } else { cut }, text.len());
             line.push(cx.substring(word, 0..cut)?);
             rest = Some(cx.substring(word, cut..end)?);
         } else if line.is_empty() {

@@ -32,7 +32,8 @@ fn is_name(expr: Node, name: &str) -> bool {
 
 /// The class in `isinstance(other, Class)`.
 fn class_tested<'a>(test: Node<'a>, other: &str) -> Option<&'a str> {
-    let ExprKind::Call(callee, &[Argument::Positional(subject), Argument::Positional(class)]) = test.kind else {
+    let ExprKind::Call(callee, &[Argument::Positional(subject), Argument::Positional(class)]) = test.kind
+    else {
         return None;
     };
     let ExprKind::Name(class) = class.kind else { return None };
@@ -71,7 +72,8 @@ impl<'a> Emitter<'_, 'a> {
             [this] => {
                 let (result, None) = result_of(function, "")? else { return None };
                 let ExprKind::Call(callee, &[Argument::Positional(key)]) = result.kind else { return None };
-                let (fields, is_tuple) = fields_of(key, this.name.text).filter(|_| is_name(callee, "hash"))?;
+                let (fields, is_tuple) =
+                    fields_of(key, this.name.text).filter(|_| is_name(callee, "hash"))?;
                 (None, fields, is_tuple, None)
             }
             [this, other] => {

@@ -7,7 +7,11 @@ use tidegate_grammar::{
     ast::{Argument, ExprKind},
 };
 
-use super::{Emitter, Node, display::{Collection, build}, variables::Place};
+use super::{
+    Emitter, Node,
+    display::{Collection, build},
+    variables::Place,
+};
 use crate::{
     bytecode::{Instr, Name, Operand, Reg},
     compiler::{CompileError, Res},
@@ -109,7 +113,13 @@ impl<'a> Emitter<'_, 'a> {
             {
                 is_sole = true;
                 let arguments = self.passed_on(items, Collection::List, span)?;
-                (arguments, named.first().map(|own| self.passed_on(own.value(), Collection::Keywords, span)).transpose()?)
+                (
+                    arguments,
+                    named
+                        .first()
+                        .map(|own| self.passed_on(own.value(), Collection::Keywords, span))
+                        .transpose()?,
+                )
             }
             _ => (self.positional_arguments(given, span)?, self.keyword_arguments(given, span)?),
         };

@@ -57,7 +57,12 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     /// Writes a comprehension's loops into this frame. The outermost has begun, in `state`.
-    pub(super) fn inline_loops(&mut self, comprehension: &'a Comprehension<'a>, state: Reg, outlet: Outlet) -> Res {
+    pub(super) fn inline_loops(
+        &mut self,
+        comprehension: &'a Comprehension<'a>,
+        state: Reg,
+        outlet: Outlet,
+    ) -> Res {
         self.scope = self.scopes.inside(comprehension);
         self.allocate_variables()?;
         // With one `for`, every variable is bound before anything can read it.

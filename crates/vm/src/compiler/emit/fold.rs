@@ -105,7 +105,10 @@ impl<'a> Emitter<'_, 'a> {
                 let [ordinary, call, done, end] = [(); 4].map(|()| self.frame.label());
                 let (left, right) = (Operand::Reg(base), self.load_private("builtins", name)?);
                 let (op, target) = (CompareOp::Is, ordinary);
-                self.emit(span, Instr::JumpCompare { op, left, right: Operand::Reg(right), when: false, target });
+                self.emit(
+                    span,
+                    Instr::JumpCompare { op, left, right: Operand::Reg(right), when: false, target },
+                );
                 self.frame.top = right;
                 self.fold(fold, whole, source, [call, done], iterable.span)?;
 
@@ -140,7 +143,8 @@ impl<'a> Emitter<'_, 'a> {
         [call, done]: [Label; 2],
         span: Span,
     ) -> Res {
-        let (result, labels, settled) = (self.frame.temporary()?, self.frame.temporary()?, self.frame.label());
+        let (result, labels, settled) =
+            (self.frame.temporary()?, self.frame.temporary()?, self.frame.label());
         let state = self.start_loop(Operand::Reg(source), false, span)?;
         let first = match fold {
             Fold::Gather => Instr::BuildList { dst: result, items: Box::default() },
@@ -155,7 +159,11 @@ impl<'a> Emitter<'_, 'a> {
         }
         let protected = self.frame.protect();
         self.folds += 1;
-        self.inline_loops(whole, state, super::comprehension::Outlet::Fold(Folding { fold, result, settled }))?;
+        self.inline_loops(
+            whole,
+            state,
+            super::comprehension::Outlet::Fold(Folding { fold, result, settled }),
+        )?;
         self.folds -= 1;
         let (end, empty, found) = (self.frame.here(), self.frame.label(), self.frame.label());
         match fold {

@@ -43,7 +43,14 @@ struct Group {
 
 impl<T> Default for Arena<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), marks: Vec::new(), unchanged: Vec::new(), groups: Vec::new(), drawn: 0, empty: 0 }
+        Self {
+            slots: Vec::new(),
+            marks: Vec::new(),
+            unchanged: Vec::new(),
+            groups: Vec::new(),
+            drawn: 0,
+            empty: 0,
+        }
     }
 }
 

@@ -155,7 +155,14 @@ impl Heap {
                 let function = &self.functions[slot];
                 let attributes = function.attributes.iter().map(|(_, value)| value);
                 let memo = function.memo.iter().flat_map(|own| [&own.function, &own.results, &own.counts]);
-                function.defaults.iter().chain(&function.captures).chain(attributes).chain(memo).copied().for_each(visit);
+                function
+                    .defaults
+                    .iter()
+                    .chain(&function.captures)
+                    .chain(attributes)
+                    .chain(memo)
+                    .copied()
+                    .for_each(visit);
                 self.functions.size(slot)
             }
             Tag::CELL => {
@@ -192,7 +199,9 @@ fn trace_other(kind: &Kind, visit: &mut dyn FnMut(Value)) {
         Kind::Wrapper(
             Wrapper::Method { function: a, receiver: b } | Wrapper::Super { after: a, receiver: b },
         ) => [a, b].into_iter().for_each(visit),
-        Kind::Wrapper(Wrapper::Property { get, set, delete }) => [get, set, delete].into_iter().for_each(visit),
+        Kind::Wrapper(Wrapper::Property { get, set, delete }) => {
+            [get, set, delete].into_iter().for_each(visit)
+        }
         Kind::Wrapper(Wrapper::Static(function) | Wrapper::ClassMethod(function)) => visit(function),
         Kind::Object(ref object) => object.trace(visit),
         Kind::Vacant | Kind::Big(_) | Kind::Bytes(_) | Kind::Range(_) | Kind::Traceback(_) => {}

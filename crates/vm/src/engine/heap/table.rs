@@ -242,7 +242,10 @@ impl Table {
         let hash = match key.tag() {
             Tag::STR => cx.str_hash(key.slot()),
             Tag::INT => cx.hash_number(crate::engine::hash_int(key.as_int())),
-            Tag::TUPLE if let tuple = &cx.sequences[key.slot()] && tuple.shape == 0 => {
+            Tag::TUPLE
+                if let tuple = &cx.sequences[key.slot()]
+                    && tuple.shape == 0 =>
+            {
                 return self.locate_items(cx, &tuple.items);
             }
             _ => return None,
@@ -261,7 +264,8 @@ impl Table {
         let hash = cx.hash_bare_items(items)?;
         let Some(position) = self.search(hash, |_| true) else { return Some((hash, None)) };
         let found = Some(self.entries[position].key()).filter(|key| key.tag() == Tag::TUPLE)?;
-        let found = Some(&cx.sequences[found.slot()]).filter(|own| own.shape == 0 && own.items.len() == items.len())?;
+        let found = Some(&cx.sequences[found.slot()])
+            .filter(|own| own.shape == 0 && own.items.len() == items.len())?;
         let is_same = |(&a, &b): (&Value, &Value)| {
             a.meta == b.meta && (a.bits == b.bits || (a.tag() == Tag::STR && cx.same_text(a, b)))
         };

@@ -33,7 +33,10 @@ impl Heap {
             }
             Tag::OTHER => match &self.others[value.slot()].kind {
                 Kind::Object(object) => {
-                    matches!(object.ty(), Decimal | Date | Ty::DateTime | Ty::Time | TimeDelta | TimeZone | ZoneInfo)
+                    matches!(
+                        object.ty(),
+                        Decimal | Date | Ty::DateTime | Ty::Time | TimeDelta | TimeZone | ZoneInfo
+                    )
                 }
                 kind => matches!(kind, Kind::Big(_) | Kind::Bytes(_)),
             },

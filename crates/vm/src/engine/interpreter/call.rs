@@ -9,11 +9,8 @@ use super::{Interpreter, frame::Then, generator::copy_by_words};
 use crate::{
     bytecode::{Code, CodeKind, Instr, Operand, Position, Program, Reg},
     engine::{
-        ClassId, Heap, Res, Signal, Sym, Table, Ty, Value, Wrapper,
-        heap::SCRIPT_MODULE,
-        native::call_builtin,
-        signal::Callee,
-        value::Tag,
+        ClassId, Heap, Res, Signal, Sym, Table, Ty, Value, Wrapper, heap::SCRIPT_MODULE,
+        native::call_builtin, signal::Callee, value::Tag,
     },
 };
 
@@ -298,7 +295,8 @@ impl Interpreter {
             return Ok(entry);
         }
         let program = PROGRAM.get_or_init(|| {
-            let call = Instr::CallSpread { dst: 0, callee: 0, arguments: 1, keywords: Some(2), is_sole: false };
+            let call =
+                Instr::CallSpread { dst: 0, callee: 0, arguments: 1, keywords: Some(2), is_sole: false };
             let instructions = vec![call, Instr::Return { src: Operand::Reg(0) }];
             let code = Code {
                 registers: 3,

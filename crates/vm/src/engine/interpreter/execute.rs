@@ -237,7 +237,9 @@ impl Interpreter {
                 let (left, right) = (self.operand(left, scope), self.operand(right, scope));
                 if let Some((method, arguments, then)) = self.heap.tester(op, left, right) {
                     let is_relation = !matches!(op, CompareOp::In | CompareOp::NotIn);
-                    if let Some(answer) = is_relation.then(|| self.heap.compare_by_fields(op, left, right)).flatten() {
+                    if let Some(answer) =
+                        is_relation.then(|| self.heap.compare_by_fields(op, left, right)).flatten()
+                    {
                         return self.settle_test(answer);
                     }
                     return self.call_special(method, arguments, 0, then);
@@ -266,7 +268,10 @@ impl Interpreter {
                 return self.branch(self.register(reg).is_unset(), target);
             }
             Instr::JumpIfPlain { reg, is_dict, target } => {
-                return self.branch(self.register(reg).tag() == if is_dict { Tag::DICT } else { Tag::TUPLE }, target);
+                return self.branch(
+                    self.register(reg).tag() == if is_dict { Tag::DICT } else { Tag::TUPLE },
+                    target,
+                );
             }
             Instr::JumpUnlessCaught { exception, class, target } => {
                 return self.branch(!self.catches(self.register(class), self.register(exception))?, target);
@@ -507,13 +512,20 @@ impl Interpreter {
     }
 
     /// Each argument takes the labels of what it was spread from, or what was spread before it.
-    pub(super) fn call_spread(&mut self, callee: Value, arguments: Value, keywords: Option<(Value, u64)>, dst: Reg) -> Res<()> {
+    pub(super) fn call_spread(
+        &mut self,
+        callee: Value,
+        arguments: Value,
+        keywords: Option<(Value, u64)>,
+        dst: Reg,
+    ) -> Res<()> {
         let items = self.heap.sequence(arguments)?;
         self.heap.charge(items.len())?;
         self.heap.reserve_items(2 * items.len())?;
         let (mut positional, mut named) = (Arguments::new(), SmallVec::<[_; 4]>::new());
         // The items of a list have been given theirs as it was built.
-        let marks = if arguments.tag() == Tag::TUPLE { self.heap.surface(arguments) } else { arguments.marks() };
+        let marks =
+            if arguments.tag() == Tag::TUPLE { self.heap.surface(arguments) } else { arguments.marks() };
         items.iter().for_each(|item| positional.push(item.marked(marks)));
         let mut spread = Spread { positional: self.heap.read.take(), named: 0 };
         if let Some((keywords, marks)) = keywords {

@@ -82,7 +82,10 @@ impl Then {
     }
 
     pub fn is_generator(self) -> bool {
-        matches!(self, Self::Loop | Self::Next | Self::Delegate | Self::TaskItem | Self::AnswerItem | Self::Relayed)
+        matches!(
+            self,
+            Self::Loop | Self::Next | Self::Delegate | Self::TaskItem | Self::AnswerItem | Self::Relayed
+        )
     }
 
     pub fn is_for_task(self) -> bool {

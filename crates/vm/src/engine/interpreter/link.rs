@@ -275,7 +275,9 @@ impl Linker<'_> {
             (Test::Order(outcomes), Operand::Reg(a), _, Tag::FLOAT) => {
                 Op::JumpOrderFloat { outcomes, a, b: constant.as_float(), target }
             }
-            (Test::Identity(when), Operand::Reg(a), _, Tag::NONE) => Op::JumpTag { a, tag: Tag::NONE, when, target },
+            (Test::Identity(when), Operand::Reg(a), _, Tag::NONE) => {
+                Op::JumpTag { a, tag: Tag::NONE, when, target }
+            }
             _ => Op::JumpTest { test, a: self.source(left), b: self.source(right), target },
         }
     }

@@ -2,7 +2,13 @@
 
 use alloc::format;
 
-use super::{Interpreter, call::Spread, frame::{HEADER, Then}, op::Op, task::Job};
+use super::{
+    Interpreter,
+    call::Spread,
+    frame::{HEADER, Then},
+    op::Op,
+    task::Job,
+};
 use crate::{
     bytecode::{CodeKind, CompareOp, Instr, Reg},
     engine::{
@@ -178,7 +184,8 @@ impl Interpreter {
         }
         let frames = self.frames.len();
         self.heap.begin(subject);
-        if let Op::NextItem { dst, state, top, .. } | Op::NextPair { dst, state, top, .. } = self.linked.ops[self.pc as usize]
+        if let Op::NextItem { dst, state, top, .. } | Op::NextPair { dst, state, top, .. } =
+            self.linked.ops[self.pc as usize]
             && let (iterator, inner) = (self.register(state), self.base + usize::from(top) + HEADER)
             && self.heap.has_fast_paths
             && !self.heap.wanted.is_call

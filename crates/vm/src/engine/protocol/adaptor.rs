@@ -92,7 +92,14 @@ impl Life {
 
 pub trait Logic: Send {
     fn held(&self) -> &[Value];
-    fn run(&mut self, cx: &mut Heap, log: &mut Log, life: &mut Life, relay: &mut Relay, owner: Value) -> Value;
+    fn run(
+        &mut self,
+        cx: &mut Heap,
+        log: &mut Log,
+        life: &mut Life,
+        relay: &mut Relay,
+        owner: Value,
+    ) -> Value;
 }
 
 struct Stepper<const N: usize, F>([Value; N], F);
@@ -102,7 +109,14 @@ impl<const N: usize, F: FnMut(&mut Turn<'_>, &mut [Value; N]) -> Step + Send> Lo
         &self.0
     }
 
-    fn run(&mut self, cx: &mut Heap, log: &mut Log, life: &mut Life, relay: &mut Relay, owner: Value) -> Value {
+    fn run(
+        &mut self,
+        cx: &mut Heap,
+        log: &mut Log,
+        life: &mut Life,
+        relay: &mut Relay,
+        owner: Value,
+    ) -> Value {
         relay.source = Value::UNSET;
         if *life == Life::Stopped {
             return END;
@@ -347,7 +361,13 @@ impl Heap {
             Some(mut adaptor) => {
                 self.depth.set(self.depth.get() + 1);
                 adaptor.outer = Value::UNSET;
-                let item = adaptor.logic.run(self, &mut adaptor.log, &mut adaptor.life, &mut adaptor.relay, iterator);
+                let item = adaptor.logic.run(
+                    self,
+                    &mut adaptor.log,
+                    &mut adaptor.life,
+                    &mut adaptor.relay,
+                    iterator,
+                );
                 self.depth.set(self.depth.get() - 1);
                 let other = &mut self.others[iterator.slot()];
                 other.shape = self.read.get();

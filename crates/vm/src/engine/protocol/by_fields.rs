@@ -21,7 +21,8 @@ struct Method<'a> {
 impl Heap {
     #[inline]
     fn method_by_fields(&self, instance: Value, name: Sym) -> Option<Method<'_>> {
-        let function = self.hook(instance, name).filter(|own| own.tag() == Tag::FUNCTION && self.has_fast_paths)?;
+        let function =
+            self.hook(instance, name).filter(|own| own.tag() == Tag::FUNCTION && self.has_fast_paths)?;
         let routine = self.functions[function.slot()].routine;
         let (unit, code) = (self.library.unit_of(routine), self.library.code(routine));
         let plan = code.by_fields.as_deref().filter(|_| code.kind == CodeKind::Function)?;

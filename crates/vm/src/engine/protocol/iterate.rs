@@ -5,7 +5,10 @@ use alloc::{format, string::String, vec::Vec};
 use crate::{
     bytecode::CodeKind,
     engine::{
-        DictPart, Heap, Res, Signal, Sym, Table, Ty, Value, View, heap::Kind, signal::{Callee, Fault}, value::Tag,
+        DictPart, Heap, Res, Signal, Sym, Table, Ty, Value, View,
+        heap::Kind,
+        signal::{Callee, Fault},
+        value::Tag,
     },
 };
 

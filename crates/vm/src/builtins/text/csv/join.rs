@@ -16,7 +16,8 @@ use crate::{
 
 /// A list of a dict's values under these names, or `None` unless it is a plain dict with just those keys, in that order.
 pub fn values(cx: &mut Heap, args: &Args) -> Res<Value> {
-    let (View::Dict(row), View::List(names) | View::Tuple(names)) = (cx.view(args[0]), cx.view(args[1])) else {
+    let (View::Dict(row), View::List(names) | View::Tuple(names)) = (cx.view(args[0]), cx.view(args[1]))
+    else {
         return Ok(Value::NONE);
     };
     let is_builtin = |value| matches!(cx.class_of(value).builtin(), Some(Ty::Dict | Ty::List | Ty::Tuple));

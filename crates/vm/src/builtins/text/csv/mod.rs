@@ -19,7 +19,8 @@ pub const NATIVES: &[Native] = &[
     }),
     Native::new("_csv.rows", "reader, lines, dialect, limits, finish, /", rows::rows),
     Native::new("_csv.records", "owner, reader, is_plain, next_record, /", rows::records),
-    Native::new("_csv.join", "row, dialect, /", join::join).or_task(|cx, args| Box::pin(join::join_task(cx, args))),
+    Native::new("_csv.join", "row, dialect, /", join::join)
+        .or_task(|cx, args| Box::pin(join::join_task(cx, args))),
     Native::new("_csv.values", "row, names, /", join::values),
 ];
 

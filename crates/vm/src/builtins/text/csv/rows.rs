@@ -17,7 +17,8 @@ pub fn rows(cx: &mut Heap, args: &Args) -> Res<Value> {
             Ok(open) if matches!(turn.view(open), View::Tuple(_)) => turn.call(finish, &[open]),
             Err(signal) if signal.is_retried() => Err(signal.into()),
             outcome => {
-                let so_far = turn.own_attribute(reader, Sym::LINE_NUM).map_or(Ok(0), |count| turn.int(count))?;
+                let so_far =
+                    turn.own_attribute(reader, Sym::LINE_NUM).map_or(Ok(0), |count| turn.int(count))?;
                 turn.set_own_attribute(reader, Sym::LINE_NUM, Value::int(so_far.saturating_add(1)))?;
                 Ok(outcome?)
             }
@@ -34,7 +35,8 @@ pub fn records(cx: &mut Heap, args: &Args) -> Res<Value> {
         let fields = turn.own_fields(owner, [Sym::READER, Sym::NAMES]);
         // Script code may change these attributes, and a step that starts again must make the same requests.
         if turn.answers().is_empty() {
-            is_usual = is_plain && fields.is_some_and(|[now, names]| turn.identical(now, reader) && !turn.is_none(names));
+            is_usual = is_plain
+                && fields.is_some_and(|[now, names]| turn.identical(now, reader) && !turn.is_none(names));
         }
         if !is_usual {
             return turn.call(next_record, &[]);

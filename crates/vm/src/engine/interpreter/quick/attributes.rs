@@ -24,7 +24,12 @@ fn class_method_key(class: Value, epoch: u32) -> u64 {
 
 impl Interpreter {
     /// Has the running op remember what the general implementation has found in a class.
-    pub(in crate::engine::interpreter) fn cache_class_method(&mut self, class: Value, method: Value, receiver: Option<Value>) {
+    pub(in crate::engine::interpreter) fn cache_class_method(
+        &mut self,
+        class: Value,
+        method: Value,
+        receiver: Option<Value>,
+    ) {
         if let Op::LoadMethod { cache, .. } = self.linked.ops[self.pc as usize]
             && (method.is_bare(Tag::FUNCTION) || method.is_bare(Tag::NATIVE))
         {

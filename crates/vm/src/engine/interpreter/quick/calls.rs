@@ -131,7 +131,13 @@ impl Heap {
 
     /// Makes a call that the function in `frame[0]` [`takes`].
     #[inline(always)]
-    fn call_in_place(&mut self, routine: &Routine, frame: &mut [Value], first: usize, count: usize) -> Called {
+    fn call_in_place(
+        &mut self,
+        routine: &Routine,
+        frame: &mut [Value],
+        first: usize,
+        count: usize,
+    ) -> Called {
         let named = usize::from(routine.named);
         frame[first - 1] = frame[0].by_words();
         if routine.star_args {
@@ -158,7 +164,8 @@ impl Heap {
             _ => (self.hook(callee, Sym::CALL)?, callee),
         };
         let number = function.is_bare(Tag::FUNCTION).then(|| self.functions[function.slot()].routine)?;
-        let routine = Some(self.library.routines[number as usize]).filter(|routine| takes(routine, count + 1))?;
+        let routine =
+            Some(self.library.routines[number as usize]).filter(|routine| takes(routine, count + 1))?;
         for place in (0..count).rev() {
             frame[place + 2] = frame[place + first].by_words();
         }

@@ -21,7 +21,8 @@ const MISSES: usize = 1;
 impl Heap {
     /// Tells the engine what a caching function keeps.
     pub fn set_memo(&mut self, wrapper: Value, memo: Memo) -> Res<()> {
-        let fits = (wrapper.tag(), memo.results.tag(), memo.counts.tag()) == (Tag::FUNCTION, Tag::DICT, Tag::LIST);
+        let fits =
+            (wrapper.tag(), memo.results.tag(), memo.counts.tag()) == (Tag::FUNCTION, Tag::DICT, Tag::LIST);
         if !fits || self.list(memo.counts)?.len() <= MISSES {
             return Err(Signal::type_error("expected a function, a dict and a list of two counts"));
         }
@@ -33,7 +34,13 @@ impl Heap {
     /// Gives a result that is cached, or lays out the call that finds it, if nothing involved has labels.
     /// `count` arguments stand in `frame` from `first`.
     #[inline(never)]
-    pub(super) fn call_memo(&mut self, memo: Memo, frame: &mut [Value], first: usize, count: usize) -> Option<Called> {
+    pub(super) fn call_memo(
+        &mut self,
+        memo: Memo,
+        frame: &mut [Value],
+        first: usize,
+        count: usize,
+    ) -> Option<Called> {
         let Memo { function, results, counts, is_bounded } = memo;
         let (table, arguments) = (&self.tables[results.slot()], &frame[first..first + count]);
         (self.surface(counts) | results.marks() | table.shape == 0).then_some(())?;

@@ -4,8 +4,8 @@ use crate::{
     bytecode::BinaryOp,
     engine::{
         Heap, Sym, Value,
-        interpreter::op::{EQUAL, GREATER, LESS, Outcomes, Test, UNORDERED},
         heap::Class,
+        interpreter::op::{EQUAL, GREATER, LESS, Outcomes, Test, UNORDERED},
         protocol::COMPARISON_HOOKS,
         value::Tag,
     },
@@ -144,7 +144,11 @@ impl Heap {
                             && self.is_only_itself(a)
                             && self.is_only_itself(b) =>
                     {
-                        if a.same(b) { EQUAL } else { LESS }
+                        if a.same(b) {
+                            EQUAL
+                        } else {
+                            LESS
+                        }
                     }
                     (Tag::STR | Tag::TUPLE | Tag::OTHER, _) => {
                         self.read.set(0);

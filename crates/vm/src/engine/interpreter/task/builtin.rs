@@ -58,7 +58,9 @@ impl Interpreter {
         };
         if let Some(call) = &conversion.call {
             let mut arguments = call.arguments.clone();
-            if matches!(call.callee, Callee::Prelude("_objects", "drain")) && self.heap.is_adaptor(arguments[0]) {
+            if matches!(call.callee, Callee::Prelude("_objects", "drain"))
+                && self.heap.is_adaptor(arguments[0])
+            {
                 match self.heap.pour_out(arguments[0])? {
                     Ok(list) => {
                         let list = self.heap.conclude(Ok(list))?;
