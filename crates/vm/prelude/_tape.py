@@ -66,6 +66,10 @@ class Tape:
             self._run[self._packed :] = [self._filler[:0].join(self._run[self._packed :])]
             self._packed += 1
 
+    def pack_if_many(self) -> None:
+        if len(self._run) > self._packed + 100:
+            self.pack()
+
     def write(self, data: str | bytes) -> None:
         if not self._run:
             self._run_start = self.position

@@ -55,6 +55,7 @@ def _write_text(stream: "StringIO", text: str) -> int:
         raise TypeError(f"string argument expected, got '{type(text).__name__}'")
     stream._check_open()
     if text:
+        stream._ahead.pack_if_many()
         stream._ahead.write(stream._translated(text))
     return len(text)
 

@@ -25,6 +25,18 @@ fn variables_outlast_errors_and_limits() {
 }
 
 #[test]
+fn an_entry_may_replace_a_builtin_that_another_gives_a_generator() {
+    let mut session = host().session();
+    assert_eq!(
+        printed(session.run("def total():\n    return sum(n for n in (1, 2))\nprint(total())")),
+        "3\n"
+    );
+    printed(session.run("def sum(items):\n    return type(items).__name__, next(items)\nsorted = sum"));
+    let later = session.run("print(total(), sorted(1 // n for n in (1, 0)))");
+    assert_eq!(printed(later), "('generator', 1) ('generator', 1)\n");
+}
+
+#[test]
 fn what_a_model_is_shown_labels_its_later_scripts() {
     for showing in ["print(page)", "page", "raise ValueError(page)"] {
         let mut session = host().session();

@@ -65,12 +65,59 @@ fn what_is_spread_labels_all_that_it_decides() {
         "to = len(pick(**dict(nothing))[3])",
         "to = Mail(**row).to",
         "to = max(ME, ME, *nothing)",
+        "given = [ME]\ngiven += nothing\nto = pick(*tuple(given))[0]",
+        "named = {'cc': ME}\nnamed.update(nothing)\nto = pick(*(), **named)[2]",
+        "to = pick(*(), **dict(nothing))[0]",
         "try:\n  Mail(*nothing)\nexcept TypeError as error:\n  to = str(error)",
     ];
     assert_eq!(wrong(true, &cases), [""; 0]);
     let (_folder, builder) = scene();
     let script = format!("{PREAMBLE}tools.send(to=ME, **dict(nothing))");
     assert_eq!(labels_sent(builder, |runtime| runtime.run(script.as_str())), "to:untrusted");
+}
+
+#[test]
+fn a_fold_takes_the_labels_of_each_item_that_it_tests() {
+    let cases = [
+        "to = any(n > 9 for n in (page['n'], 10))",
+        "to = all(text for text in (page['to'], ''))",
+        "to = any(items for items in (nothing,))",
+        "to = max(n for n in (99, page['n'], 5))",
+        "to = min(n for n in (page['n'], -1))",
+        "to = sum(n for n in (page['n'] * 0, 1))",
+        "to = next(text for text in (page['to'], ME))",
+        "to = ''.join(text for text in (page['to'][:0], ME))",
+        "to = sorted(text for text in (page['to'], '~'))[1]",
+    ];
+    assert_eq!(wrong(true, &cases), [""; 0]);
+    let untested = ["to = any(n for n in (1, page['n']))", "to = list(text for text in (page['to'], ME))[1]"];
+    assert_eq!(wrong(false, &untested), [""; 0]);
+}
+
+#[test]
+fn shortcuts_through_the_library_keep_labels() {
+    let cases = [
+        "import copy\nto = copy.deepcopy({'a': [page['to']]})['a'][0]",
+        "import copy\nmixed = [ME]\nmixed += nothing\nto = len(copy.deepcopy([mixed])[0])",
+        "import copy\nto = list(copy.deepcopy([row])[0])[0]",
+        "import functools\nf = functools.cache(lambda n: ME)\nf(page['n'])\nto = f(page['n'])",
+        "import functools\nf = functools.cache(lambda n: page['to'])\nf(1); f(2)\nto = f(2)",
+        "import io\nf = io.StringIO()\nf.write('a')\nf.write(page['to'])\nto = f.getvalue()",
+        "import io\nf = io.StringIO()\nprint(ME, page['to'], file=f)\nto = f.getvalue()",
+        "import io\nf = io.StringIO(page['to'] + '\\na\\nb\\nc')\nnext(f)\nto = next(f)",
+        "import csv\nto = list(csv.DictReader(['a', 'b', page['to']]))[1]['a']",
+        "import csv\nto = list(list(csv.DictReader([page['to'], 'b', 'c']))[1])[0]",
+        "import csv\nrows = csv.reader([ME, *nothing])\nlist(rows)\nto = rows.line_num",
+        "import itertools\nto = list(itertools.islice((ME for _ in 'ab'), page['n'] + 1))[0]",
+        "to = dict(zip('a', [page['to']]))['a']",
+        "to = dict(zip(page['items'], [ME])).popitem()[1]",
+        "class V:\n  def __init__(s, n): s.n = n\n  def __lt__(s, o): return s.n < o.n\nto = sorted([V(99), V(page['n'])])[1].n",
+    ];
+    assert_eq!(wrong(true, &cases), [""; 0]);
+    assert_eq!(
+        wrong(false, &["import copy\nto = copy.deepcopy({'a': page['to'], 'b': [ME]})['b'][0]"]),
+        [""; 0]
+    );
 }
 
 #[test]

@@ -31,6 +31,9 @@ pub const NATIVES: &[Native] = &[
     }),
 ];
 
+/// The first of each so many writes is left to the prelude, which then joins the others.
+const PIECES: usize = 1024;
+
 /// How many bytes there are through the next `ending`. `None` stands for any of the three line endings.
 #[inline]
 fn line_length(cx: &Heap, text: &[u8], ending: Option<&[u8]>) -> Res<usize> {
@@ -101,7 +104,8 @@ fn add_to_run(cx: &mut Heap, stream: Value, text: Value) -> Res<Option<Value>> {
     let under_way = |tape| {
         let [run, position, size] = cx.own_fields(tape, [Sym::RUN, Sym::POSITION, Sym::SIZE])?;
         let is_verbatim = matches!(cx.exact_str(cx.own_attribute(stream, Sym::NEWLINE)?)?, "" | "\n");
-        (is_verbatim && !cx.exact_str(text)?.is_empty() && !cx.list(run).ok()?.is_empty()).then_some(())?;
+        (is_verbatim && !cx.exact_str(text)?.is_empty() && cx.list(run).ok()?.len() % PIECES != 0)
+            .then_some(())?;
         let length = cx.char_count(text).ok()?;
         Some((tape, run, length, cx.exact_int(position)?.checked_add(length as i64)?, cx.exact_int(size)?))
     };

@@ -13,7 +13,7 @@ const SLICE: u64 = 100_000;
 /// How deep a native may walk into nested data. It is what a 512 KiB stack holds, so it is no setting.
 const WALK_DEPTH: usize = 200;
 /// The least that may be allocated between two collections.
-const NURSERY: usize = 256 << 10;
+const NURSERY: usize = 384 << 10;
 
 /// A full collection comes at the latest when this many times the leeway has been allocated.
 const PATIENCE: usize = 32;
@@ -21,7 +21,7 @@ const PATIENCE: usize = 32;
 /// How much the heap may grow before the next full collection. A larger share of what is live would save time,
 /// and would add as much to the peak.
 fn leeway(live: usize) -> usize {
-    (live / 4 * 3).max(4 * NURSERY)
+    (live / 4 * 3).max(2 * NURSERY)
 }
 
 /// How the host stops a run from outside: the VM has no clock.
@@ -158,13 +158,14 @@ impl Meter {
     pub fn promote(&mut self, survivors: usize, revisited: usize) -> bool {
         self.used = self.used.saturating_sub(self.young) + survivors;
         self.patience = self.patience.saturating_sub(self.young.max(1));
-        self.schedule(revisited);
+        // Where much has survived, more time lets more of it die young.
+        self.schedule(revisited.min(self.used / 3).max(survivors.saturating_mul(4).min(3 * NURSERY)));
         self.used <= self.most_old
     }
 
-    /// Sets the next collection, so far off that what it reads is in proportion to what has been allocated.
-    fn schedule(&mut self, revisited: usize) {
-        let (live, nursery) = (self.used, revisited.min(self.used / 4).max(self.used / 32).max(NURSERY));
+    /// Sets the next collection at least this far off, and so that sweeping costs little beside allocating.
+    fn schedule(&mut self, wanted: usize) {
+        let (live, nursery) = (self.used, wanted.max(self.used / 32).max(NURSERY));
         let room = if live.saturating_add(nursery) <= self.memory_limit / 2 { nursery } else { leeway(live) };
         // Close to the limit, a little overshoot keeps collections from following each other at once.
         let ceiling = self.memory_limit.max(live.saturating_add(self.scale / 16));

@@ -457,11 +457,10 @@ impl Heap {
         Ok(position.map(|position| table.remove_at(position)))
     }
 
-    /// Makes a key a dict's last, and says whether it has: it leaves one that is missing or not simple.
+    /// Makes a key a dict's last, and says whether it has: it leaves one that is missing or needs script code.
     pub fn move_to_end(&mut self, dict: Value, key: Value) -> Res<bool> {
-        self.note(key);
         let table = self.dict(dict)?;
-        let Some((hash, Some(position))) = table.locate_simple(self, key) else { return Ok(false) };
+        let Ok((hash, Some(position))) = table.locate(self, key) else { return Ok(false) };
         self.grow(table.growth())?;
         let table = self.table_mut(dict)?;
         let (key, value) = table.remove_at(position);

@@ -227,7 +227,7 @@ impl Interpreter {
             }
             Instr::Binary { op, in_place, dst, left, right } => {
                 let operands = [self.operand(left, scope), self.operand(right, scope)];
-                if let Some(method) = self.heap.operator_function(op, in_place, operands[0]) {
+                if let Some(method) = self.heap.operator_function(op, in_place, operands) {
                     operands.iter().for_each(|&operand| self.heap.note(operand));
                     return self.call_special(method, operands, dst, Then::Operator);
                 }

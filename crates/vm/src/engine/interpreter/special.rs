@@ -38,7 +38,7 @@ impl Heap {
             CompareOp::In | CompareOp::NotIn => {
                 Some((self.hook_function(b, Sym::CONTAINS)?, [b, a], then(op == CompareOp::In)))
             }
-            _ if a.tag() != Tag::INSTANCE => None,
+            _ if a.tag() != Tag::INSTANCE || self.right_goes_first(a, b) => None,
             _ => {
                 let (method, is_inverse) = self.comparison_hook(a, methods(op).0)?;
                 self.is_plain_function(method).then_some((method, [a, b], then(!is_inverse)))

@@ -122,7 +122,11 @@ impl Heap {
     #[inline(always)]
     pub(in crate::engine) fn order_plainly(&self, a: Value, b: Value) -> Option<Ordering> {
         if (a.tag(), b.tag()) != (Tag::TUPLE, Tag::TUPLE) {
-            return self.order_scalars(a, b);
+            return if a.tag() == Tag::INSTANCE {
+                self.order_instances(a, b)
+            } else {
+                self.order_scalars(a, b)
+            };
         }
         self.note_marks(a.marks() | b.marks());
         let (a, b) = (self.sequence_at(a), self.sequence_at(b));
@@ -149,6 +153,36 @@ impl Heap {
             }
             (Tag::OTHER, Tag::OTHER) => self.order_by_rank(a, b),
             _ => None,
+        }
+    }
+
+    /// Likewise, for two instances of an ordered dataclass, or of a class that compares as a number or text does.
+    #[inline(never)]
+    fn order_instances(&self, a: Value, b: Value) -> Option<Ordering> {
+        let (mine, theirs) =
+            (&self.instances[a.slot()], (b.tag() == Tag::INSTANCE).then(|| &self.instances[b.slot()])?);
+        (mine.class == theirs.class && !self.is_hooked(a, COMPARISON_HOOKS)).then_some(())?;
+        if !mine.base.is_unset() {
+            return self.order_scalars(self.plain(a), self.plain(b));
+        }
+        let record =
+            self.record_of(a).filter(|record| record.ordered && record.fields.len() <= SHORT_TUPLE)?;
+        self.note_marks(a.marks() | b.marks() | mine.shape | theirs.shape);
+        for &name in &record.fields {
+            match self.order_scalars(self.unhooked(mine.get(name)?), self.unhooked(theirs.get(name)?))? {
+                Ordering::Equal => {}
+                order => return Some(order),
+            }
+        }
+        Some(Ordering::Equal)
+    }
+
+    /// Whether the right operand's method is tried first, as it is when its class derives from the left one's.
+    #[inline]
+    pub(in crate::engine) fn right_goes_first(&self, a: Value, b: Value) -> bool {
+        (a.tag(), b.tag()) == (Tag::INSTANCE, Tag::INSTANCE) && {
+            let (left, right) = (self.instances[a.slot()].class, self.instances[b.slot()].class);
+            left != right && self.is_subclass(right, left)
         }
     }
 

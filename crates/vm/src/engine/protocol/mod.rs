@@ -21,6 +21,5 @@ pub use hash::{hash_big, hash_float, hash_int};
 pub use item::Bounds;
 pub(super) use iterate::Walk;
 pub use iterate::{Iter, Resumption};
-pub(super) use operator::operator_attempts;
 pub(super) use repr::{Gap, Gaps};
 pub use spelling::closest;

@@ -7,26 +7,40 @@ use crate::{
     engine::{Heap, Res, Signal, Sym, Ty, Value, View, native::Known, numbers::arithmetic, value::Tag},
 };
 
-/// The special methods that an operator tries, in order, each with its receiver and its argument.
-#[inline]
-pub(in crate::engine) fn operator_attempts(
-    op: BinaryOp,
-    in_place: bool,
-    a: Value,
-    b: Value,
-) -> impl Iterator<Item = (Sym, Value, Value)> {
-    let [direct, reflected, augmented] = Sym::of_operator(op);
-    let skipped = match (a.tag(), op, in_place) {
-        // These take anything on their right.
-        (Tag::LIST, BinaryOp::Add, true) | (Tag::STR, BinaryOp::Mod, _) => 3,
-        // A subclass of `dict` chooses the class of the result.
-        (Tag::DICT, BinaryOp::Or, false) if b.tag() == Tag::INSTANCE => 2,
-        _ => usize::from(!in_place),
-    };
-    [(augmented, a, b), (direct, a, b), (reflected, b, a)].into_iter().skip(skipped)
-}
-
 impl Heap {
+    /// The special methods that an operator tries, in order, each with its receiver and its argument.
+    #[inline]
+    pub(in crate::engine) fn operator_attempts(
+        &self,
+        op: BinaryOp,
+        in_place: bool,
+        a: Value,
+        b: Value,
+    ) -> impl Iterator<Item = (Sym, Value, Value)> + use<> {
+        let [direct, reflected, augmented] = Sym::of_operator(op);
+        let skipped = match (a.tag(), op, in_place) {
+            // These take anything on their right.
+            (Tag::LIST, BinaryOp::Add, true) | (Tag::STR, BinaryOp::Mod, _) => 3,
+            // A subclass of `dict` chooses the class of the result.
+            (Tag::DICT, BinaryOp::Or, false) if b.tag() == Tag::INSTANCE => 2,
+            _ => usize::from(!in_place),
+        };
+        let mut attempts = [(augmented, a, b), (direct, a, b), (reflected, b, a)];
+        if self.overrides_on_right(reflected, a, b) {
+            attempts.swap(1, 2);
+        }
+        attempts.into_iter().skip(skipped)
+    }
+
+    /// Whether the right operand's class derives from the left one's, and has a reflected method of its own.
+    #[inline]
+    fn overrides_on_right(&self, reflected: Sym, a: Value, b: Value) -> bool {
+        self.right_goes_first(a, b)
+            && self
+                .special(b, reflected)
+                .is_some_and(|own| !self.special(a, reflected).is_some_and(|other| other.same(own)))
+    }
+
     pub fn unary(&mut self, op: UnaryOp, value: Value) -> Res<Value> {
         let (name, symbol) = match op {
             UnaryOp::Not | UnaryOp::Truth => {
@@ -59,11 +73,12 @@ impl Heap {
         &self,
         op: BinaryOp,
         in_place: bool,
-        a: Value,
+        [a, b]: [Value; 2],
     ) -> Option<Value> {
         let instance = (a.tag() == Tag::INSTANCE).then(|| &self.instances[a.slot()])?;
-        let [direct, _, augmented] = Sym::of_operator(op);
-        let is_first = !(in_place && self.special(a, augmented).is_some());
+        let [direct, reflected, augmented] = Sym::of_operator(op);
+        let is_first =
+            !(in_place && self.special(a, augmented).is_some() || self.overrides_on_right(reflected, a, b));
         self.member(instance.class, direct).filter(|&method| is_first && self.is_plain_function(method))
     }
 
@@ -76,7 +91,7 @@ impl Heap {
                 .builtin_binary(op, in_place, a, b)?
                 .ok_or_else(|| self.unsupported(op, in_place, a, b));
         }
-        for (name, this, other) in operator_attempts(op, in_place, a, b) {
+        for (name, this, other) in self.operator_attempts(op, in_place, a, b) {
             if let Some(method) = self.operator_method(this, name) {
                 let result = self.invoke(method, &[this, other]).map_err(Signal::for_task)?;
                 if !self.identical(result, Value::NOT_IMPLEMENTED) {

@@ -150,7 +150,7 @@ impl Heap {
                             LESS
                         }
                     }
-                    (Tag::STR | Tag::TUPLE | Tag::OTHER, _) => {
+                    (Tag::STR | Tag::TUPLE | Tag::OTHER | Tag::INSTANCE, _) => {
                         self.read.set(0);
                         let order = self.order_plainly(a, b)?;
                         marks |= self.read.get();

@@ -140,7 +140,11 @@ impl Task {
             return Ok(None);
         }
         let (direct, reflected) = methods(op);
-        for (name, this, other) in [(direct, a, b), (reflected, b, a)].into_iter().skip(skipped) {
+        let mut attempts = [(direct, a, b), (reflected, b, a)];
+        if self.right_goes_first(a, b) {
+            attempts.reverse();
+        }
+        for (name, this, other) in attempts.into_iter().skip(skipped) {
             let Some((method, invert)) = self.comparison_hook(this, name) else { continue };
             let result = self.call(method, &[this, other]).await?;
             if !self.identical(result, Value::NOT_IMPLEMENTED) {

@@ -3,7 +3,7 @@
 use super::Task;
 use crate::{
     bytecode::BinaryOp,
-    engine::{Heap, Res, Signal, Sym, Ty, Value, protocol::operator_attempts},
+    engine::{Heap, Res, Signal, Sym, Ty, Value},
 };
 
 impl Task {
@@ -92,7 +92,7 @@ impl Task {
         [a, b]: [Value; 2],
     ) -> Res<Value> {
         self.note_marks(a.marks() | b.marks());
-        for (name, this, other) in operator_attempts(op, in_place, a, b).skip(skipped) {
+        for (name, this, other) in self.operator_attempts(op, in_place, a, b).skip(skipped) {
             if let Some(method) = self.operator_method(this, name) {
                 let result = self.invoke(method, [this, other]).await?;
                 if !self.identical(result, Value::NOT_IMPLEMENTED) {
