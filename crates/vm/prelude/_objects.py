@@ -55,12 +55,14 @@ def add_note(exception: BaseException, note: str) -> None:
     exception.__notes__ = [*getattr(exception, "__notes__", ()), note]
 
 
-def print_to(file: object, values: tuple, sep: str | None, end: str | None) -> None:
+def print_to(file: object, values: tuple, sep: str | None, end: str | None, flush: object) -> None:
     for position, value in enumerate(values):
         if position:
             file.write(" " if sep is None else sep)
         file.write(str(value))
     file.write("\n" if end is None else end)
+    if flush:
+        file.flush()
 
 
 def write_to(file: object, line: str) -> None:

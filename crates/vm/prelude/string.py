@@ -121,6 +121,8 @@ def _split_field(text: str, start: int) -> tuple[str, str, str | None, int]:
     while text.startswith("[", stop):
         stop = _find_any(text, "[!:}", _find_any(text, "]", stop))
     name, conversion = text[start:stop], None
+    if "{" in name.partition("[")[0]:
+        raise ValueError("unexpected '{' in field name")
     if text.startswith("!", stop):
         conversion, stop = text[stop + 1 : stop + 2], stop + 2
     end, depth = stop, 1

@@ -33,9 +33,12 @@ class Upper(io.StringIO):
     def write(self, text):
         print("writing", repr(text))
 
+    def flush(self):
+        print("flushing")
+
 
 print(list(Upper("a\nb\nc")))
-print("a", 1, file=Upper())
+print("a", 1, file=Upper(), flush=True)
 with open("long.txt", "w", newline="") as file:
     for n in range(1500):
         print(n, "é" * (n % 7), end="\r\n" if n > 900 else "\n", file=file)

@@ -12,6 +12,11 @@ def noisy(items):
         yield item
 
 
+class Stops:
+    def __bool__(self):
+        raise StopIteration
+
+
 numbers = [3, 0, 7, 7.0, -2]
 print(sum(n * n for n in numbers), sum(n for n in ()), sum(n > 0 for n in numbers), sum(2**62 for _ in numbers))
 print(any(n > 5 for n in noisy(numbers)), all(n for n in noisy(numbers)), any(n for n in ()), all(n for n in ()))
@@ -31,6 +36,8 @@ for fails in (
     lambda: list(next(iter(())) for _ in range(2)),
     lambda: next((next(iter(())) for _ in range(2)), None),
     lambda: "".join(n for n in numbers),
+    lambda: any(Stops() for _ in numbers),
+    lambda: next((n for n in 5), print("not reached")),
 ):
     attempt(fails)
 

@@ -121,6 +121,15 @@ fn shortcuts_through_the_library_keep_labels() {
 }
 
 #[test]
+fn one_line_of_csv_does_not_label_another() {
+    let cases = [
+        "import csv\nto = list(csv.reader([page['to'], ME]))[1][0]",
+        "import csv\nto = list(csv.DictReader(['a', ME, page['to'], ME]))[2]['a']",
+    ];
+    assert_eq!(wrong(false, &cases), [""; 0]);
+}
+
+#[test]
 fn one_task_does_not_label_another() {
     let cases = [
         "to = run(mine(), fail(), return_exceptions=True)[0]",

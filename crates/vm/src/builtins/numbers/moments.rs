@@ -14,7 +14,7 @@ pub(super) const NATIVES: &[Native] = &[Native::new("_numbers.moments", "data, /
 fn parts(cx: &Heap, value: Value) -> Option<(i64, i32)> {
     match cx.class_of(value).builtin().map(|_| cx.view(value))? {
         View::Int(number) => Some((number, 0)),
-        View::Float(number) if number == 0.0 => Some((0, 0)),
+        View::Float(0.0) => Some((0, 0)),
         View::Float(number) if number.abs() < 1e18 => {
             let (mantissa, exponent, sign) = number.integer_decode();
             let twos = (i32::from(exponent) + mantissa.trailing_zeros() as i32).min(0);

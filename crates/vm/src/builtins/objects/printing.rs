@@ -44,7 +44,9 @@ fn print(cx: &mut Heap, args: &Args<'_>) -> Res<Value> {
             }
         }
         let values = cx.tuple_of(args.rest())?;
-        return Err(cx.hand_over("_objects", "print_to", &[file, values, args[0], args[1]]));
+        // The library's files flush themselves before anything can see them.
+        let flush = if cx.is_library_class(cx.class_of(file)) { Value::FALSE } else { args[3] };
+        return Err(cx.hand_over("_objects", "print_to", &[file, values, args[0], args[1], flush]));
     }
     Line::new(cx, [args[0], args[1]]).write(cx, args)
 }

@@ -13,7 +13,7 @@ use tidegate_grammar::{
 
 use super::{Emitter, Node, constants::Literal, frame::Label};
 use crate::{
-    bytecode::{BinaryOp, CompareOp, Instr, Operand, Reg, UnaryOp},
+    bytecode::{BinaryOp, CompareOp, Handler, Instr, Operand, Reg, UnaryOp},
     compiler::Res,
 };
 
@@ -59,6 +59,10 @@ fn fold_of(name: &str, others: &[Argument]) -> Option<Fold> {
     })
 }
 
+fn is_inert(expr: Node) -> bool {
+    Literal::of(expr).is_some() || matches!(expr.kind, ExprKind::Name(_) | ExprKind::Lambda(_))
+}
+
 impl<'a> Emitter<'_, 'a> {
     /// The generator expression that an argument is, with its first iterable, if it can run in this frame.
     fn foldable(&self, argument: Argument<'a>) -> Option<(&'a Comprehension<'a>, Node<'a>)> {
@@ -101,6 +105,10 @@ impl<'a> Emitter<'_, 'a> {
             {
                 self.evaluate(callee, base)?;
                 let (source, mut keywords) = (self.fresh(iterable)?, Vec::new());
+                // The iterator is made before the other arguments, which shows only if they can do something.
+                if !others.iter().all(|other| is_inert(other.value())) {
+                    self.emit(iterable.span, Instr::GetIterator { dst: source, src: source });
+                }
                 self.direct_arguments(others, &mut keywords)?;
                 let [ordinary, call, done, end] = [(); 4].map(|()| self.frame.label());
                 let (left, right) = (Operand::Reg(base), self.load_private("builtins", name)?);
@@ -190,7 +198,12 @@ impl<'a> Emitter<'_, 'a> {
         self.frame.jump(call);
 
         self.frame.top = labels;
-        self.frame.catch(protected, end, result);
+        // What the builtin's own part raises has not left a generator.
+        let (step, handlers) = (self.fold_step.clone(), self.frame.code.handlers.len());
+        self.frame.catch(protected, step.start, result);
+        if let Some(&first) = self.frame.code.handlers.get(handlers) {
+            self.frame.code.handlers.push(Handler { start: step.end, end, ..first });
+        }
         self.as_if_from_generator(result)?;
         self.frame.top = result;
         Ok(())
@@ -210,7 +223,7 @@ impl<'a> Emitter<'_, 'a> {
 
     /// Does with one item what the builtin would. The result takes the labels of each test that was made.
     pub(super) fn fold_item(&mut self, Folding { fold, result, settled }: Folding, item: Operand) -> Res {
-        let so_far = Operand::Reg(result);
+        let (so_far, start) = (Operand::Reg(result), self.frame.here());
         match fold {
             Fold::Gather => {
                 let item = self.in_register(item)?;
@@ -242,6 +255,7 @@ impl<'a> Emitter<'_, 'a> {
                 self.frame.jump(settled);
             }
         }
+        self.fold_step = start..self.frame.here();
         Ok(())
     }
 }

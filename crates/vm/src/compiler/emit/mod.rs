@@ -35,7 +35,7 @@ use super::{
     CompileError, Res, Tree,
     scope::{MODULE, ScopeId, Scopes},
 };
-use crate::bytecode::{CodeKind, Const, Instr, Name, Program, Reg};
+use crate::bytecode::{CodeKind, Const, Instr, Name, Program, Reg, Target};
 
 type Node<'a> = &'a Expr<'a>;
 
@@ -66,6 +66,8 @@ struct Emitter<'t, 'a> {
     class: Option<(&'a str, Reg)>,
     /// How many folds the code that is being written is inside.
     folds: u8,
+    /// The instructions with which the latest fold does its builtin's part.
+    fold_step: core::ops::Range<Target>,
 }
 
 pub(super) fn program(tree: &Tree, module: Option<&'static str>) -> Res<Program> {
@@ -84,6 +86,7 @@ pub(super) fn program(tree: &Tree, module: Option<&'static str>) -> Res<Program>
         qualifier: String::new(),
         class: None,
         folds: 0,
+        fold_step: 0..0,
     };
     emitter.top_level()?;
     Ok(emitter.program)

@@ -8,6 +8,7 @@ use alloc::{boxed::Box, vec::Vec};
 use core::ops::{Deref, DerefMut};
 
 use smallvec::SmallVec;
+use tidegate_capability::Labels;
 
 use super::relay::Relay;
 use crate::{
@@ -261,6 +262,15 @@ impl Turn<'_> {
             Err(signal) if signal.needs_script() => self.call_prelude("add", &[a, b]),
             plain => Ok(plain?),
         }
+    }
+
+    /// Does work that says nothing of the later items, and gives the labels that it read, for this one to take.
+    #[inline]
+    pub fn for_one_item<T>(&mut self, work: impl FnOnce(&mut Heap) -> Res<T>) -> Res<(T, Labels)> {
+        let before = self.cx.read.get();
+        let outcome = (work(self.cx)?, self.cx.labels_read());
+        self.cx.read.set(before);
+        Ok(outcome)
     }
 
     /// For a step that makes a run of like requests: passes over those that it has dealt with, and counts them.

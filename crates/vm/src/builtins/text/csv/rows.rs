@@ -13,14 +13,18 @@ pub fn rows(cx: &mut Heap, args: &Args) -> Res<Value> {
     cx.new_adaptor(Ty::Iterator, held, |turn, &mut [reader, lines, dialect, limits, finish]| {
         let line = turn.pull(lines)?;
         let limit = turn.list(limits)?.first().copied().unwrap_or_default();
-        match split(turn, [line, dialect, limit], None) {
-            Ok(open) if matches!(turn.view(open), View::Tuple(_)) => turn.call(finish, &[open]),
+        let split = |cx: &mut Heap| {
+            let row = split(cx, [line, dialect, limit], None)?;
+            Ok((row, matches!(cx.view(row), View::Tuple(_))))
+        };
+        match turn.for_one_item(split) {
+            Ok(((begun, true), labels)) => turn.call(finish, &[begun.with(labels)]),
             Err(signal) if signal.is_retried() => Err(signal.into()),
             outcome => {
                 let so_far =
                     turn.own_attribute(reader, Sym::LINE_NUM).map_or(Ok(0), |count| turn.int(count))?;
                 turn.set_own_attribute(reader, Sym::LINE_NUM, Value::int(so_far.saturating_add(1)))?;
-                Ok(outcome?)
+                Ok(outcome.map(|((row, _), labels)| row.with(labels))?)
             }
         }
     })
@@ -43,7 +47,10 @@ pub fn records(cx: &mut Heap, args: &Args) -> Res<Value> {
         }
         let row = turn.pull(rows)?;
         let record = match (turn.answers().len(), fields) {
-            (1, Some([_, names])) => plain_record(turn, names, row)?,
+            (1, Some([_, names])) => {
+                let (record, labels) = turn.for_one_item(|cx| plain_record(cx, names, row))?;
+                record.map(|record| record.with(labels))
+            }
             _ => None,
         };
         record.map_or_else(|| turn.call(next_record, &[row]), Ok)
