@@ -6,7 +6,7 @@ use std::env;
 /// The first GNU C library that knows packed relocations.
 const OLDEST: (u32, u32) = (2, 36);
 
-#[expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "a build script runs no script")]
+#[expect(clippy::disallowed_methods, reason = "a build script runs no script")]
 fn glibc_version() -> Option<(u32, u32)> {
     let answer = std::process::Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?.stdout;
     let mut numbers = str::from_utf8(&answer).ok()?.trim().strip_prefix("glibc ")?.split('.');

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from _formatting import pieces
+
 __all__ = [
     "Formatter",
     "Template",
@@ -115,25 +117,6 @@ def _find_any(text: str, characters: str, start: int) -> int:
     return start
 
 
-def _split_field(text: str, start: int) -> tuple[str, str, str | None, int]:
-    """Read the field whose `{` is just before `start`: its name, spec, conversion and end."""
-    stop = _find_any(text, "[!:}", start)
-    while text.startswith("[", stop):
-        stop = _find_any(text, "[!:}", _find_any(text, "]", stop))
-    name, conversion = text[start:stop], None
-    if "{" in name.partition("[")[0]:
-        raise ValueError("unexpected '{' in field name")
-    if text.startswith("!", stop):
-        conversion, stop = text[stop + 1 : stop + 2], stop + 2
-    end, depth = stop, 1
-    while depth:
-        end = _find_any(text, "{}", end) + 1
-        if end > len(text):
-            raise ValueError("expected '}' before end of string")
-        depth += 1 if text[end - 1] == "{" else -1
-    return name, text[stop + 1 : end - 1], conversion, end
-
-
 class Formatter:
     """`str.format`, in steps that a subclass can replace."""
 
@@ -171,19 +154,8 @@ class Formatter:
         return result
 
     def parse(self, format_string: str) -> object:
-        """Yield (literal text, field name, format spec, conversion)."""
-        start = 0
-        while start < len(format_string):
-            at = _find_any(format_string, "{}", start)
-            literal, brace = format_string[start:at], format_string[at : at + 1]
-            if format_string.startswith(brace * 2, at):
-                yield literal + brace, None, None, None
-                start = at + 2
-            elif brace == "}" or at + 1 == len(format_string):
-                raise ValueError(f"Single '{brace}' encountered in format string")
-            else:
-                name, spec, conversion, start = _split_field(format_string, at + 1)
-                yield literal, name, spec, conversion
+        """Iterate over (literal text, field name, format spec, conversion)."""
+        return pieces(format_string)
 
     def get_field(self, field_name: str, args: tuple, kwargs: dict) -> tuple[object, int | str]:
         """Follow a field's name, and give the value with the key of its argument."""

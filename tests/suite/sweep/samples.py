@@ -6,6 +6,7 @@ import asyncio
 import collections
 import concurrent.futures
 import configparser
+import csv
 import dataclasses
 import datetime
 import decimal
@@ -23,6 +24,7 @@ import pathlib
 import random
 import re
 import string
+import struct
 import tarfile
 import textwrap
 import uuid
@@ -185,6 +187,13 @@ SAMPLES |= {
     "match": lambda w: re.match(r"(?P<a>\w*)(.)?", w["text"]),
     "hash": lambda w: hashlib.sha256(w["text"].encode()),
     "buffer": lambda w: written(w["text"]),
+    "csv_settings": lambda w: csv.reader([], delimiter=",;|"[w["which"]])._settings,
+    "csv_reader": lambda w: csv.reader([w["text"], "a,b"]),
+    "record_reader": lambda w: csv.DictReader(["a," + w["letter"], w["text"]]),
+    "csv_writer": lambda w: csv.writer(io.StringIO(), delimiter=",;|"[w["which"]]),
+    "record_writer": lambda w: csv.DictWriter(io.StringIO(), ["a", "b"], restval=w["letter"]),
+    "packing": lambda w: "<" + "BHI"[w["which"]] * 2,
+    "packer": lambda w: struct.Struct("<" + "BHI"[w["which"]] * 2),
     "path": lambda w: pathlib.Path(w["text"]),
     "byte_strings": lambda w: [w["letter"].encode(), b"b"],
     "bytes_buffer": lambda w: io.BytesIO(w["toml"].encode()),

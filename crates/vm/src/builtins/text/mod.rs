@@ -39,6 +39,7 @@ pub const TABLES: &[&[Native]] = &[
     re::NATIVES,
     json::NATIVES,
     csv::NATIVES,
+    format::fields::NATIVES,
     lines::NATIVES,
     markup::NATIVES,
     percent_encoding::NATIVES,

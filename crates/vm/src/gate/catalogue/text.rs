@@ -8,7 +8,7 @@ pub(super) const STRINGS: Group = Group {
     names: &[
         "ascii", "bytearray", "bytes", "chr", "format", "ord", "str",
         "_lines.line_at", "_lines.next_line", "_lines.readline", "_lines.write",
-        "_wrapping.pieces", "_wrapping.take_line",
+        "_formatting.pieces", "_wrapping.pieces", "_wrapping.take_line",
         "bytearray.__add__", "bytearray.__contains__", "bytearray.__delitem__", "bytearray.__getitem__",
         "bytearray.__iadd__", "bytearray.__imul__", "bytearray.__mod__", "bytearray.__mul__",
         "bytearray.__radd__", "bytearray.__rmul__", "bytearray.__setitem__", "bytearray.append",

@@ -6,13 +6,43 @@ use alloc::{boxed::Box, format};
 use compact_str::CompactString;
 
 use crate::{
-    builtins::Args,
+    builtins::{Args, Native},
     bytecode::Conversion,
     engine::{
-        Heap, Pending, Res, Signal, Sym, Task, Ty, Value,
+        Halt, Heap, Pending, Res, Signal, Sym, Task, Ty, Value,
         text::buffer::{afford, append},
     },
 };
+
+pub const NATIVES: &[Native] = &[Native::new("_formatting.pieces", "template, /", pieces)];
+
+/// An iterator over a template's pieces, as `string.Formatter.parse` gives them.
+fn pieces(cx: &mut Heap, args: &Args) -> Res<Value> {
+    let (length, mut start) = (cx.str(args[0])?.len(), 0);
+    cx.new_adaptor(Ty::Iterator, [args[0]], move |turn, &mut [template]| {
+        turn.stop_for_good(true);
+        let mut rest = &turn.str(template)?[start..];
+        if rest.is_empty() {
+            return Err(Halt::End);
+        }
+        let (literal, field) = next_piece(turn, &mut rest)?;
+        let end = length - rest.len();
+        afford(turn, 0, end - start)?;
+        let texts = [
+            Some(literal.into()),
+            field.map(|field| field.name.into()),
+            field.map(|field| field.spec.into()),
+            field.and_then(|field| field.conversion).map(|letter| CompactString::from_iter([letter])),
+        ];
+        let mut parts = [Value::NONE; 4];
+        for (part, text) in parts.iter_mut().zip(texts) {
+            *part = text.map_or(Ok(Value::NONE), |text| turn.new_str(text))?;
+        }
+        let piece = turn.tuple_of(&parts)?;
+        start = end;
+        Ok(piece)
+    })
+}
 
 pub fn format(cx: &mut Heap, args: &Args) -> Res<Value> {
     Fields::of_arguments(args).fill(cx, args[0]).map_err(Signal::for_task)
@@ -51,13 +81,18 @@ pub fn converted(cx: &Heap, value: Value, letter: char) -> Res<String> {
 }
 
 /// `{name!conversion:spec}`.
+#[derive(Clone, Copy)]
 struct Field<'t> {
-    /// The argument that it starts from.
-    first: &'t str,
-    /// The attributes and items that follow, as in `.name[0]`.
-    steps: &'t str,
+    name: &'t str,
     conversion: Option<char>,
     spec: &'t str,
+}
+
+impl<'t> Field<'t> {
+    /// The argument that it starts from, and the attributes and items that follow, as in `.name[0]`.
+    fn path(self) -> (&'t str, &'t str) {
+        self.name.split_at(step_length(self.name))
+    }
 }
 
 /// Where a field's first value is.
@@ -94,10 +129,11 @@ impl<'a> Fields<'a> {
         let template = copy_template(cx, template)?;
         let (mut rest, mut out) = (template.as_str(), String::with_capacity(template.len() + 16));
         while let Some(field) = next_field(cx, &mut rest, 0, &mut out)? {
-            if !field.steps.is_empty() || field.spec.contains('{') {
+            let (first, steps) = field.path();
+            if !steps.is_empty() || field.spec.contains('{') {
                 return Err(Signal::needs_task());
             }
-            let mut value = match self.argument(cx, field.first)? {
+            let mut value = match self.argument(cx, first)? {
                 Argument::Given(value) => value,
                 Argument::Item(mapping, key) => cx.get_item(mapping, key)?,
             };
@@ -127,7 +163,8 @@ impl<'a> Fields<'a> {
         Box::pin(async move {
             while let Some(field) = next_field(cx, &mut rest, depth, out)? {
                 let kept = cx.keep(&[]);
-                let mut value = self.resolve(cx, field.first, field.steps).await?;
+                let (first, steps) = field.path();
+                let mut value = self.resolve(cx, first, steps).await?;
                 if let Some(letter) = field.conversion {
                     let text = cx.converted(value, conversion(letter)?).await?;
                     value = cx.finish_text(text).await?;
@@ -223,25 +260,35 @@ fn copy_template(cx: &Heap, template: Value) -> Res<CompactString> {
 
 /// Writes the text before the next field, and takes that from `rest`, which is inside `depth` specs.
 fn next_field<'t>(cx: &Heap, rest: &mut &'t str, depth: usize, out: &mut String) -> Res<Option<Field<'t>>> {
-    while let Some(at) = memchr::memchr2(b'{', b'}', rest.as_bytes()) {
-        append(cx, out, &rest[..at])?;
-        let (brace, after) = rest[at..].split_at(1);
-        if after.starts_with(brace) {
-            out.push_str(brace);
-            *rest = &after[1..];
-        } else if brace == "}" || after.is_empty() {
-            return Err(Signal::value_error(format!("Single '{brace}' encountered in format string")));
-        } else if depth > 1 {
-            return Err(Signal::value_error("Max string recursion exceeded"));
-        } else {
-            let (name, conversion, spec);
-            (name, conversion, spec, *rest) = split_field(after).map_err(Signal::value_error)?;
-            cx.charge(8 + after.len() - rest.len())?;
-            let (first, steps) = name.split_at(step_length(name));
-            return Ok(Some(Field { first, steps, conversion, spec }));
+    while !rest.is_empty() {
+        let (literal, field) = next_piece(cx, rest)?;
+        append(cx, out, literal)?;
+        match field {
+            Some(_) if depth > 1 => return Err(Signal::value_error("Max string recursion exceeded")),
+            Some(_) => return Ok(field),
+            None => {}
         }
     }
-    append(cx, out, rest).map(|()| None)
+    Ok(None)
+}
+
+/// Takes some plain text from `rest`, and the field after it. A doubled brace ends a piece that has no field.
+#[inline]
+fn next_piece<'t>(cx: &Heap, rest: &mut &'t str) -> Res<(&'t str, Option<Field<'t>>)> {
+    let text = core::mem::take(rest);
+    let Some(at) = memchr::memchr2(b'{', b'}', text.as_bytes()) else { return Ok((text, None)) };
+    let (brace, after) = text[at..].split_at(1);
+    if let Some(later) = after.strip_prefix(brace) {
+        *rest = later;
+        return Ok((&text[..=at], None));
+    }
+    if brace == "}" || after.is_empty() {
+        return Err(Signal::value_error(format!("Single '{brace}' encountered in format string")));
+    }
+    let (name, conversion, spec);
+    (name, conversion, spec, *rest) = split_field(after).map_err(Signal::value_error)?;
+    cx.charge(8 + after.len() - rest.len())?;
+    Ok((&text[..at], Some(Field { name, conversion, spec })))
 }
 
 fn step_length(text: &str) -> usize {
